@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.22)
+project(ascsim VERSION 0.1.0 DESCRIPTION "A simulator of Ascend vector cores" LANGUAGES CXX)
+
+option(ASCSIM_TESTS "Build the tests" ON)
+option(ASCSIM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+pkg_check_modules(Libdw REQUIRED IMPORTED_TARGET libdw)
+find_package(Boost 1.81 REQUIRED COMPONENTS filesystem json program_options)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# Call sites are read from frame pointers, and results must not depend on fused multiply-adds.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
+                    -fno-omit-frame-pointer -fno-strict-aliasing -ffp-contract=off)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sim/include)
+
+# The library that every simulated program links.
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS models/*.cpp traces/*.cpp sim/*.cpp)
+add_library(ascsim_runtime SHARED ${runtime_sources})
+target_compile_definitions(ascsim_runtime PRIVATE SC_CPLUSPLUS=201703L)
+target_compile_options(ascsim_runtime PRIVATE -fno-semantic-interposition)
+target_include_directories(ascsim_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_link_options(ascsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
+target_link_libraries(ascsim_runtime PUBLIC fmt::fmt PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog
+                      Boost::json Boost::program_options tomlplusplus::tomlplusplus)
+
+# Makes FILE available to the library as a string literal: #include "<its path>.inc".
+function(ascsim_embed file)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endfunction()
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS models/chips/*.toml traces/*.css traces/*.html traces/*.js)
+foreach(file IN LISTS embedded)
+  ascsim_embed(${file})
+endforeach()
+
+add_subdirectory(tools)
+if(ASCSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

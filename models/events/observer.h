@@ -1,0 +1,103 @@
+// What the modules tell those who watch. An observer never affects a run.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "models/events/site.h"
+#include "models/isa/instruction.h"
+#include "models/isa/issuer.h"
+#include "models/isa/sync.h"
+
+namespace ascsim {
+
+enum class Origin : std::uint8_t {
+  user,
+  library,    // part of a queue or high-level call
+  automatic,  // inserted as the compiler would
+};
+
+/// One entry of a pipe's queue: an instruction or, if that is null, `sync`. Times count from the launch.
+struct Step {
+  std::unique_ptr<isa::Instruction> instruction;
+  isa::Sync sync;
+  Pipe pipe = Pipe::s;
+  Origin origin = Origin::user;
+  Site site = 0;
+  const char* library_call = nullptr;  // the user's call, if this is a part of one
+  std::uint64_t index = 0;             // program order within the block, from 1
+
+  Cycles issued = 0;       // it entered the queue
+  Cycles queue_stall = 0;  // how long the scalar unit stood before that, because the queue was full
+  Cycles start = 0;        // its pipe took it up; a wait or barrier is blocked from here to `end`
+  Cycles end = 0;
+  Cycles contention = 0;  // the part of [start, end) lost to bank conflicts (V) or to other cores (MTE)
+
+  std::uint64_t ticket = 0;       // of a set or wait: the n-th wait on a flag pairs with its n-th set
+  std::uint64_t released_by = 0;  // of a wait or lock: the index of the set or unlock that let it pass
+};
+
+/// "SetFlag<MTE2_V>(0)", "PipeBarrier<PIPE_ALL>", "Add".
+std::string describe(const isa::Sync& sync);
+std::string describe(const Step& step);
+
+/// Which block, on which core.
+struct Place {
+  std::uint32_t core = 0;
+  std::uint32_t block = 0;
+};
+
+struct ScalarEvent {
+  isa::ScalarAccess access;
+  Site site = 0;
+  std::uint64_t index = 0;  // of the last step issued before it
+  Cycles start = 0;
+  Cycles end = 0;
+};
+
+struct LaunchInfo {
+  std::string kernel;
+  std::uint32_t blocks = 1;
+  std::uint64_t dynamic_ub_bytes = 0;
+  bool auto_sync = true;
+  Site site = 0;
+};
+
+struct LaunchResult {
+  bool finished = false;
+  Cycles cycles = 0;  // from the first core's start to the last core's end, or so far
+  double task_duration_us = 0;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void on_launch_begin(const LaunchInfo& /*launch*/) {}
+  /// Also called for a launch that was stopped; its blocks then get no `on_block_end`.
+  virtual void on_launch_end(const LaunchResult& /*result*/) {}
+  virtual void on_block_begin(Place /*place*/, Cycles /*time*/) {}
+  /// `scalar_end` is when the kernel returned; its pipes drained at `time`.
+  virtual void on_block_end(Place /*place*/, Cycles /*scalar_end*/, Cycles /*time*/) {}
+
+  /// In program order. Only `issued` and `queue_stall` of its times are known.
+  virtual void on_issue(Place /*place*/, const Step& /*step*/) {}
+  /// Around the moment when an instruction reads and writes `memory`.
+  virtual void before_execute(Place /*place*/, const Step& /*step*/, const isa::Memory& /*memory*/) {}
+  virtual void after_execute(Place /*place*/, const Step& /*step*/, const isa::Memory& /*memory*/) {}
+  /// In order within each pipe, and a set before the wait that it releases. The footprint is now exact.
+  /// Neighbouring steps of a pipe can overlap in time. On S these are the sets, waits and full barriers.
+  virtual void on_retire(Place /*place*/, const Step& /*step*/) {}
+
+  virtual void on_scalar_access(Place /*place*/, const ScalarEvent& /*event*/) {}
+  /// Of the line that holds `gm_offset`, or of every line.
+  virtual void on_cache_clean(Place /*place*/, std::optional<std::uint64_t> /*gm_offset*/, Site /*site*/) {}
+  /// The scalar unit waited for another core through GM, in the library call `what`.
+  virtual void on_gm_wait(Place /*place*/, const char* /*what*/, Site /*site*/, Cycles /*start*/,
+                          Cycles /*end*/) {}
+  virtual void on_buffer(Place /*place*/, Range /*ub_bytes*/, Site /*site*/) {}
+};
+
+}  // namespace ascsim

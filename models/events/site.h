@@ -1,0 +1,42 @@
+// Call sites. A site is a chain of frames, since one helper often wraps SetFlag for many callers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ascsim {
+
+/// Numbered in order of first use, so equal runs give equal numbers. 0 is no site.
+using Site = std::uint32_t;
+
+struct Location {
+  std::string file;  // as it was given to the compiler
+  int line = 0;
+  int column = 0;
+  std::string function{};
+
+  bool same_line(const Location& other) const { return line == other.line && file == other.file; }
+};
+
+/// The site of the call that the running kernel, or the host, is making. Costs a few nanoseconds a frame.
+Site current_site();
+/// The site of the call that returns to `address`, inside the function that was running at `outer`.
+Site site_within(Site outer, const void* address);
+/// Return addresses, innermost first.
+std::vector<const void*> frames_of(Site site);
+
+/// While it lives, `current_site` stops at `frame`: the bottom of a kernel's stack.
+void set_stack_base(const void* frame);
+
+/// Turns sites into lines of the user's source.
+class SourceMap {
+ public:
+  virtual ~SourceMap() = default;
+  /// The user's frames only, innermost first; empty if there are none.
+  virtual const std::vector<Location>& locate(Site site) = 0;
+  /// The lines of a file that `locate` named, as UTF-8 without line ends; empty if it cannot be read.
+  virtual const std::vector<std::string>& lines(const std::string& file) = 0;
+};
+
+}  // namespace ascsim

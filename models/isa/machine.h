@@ -1,0 +1,48 @@
+// The words that every layer shares: architectures, pipes, memories and time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ascsim {
+
+using Cycles = std::uint64_t;
+
+enum class Arch : std::uint16_t { dav_2201 = 2201, dav_3510 = 3510 };
+enum class Pipe : std::uint8_t { s, v, mte2, mte3 };
+enum class Space : std::uint8_t { ub, gm };
+/// `atomic` is a read and a write that does not race with another of its kind.
+enum class Mode : std::uint8_t { read, write, atomic };
+
+inline constexpr Pipe kPipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3};
+inline constexpr std::size_t kPipeCount = 4;
+inline constexpr std::uint32_t kBlockBytes = 32;
+/// One repeat of a memory-based instruction, and one vector register.
+inline constexpr std::uint32_t kVectorBytes = 256;
+inline constexpr std::uint32_t kBlocksPerVector = kVectorBytes / kBlockBytes;
+inline constexpr std::uint32_t kCacheLineBytes = 64;
+
+constexpr std::size_t index(Pipe pipe) { return static_cast<std::size_t>(pipe); }
+constexpr const char* name(Arch arch) { return arch == Arch::dav_2201 ? "dav-2201" : "dav-3510"; }
+constexpr const char* name(Space space) { return space == Space::ub ? "UB" : "GM"; }
+constexpr const char* name(Pipe pipe) {
+  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3"};
+  return kNames[index(pipe)];
+}
+
+constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t unit) {
+  return (value + unit - 1) / unit;
+}
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
+  return ceil_div(value, unit) * unit;
+}
+
+/// An array with one element per pipe.
+template <class T>
+struct PerPipe {
+  T items[kPipeCount]{};
+  constexpr T& operator[](Pipe pipe) { return items[index(pipe)]; }
+  constexpr const T& operator[](Pipe pipe) const { return items[index(pipe)]; }
+};
+
+}  // namespace ascsim

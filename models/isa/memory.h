@@ -1,0 +1,38 @@
+// What an instruction works on when it executes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/isa/core_state.h"
+#include "models/isa/machine.h"
+
+namespace ascsim::isa {
+
+/// A UB access whose address was not known at issue.
+struct Touch {
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+  std::uint32_t op = 0;  // inside a VF, which register instruction made it
+  Mode mode = Mode::read;
+};
+
+/// An instruction must have no effect but through this and GM: the checker of uninitialised data runs it a
+/// second time, on a UB whose unwritten bytes hold other values.
+struct Memory {
+  std::uint8_t* ub = nullptr;
+  std::uint32_t ub_bytes = 0;
+  VectorResults* results = nullptr;
+  std::uint8_t undefined_byte = 0;  // what to write where the documentation says "undefined"
+  bool rehearsal = false;           // the second run: print nothing, and leave GM alone
+
+  std::vector<Touch> touched{};
+  std::string fault{};  // the first access outside UB
+
+  /// For operands declared with `may_read` or `may_write`: logs the exact bytes and returns them. Outside
+  /// UB it records a fault and returns scratch space.
+  std::uint8_t* touch(Mode mode, std::uint64_t offset, std::uint32_t bytes, std::uint32_t op = 0);
+};
+
+}  // namespace ascsim::isa

@@ -1,0 +1,94 @@
+// A register instruction: recorded while a VF's body runs, executed when the VF's turn comes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "models/isa/definition.h"
+#include "models/isa/memory.h"
+#include "models/isa/operand.h"
+#include "models/isa/sync.h"
+
+namespace ascsim::isa {
+
+inline constexpr int kMaxSources = 6;
+inline constexpr int kMaxResults = 2;
+
+struct RegisterOp;
+class VfPorts;
+
+/// The registers of one executing instruction, each 256 bytes and 64-byte aligned. A mask register takes
+/// the first 32 bytes, bit i for byte i of a vector. Results never alias sources and start undefined.
+struct Operands {
+  const std::uint8_t* source[kMaxSources];
+  std::uint8_t* result[kMaxResults];
+  VfPorts& ub;
+};
+
+/// A VF's way to UB. Every access is logged, so an instruction has its exact footprint for free.
+class VfPorts {
+ public:
+  virtual void load(std::uint64_t offset, void* to, std::uint32_t bytes) = 0;
+  virtual void store(std::uint64_t offset, const void* from, std::uint32_t bytes) = 0;
+  virtual Memory& memory() = 0;
+
+ protected:
+  ~VfPorts() = default;
+};
+
+using RegisterKernel = void (*)(const RegisterOp& op, const Operands& operands);
+
+enum class RegisterClass : std::uint8_t { vector, mask, unaligned };
+
+struct RegisterOp {
+  const Definition* definition = nullptr;
+  RegisterKernel kernel = nullptr;
+  const void* caller = nullptr;    // the return address of the user's call
+  const void* variable = nullptr;  // of a load or store: the RegTensor that it fills or reads
+
+  // For the kernel to use as it likes, except that timing reads `address` and `block_stride`.
+  void (*helper)() = nullptr;
+  std::uint64_t scalar = 0;
+  std::uint32_t address = 0;
+  std::uint16_t block_stride = 1;
+  std::uint16_t options = 0;
+  DType type = DType::none;
+  DType source_type = DType::none;
+
+  std::uint8_t source_count = 0;
+  std::uint8_t result_count = 0;
+  RegisterClass result_class[kMaxResults]{};
+  std::uint32_t sources[kMaxSources]{};  // value numbers within the VF; 0 was never written
+
+  // Cycles from the VF's launch, filled in by the vector unit.
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
+};
+
+class VectorFunction;
+
+/// Appends one instruction to the VF that is being recorded. Name the sources before the results:
+///   Recorder(kAdd, type, kernel, caller).use(a).use(b).use(mask).define(dst);
+/// Outside a VF, on dav-2201, or for a type that the instruction lacks, it stops the run.
+class Recorder {
+ public:
+  Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller);
+
+  RegisterOp& op() { return op_; }
+  Recorder& use(const Register& source);
+  Recorder& define(Register& result, RegisterClass kind = RegisterClass::vector);
+
+  /// For a load or store: checks the pointer and sets `address` and `variable`. `bytes` bounds the access.
+  Recorder& at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment, const Register& variable);
+
+ private:
+  VectorFunction& function_;
+  RegisterOp& op_;
+};
+
+void record_barrier(MemClass earlier, MemClass later, const void* caller);
+
+/// Runs `print` when the VF executes, with `shown` as its first source if there is one.
+void record_print(const Register* shown, std::function<void(const Operands&)> print, const void* caller);
+
+}  // namespace ascsim::isa

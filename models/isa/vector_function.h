@@ -1,0 +1,86 @@
+// A recorded VF: to the vector pipe, one instruction.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "models/isa/instruction.h"
+#include "models/isa/register_op.h"
+
+namespace ascsim::isa {
+
+/// Stands before the instruction numbered `op`.
+struct LoopMark {
+  enum class Kind : std::uint8_t { begin, trip, end };
+  Kind kind = Kind::begin;
+  std::uint32_t op = 0;
+  std::uint32_t unroll = 1;
+};
+
+class RegisterFile;
+
+class VectorFunction final : public Instruction {
+ public:
+  static constexpr std::uint32_t kMaxOps = 1U << 22;
+
+  VectorFunction();
+  ~VectorFunction() override;
+
+  /// The function that `instruction` is, or null.
+  static const VectorFunction* from(const Instruction* instruction);
+
+  /// Value numbers tell which instruction wrote them.
+  static constexpr std::uint32_t value_of(std::uint32_t op, int result) {
+    return op * kMaxResults + result + 1;
+  }
+  static constexpr std::uint32_t producer_of(std::uint32_t value) { return (value - 1) / kMaxResults; }
+
+  const std::vector<RegisterOp>& ops() const { return ops_; }
+  std::vector<RegisterOp>& ops() { return ops_; }
+  const std::vector<LoopMark>& marks() const { return marks_; }
+  std::vector<LoopMark>& marks() { return marks_; }
+  /// The last instruction that reads `value`; its producer if none does.
+  std::uint32_t last_use(std::uint32_t value) const { return last_use_[value]; }
+  /// Every UB access in program order, once the function has executed.
+  const std::vector<Touch>& touched() const { return touched_; }
+  /// Whether scalar code inside it made it execute in parts.
+  bool interrupted() const { return started_ != nullptr; }
+
+  void mark(LoopMark::Kind kind, std::uint32_t unroll = 1);
+  /// Executes what has been recorded so far, and records the scalar access that needs it.
+  void interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes, const void* caller);
+  /// Ends the recording.
+  void seal();
+
+  void execute(Memory& memory) const override;
+  void refine(std::vector<Touch> touched) override;
+
+ private:
+  friend class Recorder;
+  friend void record_print(const Register*, std::function<void(const Operands&)>, const void*);
+
+  RegisterOp& append(const Definition& definition, const void* caller);
+
+  std::vector<RegisterOp> ops_;
+  std::vector<std::uint32_t> last_use_;
+  std::vector<LoopMark> marks_;
+  std::vector<Touch> touched_;
+  std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
+  std::uint64_t first_value_;  // a Register below this was written by an earlier VF
+  Range loaded_{UINT64_MAX, 0};
+  Range stored_{UINT64_MAX, 0};
+  std::unique_ptr<RegisterFile> started_;
+};
+
+/// The class of a load or store; nothing for other instructions.
+MemClass access_class(const RegisterOp& op);
+
+bool is_barrier(const RegisterOp& op);
+MemClass barrier_earlier(const RegisterOp& op);
+MemClass barrier_later(const RegisterOp& op);
+void set_barrier(RegisterOp& op, MemClass earlier, MemClass later);
+const char* name(MemClass accesses);
+
+}  // namespace ascsim::isa

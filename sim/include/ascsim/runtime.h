@@ -1,0 +1,42 @@
+// What a compiled program calls in the runtime. Users never write these: the dialect and the rewriter do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "models/isa/machine.h"
+
+/// Inlined so that the call into the library has the user's line, and hidden from the debugger's steps.
+#define ASCSIM_API __attribute__((always_inline, artificial)) inline
+
+extern "C" {
+/// The scalar unit switches these as it switches cores.
+extern std::int64_t block_idx;
+extern std::int64_t block_num;
+}
+
+namespace ascsim::runtime {
+
+/// Starts the run, so that even a program that launches nothing leaves a report. Every translation unit
+/// must name the same architecture. Returns true.
+bool compiled_for(Arch arch);
+
+struct Launch {
+  const char* kernel = "";
+  std::uint64_t blocks = 1;
+  std::uint64_t dynamic_ub_bytes = 0;
+  bool auto_sync = true;
+  void (*body)(void* closure) = nullptr;  // runs once per block
+  void* closure = nullptr;
+};
+
+/// Runs the kernel to its end. If it cannot end, writes the reports and exits.
+void launch(const Launch& launch);
+
+/// Gives each block its own copy of a `__BLOCK_LOCAL__` variable. Returns true.
+bool register_block_local(void* variable, std::size_t bytes);
+
+/// The storage of a `__ubuf__` array. Within a block, equal keys give the same bytes.
+void* ub_array(const void* key, std::size_t bytes, std::size_t alignment);
+
+}  // namespace ascsim::runtime
