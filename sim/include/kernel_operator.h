@@ -1,0 +1,14 @@
+// The header that every Ascend C program includes: the dialect, then each family of the API.
+#pragma once
+
+// Programs written for the vendor's header count on it for these.
+#include <cassert>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <type_traits>
+
+#include "ascsim/dialect.h"
+
+// One line per family, in alphabetical order.
