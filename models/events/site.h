@@ -26,7 +26,10 @@ Site site_within(Site outer, const void* address);
 /// Return addresses, innermost first.
 std::vector<const void*> frames_of(Site site);
 
-/// While it lives, `current_site` stops at `frame`: the bottom of a kernel's stack.
+/// As `current_site`, but slow, and right also in host code and in a signal handler.
+Site unwound_site();
+
+/// Where `current_site` stops: the bottom of the running kernel's stack. Null in host code.
 void set_stack_base(const void* frame);
 
 /// Turns sites into lines of the user's source.

@@ -19,7 +19,7 @@ struct LoopMark {
   std::uint32_t unroll = 1;
 };
 
-class RegisterFile;
+class VfExecution;
 
 class VectorFunction final : public Instruction {
  public:
@@ -48,6 +48,9 @@ class VectorFunction final : public Instruction {
   /// Whether scalar code inside it made it execute in parts.
   bool interrupted() const { return started_ != nullptr; }
 
+  /// False if no load can read what a store wrote.
+  bool may_reload() const;
+
   void mark(LoopMark::Kind kind, std::uint32_t unroll = 1);
   /// Executes what has been recorded so far, and records the scalar access that needs it.
   void interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes, const void* caller);
@@ -61,6 +64,9 @@ class VectorFunction final : public Instruction {
   friend class Recorder;
   friend void record_print(const Register*, std::function<void(const Operands&)>, const void*);
 
+  friend void record_barrier(MemClass, MemClass, const void*);
+
+  void bound(Mode mode, Range bytes);
   RegisterOp& append(const Definition& definition, const void* caller);
 
   std::vector<RegisterOp> ops_;
@@ -68,10 +74,10 @@ class VectorFunction final : public Instruction {
   std::vector<LoopMark> marks_;
   std::vector<Touch> touched_;
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
-  std::uint64_t first_value_;  // a Register below this was written by an earlier VF
-  Range loaded_{UINT64_MAX, 0};
-  Range stored_{UINT64_MAX, 0};
-  std::unique_ptr<RegisterFile> started_;
+  std::uint64_t serial_;       // in the high half of a Register, to tell values of earlier VFs from ours
+  std::vector<Range> loaded_;  // a few ranges that bound the accesses
+  std::vector<Range> stored_;
+  std::unique_ptr<VfExecution> started_;
 };
 
 /// The class of a load or store; nothing for other instructions.

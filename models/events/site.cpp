@@ -1,0 +1,111 @@
+#include "models/events/site.h"
+
+#include <unwind.h>
+
+#include <array>
+#include <span>
+#include <unordered_map>
+
+namespace ascsim {
+namespace {
+
+constexpr std::size_t kMaxFrames = 48;
+
+class Chain {
+ public:
+  bool full() const { return size_ == kMaxFrames; }
+  void add(const void* address) {
+    frames_[size_++] = address;
+    hash_ = (hash_ ^ reinterpret_cast<std::uintptr_t>(address)) * 0x9E3779B97F4A7C15ULL;
+    hash_ ^= hash_ >> 29;
+  }
+  std::uint64_t hash() const { return hash_; }
+  std::span<const void* const> frames() const { return {frames_.data(), size_}; }
+
+ private:
+  std::array<const void*, kMaxFrames> frames_;
+  std::size_t size_ = 0;
+  std::uint64_t hash_ = 1;
+};
+
+struct SiteTable {
+  struct Recent {
+    std::uint64_t hash = 0;
+    Site site = 0;
+  };
+
+  std::vector<std::vector<const void*>> chains{1};
+  std::unordered_map<std::uint64_t, Site> by_hash;
+  std::array<Recent, 1024> recent{};
+};
+
+SiteTable& table() {
+  static auto* const sites = new SiteTable;  // reports are written after static destructors have run
+  return *sites;
+}
+
+Site intern(const Chain& chain) {
+  SiteTable& sites = table();
+  SiteTable::Recent& recent = sites.recent[chain.hash() % sites.recent.size()];
+  if (recent.hash == chain.hash()) return recent.site;
+  const auto [entry, added] = sites.by_hash.try_emplace(chain.hash(), static_cast<Site>(sites.chains.size()));
+  if (added) sites.chains.emplace_back(chain.frames().begin(), chain.frames().end());
+  recent = {chain.hash(), entry->second};
+  return entry->second;
+}
+
+/// What a frame pointer points at, on x86-64 and on aarch64.
+struct FrameRecord {
+  const FrameRecord* caller;
+  const void* return_address;
+};
+
+const FrameRecord* stack_base = nullptr;
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
+  auto& chain = *static_cast<Chain*>(argument);
+  int interrupted = 0;
+  const std::uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+  // Below the kernel's entry is a coroutine's stack, which cannot be unwound.
+  if (stack_base != nullptr && reinterpret_cast<const void*>(address) == stack_base->return_address) {
+    return _URC_END_OF_STACK;
+  }
+  // Frames hold return addresses, which point just past the instruction.
+  chain.add(reinterpret_cast<const void*>(address + (interrupted != 0 ? 1 : 0)));
+  return chain.full() ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+}  // namespace
+
+void set_stack_base(const void* frame) { stack_base = static_cast<const FrameRecord*>(frame); }
+
+Site unwound_site() {
+  Chain chain;
+  _Unwind_Backtrace(add_frame, &chain);
+  return intern(chain);
+}
+
+Site current_site() {
+  if (stack_base == nullptr) return unwound_site();
+  Chain chain;
+  const auto* frame = static_cast<const FrameRecord*>(__builtin_frame_address(0));
+  while (frame < stack_base && !chain.full()) {
+    chain.add(frame->return_address);
+    if (frame->caller <= frame) break;
+    frame = frame->caller;
+  }
+  return intern(chain);
+}
+
+Site site_within(Site outer, const void* address) {
+  Chain chain;
+  chain.add(address);
+  for (const void* frame : table().chains[outer]) {
+    if (!chain.full()) chain.add(frame);
+  }
+  return intern(chain);
+}
+
+std::vector<const void*> frames_of(Site site) { return table().chains[site]; }
+
+}  // namespace ascsim

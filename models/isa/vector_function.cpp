@@ -1,0 +1,228 @@
+#include "models/isa/vector_function.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "models/isa/bounds.h"
+#include "models/isa/fault.h"
+#include "models/isa/issuer.h"
+#include "models/isa/vf_execution.h"
+#include "models/isa/vf_scope.h"
+
+namespace ascsim::isa {
+namespace {
+
+const Definition& kFunction = define({.api = "asc_vf_call",
+                                      .mnemonic = "VF",
+                                      .summary = "runs a vector function",
+                                      .unit = Unit::vector,
+                                      .on_3510 = TypeSet::any()});
+const Definition& kBarrier = define({.api = "Reg::LocalMemBar",
+                                     .mnemonic = "mem_bar",
+                                     .summary = "orders UB accesses inside a vector function",
+                                     .unit = Unit::vf_control,
+                                     .on_3510 = TypeSet::any()});
+const Definition kPrint{
+    .api = "printf", .mnemonic = "print", .unit = Unit::vf_control, .on_3510 = TypeSet::any()};
+const Definition kScalarLoad{.api = "a scalar load", .mnemonic = "sld", .unit = Unit::vf_control};
+const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit = Unit::vf_control};
+
+constexpr std::size_t kMaxBounds = 12;
+
+VectorFunction& recording(const Definition& definition, DType type) {
+  Issuer& core = issuer();
+  if (!definition.types(core.state.arch).contains(type)) require_supported(definition, core.state.arch, type);
+  if (core.recording == nullptr) {
+    stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
+         "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
+  }
+  return *core.recording;
+}
+
+}  // namespace
+
+VectorFunction::VectorFunction() : Instruction(kFunction, DType::none), last_use_(1, UINT32_MAX) {
+  static std::uint64_t functions = 0;
+  serial_ = ++functions << 32;
+}
+
+VectorFunction::~VectorFunction() = default;
+
+const VectorFunction* VectorFunction::from(const Instruction* instruction) {
+  const bool is_function = instruction != nullptr && &instruction->definition() == &kFunction;
+  return is_function ? static_cast<const VectorFunction*>(instruction) : nullptr;
+}
+
+RegisterOp& VectorFunction::append(const Definition& definition, const void* caller) {
+  if (ops_.size() == kMaxOps) {
+    stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", kMaxOps),
+         "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
+  }
+  const auto number = static_cast<std::uint32_t>(ops_.size());
+  for (int result = 0; result < kMaxResults; ++result) last_use_.push_back(number);
+  RegisterOp& op = ops_.emplace_back();
+  op.definition = &definition;
+  op.caller = caller;
+  return op;
+}
+
+void VectorFunction::bound(Mode mode, Range bytes) {
+  std::vector<Range>& bounds = mode == Mode::read ? loaded_ : stored_;
+  const auto gap = [&](Range other) {
+    return std::max(other.begin, bytes.begin) -
+           std::min({other.end, bytes.end, std::max(other.begin, bytes.begin)});
+  };
+  const auto nearest =
+      std::min_element(bounds.begin(), bounds.end(), [&](Range a, Range b) { return gap(a) < gap(b); });
+  if (nearest == bounds.end() || (gap(*nearest) > kVectorBytes && bounds.size() < kMaxBounds)) {
+    bounds.push_back(bytes);
+  } else {
+    *nearest = {std::min(nearest->begin, bytes.begin), std::max(nearest->end, bytes.end)};
+  }
+}
+
+bool VectorFunction::may_reload() const {
+  return std::ranges::any_of(loaded_, [&](Range loaded) {
+    return std::ranges::any_of(stored_, [&](Range stored) { return stored.overlaps(loaded); });
+  });
+}
+
+void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll) {
+  const auto next = static_cast<std::uint32_t>(ops_.size());
+  // Trips that record nothing leave no marks, so an endless scalar loop cannot fill memory.
+  if (kind == LoopMark::Kind::trip && marks_.back().kind == kind && marks_.back().op == next) return;
+  if (marks_.size() == kMaxOps)
+    stop(Kind::limit, fmt::format("a vector function ran more than {} loop trips", kMaxOps));
+  marks_.push_back({kind, next, unroll});
+}
+
+void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
+                               const void* caller) {
+  if (!started_) started_ = std::make_unique<VfExecution>();
+  started_->run(*this, memory, false);
+  memory.touch(mode, offset, bytes, static_cast<std::uint32_t>(ops_.size()));
+  append(mode == Mode::read ? kScalarLoad : kScalarStore, caller).address = offset;
+  bound(mode, {offset, offset + bytes});
+  touched_.insert(touched_.end(), memory.touched.begin(), memory.touched.end());
+}
+
+void VectorFunction::seal() {
+  for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
+  for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
+}
+
+void VectorFunction::execute(Memory& memory) const {
+  static auto* const shared = new VfExecution;
+  if (!started_) shared->restart();
+  (started_ ? *started_ : *shared).run(*this, memory, true);
+}
+
+void VectorFunction::refine(std::vector<Touch> touched) {
+  touched_.insert(touched_.end(), touched.begin(), touched.end());
+  Instruction::refine(touched_);
+}
+
+Recorder::Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller)
+    : function_(recording(definition, type)), op_(function_.append(definition, caller)) {
+  op_.kernel = kernel;
+  op_.type = type;
+}
+
+Recorder& Recorder::use(const Register& source) {
+  const std::uint64_t own = source.value - function_.serial_;
+  const auto value = own < function_.last_use_.size() ? static_cast<std::uint32_t>(own) : 0;
+  op_.sources[op_.source_count++] = value;
+  if (value != 0) function_.last_use_[value] = static_cast<std::uint32_t>(function_.ops_.size() - 1);
+  return *this;
+}
+
+Recorder& Recorder::define(Register& result, RegisterClass kind) {
+  const auto number = static_cast<std::uint32_t>(function_.ops_.size() - 1);
+  op_.result_class[op_.result_count] = kind;
+  result.value = function_.serial_ + VectorFunction::value_of(number, op_.result_count++);
+  return *this;
+}
+
+Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment,
+                       const Register& variable) {
+  const Mode mode = op_.definition->unit == Unit::vf_store ? Mode::write : Mode::read;
+  op_.address = ub_offset(pointer, op_.definition->api);
+  op_.variable = &variable;
+  // Only the start is checked here: which lanes are active shows when the instruction executes.
+  check_ub({op_.definition->api, "a vector", mode}, UbRef::at(op_.address), {op_.address, op_.address},
+           alignment);
+  function_.bound(mode, {op_.address, std::uint64_t{op_.address} + bytes});
+  return *this;
+}
+
+void record_barrier(MemClass earlier, MemClass later, const void* caller) {
+  set_barrier(recording(kBarrier, DType::none).append(kBarrier, caller), earlier, later);
+}
+
+void record_print(const Register* shown, std::function<void(const Operands&)> print, const void* caller) {
+  using Print = std::function<void(const Operands&)>;
+  const RegisterKernel kernel = [](const RegisterOp& op, const Operands& operands) {
+    if (!operands.ub.memory().rehearsal) (*static_cast<const Print*>(op.variable))(operands);
+  };
+  Recorder recorder(kPrint, DType::none, kernel, caller);
+  if (shown != nullptr) recorder.use(*shown);
+  recorder.op().variable =
+      issuer().recording->prints_.emplace_back(std::make_unique<Print>(std::move(print))).get();
+}
+
+MemClass access_class(const RegisterOp& op) {
+  if (op.definition->unit == Unit::vf_load) return MemClass::vec_load;
+  if (op.definition->unit == Unit::vf_store) return MemClass::vec_store;
+  if (op.definition == &kScalarLoad) return MemClass::scalar_load;
+  return op.definition == &kScalarStore ? MemClass::scalar_store : MemClass{};
+}
+
+bool is_barrier(const RegisterOp& op) { return op.definition == &kBarrier; }
+MemClass barrier_earlier(const RegisterOp& op) { return static_cast<MemClass>(op.options >> 8); }
+MemClass barrier_later(const RegisterOp& op) { return static_cast<MemClass>(op.options & 0xFF); }
+void set_barrier(RegisterOp& op, MemClass earlier, MemClass later) {
+  op.options = static_cast<std::uint16_t>(static_cast<int>(earlier) << 8 | static_cast<int>(later));
+}
+
+const char* name(MemClass accesses) {
+  switch (accesses) {
+    case MemClass::vec_store: return "VEC_STORE";
+    case MemClass::vec_load: return "VEC_LOAD";
+    case MemClass::vec_all: return "VEC_ALL";
+    case MemClass::scalar_store: return "SCALAR_STORE";
+    case MemClass::scalar_load: return "SCALAR_LOAD";
+    case MemClass::scalar_all: return "SCALAR_ALL";
+  }
+  return "";
+}
+
+bool in_vf() { return in_kernel() && Issuer::running->recording != nullptr; }
+
+VfScope::VfScope() {
+  Issuer& core = issuer();
+  if (core.state.arch != Arch::dav_3510) {
+    stop(Kind::unsupported, "vector functions and Reg:: calls do not exist on dav-2201",
+         "build for dav-3510, or use the calls that work on LocalTensor");
+  }
+  if (core.vf_depth++ == 0) core.begin_vf();
+}
+
+VfScope::~VfScope() {
+  if (--Issuer::running->vf_depth == 0) Issuer::running->end_vf();
+}
+
+VfLoop::VfLoop(std::uint32_t unroll) : recording_(in_vf()) {
+  if (recording_) Issuer::running->recording->mark(LoopMark::Kind::begin, unroll);
+}
+
+VfLoop::~VfLoop() {
+  if (recording_) Issuer::running->recording->mark(LoopMark::Kind::end);
+}
+
+void VfLoop::trip() const {
+  if (recording_) Issuer::running->recording->mark(LoopMark::Kind::trip);
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,54 @@
+// Runs the instructions of a recorded VF against a register file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "models/isa/register_op.h"
+
+namespace ascsim::isa {
+
+class VfExecution final : private VfPorts {
+ public:
+  void restart();
+  /// Executes the instructions not yet executed. Registers are reused only once the recording has ended.
+  void run(const VectorFunction& function, Memory& memory, bool complete);
+
+ private:
+  struct alignas(64) Slot {
+    std::uint8_t bytes[kVectorBytes];
+  };
+
+  /// A recent store, with the bytes that it replaced.
+  struct Landing {
+    Range bytes;
+    std::uint32_t time = 0;
+    std::uint32_t latest = 0;  // when this and all earlier stores have landed
+    const void* variable = nullptr;
+    std::uint8_t old[kVectorBytes];
+  };
+
+  void load(std::uint64_t offset, void* to, std::uint32_t bytes) override;
+  void store(std::uint64_t offset, const void* from, std::uint32_t bytes) override;
+  Memory& memory() override { return *memory_; }
+
+  std::uint8_t* take_slot();
+  void release(std::uint32_t value);
+
+  Slot never_written_{};
+  std::deque<Slot> slots_;
+  std::vector<std::uint8_t*> free_;
+  std::vector<std::uint8_t*> slot_of_;  // by value number
+
+  Memory* memory_ = nullptr;
+  const RegisterOp* op_ = nullptr;
+  std::uint32_t next_ = 0;
+
+  bool may_reload_ = false;
+  std::array<Landing, 128> landings_{};
+  std::uint64_t landing_count_ = 0;
+};
+
+}  // namespace ascsim::isa
