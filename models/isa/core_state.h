@@ -27,7 +27,8 @@ struct CoreState {
   AtomicOp atomic_op = AtomicOp::none;
   DType atomic_type = DType::none;
   std::uint64_t deq_scale = 0;
-  std::uint64_t ctrl = 0;  // holds the bits that differ from the register's documented reset value
+  // The bits that differ from the documented reset value. Bit 48 starts set: half keeps infinity and NaN.
+  std::uint64_t ctrl = 1ULL << 48;
 };
 
 /// Registers that vector instructions write when they execute.

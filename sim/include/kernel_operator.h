@@ -12,3 +12,5 @@
 #include "ascsim/dialect.h"
 
 // One line per family, in alphabetical order.
+#include "ascsim/api/number_types.h"
+#include "ascsim/api/repeat_params.h"

@@ -1,0 +1,278 @@
+#include "models/isa/vector/repeats.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "models/isa/fault.h"
+#include "models/isa/scalar.h"
+
+namespace ascsim::isa {
+namespace {
+
+constexpr std::uint32_t kMostLanes = 256;
+constexpr std::int64_t kMostRepeats = 255;
+// Far more than UB holds, and few enough that offsets fit 32 bits.
+constexpr std::int64_t kMostElements = 1 << 24;
+
+constexpr std::uint64_t low_bits(std::uint32_t count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
+
+/// Calls `visit(first, count)` for each run of active lanes that lie side by side in UB.
+template <class Visit>
+void for_each_piece(const Layout& layout, const LaneMask& mask, Visit&& visit) {
+  const std::uint32_t unit = layout.block_stride == kBlockBytes ? kMostLanes : layout.lanes_per_block();
+  mask.for_each_run([&](std::uint32_t lane, std::uint32_t count) {
+    for (const std::uint32_t end = lane + count; lane < end;) {
+      const std::uint32_t next = std::min(end, (lane / unit + 1) * unit);
+      visit(lane, next - lane);
+      lane = next;
+    }
+  });
+}
+
+std::uint32_t bytes_of(const Layout& layout, std::uint32_t lane, std::uint64_t count) {
+  return static_cast<std::uint32_t>(ceil_div((lane + count) * layout.lane_bits, 8) -
+                                    lane * layout.lane_bits / 8);
+}
+
+Range hull(const Layout& layout, const Repeats& repeats) {
+  if (repeats.leading_lanes() != 0 && layout.dense(repeats)) {
+    return {layout.offset, layout.offset + bytes_of(layout, 0, repeats.leading_lanes())};
+  }
+  const std::uint32_t last_block =
+      layout.at(repeats.count() - 1, repeats.lanes_per_repeat() - 1) / kBlockBytes;
+  return {layout.offset, (last_block + 1ULL) * kBlockBytes};
+}
+
+/// The bytes that one repeat of an operand touches, block by block.
+struct Blocks {
+  std::uint32_t number[kBlocksPerVector] = {};
+  std::uint32_t bytes[kBlocksPerVector] = {};  // a bit each
+
+  Blocks(const Layout& layout, const Repeats& repeats, std::uint32_t repeat) {
+    Layout split = layout;
+    split.block_stride = 0;
+    for_each_piece(split, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
+      const std::uint32_t block = lane / layout.lanes_per_block();
+      const std::uint32_t at = layout.at(repeat, lane);
+      number[block] = at / kBlockBytes;
+      bytes[block] |= static_cast<std::uint32_t>(low_bits(bytes_of(layout, lane, count)) << at % kBlockBytes);
+    });
+  }
+
+  /// Whether some byte belongs to different lanes of the two.
+  bool crosses(const Blocks& other) const {
+    for (std::uint32_t i = 0; i < kBlocksPerVector; ++i) {
+      for (std::uint32_t j = 0; j < kBlocksPerVector; ++j) {
+        if (i != j && number[i] == other.number[j] && (bytes[i] & other.bytes[j]) != 0) return true;
+      }
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+void set_counter_mode(bool on) { core().counter_mode = on; }
+
+void set_mask_bits(std::uint64_t high, std::uint64_t low) {
+  CoreState& state = core();
+  state.mask[0] = low;
+  state.mask[1] = high;
+}
+
+void set_mask_lanes(std::int64_t lanes, bool counter) {
+  require_range("SetVectorMask", "len", lanes, 0, INT32_MAX);
+  if (counter) return set_mask_bits(0, lanes);
+  const LaneMask mask = LaneMask::first(static_cast<std::uint32_t>(lanes));
+  set_mask_bits(mask.words[1], mask.words[0]);
+}
+
+LaneMask LaneMask::first(std::uint32_t lanes) {
+  LaneMask mask;
+  for (std::uint32_t word = 0; word < 4 && word * 64 < lanes; ++word)
+    mask.words[word] = low_bits(lanes - word * 64);
+  return mask;
+}
+
+std::uint32_t LaneMask::find(std::uint32_t lane, bool set) const {
+  for (; lane < kMostLanes; lane = (lane / 64 + 1) * 64) {
+    const std::uint64_t rest = (set ? words[lane / 64] : ~words[lane / 64]) >> lane % 64;
+    if (rest != 0) return lane + std::countr_zero(rest);
+  }
+  return kMostLanes;
+}
+
+Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
+    : lanes_(kVectorBytes * 8 / std::max(lane_bits, 8U)), count_form_(extent.form == Extent::Form::count) {
+  CoreState& state = core();
+  const auto count_lanes = [&](const char* argument, std::int64_t count) {
+    require_range(api, argument, count, 0, kMostElements);
+    const auto lanes = static_cast<std::uint32_t>(count);
+    leading_ = lanes;
+    count_ = (lanes + lanes_ - 1) / lanes_;
+    mask_ = LaneMask::first(lanes_);
+    last_ = LaneMask::first(lanes + lanes_ - count_ * lanes_);
+  };
+
+  if (count_form_ && extent.set_mask) {
+    state.counter_mode = false;
+    state.mask[0] = state.mask[1] = ~0ULL;
+    count_lanes("count", extent.value);
+    return;
+  }
+  const bool continuous = extent.set_mask && extent.form == Extent::Form::continuous;
+  if (continuous) {
+    require_range(api, "mask", extent.value, 0, INT64_MAX);
+    set_mask_lanes(std::min<std::int64_t>(extent.value, INT32_MAX), state.counter_mode);
+  } else if (extent.set_mask) {
+    set_mask_bits(lanes_ > 64 ? extent.bits[1] : 0, extent.bits[0]);
+  }
+  if (state.counter_mode) {
+    count_lanes("the mask, which is a count in counter mode,", static_cast<std::int64_t>(state.mask[0]));
+    return;
+  }
+
+  const std::int64_t repeats = count_form_ ? 1 : extent.repeats;
+  require_range(api, "repeatTime", repeats, 0, kMostRepeats);
+  mask_ = LaneMask::first(continuous ? std::min<std::int64_t>(extent.value, lanes_) : lanes_);
+  if (!continuous) {
+    mask_.words[0] &= state.mask[0];
+    mask_.words[1] &= state.mask[1];
+    // The registers have no bits for the upper half of 8-bit lanes, which only a full mask reaches.
+    if ((state.mask[0] & state.mask[1]) != ~0ULL) mask_.words[2] = mask_.words[3] = 0;
+  }
+  last_ = mask_;
+  if (mask_.find(0, true) == kMostLanes) return;
+  count_ = static_cast<std::uint32_t>(repeats);
+  const std::uint32_t leading = mask_.find(0, false);
+  if (leading == lanes_ || (count_ == 1 && mask_.find(leading, true) == kMostLanes))
+    leading_ = count_ * leading;
+}
+
+void Layout::load(const std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat, void* lanes) const {
+  for_each_piece(*this, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
+    std::memcpy(static_cast<std::uint8_t*>(lanes) + lane * lane_bits / 8, ub + at(repeat, lane),
+                bytes_of(*this, lane, count));
+  });
+}
+
+void Layout::store(std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat, const void* lanes) const {
+  const auto* from = static_cast<const std::uint8_t*>(lanes);
+  for_each_piece(*this, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
+    if ((lane * lane_bits | count * lane_bits) % 8 == 0) {
+      std::memcpy(ub + at(repeat, lane), from + lane * lane_bits / 8, count * lane_bits / 8);
+      return;
+    }
+    for (const std::uint32_t end = lane + count; lane < end; ++lane) {
+      const auto field = static_cast<std::uint8_t>(low_bits(lane_bits) << lane * lane_bits % 8);
+      std::uint8_t& byte = ub[at(repeat, lane)];
+      byte = (byte & ~field) | (from[lane * lane_bits / 8] & field);
+    }
+  });
+}
+
+RepeatInstruction::RepeatInstruction(const Definition& definition, DType type, const Extent& extent,
+                                     std::uint32_t lane_bits)
+    : Instruction(definition, type),
+      repeats_(definition.api, extent, lane_bits != 0 ? lane_bits : bits_of(type)) {
+  work_.repeats = repeats_.count();
+}
+
+Layout RepeatInstruction::declare(Mode mode, const char* operand, const Strided& strided,
+                                  std::uint32_t lane_bits, std::uint32_t alignment) {
+  if (repeats_.count_form()) return declare_dense(mode, operand, strided.place, lane_bits, alignment);
+  const Layout layout{strided.place.offset, lane_bits, strided.block_stride * kBlockBytes,
+                      strided.repeat_stride * kBlockBytes};
+  declare(mode, operand, strided.place, layout, alignment);
+  return layout;
+}
+
+Layout RepeatInstruction::declare_dense(Mode mode, const char* operand, UbRef place, std::uint32_t lane_bits,
+                                        std::uint32_t alignment) {
+  const Layout layout{place.offset, lane_bits, kBlockBytes, repeats_.lanes_per_repeat() * lane_bits / 8};
+  declare(mode, operand, place, layout, alignment);
+  return layout;
+}
+
+void RepeatInstruction::declare(Mode mode, const char* operand, UbRef place, const Layout& layout,
+                                std::uint32_t alignment) {
+  const std::uint32_t count = repeats_.count();
+  if (count == 0) return;
+  if (work_.stream_count < std::size(work_.streams) && layout.lane_bits > 1) {
+    work_.add({layout.offset, layout.block_stride / kBlockBytes, layout.repeat_stride / kBlockBytes, mode});
+  }
+  if (repeats_.leading_lanes() != 0 && layout.dense(repeats_)) {
+    access(mode, operand, place, {.bytes = bytes_of(layout, 0, repeats_.leading_lanes())}, alignment);
+    return;
+  }
+
+  // Equal pieces at equal distances, such as whole blocks or every other lane, make one region.
+  const auto declare_repeats = [&](std::uint32_t first, std::uint32_t planes) {
+    Region region;
+    const auto flush = [&] {
+      if (!region.empty()) access(mode, operand, place, region.simplified(), alignment);
+    };
+    for_each_piece(layout, repeats_.mask(first), [&](std::uint32_t lane, std::uint32_t lanes) {
+      const std::uint64_t offset =
+          std::uint64_t{first} * layout.repeat_stride + layout.at(0, lane) - layout.offset;
+      const std::uint64_t bytes = bytes_of(layout, lane, lanes);
+      if (bytes == region.bytes && offset >= region.offset) {
+        if (region.rows == 1) region.row_stride = offset - region.offset;
+        if (offset == region.offset + region.rows * region.row_stride) {
+          region.rows += region.row_stride != 0 ? 1 : 0;
+          return;
+        }
+      }
+      flush();
+      region = {offset, bytes, 1, 0, layout.repeat_stride == 0 ? 1 : planes, layout.repeat_stride};
+    });
+    flush();
+  };
+  const bool has_tail = std::memcmp(&repeats_.mask(0), &repeats_.mask(count - 1), sizeof(LaneMask)) != 0;
+  declare_repeats(0, has_tail ? count - 1 : count);
+  if (has_tail) declare_repeats(count - 1, 1);
+}
+
+bool RepeatInstruction::check_overlap(const Layout& dst, const Layout& source, const char* source_name,
+                                      bool may_accumulate) const {
+  if (repeats_.count() == 0) return false;
+  const Range written_range = hull(dst, repeats_);
+  if (!written_range.overlaps(hull(source, repeats_))) return false;
+  const bool same_width = dst.lane_bits == source.lane_bits;
+  if (same_width && dst.offset == source.offset && dst.dense(repeats_) && source.dense(repeats_))
+    return false;
+
+  const std::uint64_t first_block = written_range.begin / kBlockBytes;
+  std::vector<std::uint32_t> written(
+      std::min<std::uint64_t>(written_range.size(), core().ub_physical_bytes) / kBlockBytes + 2);
+  for (std::uint32_t repeat = 0; repeat < repeats_.count(); ++repeat) {
+    const Blocks reads(source, repeats_, repeat);
+    const Blocks writes(dst, repeats_, repeat);
+    if (same_width && writes.crosses(reads)) {
+      error(Kind::overlap,
+            fmt::format("{}: dst (UB {:#x}) and {} (UB {:#x}) overlap in part within one repeat",
+                        definition().api, dst.offset, source_name, source.offset),
+            "make them the same bytes with the same strides, or write to another buffer");
+      return true;
+    }
+    for (std::uint32_t i = 0; i < kBlocksPerVector && !may_accumulate; ++i) {
+      const std::uint64_t block = reads.number[i] - first_block;
+      if (block >= written.size() || (written[block] & reads.bytes[i]) == 0) continue;
+      error(Kind::overlap,
+            fmt::format("{}: repeat {} reads {} at UB {:#x}, which an earlier repeat writes as dst",
+                        definition().api, repeat, source_name, reads.number[i] * kBlockBytes),
+            "write to another buffer, or split the call so that no repeat depends on another");
+      return true;
+    }
+    for (std::uint32_t i = 0; i < kBlocksPerVector; ++i) {
+      const std::uint64_t block = writes.number[i] - first_block;
+      if (block < written.size()) written[block] |= writes.bytes[i];
+    }
+  }
+  return true;
+}
+
+}  // namespace ascsim::isa
