@@ -12,5 +12,6 @@
 #include "ascsim/dialect.h"
 
 // One line per family, in alphabetical order.
+#include "ascsim/api/data_copy.h"
 #include "ascsim/api/number_types.h"
 #include "ascsim/api/repeat_params.h"

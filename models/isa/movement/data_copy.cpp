@@ -1,0 +1,224 @@
+#include "models/isa/movement/data_copy.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "models/isa/fault.h"
+#include "models/isa/issuer.h"
+#include "models/isa/movement/transfer.h"
+
+namespace ascsim::isa {
+namespace {
+
+const Definition& define_copy(const char* api, const char* mnemonic, const char* summary, Unit unit) {
+  const CostClass cost = unit == Unit::vector ? CostClass::copy : CostClass::transfer;
+  return define({api, mnemonic, summary, unit, cost, TypeSet::any(), TypeSet::any()});
+}
+
+const Definition& kLoad = define_copy("DataCopy", "MOV_OUT_TO_UB", "GM to UB in whole blocks", Unit::mte2);
+const Definition& kStore = define_copy("DataCopy", "MOV_UB_TO_OUT", "UB to GM in whole blocks", Unit::mte3);
+const Definition& kLocal = define_copy("DataCopy", "MOV_UB_TO_UB", "UB to UB in whole blocks", Unit::vector);
+const Definition& kPaddedLoad = define_copy("DataCopyPad", "MOV_OUT_TO_UB_ALIGN",
+                                            "GM to UB, any length, padded to whole blocks", Unit::mte2);
+const Definition& kPaddedStore =
+    define_copy("DataCopyPad", "MOV_UB_TO_OUT_ALIGN", "UB to GM, any length", Unit::mte3);
+
+constexpr std::int64_t kMaxBursts = 4095;
+constexpr std::int64_t kMaxUbField = (1 << 21) - 1;
+constexpr std::int64_t kMaxGmField = (1LL << 40) - 1;
+
+/// The special registers of the transfer engines.
+struct MteRegisters {
+  struct LoopMode {
+    Loop inner;
+    Loop outer;
+  };
+  LoopMode load;
+  LoopMode store;
+  std::optional<std::uint64_t> pad_value;
+};
+
+Nest looped(Nest nest, const MteRegisters::LoopMode& mode) {
+  nest.loops[1] = mode.inner;
+  nest.loops[2] = mode.outer;
+  return nest;
+}
+
+Nest whole_blocks(DType type, std::uint64_t bytes) {
+  if (const std::uint64_t rest = bytes % kBlockBytes; rest != 0) {
+    warn(Kind::bad_argument,
+         fmt::format(
+             "DataCopy: a count of {} is {} bytes, which is rounded down to whole 32-byte blocks, so the "
+             "last {} bytes are not copied",
+             bytes * 8 / bits_of(type), bytes, rest),
+         "round the count up to whole blocks or, between GM and UB, use DataCopyPad");
+    bytes -= rest;
+  }
+  return {bytes};
+}
+
+Nest whole_blocks(const Bursts& bursts) {
+  require_range("DataCopy", "blockCount", bursts.count, 0, kMaxBursts);
+  const std::uint64_t length = bursts.length;
+  return {
+      length * kBlockBytes,
+      {Loop{bursts.count, (length + bursts.src_gap) * kBlockBytes, (length + bursts.dst_gap) * kBlockBytes}}};
+}
+
+void load_blocks(UbRef dst, GmRef src, DType type, const Nest& nest) {
+  issue_load(kLoad, type, dst, src, looped(nest, block_local<MteRegisters>().load), size_of(type));
+}
+
+void store_blocks(GmRef dst, UbRef src, DType type, const Nest& nest) {
+  issue_store(kStore, type, dst, src, looped(nest, block_local<MteRegisters>().store), size_of(type));
+}
+
+/// Bytes from one run's start to the next one's.
+struct Pitches {
+  std::uint64_t gm = 0;
+  std::uint64_t ub = 0;
+};
+
+/// Checks the arguments of DataCopyPad. `padded` is a run's length in UB.
+Pitches pitches(DType type, const Bursts& bursts, bool into_ub, bool compact, std::uint64_t padded) {
+  constexpr const char* kApi = "DataCopyPad";
+  if (compact) require_dav_3510("DataCopyPad with PaddingMode::Compact");
+  require_range(kApi, "blockCount", bursts.count, 0, kMaxBursts);
+  require_range(kApi, "blockLen", bursts.length, 0, kMaxUbField);
+  if (bursts.length % size_of(type) != 0) {
+    stop(Kind::bad_argument,
+         fmt::format("DataCopyPad: blockLen is {} bytes, which is not whole elements of {}", bursts.length,
+                     name(type)),
+         "blockLen counts bytes: multiply the element count by sizeof(T)");
+  }
+  if (bursts.count <= 1) return {};
+
+  std::int64_t gm_gap = into_ub ? bursts.src_gap : bursts.dst_gap;
+  std::int64_t ub_gap = into_ub ? bursts.dst_gap : bursts.src_gap;
+  const char* gm_name = into_ub ? "srcStride" : "dstStride";
+  const char* ub_name = into_ub ? "dstStride" : "srcStride";
+  const bool wide = core().arch == Arch::dav_3510;
+  const std::int64_t lowest = wide && into_ub ? -std::int64_t{bursts.length} : 0;
+  require_range(kApi, gm_name, gm_gap, lowest, wide ? kMaxGmField : UINT32_MAX);
+  const std::uint64_t gm = bursts.length + gm_gap;
+  if (compact) return {gm, bursts.length};
+  require_range(kApi, ub_name, ub_gap, 0, wide ? UINT16_MAX : UINT32_MAX);
+  return {gm, padded + ub_gap * kBlockBytes};
+}
+
+Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool compact) {
+  const std::uint32_t size = size_of(type);
+  Fill fill{.last_run_only = compact};
+  std::uint32_t right = 0;
+  if (!compact) {
+    require_range("DataCopyPad", "leftPadding", padding.left, 0, kBlockBytes / size);
+    require_range("DataCopyPad", "rightPadding", padding.right, 0, kBlockBytes / size);
+    fill.left = padding.left * size;
+    right = padding.right * size;
+  }
+  const std::uint64_t used = fill.left + std::uint64_t{bursts.length} * (compact ? bursts.count : 1);
+  fill.right = static_cast<std::uint32_t>(round_up(used + right, kBlockBytes) - used);
+
+  const bool asked = fill.left != 0 || right != 0;
+  const std::optional<std::uint64_t>& preset = block_local<MteRegisters>().pad_value;
+  // With no padding asked for, only dav-3510 uses paddingValue to complete the last block.
+  if (padding.has_value && (asked || core().arch == Arch::dav_3510)) {
+    fill.value = padding.value;
+    if (size == 8 && fill.value != 0 && fill.left + fill.right != 0) {
+      error(Kind::bad_argument, fmt::format("DataCopyPad: paddingValue must be 0 for {}", name(type)));
+    }
+  } else if (!padding.has_value && preset) {
+    fill.value = *preset;
+  } else {
+    fill.with = asked ? Fill::With::undefined : Fill::With::first_element;
+  }
+  return fill;
+}
+
+void check_loop(const char* which, const Loop& loop, bool into_ub) {
+  const auto check = [&](const char* field, std::uint64_t value, std::int64_t limit) {
+    require_range("SetLoopModePara", fmt::format("{}{}", which, field).c_str(), value, 0, limit);
+  };
+  check("Size", loop.count, kMaxUbField);
+  check("SrcStride", loop.src_stride, into_ub ? kMaxGmField : kMaxUbField);
+  check("DstStride", loop.dst_stride, into_ub ? kMaxUbField : kMaxGmField);
+  const std::uint64_t ub_stride = into_ub ? loop.dst_stride : loop.src_stride;
+  if (loop.count > 1 && ub_stride % kBlockBytes != 0) {
+    error(Kind::misaligned,
+          fmt::format("SetLoopModePara: {}{}Stride is {}, but a stride in UB must be a multiple of 32", which,
+                      into_ub ? "Dst" : "Src", ub_stride));
+  }
+}
+
+MteRegisters::LoopMode& loop_mode(const char* api, bool into_ub) {
+  require_dav_3510(api);
+  MteRegisters& registers = block_local<MteRegisters>();
+  return into_ub ? registers.load : registers.store;
+}
+
+}  // namespace
+
+void data_copy(UbRef dst, GmRef src, DType type, std::uint64_t bytes) {
+  load_blocks(dst, src, type, whole_blocks(type, bytes));
+}
+
+void data_copy(GmRef dst, UbRef src, DType type, std::uint64_t bytes) {
+  store_blocks(dst, src, type, whole_blocks(type, bytes));
+}
+
+void data_copy(UbRef dst, UbRef src, DType type, std::uint64_t bytes) {
+  issue_local_copy(kLocal, type, dst, src, whole_blocks(type, bytes));
+}
+
+void data_copy(UbRef dst, GmRef src, DType type, const Bursts& bursts) {
+  load_blocks(dst, src, type, whole_blocks(bursts));
+}
+
+void data_copy(GmRef dst, UbRef src, DType type, const Bursts& bursts) {
+  store_blocks(dst, src, type, whole_blocks(bursts));
+}
+
+void data_copy(UbRef dst, UbRef src, DType type, const Bursts& bursts) {
+  issue_local_copy(kLocal, type, dst, src, whole_blocks(bursts));
+}
+
+void warn_truncated(const char* field, std::int64_t value) {
+  if (!in_kernel()) return;
+  warn(Kind::bad_argument,
+       fmt::format("DataCopyParams: {} has 16 bits, so {} becomes {}", field, value,
+                   static_cast<std::uint16_t>(value)),
+       "use DataCopyPad with DataCopyExtParams, whose fields are wider");
+}
+
+void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const Padding& padding,
+                   bool compact) {
+  const Fill fill = fill_for(type, bursts, padding, compact);
+  const Pitches pitch =
+      pitches(type, bursts, true, compact, std::uint64_t{bursts.length} + fill.left + fill.right);
+  const Nest nest{bursts.length, {Loop{bursts.count, pitch.gm, pitch.ub}}};
+  issue_load(kPaddedLoad, type, dst, src, looped(nest, block_local<MteRegisters>().load), 1, fill);
+}
+
+void data_copy_pad(GmRef dst, UbRef src, DType type, const Bursts& bursts, bool compact) {
+  const Pitches pitch = pitches(type, bursts, false, compact, round_up(bursts.length, kBlockBytes));
+  const Nest nest{bursts.length, {Loop{bursts.count, pitch.ub, pitch.gm}}};
+  issue_store(kPaddedStore, type, dst, src, looped(nest, block_local<MteRegisters>().store), 1);
+}
+
+void set_pad_value(std::uint64_t value) { block_local<MteRegisters>().pad_value = value; }
+
+void set_loop_mode(bool into_ub, const Loop& inner, const Loop& outer) {
+  loop_mode("SetLoopModePara", into_ub) = {inner, outer};
+  check_loop("loop1", inner, into_ub);
+  check_loop("loop2", outer, into_ub);
+}
+
+void reset_loop_mode(bool into_ub) { loop_mode("ResetLoopModePara", into_ub) = {}; }
+
+void refuse_cube_copy(const char* form) {
+  stop(Kind::unsupported,
+       fmt::format("{} uses the memories of the cube unit, and ascsim models vector cores only", form));
+}
+
+}  // namespace ascsim::isa

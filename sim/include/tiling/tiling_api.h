@@ -1,0 +1,8 @@
+// The host side of the high-level API: the platform, shapes, tiling data, then each family.
+#pragma once
+
+#include "graph/tensor.h"
+#include "register/tilingdata_base.h"
+#include "tiling/platform/platform_ascendc.h"
+
+// One line per family, in alphabetical order.
