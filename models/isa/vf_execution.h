@@ -6,6 +6,7 @@
 #include <deque>
 #include <vector>
 
+#include "models/isa/region.h"
 #include "models/isa/register_op.h"
 
 namespace ascsim::isa {
