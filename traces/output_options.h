@@ -8,10 +8,32 @@ namespace ascsim::traces {
 
 enum class TraceLevel : std::uint8_t { none, pipe, vf };
 
+/// The numbers from `first` to `last`, both included.
+struct Interval {
+  std::uint64_t first = 0;
+  std::uint64_t last = UINT64_MAX;
+
+  constexpr bool holds(std::uint64_t value) const { return first <= value && value <= last; }
+  constexpr bool everything() const { return first == 0 && last == UINT64_MAX; }
+};
+
 struct OutputOptions {
+  static constexpr std::uint64_t kMaxTraceLimit = 50'000'000;
+
   std::string folder = "ascsim-out";
   TraceLevel trace = TraceLevel::pipe;
   bool strict = false;  // warnings are errors
+
+  // These narrow the trace. Statistics always cover the whole run.
+  std::uint64_t trace_limit = 100'000;  // events
+  Interval trace_launches{};
+  Interval trace_cores{};
+  Interval trace_cycles{};
+
+  bool csv = false;
+  bool vcd = false;
+  bool sarif = false;
+  bool timeline = false;
 };
 
 }  // namespace ascsim::traces

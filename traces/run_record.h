@@ -7,6 +7,7 @@
 #include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "traces/output_options.h"
+#include "traces/sync_verdict.h"
 
 namespace ascsim::traces {
 
@@ -17,6 +18,9 @@ class RunRecord {
   ~RunRecord();
 
   Observer& observer();
+
+  /// Puts a row into the table of synchronisation sites of the summary, the report and the page.
+  void add_verdict(SyncVerdict verdict);
 
   /// Writes every output file and the summary. Returns whether an error stands, once `ignore` comments and
   /// `--strict` are applied.

@@ -1,0 +1,59 @@
+// The chains of work that could still turn out to be the critical path, in bounded memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "models/isa/machine.h"
+
+namespace ascsim::traces {
+
+/// The end of one chain. The cycles along a chain always add up to its `time`.
+struct PathEnd {
+  Cycles time = 0;
+  std::uint32_t node = 0;
+  std::uint32_t event = 0;  // the last traced event on it
+};
+
+/// Chains share their beginnings. Only the cycles per key matter, not their order, so `compact` can drop the
+/// chains that nothing continues and sum up every stretch that does not branch.
+class PathForest {
+ public:
+  using Key = std::uint32_t;
+  using EndVisitor = std::function<void(PathEnd&)>;
+
+  explicit PathForest(std::size_t room = 1U << 15) : room_(room), nodes_(1) {}
+
+  void clear() { nodes_.resize(1); }
+  std::size_t size() const { return nodes_.size(); }
+  bool crowded() const { return nodes_.size() > room_; }
+
+  void extend(PathEnd& end, Key key, Cycles until) {
+    if (until <= end.time) return;
+    nodes_.push_back({until - end.time, end.node, key});
+    end.node = static_cast<std::uint32_t>(nodes_.size() - 1);
+    end.time = until;
+  }
+
+  /// `for_each_end` must show its visitor, once each, every end that will be used again.
+  void compact(const std::function<void(const EndVisitor&)>& for_each_end);
+
+  template <class Visit>
+  void walk(PathEnd end, Visit&& visit) const {
+    for (std::uint32_t at = end.node; at != 0; at = nodes_[at].parent)
+      visit(nodes_[at].key, nodes_[at].cycles);
+  }
+
+ private:
+  struct Node {
+    Cycles cycles = 0;
+    std::uint32_t parent = 0;
+    Key key = 0;
+  };
+
+  std::size_t room_;
+  std::vector<Node> nodes_;  // a parent comes before its children; 0 is the root
+};
+
+}  // namespace ascsim::traces

@@ -1,0 +1,492 @@
+#include "traces/profiler.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "models/isa/vector_function.h"
+
+namespace ascsim::traces {
+namespace {
+
+using isa::SyncKind;
+
+constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kEventIds;
+
+struct Queued {
+  PathEnd issue;  // the scalar unit's chain when it issued the step
+  ActivityId activity = 0;
+};
+
+/// What held a step up is whichever of the things that it needs came last.
+void take_later(PathEnd& chosen, const PathEnd& candidate, Cycles not_after) {
+  if (candidate.time > chosen.time && candidate.time <= not_after) chosen = candidate;
+}
+
+std::uint64_t gm_bytes(const isa::Instruction& instruction) {
+  std::uint64_t bytes = 0;
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::gm) bytes += access.region.bytes * access.region.runs();
+  }
+  return bytes;
+}
+
+std::uint32_t saturated(std::uint64_t value) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));
+}
+
+Event span(Event::Kind kind, ActivityId activity, Cycles begin, Cycles end, EventId after = 0) {
+  return {.issued = begin,
+          .start = begin,
+          .begin = begin,
+          .end = end,
+          .activity = activity,
+          .after = after,
+          .kind = kind};
+}
+
+/// The first lane that is free at `start`.
+std::uint16_t take_lane(std::vector<Cycles>& lane_ends, Cycles start, Cycles end) {
+  auto lane = std::find_if(lane_ends.begin(), lane_ends.end(), [&](Cycles taken) { return taken <= start; });
+  if (lane == lane_ends.end()) lane = lane_ends.insert(lane, 0);
+  *lane = end;
+  return static_cast<std::uint16_t>(lane - lane_ends.begin());
+}
+
+}  // namespace
+
+struct Profiler::Core {
+  bool used = false;
+  bool in_block = false;
+  BlockRecord block;
+  PerPipe<PathEnd> ends;  // each pipe's cycles have their causes up to here
+  PerPipe<std::deque<Queued>> queues;
+  PerPipe<PerCause<Cycles>> cycles;
+  ActivityId last_activity = 0;
+  EventId scalar_code = 0;                   // the event that scalar work now extends
+  PathEnd signals[kFlags + isa::kMutexIds];  // sets and unlocks that nothing has taken yet
+  EventId signal_events[kFlags + isa::kMutexIds]{};
+  std::vector<Cycles> lane_ends[kTrackCount];
+
+  PathEnd latest() const {
+    PathEnd last;
+    for (const Pipe pipe : kPipes) take_later(last, ends[pipe], UINT64_MAX);
+    return last;
+  }
+};
+
+Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
+    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {}
+
+Profiler::~Profiler() = default;
+
+const Profile& Profiler::finish() {
+  if (running_) on_launch_end({});
+  progress_.clear();
+  return profile_;
+}
+
+void Profiler::on_launch_begin(const LaunchInfo& launch) {
+  const auto [known, is_new] = kernel_numbers_.try_emplace(launch.kernel, profile_.kernels.size());
+  if (is_new) profile_.kernels.push_back({.name = launch.kernel});
+  launch_ = {
+      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.cores)};
+  weight_ = 1.0 / launch_.cores;
+  running_ = true;
+
+  const std::uint64_t number = profile_.launches.size();
+  const bool selected = options_.trace_launches.holds(number);
+  tracing_ = selected && options_.trace != TraceLevel::none && !profile_.trace_cut;
+  detail_ = nullptr;
+  if (!selected) return;
+  if (profile_.details.size() < kDetailedLaunches && (tracing_ || detailed_blocks_ < kDetailedBlocks)) {
+    detail_ = &profile_.details.emplace_back(LaunchDetail{.launch = number,
+                                                          .start_us = profile_.totals.task_duration_us,
+                                                          .first_event = profile_.events.size()});
+  } else if (tracing_) {
+    cut_trace(0);
+  }
+}
+
+void Profiler::on_launch_end(const LaunchResult& result) {
+  Totals& totals = launch_.totals;
+  // The scalar unit of a stopped launch may have run ahead of the clock.
+  totals.cycles = result.cycles;
+  for (const Core* core : used_) {
+    if (core->in_block) totals.cycles = std::max(totals.cycles, core->latest().time);
+  }
+  totals.task_duration_us =
+      result.task_duration_us + chip_.microseconds(double(totals.cycles - result.cycles));
+  launch_.finished = result.finished;
+
+  PathEnd last;
+  for (Core* core : used_) {
+    if (core->in_block) stop_block(*core, totals.cycles);
+    take_later(last, core->latest(), UINT64_MAX);
+    core->ends = {};
+    core->used = false;
+    for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
+  }
+  for (const Pipe pipe : kPipes) {
+    const double explained = totals.pipes[pipe].sum([](Cause) { return true; });
+    totals.pipes[pipe][Cause::finished] = std::max(0.0, double(totals.cycles) - explained);
+  }
+  paths_.extend(last, PathKey{}.packed(), totals.cycles);
+  sum_critical_path(last);
+  set_bound();
+
+  if (detail_ != nullptr) {
+    detail_->end_event = profile_.events.size();
+    detail_->last_critical = last.event;
+  }
+  Kernel& kernel = profile_.kernels[launch_.kernel];
+  if (kernel.launches++ == 0 || totals.cycles > kernel.longest.totals.cycles) kernel.longest = launch_;
+  kernel.totals += totals;
+  profile_.totals += totals;
+  profile_.finished = profile_.finished && result.finished;
+  progress_.end_launch(profile_.launches.size(), totals.cycles);
+  profile_.launches.push_back(launch_);
+
+  used_.clear();
+  paths_.clear();
+  std::fill(std::begin(cross_sets_), std::end(cross_sets_), PathEnd{});
+  running_ = false;
+}
+
+void Profiler::sum_critical_path(PathEnd last) {
+  std::vector<Cycles>& by_key = profile_.kernels[launch_.kernel].critical;
+  paths_.walk(last, [&](PathForest::Key packed, Cycles cycles) {
+    if (by_key.size() <= packed) by_key.resize(packed + 1);
+    by_key[packed] += cycles;
+    const PathKey key = PathKey::unpack(packed);
+    launch_.totals.critical[key.scalar ? Pipe::s : profile_.activities[key.activity].pipe] += cycles;
+  });
+}
+
+void Profiler::set_bound() {
+  Totals& totals = launch_.totals;
+  const auto consider = [&](Bound bound, double amount, double per_cycle) {
+    if (per_cycle <= 0) return;
+    const double cycles = amount / per_cycle;
+    // A limit that the launch beat does not apply to it: L2 served the data, say.
+    if (cycles <= totals.bound_cycles || cycles > double(totals.cycles)) return;
+    totals.bound_cycles = cycles;
+    launch_.bound = bound;
+  };
+  const double gm_bytes_per_cycle = chip_.gm.gigabytes_per_second * 1000 / chip_.clock_mhz;
+  consider(Bound::gm_bandwidth, double(totals.bytes_in + totals.bytes_out), gm_bytes_per_cycle);
+  consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
+  consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
+  consider(Bound::vector_work, totals.pipes[Pipe::v][Cause::work], 1);
+}
+
+void Profiler::on_block_begin(Place place, Cycles time) {
+  Core& core = cores_[place.core];
+  if (!std::exchange(core.used, true)) used_.push_back(&core);
+  core.in_block = true;
+  core.block = {.place = place, .begin = time};
+  core.last_activity = 0;
+  PathEnd start = core.latest();
+  paths_.extend(start, PathKey{}.packed(), time);
+  for (const Pipe pipe : kPipes) {
+    charge(core, pipe, Cause::not_issued, core.ends[pipe].time, start.time);
+    core.ends[pipe] = start;
+  }
+}
+
+void Profiler::on_block_end(Place place, Cycles scalar_end, Cycles time) {
+  Core& core = cores_[place.core];
+  run_scalar(core, core.last_activity, scalar_end);
+  close_block(core, time);
+  if (paths_.crowded()) compact_paths();
+}
+
+/// Each pipe stood at the head of its queue until the launch was stopped.
+void Profiler::stop_block(Core& core, Cycles time) {
+  close_scalar_code(core);
+  bool stuck = false;
+  for (const Pipe pipe : kPipes) {
+    if (core.queues[pipe].empty()) continue;
+    stuck = true;
+    const Queued head = core.queues[pipe].front();
+    Activity& activity = profile_.activities[head.activity];
+    PathEnd path = core.ends[pipe];
+    take_later(path, head.issue, time);
+    const Cycles begin = path.time;
+    charge(core, pipe, activity.cause, begin, time);
+    activity.cycles += double(time - begin) * weight_;
+    paths_.extend(path, PathKey{head.activity}.packed(), time);
+    Event event = span(Event::Kind::unfinished_step, head.activity, begin, time, path.event);
+    event.issued = head.issue.time;
+    if (const EventId id = record(core, event)) path.event = id;
+    core.ends[pipe] = path;
+  }
+  if (!stuck) run_scalar(core, core.last_activity, time);
+  close_block(core, time);
+}
+
+void Profiler::close_block(Core& core, Cycles time) {
+  close_scalar_code(core);
+  Totals& totals = launch_.totals;
+  for (const Pipe pipe : kPipes) {
+    core.block.busy[pipe] = core.cycles[pipe].sum(is_busy);
+    for (std::size_t i = 0; i < kCauseCount; ++i) {
+      totals.pipes[pipe].items[i] += double(core.cycles[pipe].items[i]) * weight_;
+    }
+    core.queues[pipe].clear();
+  }
+  totals.bytes_in += core.block.bytes_in;
+  totals.bytes_out += core.block.bytes_out;
+  core.block.end = time;
+  if (detail_ != nullptr && detailed_blocks_ < kDetailedBlocks) {
+    detail_->blocks.push_back(core.block);
+    ++detailed_blocks_;
+  }
+  core.cycles = {};
+  std::fill(std::begin(core.signals), std::end(core.signals), PathEnd{});
+  std::fill(std::begin(core.signal_events), std::end(core.signal_events), 0);
+  core.in_block = false;
+}
+
+void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end) {
+  core.cycles[pipe][Cause::not_issued] += begin - core.ends[pipe].time;
+  core.cycles[pipe][cause] += end - begin;
+}
+
+void Profiler::run_scalar(Core& core, ActivityId towards, Cycles until) {
+  PathEnd& path = core.ends[Pipe::s];
+  core.last_activity = towards;
+  if (until <= path.time) return;
+  if (tracing_ && core.scalar_code == 0) {
+    core.scalar_code = record(core, span(Event::Kind::scalar_code, towards, path.time, until, path.event));
+    if (core.scalar_code != 0) path.event = core.scalar_code;
+  }
+  core.cycles[Pipe::s][Cause::work] += until - path.time;
+  profile_.activities[towards].scalar += double(until - path.time) * weight_;
+  paths_.extend(path, PathKey{towards, true}.packed(), until);
+}
+
+void Profiler::on_issue(Place place, const Step& step) {
+  if (paths_.crowded()) compact_paths();
+  progress_.tick(profile_.launches.size(), step.issued);
+  Core& core = cores_[place.core];
+  const ActivityId id = profile_.activities.of_step(step);
+  ++profile_.activities[id].count;
+  ++launch_.totals.instructions;
+  run_scalar(core, id, step.issued - step.queue_stall);
+
+  PathEnd& scalar = core.ends[Pipe::s];
+  if (step.issued > scalar.time) {
+    close_scalar_code(core);
+    const Cycles begin = scalar.time;
+    charge(core, Pipe::s, Cause::full_queue, begin, step.issued);
+    profile_.activities[id].full_queue += double(step.issued - begin) * weight_;
+    // The time went to the step that was in the way, not to the one that had to wait.
+    take_later(scalar, core.ends[step.pipe], step.issued);
+    const std::deque<Queued>& queue = core.queues[step.pipe];
+    paths_.extend(scalar, PathKey{queue.empty() ? id : queue.front().activity}.packed(), step.issued);
+    record(core, span(Event::Kind::full_queue, id, begin, step.issued));
+  }
+  core.queues[step.pipe].push_back({scalar, id});
+}
+
+PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
+  const auto id = static_cast<std::size_t>(sync.id);
+  switch (sync.kind) {
+    case SyncKind::set_flag:
+    case SyncKind::wait_flag:
+      return &core.signals[(index(sync.from()) * kPipeCount + index(sync.to())) * isa::kEventIds +
+                           id % isa::kEventIds];
+    case SyncKind::lock:
+    case SyncKind::unlock: return &core.signals[kFlags + id % isa::kMutexIds];
+    case SyncKind::cross_set:
+    case SyncKind::cross_wait: return &cross_sets_[id % isa::kCrossCoreIds];
+    default: return nullptr;
+  }
+}
+
+void Profiler::on_retire(Place place, const Step& step) {
+  Core& core = cores_[place.core];
+  const Pipe pipe = step.pipe;
+  if (core.queues[pipe].empty()) return;
+  const auto [issue, id] = core.queues[pipe].front();
+  core.queues[pipe].pop_front();
+  if (pipe == Pipe::s) {
+    run_scalar(core, id, step.start);
+    close_scalar_code(core);
+  }
+
+  // Where steps overlap, the cycles stay with the earlier one.
+  const Cycles begin = std::max(step.start, core.ends[pipe].time);
+  const Cycles end = std::max(step.end, begin);
+  const Cycles contention = std::min(step.contention, end - begin);
+  Activity& activity = profile_.activities[id];
+  charge(core, pipe, activity.cause, begin, end);
+  activity.cycles += double(end - begin) * weight_;
+  if (contention != 0) {
+    core.cycles[pipe][activity.cause] -= contention;
+    core.cycles[pipe][contention_cause(pipe)] += contention;
+    activity.contention += double(contention) * weight_;
+  }
+
+  PathEnd path = core.ends[pipe];
+  take_later(path, issue, end);
+  const SyncKind kind = step.instruction ? SyncKind::none : step.sync.kind;
+  const bool takes = kind == SyncKind::wait_flag || kind == SyncKind::lock;
+  PathEnd* const signal = step.instruction ? nullptr : signal_of(core, step.sync);
+  EventId partner = 0;
+  if (takes || kind == SyncKind::cross_wait) take_later(path, *signal, end);
+  if (takes) {
+    *signal = {};
+    partner = std::exchange(core.signal_events[signal - core.signals], 0);
+  }
+  if (kind == SyncKind::barrier_all) take_later(path, core.latest(), end);
+  paths_.extend(path, PathKey{id}.packed(), end);
+
+  std::uint64_t bytes = 0;
+  if (step.instruction && pipe != Pipe::v) {
+    bytes = gm_bytes(*step.instruction);
+    (pipe == Pipe::mte2 ? core.block.bytes_in : core.block.bytes_out) += bytes;
+  }
+  if (tracing_) {
+    const EventId event = record(core, {.issued = step.issued,
+                                        .start = step.start,
+                                        .begin = begin,
+                                        .end = end,
+                                        .activity = id,
+                                        .after = path.event,
+                                        .contention = saturated(contention),
+                                        .gm_bytes = saturated(bytes)});
+    if (event != 0) path.event = event;
+    if (kind == SyncKind::set_flag || kind == SyncKind::unlock)
+      core.signal_events[signal - core.signals] = event;
+    if (event != 0 && partner != 0) {
+      profile_.events.set(partner - 1, &Event::partner, event);
+      profile_.events.set(event - 1, &Event::partner, partner);
+    }
+  }
+  core.ends[pipe] = path;
+  if (signal != nullptr && !takes && kind != SyncKind::cross_wait) *signal = path;
+
+  if (pipe != Pipe::v || !step.instruction) return;
+  if (const auto* function = isa::VectorFunction::from(step.instruction.get())) {
+    retire_function(core, id, step, *function, begin, contention);
+  }
+}
+
+void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
+                               const isa::VectorFunction& function, Cycles begin, Cycles contention) {
+  const std::vector<isa::RegisterOp>& ops = function.ops();
+  if (ops.empty()) return;
+  launch_.totals.vf_instructions += ops.size();
+  progress_.tick(profile_.launches.size(), step.end, ops.size());
+
+  // An instruction gets the cycles by which it ends after all before it. Launch and drain stay with the VF.
+  const Cycles first = std::max(begin, step.start + ops.front().start);
+  Cycles reached = first;
+  Cycles at_barriers = 0;
+  for (const isa::RegisterOp& op : ops) {
+    Activity& activity = profile_.activities[profile_.activities.of_op(id, op)];
+    const Cycles end = std::max(reached, std::min(step.start + op.end, step.end));
+    ++activity.count;
+    activity.cycles += double(end - reached) * weight_;
+    if (activity.cause == Cause::local_mem_bar) at_barriers += end - reached;
+    reached = end;
+  }
+  profile_.activities[id].cycles -= double(reached - first) * weight_;
+  at_barriers = std::min(at_barriers, core.ends[Pipe::v].time - begin - contention);
+  core.cycles[Pipe::v][Cause::work] -= at_barriers;
+  core.cycles[Pipe::v][Cause::local_mem_bar] += at_barriers;
+
+  if (options_.trace != TraceLevel::vf || !options_.trace_cores.holds(core.block.place.core)) return;
+  for (const isa::RegisterOp& op : ops) {
+    if (!tracing_) break;
+    const ActivityId activity = profile_.activities.of_op(id, op);
+    const Cycles start = step.start + op.start;
+    const Cycles end = step.start + std::max(op.start, op.end);
+    const auto track = static_cast<std::size_t>(track_of(profile_.activities[activity]));
+    Event event = span(Event::Kind::register_op, activity, start, end);
+    event.lane = take_lane(core.lane_ends[track], start, end);
+    record(core, event);
+  }
+}
+
+void Profiler::on_scalar_access(Place place, const ScalarEvent& event) {
+  static constexpr const char* kNames[2][2] = {{"scalar UB read", "scalar UB write"},
+                                               {"scalar GM read", "scalar GM write"}};
+  if (paths_.crowded()) compact_paths();
+  progress_.tick(profile_.launches.size(), event.end);
+  const char* what = kNames[event.access.space == Space::gm][event.access.mode != Mode::read];
+  const ActivityId id = profile_.activities.of_scalar(event.site, what, Cause::work);
+  ++profile_.activities[id].count;
+  run_scalar(cores_[place.core], id, event.end);
+}
+
+void Profiler::on_gm_wait(Place place, const char* what, Site site, Cycles start, Cycles end) {
+  if (paths_.crowded()) compact_paths();
+  Core& core = cores_[place.core];
+  const ActivityId id = profile_.activities.of_scalar(site, what, Cause::other_cores);
+  ++profile_.activities[id].count;
+  run_scalar(core, id, start);
+  PathEnd& path = core.ends[Pipe::s];
+  if (end <= path.time) return;
+  close_scalar_code(core);
+  charge(core, Pipe::s, Cause::other_cores, path.time, end);
+  profile_.activities[id].cycles += double(end - path.time) * weight_;
+  if (const EventId event = record(core, span(Event::Kind::step, id, path.time, end, path.event)))
+    path.event = event;
+  paths_.extend(path, PathKey{id}.packed(), end);
+}
+
+void Profiler::on_buffer(Place place, Range ub_bytes, Site site) {
+  if (detail_ == nullptr || place.block != 0 || detail_->buffers.size() == kBuffersPerLaunch) return;
+  const auto same = [&](const BufferRecord& known) { return known.bytes == ub_bytes; };
+  if (std::none_of(detail_->buffers.begin(), detail_->buffers.end(), same)) {
+    detail_->buffers.push_back({ub_bytes, site});
+  }
+}
+
+void Profiler::compact_paths() {
+  paths_.compact([&](const PathForest::EndVisitor& visit) {
+    for (PathEnd& end : cross_sets_) visit(end);
+    for (Core* core : used_) {
+      for (PathEnd& end : core->signals) {
+        if (end.node != 0) visit(end);
+      }
+      for (const Pipe pipe : kPipes) {
+        visit(core->ends[pipe]);
+        for (Queued& queued : core->queues[pipe]) visit(queued.issue);
+      }
+    }
+  });
+}
+
+EventId Profiler::record(const Core& core, Event event) {
+  if (!tracing_ || !options_.trace_cores.holds(core.block.place.core) ||
+      event.end < options_.trace_cycles.first || event.begin > options_.trace_cycles.last) {
+    return 0;
+  }
+  if (profile_.events.size() >= options_.trace_limit) {
+    cut_trace(event.begin);
+    return 0;
+  }
+  event.core = static_cast<std::uint16_t>(core.block.place.core);
+  event.block = core.block.place.block;
+  profile_.events.push_back(event);
+  return static_cast<EventId>(profile_.events.size());
+}
+
+void Profiler::close_scalar_code(Core& core) {
+  if (core.scalar_code == 0) return;
+  profile_.events.set(std::exchange(core.scalar_code, 0) - 1, &Event::end, core.ends[Pipe::s].time);
+}
+
+void Profiler::cut_trace(Cycles time) {
+  for (Core* core : used_) close_scalar_code(*core);
+  tracing_ = false;
+  profile_.trace_cut = true;
+  profile_.cut_launch = profile_.launches.size();
+  profile_.cut_cycle = time;
+}
+
+}  // namespace ascsim::traces

@@ -1,0 +1,81 @@
+// The observer that gives every cycle a cause, follows the critical path and records the trace.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "models/chip_spec.h"
+#include "traces/output_options.h"
+#include "traces/path_forest.h"
+#include "traces/profile.h"
+#include "traces/progress.h"
+
+namespace ascsim::isa {
+class VectorFunction;
+}
+
+namespace ascsim::traces {
+
+class Profiler final : public Observer {
+ public:
+  /// Blocks, buffers and events are kept for this many launches.
+  static constexpr std::size_t kDetailedLaunches = 10'000;
+  static constexpr std::size_t kDetailedBlocks = 100'000;
+  static constexpr std::size_t kBuffersPerLaunch = 128;
+
+  Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder);
+  ~Profiler() override;
+
+  /// Closes a launch that is still open, as unfinished.
+  const Profile& finish();
+
+  void on_launch_begin(const LaunchInfo& launch) override;
+  void on_launch_end(const LaunchResult& result) override;
+  void on_block_begin(Place place, Cycles time) override;
+  void on_block_end(Place place, Cycles scalar_end, Cycles time) override;
+  void on_issue(Place place, const Step& step) override;
+  void on_retire(Place place, const Step& step) override;
+  void on_scalar_access(Place place, const ScalarEvent& event) override;
+  void on_gm_wait(Place place, const char* what, Site site, Cycles start, Cycles end) override;
+  void on_buffer(Place place, Range ub_bytes, Site site) override;
+
+ private:
+  struct Core;
+
+  void run_scalar(Core& core, ActivityId towards, Cycles until);
+  /// Gives [begin, end) of a pipe to `cause`, and any gap before it to `not_issued`.
+  static void charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end);
+  /// Shares [begin, step.end) out among the instructions of a VF.
+  void retire_function(Core& core, ActivityId id, const Step& step, const isa::VectorFunction& function,
+                       Cycles begin, Cycles contention);
+  PathEnd* signal_of(Core& core, const isa::Sync& sync);
+  void stop_block(Core& core, Cycles time);
+  void close_block(Core& core, Cycles time);
+  void compact_paths();
+  void sum_critical_path(PathEnd last);
+  void set_bound();
+
+  EventId record(const Core& core, Event event);
+  void close_scalar_code(Core& core);
+  void cut_trace(Cycles time);
+
+  const OutputOptions options_;
+  const ChipSpec chip_;
+  Profile profile_;
+  Progress progress_;
+  std::map<std::string, std::uint32_t> kernel_numbers_;
+  std::size_t detailed_blocks_ = 0;
+
+  // Of the running launch.
+  bool running_ = false;
+  bool tracing_ = false;
+  Launch launch_;
+  LaunchDetail* detail_ = nullptr;
+  double weight_ = 1;  // turns one core's cycles into a share of the mean
+  std::vector<Core> cores_;
+  std::vector<Core*> used_;
+  PathForest paths_;
+  PathEnd cross_sets_[isa::kCrossCoreIds];
+};
+
+}  // namespace ascsim::traces

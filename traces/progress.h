@@ -1,0 +1,38 @@
+// A line on the terminal that shows that a long run is alive.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "models/isa/machine.h"
+
+namespace ascsim::traces {
+
+/// Silent for the first two seconds, and always when standard error is not a terminal.
+class Progress {
+ public:
+  Progress();
+
+  /// Cheap: it reads the clock only once in a while.
+  void tick(std::uint64_t launch, Cycles now, std::uint64_t work = 1) {
+    if ((work_ += work) >= kWorkPerLook) show(launch, now);
+  }
+  /// Makes room for the program's own output, unless launches follow each other so fast that it would
+  /// flicker.
+  void end_launch(std::uint64_t launch, Cycles now);
+  void clear();
+
+ private:
+  static constexpr std::uint64_t kWorkPerLook = 4096;
+
+  void show(std::uint64_t launch, Cycles now);
+
+  bool terminal_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point next_ = began_ + std::chrono::seconds(2);
+  std::uint64_t work_ = 0;
+  std::uint32_t shown_in_launch_ = 0;
+  bool visible_ = false;
+};
+
+}  // namespace ascsim::traces

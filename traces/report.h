@@ -1,0 +1,71 @@
+// A finished run in the user's terms. Every writer reads this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/chip_spec.h"
+#include "traces/findings.h"
+#include "traces/output_options.h"
+#include "traces/profile.h"
+#include "traces/sync_verdict.h"
+
+namespace ascsim::traces {
+
+/// Cycles are means over the cores of a launch, summed over launches.
+struct LineCost {
+  Location location;
+  std::uint64_t count = 0;  // instructions and scalar accesses, on all cores
+  PerPipe<double> busy{};
+  PerCause<double> stalls{};
+  double critical = 0;
+
+  double busy_cycles() const;
+};
+
+/// One pipe, held up by one thing at one chain of lines.
+struct Stall {
+  std::vector<Location> locations;
+  std::string what;
+  Pipe pipe = Pipe::s;
+  Cause cause = Cause::work;
+  double cycles = 0;
+};
+
+/// A line's part of the critical path on one pipe. The location is empty for time that belongs to no line.
+struct PathShare {
+  Location location;
+  std::string what;
+  Pipe pipe = Pipe::s;
+  double cycles = 0;
+};
+
+struct Report {
+  Report(const OutputOptions& options, const ChipSpec& chip, const Profile& profile, SourceMap& sources,
+         Findings findings, std::vector<SyncVerdict> verdicts);
+
+  /// The innermost line of the user's, or an empty one.
+  Location line_of(Site site) const;
+  /// "DataCopy", "Brcb in Broadcast", "WaitFlag<V_S>(7), automatic".
+  std::string label(const Activity& activity) const;
+  std::string label(const Event& event) const;
+
+  const OutputOptions& options;
+  const ChipSpec& chip;
+  const Profile& profile;
+  SourceMap& sources;
+  Findings findings;
+  std::vector<SyncVerdict> verdicts;
+
+  std::vector<LineCost> lines;            // in source order
+  std::vector<Stall> stalls;              // longest first
+  std::vector<PathShare> critical_path;   // longest first
+  std::vector<std::string> bottlenecks;   // a sentence for each kernel
+  std::vector<std::size_t> kernel_order;  // most cycles first
+  std::string trace_note;                 // what the trace leaves out, if anything
+};
+
+Pipe bottleneck_pipe(const Totals& totals);
+const char* name(Bound bound);
+
+}  // namespace ascsim::traces
