@@ -23,10 +23,22 @@ struct Output {
 
 constexpr bool always(const OutputOptions& /*options*/) { return true; }
 constexpr bool traced(const OutputOptions& options) { return options.trace != TraceLevel::none; }
+constexpr bool csv(const OutputOptions& options) { return options.csv; }
+constexpr bool vcd(const OutputOptions& options) { return options.vcd; }
+constexpr bool sarif(const OutputOptions& options) { return options.sarif; }
+
+constexpr std::size_t kTimelineWidth = 72;
 
 constexpr Output kOutputs[] = {
     {"report.json", always, write_report_json},
+    {"report.html", always, write_page},
     {"trace.json", traced, write_chrome_trace},
+    {"trace.vcd", vcd, write_vcd},
+    {"findings.sarif", sarif, write_sarif},
+    {"OpBasicInfo.csv", csv, write_basic_info_csv},
+    {"PipeUtilization.csv", csv, write_pipe_utilization_csv},
+    {"code_exe.csv", csv, write_code_csv},
+    {"instr_exe.csv", csv, write_instruction_csv},
 };
 
 /// Absolute, since the program may change its working folder. What an earlier run left is removed now, so
@@ -86,6 +98,7 @@ bool RunRecord::finish(const FindingLog& findings) {
 
   const char* no_colour = std::getenv("NO_COLOR");
   std::string text = summary(report, stderr_is_terminal() && (no_colour == nullptr || *no_colour == '\0'));
+  if (options.timeline && failures.empty()) text += text_timeline(report, kTimelineWidth);
   if (!written.empty()) text += fmt::format("files in {}: {}\n", printable(options.folder), written);
   std::fflush(stdout);
   std::fputs((text + failures).c_str(), stderr);

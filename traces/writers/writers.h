@@ -11,8 +11,20 @@ namespace ascsim::traces {
 /// Everything for the terminal but the list of files.
 std::string summary(const Report& report, bool colour);
 
+/// A chart of one core's pipes in the first traced launch, `width` characters wide.
+std::string text_timeline(const Report& report, std::size_t width);
+
 void write_report_json(const Report& report, OutputFile& out);
 void write_chrome_trace(const Report& report, OutputFile& out);
+void write_page(const Report& report, OutputFile& out);
+void write_sarif(const Report& report, OutputFile& out);
+void write_vcd(const Report& report, OutputFile& out);
+
+// The vendor profiler's tables.
+void write_basic_info_csv(const Report& report, OutputFile& out);
+void write_pipe_utilization_csv(const Report& report, OutputFile& out);
+void write_code_csv(const Report& report, OutputFile& out);
+void write_instruction_csv(const Report& report, OutputFile& out);
 
 // Parts of report.json that the page embeds too.
 void write_run_fields(const Report& report, JsonWriter& json);

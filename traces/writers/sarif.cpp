@@ -1,0 +1,79 @@
+// Findings as SARIF 2.1.0, with which CI services annotate a pull request.
+#include <fmt/core.h>
+
+#include <cctype>
+#include <filesystem>
+#include <set>
+
+#include "traces/writers/writers.h"
+
+namespace ascsim::traces {
+namespace {
+
+/// A relative path stays relative, since services resolve it against the checkout.
+std::string uri_of(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  std::string uri = path.is_absolute() ? "file://" : "";
+  for (const unsigned char c : path.string()) {
+    const bool plain = c < 0x80 && (std::isalnum(c) != 0 ||
+                                    std::string_view("/-._~").find(char(c)) != std::string_view::npos);
+    uri += plain ? std::string(1, char(c)) : fmt::format("%{:02X}", c);
+  }
+  return uri;
+}
+
+void write_message(std::string_view text, JsonWriter& json) {
+  json.key("message").object().field("text", text).end();
+}
+
+void write_place(const Location& location, JsonWriter& json) {
+  json.key("physicalLocation").object();
+  json.key("artifactLocation").object().field("uri", uri_of(location.file)).end();
+  json.key("region").object().field("startLine", location.line).end().end();
+}
+
+void write_result(const Report& report, const PlacedFinding& finding, bool ignored, JsonWriter& json) {
+  json.object().field("ruleId", name(finding.kind));
+  json.field("level", finding.severity == Severity::advice ? "note" : name(finding.severity));
+  std::string text = finding.message;
+  if (!finding.fix.empty()) text += "\nFix: " + finding.fix;
+  if (!finding.fix_code.empty()) text += "\n" + finding.fix_code;
+  write_message(text, json);
+  json.field("occurrenceCount", finding.count).key("locations").array();
+  if (!finding.locations.empty()) {
+    write_place(finding.locations.front(), json.object());
+    json.end();
+  }
+  json.end().key("relatedLocations").array();
+  int id = 0;
+  for (const Note& note : finding.notes) {
+    const Location line = report.line_of(note.site);
+    json.object().field("id", ++id);
+    if (line.line != 0) write_place(line, json);
+    write_message(note.text, json);
+    json.end();
+  }
+  json.end();
+  if (ignored) json.key("suppressions").array().object().field("kind", "inSource").end().end();
+  json.end();
+}
+
+}  // namespace
+
+void write_sarif(const Report& report, OutputFile& out) {
+  std::set<Kind> kinds;
+  for (const Finding& finding : report.findings.standing) kinds.insert(finding.kind);
+  for (const Finding& finding : report.findings.ignored) kinds.insert(finding.kind);
+
+  JsonWriter json(out, 4);
+  json.object().field("$schema", "https://json.schemastore.org/sarif-2.1.0.json").field("version", "2.1.0");
+  json.key("runs").array().object();
+  json.key("tool").object().key("driver").object().field("name", "ascsim").key("rules").array();
+  for (const Kind kind : kinds) json.object().field("id", name(kind)).end();
+  json.end().end().end().key("results").array();
+  for (const PlacedFinding& finding : report.findings.standing) write_result(report, finding, false, json);
+  for (const PlacedFinding& finding : report.findings.ignored) write_result(report, finding, true, json);
+  json.end().end().end().end();
+}
+
+}  // namespace ascsim::traces
