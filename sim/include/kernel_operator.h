@@ -12,6 +12,18 @@
 #include "ascsim/dialect.h"
 
 // One line per family, in alphabetical order.
+#include "ascsim/api/constants.h"
+#include "ascsim/api/cross_core.h"
 #include "ascsim/api/data_copy.h"
+#include "ascsim/api/debug.h"
 #include "ascsim/api/number_types.h"
+#include "ascsim/api/numeric_limits.h"
+#include "ascsim/api/pipe.h"
+#include "ascsim/api/queue.h"
 #include "ascsim/api/repeat_params.h"
+#include "ascsim/api/scalar.h"
+#include "ascsim/api/std.h"
+#include "ascsim/api/sync.h"
+#include "ascsim/api/system.h"
+#include "ascsim/api/tensor.h"
+#include "ascsim/api/tensor_list.h"

@@ -33,9 +33,9 @@ class GlobalTensor;
 
 namespace ascsim::api {
 
-/// A buffer of a queue or a TBuf. It lives as long as the block that made it.
+/// A buffer of a queue or a TBuf. It lives in the TPipe or TBufPool that made it.
 struct Buffer {
-  enum class State : std::uint8_t { free, held, queued };
+  enum class State : std::uint8_t { free, held, queued, fixed };  // fixed: a TBuf's
 
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;

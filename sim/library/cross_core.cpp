@@ -1,0 +1,243 @@
+// The forms that work through GM keep one 32-bit word in each slot of the workspace. They reach it around
+// the data cache, which is what orders the cores, and only once every pipe has drained.
+#include "ascsim/api/cross_core.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include "models/isa/bounds.h"
+#include "models/isa/fault.h"
+#include "sim/library/resources.h"
+
+namespace ascsim::api {
+namespace {
+
+using isa::Sync;
+
+constexpr int kSyncAllFlag = 14;
+constexpr std::uint64_t kSlotBytes = 32;
+
+/// How often this block has passed a barrier, by workspace.
+struct Rounds {
+  std::map<const void*, std::int32_t> waited;
+  std::map<const void*, std::int32_t> notified;
+};
+
+struct TaskEdges {
+  bool marked[2] = {};
+};
+
+/// One call that starts by draining every pipe.
+class DrainedCall {
+ public:
+  explicit DrainedCall(const char* api) : call_(api), api_(api) { isa::issue(Sync::barrier_all()); }
+
+  std::int32_t read(const void* word) const {
+    check(word, Mode::read);
+    return *static_cast<const std::int32_t*>(word);
+  }
+  void write(void* word, std::int32_t value) const {
+    check(word, Mode::write);
+    std::memcpy(word, &value, sizeof value);
+  }
+  void await_exactly(const void* word, std::int32_t value) const {
+    isa::await_gm(
+        word, [](std::int32_t now, std::int32_t wanted) { return now == wanted; }, value, api_);
+  }
+  void await_at_least(const void* word, std::int32_t value) const {
+    isa::await_gm(
+        word, [](std::int32_t now, std::int32_t wanted) { return now >= wanted; }, value, api_);
+  }
+
+ private:
+  void check(const void* word, Mode mode) const {
+    isa::check_gm({api_, "its workspace", mode}, word, {0, sizeof(std::int32_t)}, sizeof(std::int32_t));
+    isa::access_gm(word, sizeof(std::int32_t), mode, isa::ScalarPath::uncached);
+  }
+
+  isa::LibraryCall call_;
+  const char* api_;
+};
+
+void* slot(const Workspace& workspace, std::uint64_t index) {
+  return (workspace.gm + index * kSlotBytes).address;
+}
+
+/// The chip stages the slots in UB.
+void require_ub_slots(const char* api, const Workspace& workspace, std::uint64_t slots) {
+  const std::uint64_t begin = workspace.ub.offset;
+  isa::check_ub({api, "ubWorkspace", Mode::write}, workspace.ub, {begin, begin + slots * kSlotBytes},
+                kBlockBytes);
+}
+
+void require_vector_only(const char* api, bool vector_only) {
+  if (vector_only) return;
+  stop(Kind::unsupported,
+       fmt::format("{}<false> also joins the cube cores, which ascsim does not model", api),
+       "in a kernel without cube code it hangs on the chip: leave isAIVOnly at true");
+}
+
+isa::CrossCoreMode mode_of(const char* api, int mode) {
+  if (mode == 0) return isa::CrossCoreMode::all_cores;
+  if (mode == 1) return isa::CrossCoreMode::ai_core;
+  if (mode == 2 || mode == 4) {
+    stop(Kind::unsupported,
+         fmt::format("{} in mode {} joins a cube core, which ascsim does not model", api, mode));
+  }
+  stop(Kind::bad_argument, fmt::format("{}: modeId is {}, but the modes are 0, 1, 2 and 4", api, mode));
+}
+
+int flag_of(const char* api, int id) {
+  const int kept = id % isa::kCrossCoreIds;
+  if (kept != id) {
+    warn(Kind::flag_misuse,
+         fmt::format("{}: flagId is {}, but the chip keeps four bits, so this is flag {}", api, id, kept));
+  }
+  return kept;
+}
+
+Pipe sync_all_pipe(pipe_t pipe) {
+  if (pipe == PIPE_ALL) return Pipe::s;
+  require_arch(Arch::dav_3510, "SyncAll with a SyncAllConfig");
+  if (pipe != PIPE_MTE2 && pipe != PIPE_MTE3) {
+    stop(Kind::bad_argument, "SyncAll: a SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
+  }
+  return core_pipe(pipe, "SyncAll");
+}
+
+void* mailbox(const char* api, bool vector_only, const Workspace& workspace, std::int32_t block,
+              std::int32_t event) {
+  const std::int64_t cores = isa::core().block_count * (vector_only ? 1 : 2);
+  isa::require_range(api, "blockIdx", block, 0, cores - 1);
+  isa::require_range(api, "eventID", event, 0, INT32_MAX);
+  require_ub_slots(api, workspace, 1);
+  return slot(workspace, cores * event + block);
+}
+
+std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* api,
+                       const Workspace& workspace) {
+  require_ub_slots(api, workspace, isa::core().block_count + 1);
+  const auto found = rounds.find(workspace.gm.address);
+  if (found == rounds.end()) {
+    stop(Kind::flag_misuse, fmt::format("{} is given a workspace that has not been set up", api),
+         "call InitDetermineComputeWorkspace on it first, on every core");
+  }
+  return found->second;
+}
+
+}  // namespace
+
+void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
+  require_vector_only("SyncAll", vector_only);
+  const isa::LibraryCall call("SyncAll");
+  if (config.triggerPipe == PIPE_ALL) isa::issue(Sync::barrier_all());
+  isa::issue(Sync::cross_set(sync_all_pipe(config.triggerPipe), isa::CrossCoreMode::all_cores, kSyncAllFlag));
+  isa::issue(Sync::cross_wait(sync_all_pipe(config.waitPipe), kSyncAllFlag));
+}
+
+void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
+  require_vector_only("SyncAll", vector_only);
+  const isa::CoreState& core = isa::core();
+  isa::require_range("SyncAll", "usedCores", cores, 0, core.block_count);
+  const std::uint32_t joined = cores == 0 ? core.block_count : cores;
+  require_ub_slots("SyncAll", workspace, joined);
+
+  const DrainedCall call("SyncAll");
+  void* const own = slot(workspace, core.block_index);
+  const std::int32_t round = call.read(own) + 1;
+  call.write(own, round);
+  for (std::uint32_t other = 0; other < joined; ++other) {
+    if (other != core.block_index) call.await_at_least(slot(workspace, other), round);
+  }
+}
+
+void cross_core_set(int mode, pipe_t pipe, int id) {
+  constexpr const char* kApi = "CrossCoreSetFlag";
+  if (pipe == PIPE_S) {
+    error(Kind::flag_misuse, "CrossCoreSetFlag cannot be set on PIPE_S",
+          "name the pipe whose work the other cores need: PIPE_V, PIPE_MTE2 or PIPE_MTE3");
+  }
+  isa::issue(Sync::cross_set(core_pipe(pipe, kApi), mode_of(kApi, mode), flag_of(kApi, id)));
+}
+
+void cross_core_wait(int mode, pipe_t pipe, int id) {
+  constexpr const char* kApi = "CrossCoreWaitFlag";
+  Pipe blocked = Pipe::s;  // dav-2201 ignores the mode and the pipe, and holds back everything
+  if (isa::core().arch == Arch::dav_3510) {
+    mode_of(kApi, mode);
+    blocked = core_pipe(pipe, kApi);
+  }
+  isa::issue(Sync::cross_wait(blocked, flag_of(kApi, id)));
+}
+
+void post_mail(bool vector_only, Workspace workspace, std::int32_t block, std::int32_t event) {
+  void* const word = mailbox("IBSet", vector_only, workspace, block, event);
+  const DrainedCall call("IBSet");
+  call.await_exactly(word, 0);
+  call.write(word, 1);
+}
+
+void take_mail(bool vector_only, Workspace workspace, std::int32_t block, std::int32_t event) {
+  void* const word = mailbox("IBWait", vector_only, workspace, block, event);
+  const DrainedCall call("IBWait");
+  call.await_exactly(word, 1);
+  call.write(word, 0);
+}
+
+void begin_block_order(Workspace workspace) {
+  constexpr const char* kApi = "InitDetermineComputeWorkspace";
+  require_ub_slots(kApi, workspace, isa::core().block_count + 1);
+  const DrainedCall call(kApi);
+  call.write(slot(workspace, isa::core().block_index), 0);
+  sync_all(true, AscendC::DEFAULT_SYNC_ALL_CONFIG);  // so that no core reads a slot before it is cleared
+  Rounds& rounds = isa::block_local<Rounds>();
+  rounds.waited[workspace.gm.address] = rounds.notified[workspace.gm.address] = 0;
+}
+
+void wait_previous_block(Workspace workspace) {
+  const std::int32_t round = ++round_in(isa::block_local<Rounds>().waited, "WaitPreBlock", workspace);
+  const DrainedCall call("WaitPreBlock");
+  const std::uint32_t block = isa::core().block_index;
+  if (block > 0) call.await_at_least(slot(workspace, block - 1), round);
+}
+
+void notify_next_block(Workspace workspace) {
+  const std::int32_t round = ++round_in(isa::block_local<Rounds>().notified, "NotifyNextBlock", workspace);
+  const DrainedCall call("NotifyNextBlock");
+  call.write(slot(workspace, isa::core().block_index), round);
+}
+
+Group::Group(std::uint8_t* workspace, std::uint32_t arrivers, std::uint32_t waiters)
+    : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {
+  isa::require_range("GroupBarrier", "arriveSizeIn", arrivers, 1, isa::core().block_count);
+  isa::require_range("GroupBarrier", "waitSizeIn", waiters, 1, isa::core().block_count);
+  isa::check_gm({"GroupBarrier", "its workspace", Mode::write}, workspace, {0, GetWorkspaceLen()},
+                kSlotBytes);
+}
+
+void Group::Arrive(std::uint32_t arriveIndex) {
+  isa::require_range("GroupBarrier::Arrive", "arriveIndex", arriveIndex, 0, arrivers_ - 1);
+  DrainedCall("GroupBarrier::Arrive").write(workspace_ + arriveIndex * kSlotBytes, ++arrivals_);
+}
+
+void Group::Wait(std::uint32_t waitIndex) {
+  isa::require_range("GroupBarrier::Wait", "waitIndex", waitIndex, 0, waiters_ - 1);
+  const DrainedCall call("GroupBarrier::Wait");
+  ++waits_;
+  for (std::uint32_t index = 0; index < arrivers_; ++index) {
+    call.await_at_least(workspace_ + index * kSlotBytes, waits_);
+  }
+}
+
+void mark_task_edge(bool start_of_next) {
+  isa::spend(1);
+  if (!std::exchange(isa::block_local<TaskEdges>().marked[start_of_next], true)) return;
+  warn(Kind::flag_misuse, fmt::format("{} is called twice on one core, which hangs a SuperKernel",
+                                      start_of_next ? "SetNextTaskStart" : "WaitPreTaskEnd"));
+}
+
+}  // namespace ascsim::api

@@ -1,0 +1,180 @@
+#include "ascsim/api/sync.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "ascsim/api/pipe.h"
+#include "models/isa/fault.h"
+#include "sim/library/resources.h"
+
+namespace ascsim::api {
+namespace {
+
+constexpr int kUserMutexIds = 28;
+
+const char* name(pipe_t pipe) {
+  constexpr const char* kNames[] = {"PIPE_S",    "PIPE_V",    "PIPE_M",   "PIPE_MTE1",
+                                    "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL", "PIPE_MTE4",
+                                    "PIPE_MTE5", "PIPE_V2",   "PIPE_FIX"};
+  return pipe <= PIPE_FIX ? kNames[pipe] : "an unknown pipe";
+}
+
+Channel channel_of(PipePair pipes, const char* api) {
+  const Channel channel{core_pipe(pipes.from, api), core_pipe(pipes.to, api)};
+  if (channel.from == channel.to && channel.from != Pipe::v) {
+    stop(Kind::flag_misuse, fmt::format("{}: there is no flag from {} to itself", api, name(pipes.from)),
+         "order the work of one pipe with PipeBarrier");
+  }
+  return channel;
+}
+
+bool has(std::uint32_t ids, int id) { return id >= 0 && id < 32 && (ids >> id & 1U) != 0; }
+
+void check_not_of_queue(Channel channel, int id, const char* api) {
+  if (!has(resources().ids(channel).of_queues, id)) return;
+  const std::string event = api::name(channel);
+  error(
+      Kind::flag_misuse,
+      fmt::format("{}<{}>({}) uses an event ID that a queue holds at this point", api, event, id),
+      fmt::format("in a kernel with a TPipe, take the ID from GetTPipePtr()->FetchEventID(HardEvent::{}), or "
+                  "from AllocEventID if queue calls come between the set and the wait",
+                  event));
+}
+
+}  // namespace
+
+std::string name(Channel channel) {
+  return fmt::format("{}_{}", ascsim::name(channel.from), ascsim::name(channel.to));
+}
+
+Pipe core_pipe(pipe_t pipe, const char* api) {
+  switch (pipe) {
+    case PIPE_S: return Pipe::s;
+    case PIPE_V: return Pipe::v;
+    case PIPE_MTE2: return Pipe::mte2;
+    case PIPE_MTE3: return Pipe::mte3;
+    case PIPE_ALL: stop(Kind::bad_argument, fmt::format("{} takes one pipe, not PIPE_ALL", api));
+    default:
+      stop(Kind::unsupported, fmt::format("{} names {}, which a vector core does not have", api, name(pipe)),
+           "a vector core has PIPE_S, PIPE_V, PIPE_MTE2 and PIPE_MTE3; put cube code under `if "
+           "ASCEND_IS_AIC`");
+  }
+}
+
+void require_arch(Arch arch, const char* api) {
+  if (isa::core().arch == arch) return;
+  stop(Kind::unsupported, fmt::format("{} does not exist on {}", api, ascsim::name(isa::core().arch)),
+       fmt::format("it needs --arch {}", ascsim::name(arch)));
+}
+
+void raise_flag(PipePair pipes, int id) {
+  const Channel channel = channel_of(pipes, "SetFlag");
+  if (channel.from == channel.to) return isa::issue(isa::Sync::barrier(Pipe::v));
+  check_not_of_queue(channel, id, "SetFlag");
+  isa::issue(isa::Sync::set_flag(channel.from, channel.to, id));
+}
+
+void await_flag(PipePair pipes, int id) {
+  const Channel channel = channel_of(pipes, "WaitFlag");
+  if (channel.from == channel.to) return;  // the set was a barrier
+  check_not_of_queue(channel, id, "WaitFlag");
+  isa::issue(isa::Sync::wait_flag(channel.from, channel.to, id));
+}
+
+void barrier(pipe_t pipe) {
+  if (pipe == PIPE_ALL) return isa::issue(isa::Sync::barrier_all());
+  if (pipe == PIPE_S) {
+    return error(Kind::flag_misuse, "PipeBarrier<PIPE_S> is not allowed",
+                 "remove it: the hardware keeps scalar instructions in order");
+  }
+  isa::issue(isa::Sync::barrier(core_pipe(pipe, "PipeBarrier")));
+}
+
+void drain(const char* api) {
+  const isa::LibraryCall call(api);
+  isa::issue(isa::Sync::barrier_all());
+}
+
+// The model's scalar accesses end in program order, so the barrier finds nothing to wait for.
+void data_barrier() { isa::spend(1); }
+
+void clean_cache(const volatile void* address, bool entire, dcci_dst_t target) {
+  const void* line = const_cast<const void*>(address);
+  if (target == CACHELINE_ATOMIC) require_arch(Arch::dav_3510, "DcciDst::CACHELINE_ATOMIC");
+  // Only GM is cached in the model.
+  if (target == CACHELINE_UB || (!entire && isa::is_ub(line))) return isa::spend(1);
+  if (!entire && line == nullptr) {
+    return error(Kind::bad_argument, "DataCacheCleanAndInvalid of a single line is given a null address");
+  }
+  isa::clean_data_cache(entire ? nullptr : line);
+}
+
+int free_event_id(Channel channel, const char* api) {
+  const EventIds ids = resources().ids(channel);
+  const int id = std::countr_one(static_cast<std::uint8_t>(ids.of_queues | ids.of_user));
+  if (id < isa::kEventIds) return id;
+  stop(Kind::queue_misuse,
+       fmt::format(
+           "{} needs an event ID for {}, and all {} are taken: {} by queue buffers and {} by AllocEventID",
+           api, name(channel), isa::kEventIds, std::popcount(ids.of_queues), std::popcount(ids.of_user)),
+       "each buffer that is queued or has been freed holds an ID: use fewer buffers at this position, call "
+       "FreeAllEvent on a queue that is finished, or call ReleaseEventID");
+}
+
+AscendC::TEventID fetch_event_id(AscendC::HardEvent event) {
+  return free_event_id(channel_of(pipes_of(event), "FetchEventID"), "FetchEventID");
+}
+
+AscendC::TEventID allocate_event_id(AscendC::HardEvent event) {
+  const Channel channel = channel_of(pipes_of(event), "AllocEventID");
+  const int id = free_event_id(channel, "AllocEventID");
+  resources().ids(channel).of_user |= 1U << id;
+  return id;
+}
+
+void release_event_id(AscendC::HardEvent event, int id) {
+  const Channel channel = channel_of(pipes_of(event), "ReleaseEventID");
+  std::uint8_t& held = resources().ids(channel).of_user;
+  if (!has(held, id)) {
+    return error(
+        Kind::flag_misuse,
+        fmt::format("ReleaseEventID<{}>({}) releases an ID that is not allocated", name(channel), id),
+        "release each ID from AllocEventID once; one from FetchEventID needs no release");
+  }
+  held &= ~(1U << id);
+}
+
+void lock_mutex(pipe_t pipe, int id) {
+  require_arch(Arch::dav_3510, "Mutex::Lock");
+  isa::issue(isa::Sync::lock(core_pipe(pipe, "Mutex::Lock"), id));
+}
+
+void unlock_mutex(pipe_t pipe, int id) {
+  require_arch(Arch::dav_3510, "Mutex::Unlock");
+  isa::issue(isa::Sync::unlock(core_pipe(pipe, "Mutex::Unlock"), id));
+}
+
+AscendC::MutexID allocate_mutex_id() {
+  require_arch(Arch::dav_3510, "AllocMutexID");
+  std::uint32_t& held = resources().mutex_ids;
+  const int id = std::countr_one(held);
+  if (id >= kUserMutexIds) {
+    stop(Kind::flag_misuse, fmt::format("AllocMutexID: all {} mutex IDs are taken", kUserMutexIds),
+         "call ReleaseMutexID for those that are no longer used");
+  }
+  held |= 1U << id;
+  return id;
+}
+
+void release_mutex_id(int id) {
+  require_arch(Arch::dav_3510, "ReleaseMutexID");
+  std::uint32_t& held = resources().mutex_ids;
+  if (!has(held, id)) {
+    return error(Kind::flag_misuse,
+                 fmt::format("ReleaseMutexID({}) releases an ID that is not allocated", id));
+  }
+  held &= ~(1U << id);
+}
+
+}  // namespace ascsim::api

@@ -1,0 +1,145 @@
+#include "ascsim/api/system.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/isa/fault.h"
+#include "models/isa/movement/data_copy.h"
+#include "sim/library/resources.h"
+#include "sim/runtime/session.h"
+
+namespace ascsim::api {
+namespace {
+
+constexpr std::uint64_t bits(int first, int last) { return (~0ULL >> (63 - last + first)) << first; }
+
+constexpr int kFloatOverflowBit = 48;  // set: infinity and NaN pass; clear: they saturate
+constexpr int kCastOverflowBit = 59;   // set: integers wrap; clear: they saturate
+constexpr int kAtomicTypeBit = 6;
+constexpr int kAtomicOpBit = 9;
+constexpr std::uint64_t kAtomicBits = bits(kAtomicTypeBit, 10);
+constexpr std::uint64_t kWritableOn2201 = bits(48, 48);
+constexpr std::uint64_t kWritableOn3510 =
+    kAtomicBits | bits(45, 45) | bits(48, 48) | bits(50, 50) | bits(53, 53) | bits(59, 60);
+constexpr std::uint64_t kControlAtReset = bits(60, 60);
+
+// By their codes in the register.
+constexpr DType kAtomicTypes[8] = {DType::none, DType::f32, DType::f16,  DType::i16,
+                                   DType::i32,  DType::i8,  DType::bf16, DType::none};
+constexpr isa::AtomicOp kAtomicOps[4] = {isa::AtomicOp::add, isa::AtomicOp::max, isa::AtomicOp::min,
+                                         isa::AtomicOp::none};
+
+constexpr std::uint64_t kHalfOne = 0x3c00;
+
+struct SystemWorkspace {
+  std::uint8_t* address = nullptr;
+};
+
+/// The core keeps the atomic mode as fields of its own.
+std::uint64_t control() {
+  const isa::CoreState& core = isa::core();
+  const std::uint64_t value = core.ctrl ^ kControlAtReset;
+  if (core.atomic_op == isa::AtomicOp::none) return value & ~bits(kAtomicTypeBit, kAtomicOpBit - 1);
+  const std::uint64_t type = std::ranges::find(kAtomicTypes, core.atomic_type) - kAtomicTypes;
+  const std::uint64_t op = std::ranges::find(kAtomicOps, core.atomic_op) - kAtomicOps;
+  return (value & ~kAtomicBits) | type % 8 << kAtomicTypeBit | op << kAtomicOpBit;
+}
+
+void replace_control(std::uint64_t field, std::uint64_t replacement) {
+  const std::uint64_t value = (control() & ~field) | (replacement & field);
+  isa::CoreState& core = isa::core();
+  core.ctrl = value ^ kControlAtReset;
+  if ((field & kAtomicBits) != 0) {
+    core.atomic_type = kAtomicTypes[value >> kAtomicTypeBit & 7];
+    core.atomic_op =
+        core.atomic_type == DType::none ? isa::AtomicOp::none : kAtomicOps[value >> kAtomicOpBit & 3];
+  }
+  isa::spend(1);
+}
+
+std::uint64_t field_of(const char* api, int first_bit, int last_bit) {
+  isa::require_range(api, "startBit", first_bit, 0, 63);
+  isa::require_range(api, "endBit", last_bit, first_bit, 63);
+  return bits(first_bit, last_bit);
+}
+
+std::uint64_t writable_field(const char* api, int first_bit, int last_bit) {
+  const std::uint64_t field = field_of(api, first_bit, last_bit);
+  const bool old = isa::core().arch == Arch::dav_2201;
+  if ((field & ~(old ? kWritableOn2201 : kWritableOn3510)) != 0) {
+    stop(Kind::bad_argument, fmt::format("{}<{}, {}>: the bits that {} lets a kernel write are {}", api,
+                                         first_bit, last_bit, ascsim::name(isa::core().arch),
+                                         old ? "48 alone" : "6 to 10, 45, 48, 50, 53, 59 and 60"));
+  }
+  return field;
+}
+
+std::uint64_t overflow_bit(const char* api, bool casts) {
+  require_arch(Arch::dav_2201, api);
+  return 1ULL << (casts ? kCastOverflowBit : kFloatOverflowBit);
+}
+
+}  // namespace
+
+void reset_core_state() {
+  isa::CoreState& core = isa::core();
+  core.mask[0] = core.mask[1] = ~0ULL;
+  core.counter_mode = false;
+  core.atomic_op = isa::AtomicOp::none;
+  core.atomic_type = DType::none;
+  if (core.arch == Arch::dav_3510) {
+    core.deq_scale = kHalfOne;
+    core.ctrl &= 1ULL << kFloatOverflowBit;
+    isa::reset_loop_mode(true);
+    isa::reset_loop_mode(false);
+  }
+  isa::spend(1);
+}
+
+std::int64_t read_control(int first_bit, int last_bit) {
+  const std::uint64_t field = field_of("GetCtrlSpr", first_bit, last_bit);
+  return static_cast<std::int64_t>((control() & field) >> first_bit);
+}
+
+void write_control(int first_bit, int last_bit, std::int64_t value) {
+  const std::uint64_t field = writable_field("SetCtrlSpr", first_bit, last_bit);
+  isa::require_range("SetCtrlSpr", "value", value, 0, field >> first_bit);
+  replace_control(field, static_cast<std::uint64_t>(value) << first_bit);
+}
+
+void reset_control(int first_bit, int last_bit) {
+  require_arch(Arch::dav_3510, "ResetCtrlSpr");
+  replace_control(writable_field("ResetCtrlSpr", first_bit, last_bit), kControlAtReset);
+}
+
+bool saturates(bool casts) { return (control() & overflow_bit("GetSaturationFlag", casts)) == 0; }
+
+void set_saturation(bool casts, bool on) {
+  replace_control(overflow_bit("SetSaturationFlag", casts), on ? 0 : ~0ULL);
+}
+
+std::int64_t system_cycle() {
+  isa::spend(1);  // so that a loop which waits on the counter ends
+  const ChipSpec& chip = active_chip();
+  return static_cast<std::int64_t>(isa::scalar_time() * chip.scalar.system_counter_mhz / chip.clock_mhz);
+}
+
+// The documentation says only that the version is in hexadecimal; these values are assumed.
+std::uint32_t arch_version() { return isa::core().arch == Arch::dav_2201 ? 0x2201 : 0x3510; }
+
+std::uint32_t runtime_ub_bytes() {
+  require_arch(Arch::dav_3510, "GetRuntimeUBSize");
+  return isa::core().ub_bytes;
+}
+
+std::int64_t squeezed_bytes() {
+  require_arch(Arch::dav_3510, "GetSpr");
+  return static_cast<std::int64_t>(isa::vector_results().squeezed_bytes);
+}
+
+std::uint8_t*& system_workspace() { return isa::block_local<SystemWorkspace>().address; }
+
+void not_modelled(const char* api) { stop(Kind::unsupported, fmt::format("ascsim does not model {}", api)); }
+
+}  // namespace ascsim::api

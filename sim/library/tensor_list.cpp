@@ -1,0 +1,58 @@
+#include "ascsim/api/tensor_list.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/isa/fault.h"
+#include "models/isa/instruction.h"
+
+namespace ascsim::api {
+
+std::uint64_t TensorList::word(std::uint64_t index) const {
+  return load_element<std::uint64_t>(isa::GmRef{words_}, index);
+}
+
+void TensorList::open(void* data, std::uint32_t length, std::uint32_t count) {
+  words_ = static_cast<std::uint64_t*>(data);
+  first_pointer_ = word(0) / sizeof(std::uint64_t);
+  // Every tensor has the first one's rank, and one of rank 0 still takes a word for its shape.
+  const auto rank = static_cast<std::uint32_t>(word(1));
+  words_per_entry_ = 1 + std::max<std::uint64_t>(rank, 1);
+  size_ = first_pointer_ == 0 ? 0 : (first_pointer_ - 1) / words_per_entry_;
+
+  if (count != UINT32_MAX && count != size_) {
+    error(Kind::bad_argument,
+          fmt::format("ListTensorDesc: shapeSize is {}, but the list has {} tensors", count, size_));
+  }
+  const std::uint64_t needed = (first_pointer_ + size_) * sizeof(std::uint64_t);
+  if (length != UINT32_MAX && length < needed) {
+    error(Kind::bad_argument,
+          fmt::format("ListTensorDesc: length is {}, but the list takes {} bytes", length, needed));
+  }
+}
+
+void* TensorList::data(std::uint32_t index) const {
+  isa::require_range("ListTensorDesc", "index", index, 0, std::int64_t{size_} - 1);
+  return reinterpret_cast<void*>(word(first_pointer_ + index));
+}
+
+void TensorList::describe(std::uint32_t index, Entry& entry) const {
+  entry.data = data(index);
+  const std::uint64_t first = 1 + index * words_per_entry_;
+  const std::uint64_t header = word(first);
+  entry.rank = header & UINT32_MAX;
+  entry.index = header >> 32;
+  if (entry.shape == nullptr) {
+    stop(Kind::bad_argument, "GetDesc has nowhere to put the shape",
+         "call SetShapeAddr on the TensorDesc first");
+  }
+  for (std::uint64_t axis = 0; axis < entry.rank; ++axis) entry.shape[axis] = word(first + 1 + axis);
+}
+
+std::uint64_t TensorList::extent(const Entry& entry, std::uint32_t axis) {
+  isa::require_range("TensorDesc::GetShape", "offset", axis, 0, static_cast<std::int64_t>(entry.rank) - 1);
+  return entry.shape[axis];
+}
+
+}  // namespace ascsim::api
