@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/isa/core_state.h"
+#include "models/isa/fault.h"
 #include "models/isa/machine.h"
 
 namespace ascsim::isa {
@@ -28,7 +29,8 @@ struct Memory {
   bool rehearsal = false;           // the second run: print nothing, and leave GM alone
 
   std::vector<Touch> touched{};
-  std::string fault{};  // the first access outside UB
+  std::string fault{};  // the first bad access
+  Kind fault_kind = Kind::out_of_bounds;
 
   /// For operands declared with `may_read` or `may_write`: logs the exact bytes and returns them. Outside
   /// UB it records a fault and returns scratch space.

@@ -27,3 +27,8 @@
 #include "ascsim/api/system.h"
 #include "ascsim/api/tensor.h"
 #include "ascsim/api/tensor_list.h"
+#include "ascsim/api/copy.h"
+#include "ascsim/api/gather.h"
+#include "ascsim/api/reduce.h"
+#include "ascsim/api/sort.h"
+#include "ascsim/api/transpose.h"
