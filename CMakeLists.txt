@@ -44,6 +44,11 @@ target_link_options(ascsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(ascsim_runtime PUBLIC fmt::fmt PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog
                       Boost::json Boost::program_options tomlplusplus::tomlplusplus)
 
+# Lets the compiler vectorise the lane kernels. None of these changes a result.
+file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp)
+set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
+                            "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-Wno-pass-failed")
+
 # Makes FILE available to the library as a string literal: #include "<its path>.inc".
 function(ascsim_embed file)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})

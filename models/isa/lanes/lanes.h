@@ -27,7 +27,7 @@ inline constexpr Flags kKeepNan = 32;
 inline constexpr Flags kScalar = 64;
 
 /// Operands that the operation lacks may be null. `dst` may equal a source of its own width, and may not
-/// overlap one in any other way. No alignment is needed.
+/// overlap one in any other way. Operands are aligned to their lanes.
 using Kernel = void (*)(void* dst, const void* a, const void* b, const void* c, std::size_t lanes,
                         Flags flags);
 
@@ -77,6 +77,7 @@ enum class Op : std::uint8_t {
   less_equal,
   greater_equal,
   not_equal,
+  less_or_greater,  // as not_equal, but false for NaN
   // Of a, b and c.
   mul_add,       // a * b + c, rounded once
   mul_add_relu,  // the same, then relu
