@@ -32,3 +32,6 @@
 #include "ascsim/api/reduce.h"
 #include "ascsim/api/sort.h"
 #include "ascsim/api/transpose.h"
+#include "ascsim/api/arithmetic.h"
+#include "ascsim/api/cast.h"
+#include "ascsim/api/compare_select.h"

@@ -14,6 +14,7 @@ struct Extent {
     count,       // the first `value` elements; strides are ignored
     continuous,  // the first `value` lanes of each repeat
     bitwise,     // the lanes of each repeat whose bit is set in `bits`
+    unmasked,    // every lane of each repeat, leaving the mask registers alone
   };
 
   Form form = Form::count;

@@ -127,7 +127,7 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
   if (continuous) {
     require_range(api, "mask", extent.value, 0, INT64_MAX);
     set_mask_lanes(std::min<std::int64_t>(extent.value, INT32_MAX), state.counter_mode);
-  } else if (extent.set_mask) {
+  } else if (extent.set_mask && extent.form == Extent::Form::bitwise) {
     set_mask_bits(lanes_ > 64 ? extent.bits[1] : 0, extent.bits[0]);
   }
   if (state.counter_mode) {
@@ -138,7 +138,7 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
   const std::int64_t repeats = count_form_ ? 1 : extent.repeats;
   require_range(api, "repeatTime", repeats, 0, kMostRepeats);
   mask_ = LaneMask::first(continuous ? std::min<std::int64_t>(extent.value, lanes_) : lanes_);
-  if (!continuous) {
+  if (!continuous && extent.form != Extent::Form::unmasked) {
     mask_.words[0] &= state.mask[0];
     mask_.words[1] &= state.mask[1];
     // The registers have no bits for the upper half of 8-bit lanes, which only a full mask reaches.

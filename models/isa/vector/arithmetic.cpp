@@ -1,0 +1,226 @@
+#include "models/isa/vector/arithmetic.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "models/isa/fault.h"
+#include "models/isa/scalar.h"
+#include "models/isa/vector/compound.h"
+#include "models/isa/vector/lanewise.h"
+
+namespace ascsim::isa {
+namespace {
+
+using namespace types;
+using enum DType;
+using lanes::Op;
+using Cost = CostClass;
+
+struct Row {
+  const Definition& definition;
+  Op op;
+};
+
+/// The types are those of the sources.
+Row row(const char* api, const char* mnemonic, const char* summary, Op op, Cost cost, TypeSet on_2201,
+        TypeSet on_3510) {
+  return {define({api, mnemonic, summary, Unit::vector, cost, on_2201, on_3510}), op};
+}
+
+constexpr TypeSet kBasic = kFloat | kSigned;
+constexpr TypeSet kReal = kFloat | kBfloat | kIntegers;
+constexpr TypeSet kScalable = kBasic | kBfloat | kLong;
+constexpr TypeSet kWords = kSigned | kUnsigned;
+constexpr TypeSet kShorts{i16, u16};
+
+// In the order of `Arithmetic`.
+// clang-format off
+const Row kShiftRight = row("ShiftRight", "vshr", "dst = src >> n", Op::shift_right, Cost::abs, kWords, kIntegers);
+const Row kRows[] = {
+  row("Abs", "vabs", "dst = |src|", Op::abs, Cost::abs, kFloat, kBasic | kComplex | TypeSet{i8, i64}),
+  row("Neg", "vneg", "dst = -src", Op::neg, Cost::abs, {}, kBasic | TypeSet{i8, i64}),
+  row("Relu", "vrelu", "dst = max(src, 0)", Op::relu, Cost::abs, {f16, f32, i32}, {f16, f32, i32, i64}),
+  row("Not", "vnot", "dst = ~src", Op::bit_not, Cost::abs, kShorts, kIntegers | kFloat),
+  row("Exp", "vexp", "dst = e^src", Op::exp, Cost::exp, kFloat, kFloat),
+  row("Ln", "vln", "dst = ln(src)", Op::ln, Cost::ln, kFloat, kFloat),
+  row("Reciprocal", "vrec", "dst = 1 / src", Op::reciprocal, Cost::rsqrt, kFloat, kFloat | kLong),
+  row("Sqrt", "vsqrt", "dst = sqrt(src)", Op::sqrt, Cost::sqrt, kFloat, kFloat),
+  row("Rsqrt", "vrsqrt", "dst = 1 / sqrt(src)", Op::rsqrt, Cost::rsqrt, kFloat, kFloat),
+
+  row("Add", "vadd", "dst = src0 + src1", Op::add, Cost::add, kBasic, kReal | kComplex),
+  row("Sub", "vsub", "dst = src0 - src1", Op::sub, Cost::add, kBasic, kReal | kComplex),
+  row("Mul", "vmul", "dst = src0 * src1", Op::mul, Cost::mul, kBasic, kScalable | kUnsigned | kComplex),
+  row("Div", "vdiv", "dst = src0 / src1", Op::div, Cost::div, kFloat, kBasic | kUnsigned | kLong | kComplex),
+  row("Max", "vmax", "dst = max(src0, src1)", Op::max, Cost::max, kBasic, kReal),
+  row("Min", "vmin", "dst = min(src0, src1)", Op::min, Cost::max, kBasic, kReal),
+  row("And", "vand", "dst = src0 & src1", Op::bit_and, Cost::logic, kShorts, kIntegers),
+  row("Or", "vor", "dst = src0 | src1", Op::bit_or, Cost::logic, kShorts, kIntegers),
+  row("Prelu", "vprelu", "dst = src0, times src1 where negative", Op::prelu, Cost::mul, {}, kFloat),
+
+  row("Adds", "vadds", "dst = src + scalar", Op::add, Cost::adds, kBasic, kScalable | kBytes | kComplex),
+  row("Subs", "vsubs", "dst = src - scalar, or scalar - src", Op::sub, Cost::adds, {}, kScalable | kBytes | kComplex),
+  row("Muls", "vmuls", "dst = src * scalar", Op::mul, Cost::muls, kBasic, kScalable | kComplex),
+  row("Divs", "vdivs", "dst = src / scalar, or scalar / src", Op::div, Cost::div, {}, kFloat | kLong | kComplex),
+  row("Maxs", "vmaxs", "dst = max(src, scalar)", Op::max, Cost::adds, kBasic, kScalable | kBytes),
+  row("Mins", "vmins", "dst = min(src, scalar)", Op::min, Cost::adds, kBasic, kScalable | kBytes),
+  row("Ands", "vands", "dst = src & scalar", Op::bit_and, Cost::adds, {}, kShorts | kLong),
+  row("Ors", "vors", "dst = src | scalar", Op::bit_or, Cost::adds, {}, kShorts | kLong),
+  row("LeakyRelu", "vlrelu", "dst = src, times scalar where negative", Op::prelu, Cost::abs, kFloat, kFloat),
+  row("ShiftLeft", "vshl", "dst = src << n", Op::shift_left, Cost::abs, kWords, kIntegers),
+  kShiftRight,
+  {kShiftRight.definition, Op::shift_right_rounded},
+
+  row("AddRelu", "vaddrelu", "dst = max(src0 + src1, 0)", Op::add_relu, Cost::add, {f16, f32, i16}, kLong | TypeSet{f16, f32, i16}),
+  row("SubRelu", "vsubrelu", "dst = max(src0 - src1, 0)", Op::sub_relu, Cost::add, {f16, f32, i16}, kLong | TypeSet{f16, f32, i16}),
+  row("AbsSub", "vabsdif", "dst = |src0 - src1|", Op::abs_sub, Cost::add, {}, kFloat),
+  row("ExpSub", "vexpdif", "dst = e^(src0 - src1)", Op::exp_sub, Cost::exp, {}, kFloat),
+  row("Axpy", "vaxpy", "dst += src * scalar", Op::mul_add, Cost::axpy, kFloat, kFloat | kBfloat | kLong),
+  row("MulAddDst", "vmla", "dst += src0 * src1", Op::mul_add, Cost::mul_add, kFloat, kFloat | kLong),
+  row("FusedMulAdd", "vmadd", "dst = src0 * dst + src1", Op::mul_add, Cost::mul_add, kFloat, kFloat | kBfloat | kLong),
+  row("MulAddRelu", "vmaddrelu", "dst = max(src0 * dst + src1, 0)", Op::mul_add_relu, Cost::mul_add, kFloat, kFloat | kLong),
+
+  row("AddReluCast", "vaddreluconv", "dst = max(src0 + src1, 0), narrowed", Op::add_relu, Cost::add, {f16, f32, i16}, {f16, f32, i16, i64}),
+  row("SubReluCast", "vsubreluconv", "dst = max(src0 - src1, 0), narrowed", Op::sub_relu, Cost::add, {f16, f32, i16}, {f16, f32, i16, i64}),
+  row("MulCast", "vmulconv", "dst = src0 * src1, narrowed", Op::mul, Cost::mul, {f16}, {f16, i64}),
+  row("MulsCast", "vmulscvt", "dst = src * scalar, to half", Op::mul, Cost::muls, {}, {f32}),
+  row("AddDeqRelu", "vadddeqrelu", "dst = max((src0 + src1) * scale, 0), to half", Op::add, Cost::add, {i32}, {i32}),
+};
+static_assert(std::size(kRows) == static_cast<std::size_t>(Arithmetic::count));
+
+const Definition& kMull = define({"Mull", "vmull", "the low and high halves of src0 * src1", Unit::vector, Cost::mul_add, {}, {i32, u32}});
+// clang-format on
+
+class MultiplyWide : public RepeatInstruction {
+ public:
+  MultiplyWide(const Extent& extent, const Argument (&operands)[4])
+      : RepeatInstruction(kMull, operands[0].type, extent) {
+    constexpr const char* kNames[] = {"dst0", "dst1", "src0", "src1"};
+    for (int i = 0; i < 4; ++i)
+      layouts_[i] = declare(i < 2 ? Mode::write : Mode::read, kNames[i], operands[i].strided, 32);
+    forbid_overlap("dst0", "dst1");
+    for (int i = 0; i < 4; ++i) check_overlap(layouts_[i / 2], layouts_[2 + i % 2], kNames[2 + i % 2]);
+  }
+
+  void execute(Memory& memory) const override {
+    alignas(64) std::uint8_t vectors[3][kVectorBytes] = {};
+    for (std::uint32_t repeat = 0; repeat < repeats_.count(); ++repeat) {
+      for (int i = 0; i < 2; ++i) layouts_[2 + i].load(memory.ub, repeats_, repeat, vectors[i]);
+      for (int i = 0; i < 2; ++i) {
+        lanes::find(i == 0 ? Op::mul : Op::mul_high, type())(vectors[2], vectors[0], vectors[1], nullptr,
+                                                             repeats_.lanes_per_repeat(), 0);
+        layouts_[i].store(memory.ub, repeats_, repeat, vectors[2]);
+      }
+    }
+  }
+
+ private:
+  Layout layouts_[4];
+};
+
+/// dav-2201 has And and Or on 16 bits only, but takes 32-bit tensors in the count form without scaling the
+/// count.
+bool counts_halves(Arithmetic instruction, DType type) {
+  return (instruction == Arithmetic::bit_and || instruction == Arithmetic::bit_or) &&
+         (type == i32 || type == u32) && core().arch == Arch::dav_2201;
+}
+
+void check_shift(Arithmetic instruction, const Definition& definition, const Argument& amount) {
+  const bool older = core().arch == Arch::dav_2201;
+  if (instruction == Arithmetic::shift_right_rounded && !older) {
+    error(Kind::unsupported, "ShiftRight: roundEn must be false on dav-3510");
+  }
+  if (amount.kind == Argument::Kind::lanes) return require_newer_core(definition, "a tensor of shifts");
+  const std::uint32_t unused = 64 - bits_of(amount.type);
+  const bool is_signed = (kSigned | TypeSet{i8, i64}).contains(amount.type);
+  const std::int64_t shift =
+      is_signed ? static_cast<std::int64_t>(amount.value << unused) >> unused
+                : static_cast<std::int64_t>(std::min<std::uint64_t>(amount.value, INT64_MAX));
+  if (shift >= 0 && (!older || shift <= bits_of(amount.type))) return;
+  error(Kind::bad_argument, fmt::format("{}: the shift is {}, outside its range of 0 to {}", definition.api,
+                                        shift, bits_of(amount.type)));
+}
+
+lanes::Kernel kernel_for(Arithmetic instruction, Op op, DType from, DType to, Arch arch) {
+  if (from != to) return find_mixed_kernel(instruction, from, to);
+  if (instruction >= Arithmetic::add_relu_cast || (op == Op::abs && kComplex.contains(from))) return nullptr;
+  if (op >= Op::mul_add && arch == Arch::dav_2201) return find_unfused_mul_add(from, op == Op::mul_add_relu);
+  return lanes::find(op, from);
+}
+
+lanes::Flags flags_for(Arithmetic instruction, DType to, bool keep_subnormals, const CoreState& state) {
+  if (instruction < Arithmetic::add_relu_cast) {
+    return lanes::arithmetic_flags(state, to) |
+           (state.arch == Arch::dav_3510 && !keep_subnormals ? lanes::kFlush : 0);
+  }
+  return lanes::conversion_flags(state, to) |
+         lanes::rounding(instruction == Arithmetic::muls_cast ? lanes::Round::away : lanes::Round::even);
+}
+
+/// Whether a repeat may read, as src1, what an earlier one wrote.
+bool may_accumulate(Op op, const Argument& dst, const Argument& src1) {
+  const bool listed = op == Op::add || op == Op::sub || op == Op::mul || op == Op::max || op == Op::min ||
+                      op == Op::add_relu || op == Op::sub_relu;
+  return listed && TypeSet{f16, f32, i32}.contains(dst.type) &&
+         (dst.strided.repeat_stride == 0 || src1.strided.repeat_stride == 0);
+}
+
+}  // namespace
+
+void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument src0, Argument src1,
+                bool keep_subnormals) {
+  const CoreState& state = core();
+  const Definition& definition = kRows[static_cast<int>(instruction)].definition;
+  Op op = kRows[static_cast<int>(instruction)].op;
+  if (src0.kind != Argument::Kind::lanes || src1.kind == Argument::Kind::element) {
+    require_newer_core(definition, "the scalar first or in a tensor");
+  }
+  if (src0.kind != Argument::Kind::lanes) {
+    std::swap(src0, src1);
+    op = op == Op::sub ? Op::rsub : op == Op::div ? Op::rdiv : op;
+  }
+  if (extent.form == Extent::Form::count) extent.set_mask |= state.arch == Arch::dav_3510;
+  if (extent.form == Extent::Form::count && counts_halves(instruction, dst.type)) {
+    warn(Kind::non_portable,
+         fmt::format("{} on {} counts 16-bit halves on dav-2201, and whole elements on dav-3510",
+                     definition.api, name(dst.type)),
+         "ReinterpretCast the tensors to uint16_t and pass twice the number of elements");
+    dst.type = src0.type = src1.type = u16;
+  }
+  require_supported(definition, state.arch, src0.type);
+  require_count_form(definition, extent, src0.type);
+  if (instruction >= Arithmetic::shift_left && instruction <= Arithmetic::shift_right_rounded) {
+    if (bits_of(src1.type) == bits_of(src0.type)) src1.type = src0.type;
+    check_shift(instruction, definition, src1);
+    if (op == Op::shift_right_rounded && !kSigned.contains(src0.type)) op = Op::shift_right;
+  }
+  require_type(definition, "src1", src1, src0.type);
+  const lanes::Kernel kernel = kernel_for(instruction, op, src0.type, dst.type, state.arch);
+  if (kernel == nullptr) stop_for_types(definition, src0.type, dst.type);
+
+  const Argument scale{.kind = Argument::Kind::value, .type = f16, .value = state.deq_scale};
+  Input inputs[3] = {{&src0, src1.kind == Argument::Kind::lanes ? "src0" : "src"}};
+  if (src1.kind != Argument::Kind::none) inputs[1] = {&src1, "src1", may_accumulate(op, dst, src1)};
+  if (op >= Op::mul_add) inputs[2] = {&dst, "dst"};
+  if (instruction == Arithmetic::fused_mul_add || instruction == Arithmetic::mul_add_relu)
+    std::swap(inputs[1], inputs[2]);
+  if (instruction == Arithmetic::add_deq_relu) inputs[2] = {&scale};
+  issue(std::make_unique<Lanewise>(definition, src0.type, extent, kernel,
+                                   flags_for(instruction, dst.type, keep_subnormals, state), dst, inputs));
+}
+
+void arithmetic_on_whole(Arithmetic instruction, std::int64_t count, Argument dst, Argument src0,
+                         Argument src1) {
+  if (counts_halves(instruction, dst.type) && src0.type == dst.type) {
+    dst.type = src0.type = src1.type = u16;
+    count *= 2;
+  }
+  arithmetic(instruction, Extent::first(count), dst, src0, src1);
+}
+
+void multiply_wide(std::int64_t count, Argument low, Argument high, Argument src0, Argument src1) {
+  const Argument operands[] = {low, high, src0, src1};
+  issue(std::make_unique<MultiplyWide>(Extent::first(count), operands));
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,18 @@
+// Kernels of the memory-based instructions that are several lane operations in one.
+#pragma once
+
+#include "models/isa/lanes/lanes.h"
+#include "models/isa/vector/arithmetic.h"
+
+namespace ascsim::isa {
+
+/// The kernel of an instruction whose result has another type than its sources; null if there is none.
+lanes::Kernel find_mixed_kernel(Arithmetic instruction, DType from, DType to);
+
+/// a * b + c on half or float with the product rounded first, as dav-2201 computes it.
+lanes::Kernel find_unfused_mul_add(DType type, bool relu);
+
+/// int32_t `a` times the half at `c`, to half.
+lanes::Kernel dequantise_kernel();
+
+}  // namespace ascsim::isa

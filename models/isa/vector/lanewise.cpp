@@ -1,0 +1,144 @@
+#include "models/isa/vector/lanewise.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "models/isa/fault.h"
+#include "models/isa/scalar.h"
+
+namespace ascsim::isa {
+namespace {
+
+std::uint32_t widest(const Argument& dst, const Input (&inputs)[3]) {
+  std::uint32_t bits = bits_of(dst.type);
+  for (const Input& input : inputs) {
+    if (input.argument != nullptr) bits = std::max(bits, bits_of(input.argument->type));
+  }
+  return bits;
+}
+
+}  // namespace
+
+Lanewise::Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
+                   lanes::Flags flags, const Argument& dst, const Input (&inputs)[3])
+    : RepeatInstruction(definition, type, extent, widest(dst, inputs)),
+      at_once_(repeats_.leading_lanes() != 0),
+      kernel_(kernel),
+      flags_(flags) {
+  for (int slot = 0; slot < 3; ++slot) {
+    if (inputs[slot].argument == nullptr) continue;
+    const Argument& argument = *inputs[slot].argument;
+    if (argument.kind == Argument::Kind::lanes) {
+      inputs_[slot] = declare(Mode::read, inputs[slot].name, argument.strided, bits_of(argument.type));
+      at_once_ = at_once_ && inputs_[slot].dense(repeats_);
+      continue;
+    }
+    if (slot == 1) flags_ |= lanes::kScalar;
+    value_ = argument.value;
+    if (argument.kind == Argument::Kind::element && repeats_.count() != 0) {
+      element_bytes_ = static_cast<std::uint8_t>(size_of(argument.type));
+      element_offset_ = argument.strided.place.offset;
+      access(Mode::read, "the scalar", argument.strided.place, {.bytes = element_bytes_}, element_bytes_);
+    }
+  }
+  if (dst.kind != Argument::Kind::lanes) return;
+
+  dst_ = declare(Mode::write, "dst", dst.strided, bits_of(dst.type));
+  if (dst_.block_stride == 0 &&
+      repeats_.mask(0).find(dst_.lanes_per_block(), true) < repeats_.lanes_per_repeat()) {
+    error(Kind::bad_argument,
+          fmt::format("{}: the block stride of dst is 0, which is undefined", definition.api),
+          "use a block stride of 1 or more");
+  }
+  if (element_bytes_ != 0) forbid_overlap("dst", "the scalar");
+  for (int slot = 0; slot < 3; ++slot) {
+    if (inputs_[slot].lane_bits == 0 || inputs[slot].argument == &dst) continue;
+    staged_ |= check_overlap(dst_, inputs_[slot], inputs[slot].name, inputs[slot].may_accumulate);
+  }
+  at_once_ = at_once_ && dst_.dense(repeats_) && !staged_;
+}
+
+std::uint64_t Lanewise::scalar(const Memory& memory) const {
+  std::uint64_t value = value_;
+  if (element_bytes_ != 0) std::memcpy(&value, memory.ub + element_offset_, element_bytes_);
+  return value;
+}
+
+void Lanewise::execute(Memory& memory) const { run(memory, {.scalar = scalar(memory)}); }
+
+void Lanewise::run(Memory& memory, const Outside& outside) const {
+  const void* operands[3];
+  for (int slot = 0; slot < 3; ++slot) {
+    operands[slot] = inputs_[slot].lane_bits != 0 ? memory.ub + inputs_[slot].offset
+                                                  : static_cast<const void*>(&outside.scalar);
+  }
+  if (outside.bits != nullptr) operands[2] = outside.bits;
+  if (at_once_) {
+    std::uint8_t* const dst = outside.result_bits != nullptr ? outside.result_bits : memory.ub + dst_.offset;
+    return kernel_(dst, operands[0], operands[1], operands[2], repeats_.leading_lanes(), flags_);
+  }
+
+  alignas(64) std::uint8_t copies[4][kVectorBytes] = {};
+  for (std::uint32_t repeat = 0; repeat < repeats_.count(); ++repeat) {
+    const LaneMask& mask = repeats_.mask(repeat);
+    const std::uint32_t leading = mask.find(0, false);
+    const bool no_holes = mask.find(leading, true) >= repeats_.lanes_per_repeat();
+    const std::uint32_t lanes = no_holes ? leading : repeats_.lanes_per_repeat();
+    const auto in_place = [&](const Layout& layout) {
+      return no_holes && !staged_ && layout.block_stride == kBlockBytes;
+    };
+
+    for (int slot = 0; slot < 3; ++slot) {
+      const Layout& input = inputs_[slot];
+      if (input.lane_bits == 0) continue;
+      operands[slot] = in_place(input) ? memory.ub + input.at(repeat, 0) : copies[slot];
+      if (!in_place(input)) input.load(memory.ub, repeats_, repeat, copies[slot]);
+    }
+    if (outside.bits != nullptr) operands[2] = outside.bits + repeat * outside.bits_stride;
+    const auto compute = [&](void* dst) {
+      kernel_(dst, operands[0], operands[1], operands[2], lanes, flags_);
+    };
+
+    if (outside.result_bits != nullptr) {
+      LaneMask result;
+      compute(result.words);
+      for (int word = 0; word < 4; ++word) result.words[word] &= mask.words[word];
+      std::memcpy(outside.result_bits + repeat * outside.bits_stride, result.words, outside.bits_stride);
+    } else if (in_place(dst_)) {
+      compute(memory.ub + dst_.at(repeat, 0));
+    } else {
+      compute(copies[3]);
+      dst_.store(memory.ub, repeats_, repeat, copies[3]);
+    }
+  }
+}
+
+void require_count_form(const Definition& definition, const Extent& extent, DType type) {
+  if (extent.form == Extent::Form::count || !definition.types(core().arch).contains(type)) return;
+  if ((bits_of(type) == 16 || bits_of(type) == 32) && type != DType::c32) return;
+  error(Kind::unsupported,
+        fmt::format("{}: {} has no form with a mask and strides", definition.api, name(type)),
+        "pass a count of elements");
+}
+
+void require_type(const Definition& definition, const char* operand, const Argument& argument, DType type) {
+  if (argument.kind == Argument::Kind::none || argument.type == type) return;
+  stop(Kind::bad_argument,
+       fmt::format("{}: {} holds {} where {} is needed", definition.api, operand, name(argument.type),
+                   name(type)),
+       "convert it with Cast, or relabel it with ReinterpretCast");
+}
+
+void require_newer_core(const Definition& definition, const char* form) {
+  if (core().arch == Arch::dav_3510) return;
+  stop(Kind::unsupported,
+       fmt::format("{} with {} exists on dav-3510 but not on dav-2201", definition.api, form));
+}
+
+void stop_for_types(const Definition& definition, DType from, DType to) {
+  stop(Kind::unsupported, fmt::format("{} from {} to {} does not exist on {}", definition.api, name(from),
+                                      name(to), name(core().arch)));
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,71 @@
+// An instruction that runs one lane kernel over masked, strided operands.
+#pragma once
+
+#include "models/isa/lanes/lanes.h"
+#include "models/isa/vector/arithmetic.h"
+#include "models/isa/vector/repeats.h"
+
+namespace ascsim::isa {
+
+/// The type sets that the definitions are made of.
+namespace types {
+inline constexpr TypeSet kFloat{DType::f16, DType::f32};
+inline constexpr TypeSet kBfloat{DType::bf16};
+inline constexpr TypeSet kSigned{DType::i16, DType::i32};
+inline constexpr TypeSet kUnsigned{DType::u16, DType::u32};
+inline constexpr TypeSet kBytes{DType::i8, DType::u8};
+inline constexpr TypeSet kLong{DType::i64, DType::u64};
+inline constexpr TypeSet kComplex{DType::c32, DType::c64};
+inline constexpr TypeSet kIntegers = kBytes | kSigned | kUnsigned | kLong;
+}  // namespace types
+
+/// One of a kernel's operands, with the name that findings give it.
+struct Input {
+  const Argument* argument = nullptr;
+  const char* name = "";
+  bool may_accumulate = false;  // the exception to the overlap rule
+};
+
+class Lanewise : public RepeatInstruction {
+ public:
+  /// The inputs are the kernel's `a`, `b` and `c`, and may be `dst` itself. At most one is a scalar.
+  Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
+           lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
+
+  void execute(Memory& memory) const override;
+
+ protected:
+  /// What `run` takes from outside UB's strided operands.
+  struct Outside {
+    std::uint64_t scalar = 0;
+    const std::uint8_t* bits = nullptr;   // `c`, for a kernel that takes a bit a lane
+    std::uint32_t bits_stride = 0;        // bytes a repeat
+    std::uint8_t* result_bits = nullptr;  // takes the place of `dst` for a comparison
+  };
+
+  std::uint64_t scalar(const Memory& memory) const;
+  void run(Memory& memory, const Outside& outside) const;
+
+  /// One kernel call does it all.
+  bool at_once_;
+
+ private:
+  lanes::Kernel kernel_;
+  lanes::Flags flags_;
+  bool staged_ = false;  // operands overlap, so each repeat works on copies
+  std::uint8_t element_bytes_ = 0;
+  std::uint32_t element_offset_ = 0;
+  std::uint64_t value_ = 0;
+  Layout dst_;
+  Layout inputs_[3];  // no lane bits: the scalar, or nothing
+};
+
+/// Reports a type that has only the count form, in a call with a mask and strides.
+void require_count_form(const Definition& definition, const Extent& extent, DType type);
+/// Stops the run unless the operand has the type that the others imply.
+void require_type(const Definition& definition, const char* operand, const Argument& argument, DType type);
+/// Stops the run on dav-2201, saying that `form` needs dav-3510.
+void require_newer_core(const Definition& definition, const char* form);
+[[noreturn]] void stop_for_types(const Definition& definition, DType from, DType to);
+
+}  // namespace ascsim::isa
