@@ -35,3 +35,4 @@
 #include "ascsim/api/arithmetic.h"
 #include "ascsim/api/cast.h"
 #include "ascsim/api/compare_select.h"
+#include "ascsim/api/broadcast.h"

@@ -169,9 +169,9 @@ void merge_sort(const MergeArgs& args) {
   if (args.repeats != 0 && !empty) issue(std::make_unique<Merge>(args));
 }
 
-void stop_at_proposal_call(const char* api) {
+void stop_at_older_call(const char* api) {
   stop(Kind::unsupported, fmt::format("{} exists on neither dav-2201 nor dav-3510", api),
-       "sort (score, index) records with Sort32 and MrgSort");
+       "here, sort with Sort32 and MrgSort, and pad with DataCopyPad");
 }
 
 }  // namespace ascsim::isa

@@ -29,7 +29,7 @@ struct MergeArgs {
 /// Leaves what it took from each queue in `VectorResults::merged_counts`.
 void merge_sort(const MergeArgs& args);
 
-/// For the calls on region proposals, which neither architecture has.
-[[noreturn]] void stop_at_proposal_call(const char* api);
+/// For the calls of older chips, most of them on region proposals.
+[[noreturn]] void stop_at_older_call(const char* api);
 
 }  // namespace ascsim::isa

@@ -6,3 +6,4 @@
 #include "tiling/platform/platform_ascendc.h"
 
 // One line per family, in alphabetical order.
+#include "tiling/broadcast_tiling.h"

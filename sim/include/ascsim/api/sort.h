@@ -69,12 +69,13 @@ ASCSIM_API void GetMrgSortResult(std::uint16_t& mrgSortList1, std::uint16_t& mrg
 #define ASCSIM_OLDER_CHIPS_ONLY(Name)                                \
   template <class T, class... Arguments>                             \
   ASCSIM_API void Name(const LocalTensor<T>&, const Arguments&...) { \
-    ascsim::isa::stop_at_proposal_call(#Name);                       \
+    ascsim::isa::stop_at_older_call(#Name);                          \
   }
 ASCSIM_OLDER_CHIPS_ONLY(MrgSort4)
 ASCSIM_OLDER_CHIPS_ONLY(ProposalConcat)
 ASCSIM_OLDER_CHIPS_ONLY(ProposalExtract)
 ASCSIM_OLDER_CHIPS_ONLY(RpSort16)
+ASCSIM_OLDER_CHIPS_ONLY(VectorPadding)
 #undef ASCSIM_OLDER_CHIPS_ONLY
 
 }  // namespace AscendC

@@ -1,0 +1,354 @@
+// The static Broadcast is composed of basic instructions. A row is repeated by Copy. A column becomes blocks
+// by Brcb and rows by Copy, and GatherMask drops the padding of rows that are not whole blocks.
+#include "ascsim/api/broadcast.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "ascsim/api/pipe.h"
+#include "models/isa/bounds.h"
+#include "models/isa/fault.h"
+#include "models/isa/rearrange/elements.h"
+#include "models/isa/rearrange/gather_mask.h"
+#include "models/isa/scalar.h"
+#include "models/isa/vector/arithmetic.h"
+#include "tiling/broadcast_tiling.h"
+
+namespace ascsim::api {
+namespace {
+
+using isa::UbRef;
+using Shape = std::span<const std::uint32_t>;
+
+constexpr std::uint64_t kMaxRepeats = 255;
+// What one Brcb can take, in whole blocks of any element.
+constexpr std::uint64_t kMaxRowsPerPass = kMaxRepeats * kBlocksPerVector / kBlockBytes * kBlockBytes;
+
+const isa::Definition& kStaticBroadcast =
+    isa::define({.api = "Broadcast",
+                 .mnemonic = "vbrcb, vcopy, vreducev2",
+                 .summary = "repeats a row or a column",
+                 .cost = isa::CostClass::broadcast,
+                 .on_2201 = {DType::i8, DType::u8, DType::f16, DType::f32},
+                 .on_3510 = TypeSet::any()});
+
+std::uint64_t element_count(Shape shape) {
+  std::uint64_t count = 1;
+  // The cap is far beyond UB, and keeps the product from wrapping round.
+  for (const std::uint32_t extent : shape) count = std::min<std::uint64_t>(count * extent, UINT32_MAX);
+  return count;
+}
+
+std::string text(Shape shape) {
+  std::string out;
+  for (const std::uint32_t extent : shape) out += fmt::format("{}{}", out.empty() ? "" : ", ", extent);
+  return "{" + out + "}";
+}
+
+bool expands_to(Shape src, Shape dst) {
+  return std::ranges::equal(src, dst,
+                            [](std::uint32_t from, std::uint32_t to) { return from == to || from == 1; });
+}
+
+void check_shapes(const char* api, Shape dst, Shape src) {
+  if (expands_to(src, dst)) return;
+  stop(Kind::bad_argument,
+       fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", api, text(src), text(dst)),
+       expands_to(dst, src) ? "the shapes are swapped: dstShape comes before srcShape"
+                            : "each extent of srcShape must be 1 or that of dstShape");
+}
+
+void check_axis(DType type, Shape dst, Shape src, std::uint32_t axis) {
+  if (dst.size() == 1 || element_count(src) == 1) return;
+  if (src[1 - axis] != dst[1 - axis]) {
+    stop(Kind::bad_argument,
+         fmt::format("Broadcast: axis is {}, but srcShape {} and dstShape {} differ on axis {}", axis,
+                     text(src), text(dst), 1 - axis),
+         fmt::format("write Broadcast<{}, 2, {}>", name(type), 1 - axis));
+  }
+  const std::uint64_t row = std::uint64_t{src[1]} * size_of(type);
+  if (axis == 0 && row % kBlockBytes != 0) {
+    stop(Kind::misaligned,
+         fmt::format(
+             "Broadcast: with axis 0 a row must be a multiple of 32 bytes, but srcShape[1] is {}, which "
+             "is {} bytes of {}",
+             src[1], row, name(type)),
+         fmt::format("pad the rows to {} elements, or repeat them with Copy and pack them with GatherMask",
+                     round_up(row, kBlockBytes) / size_of(type)));
+  }
+}
+
+struct Operand {
+  const char* name;
+  Range bytes;
+};
+
+Operand checked(const char* name, Mode mode, UbRef place, std::uint64_t bytes) {
+  const Range range{place.offset, place.offset + bytes};
+  isa::check_ub({"Broadcast", name, mode}, place, range, kBlockBytes);
+  return {name, range};
+}
+
+void forbid_overlap(const Operand& a, const Operand& b) {
+  if (!a.bytes.overlaps(b.bytes)) return;
+  stop(
+      Kind::overlap,
+      fmt::format("Broadcast: {} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x}), and this call allows no "
+                  "overlap",
+                  a.name, a.bytes.begin, a.bytes.end, b.name, b.bytes.begin, b.bytes.end),
+      fmt::format("give {} a buffer of its own", a.name));
+}
+
+/// The tensors of one call, checked once so that the instructions that follow need not report them again.
+struct Tensors {
+  Tensors(const BroadcastArgs& args, Shape dst_shape, Shape src_shape)
+      : dst(checked("dst", Mode::write, args.dst, element_count(dst_shape) * size_of(args.type))),
+        src(checked("src", Mode::read, args.src, element_count(src_shape) * size_of(args.type))) {
+    forbid_overlap(dst, src);
+  }
+
+  Operand dst, src;
+};
+
+UbRef start_of(const Operand& operand) { return UbRef::at(static_cast<std::uint32_t>(operand.bytes.begin)); }
+
+/// A static broadcast as `rows` x `columns`, and the scratch space that it takes.
+class Plan {
+ public:
+  Plan(Arch arch, std::uint32_t size, Shape dst, Shape src)
+      : size_(size), through_half_(arch == Arch::dav_2201 && size == 1), columns_(element_count(dst)) {
+    const std::uint64_t sources = element_count(src);
+    fills_ = sources != columns_ && src.back() == 1;
+    if (sources != columns_ && sources != 1) {
+      rows_ = dst.front();
+      columns_ = dst.back();
+    }
+  }
+
+  /// Only dav-3510 has 64-bit elements, and GatherMask does not take them.
+  bool is_composed() const { return size_ < 8; }
+  std::uint64_t least_scratch() const { return scratch_for(kBlockBytes / size_); }
+  std::uint64_t most_scratch() const { return scratch_for(kMaxRowsPerPass); }
+
+  /// A pass has whole blocks of source and result, unless it is the last.
+  std::uint64_t rows_per_pass(std::uint64_t scratch) const {
+    const std::uint64_t group = kBlockBytes / size_;
+    std::uint64_t rows = std::min(round_up(rows_, group), kMaxRowsPerPass);
+    while (rows > group && scratch_for(rows) > scratch) rows -= group;
+    return rows;
+  }
+
+  std::uint64_t scratch_for(std::uint64_t rows) const {
+    if (!fills_ || !is_composed()) return 0;
+    rows = std::min(rows, rows_);
+    const std::uint64_t padded_rows = rows * round_up(columns_ * (through_half_ ? 2 : size_), kBlockBytes);
+    const bool stages_rows = rows_ > 1 && (through_half_ || columns_ * size_ % kBlockBytes != 0);
+    return (through_half_ ? round_up(2 * rows, kBlockBytes) : 0) + block_bytes(rows) +
+           (stages_rows ? padded_rows : 0);
+  }
+
+  void run(DType type, UbRef dst, UbRef src, UbRef scratch, std::uint64_t rows_per_pass) const {
+    if (!isa::kMoved8To64.contains(type))
+      type = size_ == 1 ? DType::u8 : size_ == 2 ? DType::u16 : DType::u32;
+    if (!fills_) return copy_rows(type, dst, {src, 1, 0}, rows_);
+    for (std::uint64_t first = 0; first < rows_; first += rows_per_pass) {
+      const std::uint64_t rows = std::min(rows_per_pass, rows_ - first);
+      const UbRef to = dst + first * columns_ * size_;
+      const UbRef from = src + first * size_;
+      through_half_ ? fill_through_half(type, to, from, scratch, rows) : fill(type, to, from, scratch, rows);
+    }
+  }
+
+ private:
+  static std::uint64_t block_bytes(std::uint64_t rows) {
+    return round_up(rows, kBlocksPerVector) * kBlockBytes;
+  }
+
+  /// Writes rows that start on whole blocks.
+  void copy_rows(DType type, UbRef dst, const isa::Strided& src, std::uint64_t rows) const {
+    const auto pitch = static_cast<std::uint32_t>(ceil_div(columns_ * size_of(type), kBlockBytes));
+    const bool as_pairs = through_half_ && size_of(type) == 1;
+    for (std::uint64_t first = 0; first < rows; first += kMaxRepeats) {
+      isa::copy_counted(
+          as_pairs ? DType::u16 : type, {dst + first * pitch * kBlockBytes, 1, pitch},
+          {src.place + first * src.repeat_stride * kBlockBytes, src.block_stride, src.repeat_stride},
+          as_pairs ? ceil_div(columns_, 2) : columns_, std::min(kMaxRepeats, rows - first));
+    }
+  }
+
+  /// `dst` may be where the padded rows are staged, just after the blocks.
+  void fill(DType type, UbRef dst, UbRef src, UbRef blocks, std::uint64_t rows) const {
+    isa::brcb(type, {blocks}, src, ceil_div(rows, kBlocksPerVector));
+    const std::uint64_t row_bytes = columns_ * size_of(type);
+    if (rows_ == 1 || row_bytes % kBlockBytes == 0) return copy_rows(type, dst, {blocks, 0, 1}, rows);
+    const UbRef padded = blocks + block_bytes(rows);
+    copy_rows(type, padded, {blocks, 0, 1}, rows);
+    const auto pitch = static_cast<std::uint32_t>(ceil_div(row_bytes, kBlockBytes));
+    isa::gather_mask({type,
+                      dst,
+                      {padded, 1, pitch},
+                      true,
+                      static_cast<std::uint32_t>(columns_),
+                      static_cast<std::uint32_t>(rows)},
+                     isa::kKeepEveryElement);
+  }
+
+  /// On dav-2201 these instructions take no 8-bit elements, but a half holds each one exactly.
+  void fill_through_half(DType type, UbRef dst, UbRef src, UbRef halves, std::uint64_t rows) const {
+    const UbRef blocks = halves + round_up(2 * rows, kBlockBytes);
+    cast(DType::f16, halves, type, src, rows);
+    if (rows_ == 1) {
+      // Two blocks of halves make one block of bytes, which Copy can repeat.
+      isa::brcb(DType::f16, {blocks}, halves, 1);
+      isa::copy_counted(DType::f16, {blocks + kBlockBytes}, {blocks}, kBlockBytes / 2, 1);
+      cast(type, halves, DType::f16, blocks, kBlockBytes);
+      return copy_rows(type, dst, {halves, 0, 0}, 1);
+    }
+    const UbRef wide = blocks + block_bytes(rows);
+    fill(DType::f16, wide, halves, blocks, rows);
+    cast(type, dst, DType::f16, wide, rows * columns_);
+  }
+
+  static void cast(DType to, UbRef dst, DType from, UbRef src, std::uint64_t count) {
+    constexpr auto kTensor = isa::Argument::Kind::lanes;
+    isa::cast(isa::Extent::first(count), {kTensor, to, {dst}}, {kTensor, from, {src}}, numbers::Round::none);
+  }
+
+  std::uint32_t size_;
+  bool through_half_;
+  bool fills_ = false;  // a row repeats one element; otherwise it is a copy of the source
+  std::uint64_t rows_ = 1;
+  std::uint64_t columns_;
+};
+
+void require_3510(const char* api) {
+  if (isa::core().arch == Arch::dav_3510) return;
+  stop(Kind::unsupported, fmt::format("{} with a BroadcastTiling does not exist on dav-2201", api),
+       "use Broadcast<T, dim, axis>, or build for dav-3510");
+}
+
+void check_fixed_rank(const char* api, std::int32_t fixed_rank, std::uint32_t rank) {
+  if (fixed_rank <= 0 || static_cast<std::uint32_t>(fixed_rank) == rank) return;
+  stop(Kind::bad_argument, fmt::format("{}: constRank is {}, but the rank is {}", api, fixed_rank, rank));
+}
+
+}  // namespace
+
+void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis, const LocalView* scratch) {
+  const Arch arch = isa::core().arch;
+  isa::require_supported(kStaticBroadcast, arch, args.type);
+  if (rank < 1 || rank > 2 || axis > 1) {
+    stop(Kind::bad_argument,
+         fmt::format("Broadcast: dim is {} and axis is {}, but dim must be 1 or 2 and axis 0 or 1",
+                     static_cast<std::int32_t>(rank), static_cast<std::int32_t>(axis)),
+         "merge neighbouring axes, or on dav-3510 use the form with a BroadcastTiling");
+  }
+  const Shape dst(args.dst_shape, rank);
+  const Shape src(args.src_shape, rank);
+  check_shapes("Broadcast", dst, src);
+  check_axis(args.type, dst, src, axis);
+  if (element_count(dst) == 0) return;
+  const Tensors tensors(args, dst, src);
+  const Plan plan(arch, size_of(args.type), dst, src);
+  const LocalView room = scratch != nullptr ? *scratch : stack_buffer();
+  const bool fits = room.bytes >= plan.least_scratch();
+
+  const isa::LibraryCall call("Broadcast");
+  if (!plan.is_composed() || (!fits && scratch == nullptr && arch == Arch::dav_3510)) {
+    return isa::broadcast_axes(args.type, start_of(tensors.dst), start_of(tensors.src), dst.data(),
+                               src.data(), rank);
+  }
+  if (!fits) {
+    stop(Kind::out_of_bounds,
+         fmt::format("Broadcast from {} to {} needs at least {} bytes of scratch space, but {} {}", text(src),
+                     text(dst), plan.least_scratch(),
+                     scratch != nullptr ? "sharedTmpBuffer has" : "the UB that is not allocated has",
+                     room.bytes),
+         fmt::format("provide {} to {} bytes; GetBroadCastMaxMinTmpSize gives these sizes on the host",
+                     plan.least_scratch(), plan.most_scratch()));
+  }
+  const std::uint64_t rows = plan.rows_per_pass(room.bytes);
+  if (const std::uint64_t used = plan.scratch_for(rows); used != 0) {
+    const Operand space = checked("sharedTmpBuffer", Mode::write, room.place, used);
+    forbid_overlap(space, tensors.src);
+    forbid_overlap(space, tensors.dst);
+  }
+  plan.run(args.type, start_of(tensors.dst), start_of(tensors.src), UbRef::at(room.place.offset), rows);
+}
+
+void plan_broadcast(std::int32_t fixed_rank, std::uint32_t rank, const std::uint32_t* dst_shape,
+                    const std::uint32_t* src_shape, bool padded_rows, AscendC::BroadcastTiling& tiling) {
+  const char* const api = "GetBroadcastTilingInfo";
+  require_3510(api);
+  isa::require_range(api, "rank", rank, 1, isa::kMaxBroadcastRank);
+  check_fixed_rank(api, fixed_rank, rank);
+  if (padded_rows)
+    stop(Kind::bad_argument, "GetBroadcastTilingInfo: srcInnerPad is true, but only false is supported");
+  check_shapes(api, {dst_shape, rank}, {src_shape, rank});
+  tiling.rank = rank;
+  std::copy_n(dst_shape, rank, tiling.dstShape);
+  std::copy_n(src_shape, rank, tiling.srcShape);
+}
+
+void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC::BroadcastTiling* tiling) {
+  require_3510("Broadcast");
+  const char* const replan = "call GetBroadcastTilingInfo with the same shapes first";
+  if (tiling == nullptr || tiling->rank == 0 || tiling->rank > isa::kMaxBroadcastRank) {
+    stop(Kind::bad_argument, "Broadcast: the BroadcastTiling was never filled in", replan);
+  }
+  check_fixed_rank("Broadcast", fixed_rank, tiling->rank);
+  const Shape dst(args.dst_shape, tiling->rank);
+  const Shape src(args.src_shape, tiling->rank);
+  check_shapes("Broadcast", dst, src);
+  const Shape planned_dst(tiling->dstShape, tiling->rank);
+  const Shape planned_src(tiling->srcShape, tiling->rank);
+  if (!std::ranges::equal(dst, planned_dst) || !std::ranges::equal(src, planned_src)) {
+    stop(Kind::bad_argument,
+         fmt::format("Broadcast from {} to {} was given the tiling of one from {} to {}", text(src),
+                     text(dst), text(planned_src), text(planned_dst)),
+         replan);
+  }
+  if (element_count(dst) == 0) return;
+  const Tensors tensors(args, dst, src);
+  isa::broadcast_axes(args.type, start_of(tensors.dst), start_of(tensors.src), dst.data(), src.data(),
+                      tiling->rank);
+}
+
+}  // namespace ascsim::api
+
+void AscendC::GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& ascendcPlatform,
+                                        const ge::Shape& srcShape, const ge::Shape& dstShape,
+                                        std::uint32_t typeSize, bool /*isReuseSource*/,
+                                        std::uint32_t& maxValue, std::uint32_t& minValue) {
+  using namespace ascsim;
+  const char* const call = "GetBroadCastMaxMinTmpSize";
+  const auto extents = [&](const ge::Shape& shape) {
+    std::vector<std::uint32_t> out;
+    for (const std::int64_t extent : shape.GetDims()) {
+      isa::require_range(call, "an extent", extent, 0, UINT32_MAX);
+      out.push_back(static_cast<std::uint32_t>(extent));
+    }
+    return out;
+  };
+  const std::vector<std::uint32_t> src = extents(srcShape);
+  const std::vector<std::uint32_t> dst = extents(dstShape);
+  if (typeSize != 1 && typeSize != 2 && typeSize != 4 && typeSize != 8) {
+    stop(Kind::bad_argument, fmt::format("{}: typeSize is {}, but it must be 1, 2, 4 or 8", call, typeSize));
+  }
+  if (!api::expands_to(src, dst)) {
+    stop(Kind::bad_argument,
+         fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", call, api::text(src),
+                     api::text(dst)),
+         "here srcShape comes before dstShape, and each of its extents must be 1 or that of dstShape");
+  }
+  maxValue = minValue = 0;
+  // Higher ranks take the dynamic form, which needs no scratch space.
+  if (dst.empty() || dst.size() > 2 || api::element_count(dst) == 0) return;
+  const bool older = ascendcPlatform.GetCurNpuArch() == NpuArch::DAV_2201;
+  const api::Plan plan(older ? Arch::dav_2201 : Arch::dav_3510, typeSize, dst, src);
+  maxValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.most_scratch(), UINT32_MAX));
+  minValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.least_scratch(), UINT32_MAX));
+}
