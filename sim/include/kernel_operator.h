@@ -36,3 +36,4 @@
 #include "ascsim/api/cast.h"
 #include "ascsim/api/compare_select.h"
 #include "ascsim/api/broadcast.h"
+#include "ascsim/api/reg.h"
