@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.25)
 project(ascsim VERSION 0.1.0 DESCRIPTION "A simulator of Ascend vector cores" LANGUAGES CXX)
 
 option(ASCSIM_TESTS "Build the tests" ON)

@@ -4,9 +4,14 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "models/isa/machine.h"
 #include "traces/output_options.h"
+
+namespace boost::program_options {
+class options_description;
+}
 
 namespace ascsim {
 
@@ -20,6 +25,16 @@ struct RunOptions {
   std::optional<std::uint64_t> jitter;
   traces::OutputOptions output;
 };
+
+/// The one list of these options, for ASCSIM_OPTIONS and for the command line alike.
+const boost::program_options::options_description& run_option_list();
+
+/// Of two words that set one option, the later counts. Throws std::exception with a message for the user.
+RunOptions parse_run_options(const std::vector<std::string>& words);
+
+/// The words of ASCSIM_OPTIONS, and the value that would give `words`.
+std::vector<std::string> environment_option_words();
+std::string join_option_words(const std::vector<std::string>& words);
 
 /// Reads ASCSIM_OPTIONS. Throws std::exception with a message for the user.
 RunOptions options_from_environment();

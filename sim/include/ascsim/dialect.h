@@ -1,16 +1,91 @@
-// The keywords of Ascend C.
+// The keywords, macros and constants that the vendor's compiler has built in.
+// Here the keywords mean nothing, which is enough for a plain C++ compiler. Under `ascsim cc`, markers.h
+// redefines those that the rewriter acts on.
 #pragma once
 
+#include <stdint.h>
+
 #include "ascsim/runtime.h"
+#include "models/isa/fault.h"
 #include "models/isa/vf_scope.h"
 
 #define __global__
 #define __aicore__
+#define __host__
+#define __host_aicore__
 #define __vector__
-#define __gm__
-#define __ubuf__
-#define __local_mem__
+#define __mix__(cube, vector)
+#define __schedmode__(mode)
 #define __simd_vf__
 #define __simd_callee__
+#define __no_simd_vf_fusion__
+#define __BLOCK_LOCAL__
+#define __VEC_SCOPE__ if (const ::ascsim::isa::VfScope ascsim_vf_scope; true)
+
+#define __gm__
+#define __ubuf__
+#define __local_mem__ __ubuf__
 #define GM_ADDR __gm__ uint8_t*
-#define __VEC_SCOPE__ if (::ascsim::isa::VfScope ascsim_vf_scope; true)
+// The cube's memories are often named in branches that a vector core never takes.
+#define __ca__
+#define __cb__
+#define __cc__
+#define __cbuf__
+#define __fbuf__
+#define __ssbuf__
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+namespace AscendC {
+inline constexpr int32_t MIX = 0;
+inline constexpr int32_t AIC = 1;
+inline constexpr int32_t AIV = 2;
+}  // namespace AscendC
+
+inline constexpr int32_t g_coreType = AscendC::AIV;
+// Written after `if`, with no parentheses.
+#define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != ::AscendC::AIC)
+
+#ifdef __NPU_ARCH__
+inline constexpr uint64_t ASC_UB_SIZE = __NPU_ARCH__ == 2201 ? 192 * 1024 - 256 : 248 * 1024;
+#endif
+
+enum KernelMetaType {
+  KERNEL_TYPE_AIV_ONLY,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE,
+  KERNEL_TYPE_MAX,
+};
+
+namespace ascsim::api {
+
+/// The key that the host chose for the next launches.
+std::uint64_t tiling_key();
+void set_tiling_key(std::uint64_t key);
+
+/// Ends the run if the type would start cube cores.
+void require_vector_cores(KernelMetaType type);
+
+}  // namespace ascsim::api
+
+#define TILING_KEY_IS(key) (::ascsim::api::tiling_key() == (key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+// These two are written with a semicolon after them, and without.
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::ascsim::api::require_vector_cores(type);
+#define KERNEL_TASK_TYPE(key, type) \
+  if (TILING_KEY_IS(key)) ::ascsim::api::require_vector_cores(type);

@@ -1,0 +1,102 @@
+// What the rewriter's output calls: launches, `__ubuf__` arrays and `__BLOCK_LOCAL__` variables.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "ascsim/runtime.h"
+
+namespace ascsim::api {
+
+/// What stands between `<<<` and `>>>`. While it lives, the next kernel that this thread calls is launched
+/// with it. The call itself stays an ordinary call, so C++ deduces and converts the arguments.
+class LaunchConfig {
+ public:
+  /// The second argument is a size. It used to be a pointer, and older programs still pass one.
+  struct DynamicUb {
+    template <class T>
+    DynamicUb(T value) {  // NOLINT(google-explicit-constructor)
+      if constexpr (!std::is_pointer_v<T> && !std::is_null_pointer_v<T>) bytes = value;
+    }
+    std::uint64_t bytes = 0;
+  };
+
+  explicit LaunchConfig(std::uint64_t blocks, DynamicUb dynamic_ub = 0, void* stream = nullptr)
+      : blocks(blocks), dynamic_ub_bytes(dynamic_ub.bytes), stream(stream), outer_(push(this)) {}
+  ~LaunchConfig() { push(outer_); }
+  LaunchConfig(const LaunchConfig&) = delete;
+  LaunchConfig& operator=(const LaunchConfig&) = delete;
+
+  const std::uint64_t blocks;
+  const std::uint64_t dynamic_ub_bytes;
+  void* const stream;
+
+ private:
+  /// Makes `config` the pending one, and returns the one before it.
+  static const LaunchConfig* push(const LaunchConfig* config);
+
+  const LaunchConfig* const outer_;
+};
+
+struct KernelCall {
+  const char* name;
+  bool auto_sync;
+  void (*body)(void* closure);
+  void* closure;  // the arguments, by value
+  std::size_t closure_bytes;
+};
+
+/// Launches with the pending LaunchConfig. Inside a kernel it just runs the body.
+void enter_kernel(const KernelCall& call);
+
+/// The body of each `__global__` function is passed to this, as a lambda that holds the parameters.
+template <class Body>
+void kernel_entry(const char* name, bool auto_sync, Body body) {
+  const auto run_block = [](void* closure) {
+    Body own_parameters = *static_cast<Body*>(closure);
+    own_parameters();
+  };
+  enter_kernel({name, auto_sync, run_block, &body, sizeof body});
+}
+
+/// `Reference` is a reference to the array's type.
+template <class Reference>
+ASCSIM_API Reference ub_array(const void* key) {
+  using Array = std::remove_reference_t<Reference>;
+  constexpr std::size_t kAlignment = alignof(Array) > kBlockBytes ? alignof(Array) : kBlockBytes;
+  return *static_cast<Array*>(runtime::ub_array(key, sizeof(Array), kAlignment));
+}
+
+/// The bytes that the launch's second argument asked for. Every `extern __ubuf__` array starts there.
+void* dynamic_ub();
+
+template <class Reference>
+ASCSIM_API Reference dynamic_ub_array() {
+  return *static_cast<std::remove_reference_t<Reference>*>(dynamic_ub());
+}
+
+/// Registers a variable once, however many translation units define it.
+template <auto* Variable>
+bool block_local() {
+  static const bool registered = runtime::register_block_local(Variable, sizeof *Variable);
+  return registered;
+}
+
+/// The `min` and `max` that device code may call without declaring them.
+template <class A, class B>
+ASCSIM_API constexpr std::common_type_t<A, B> min(A a, B b) {
+  return b < a ? b : a;
+}
+template <class A, class B>
+ASCSIM_API constexpr std::common_type_t<A, B> max(A a, B b) {
+  return a < b ? b : a;
+}
+
+/// Hides a size from the optimiser, so that `memcpy` stays a call that the runtime sees.
+ASCSIM_API std::size_t opaque(std::size_t size) {
+  asm("" : "+r"(size));
+  return size;
+}
+
+}  // namespace ascsim::api

@@ -1,0 +1,30 @@
+// The driver includes this ahead of every source file. A keyword that expands to itself survives
+// preprocessing, and the rewriter then finds it.
+#pragma once
+
+#include "ascsim/dialect.h"
+#include "ascsim/launch.h"
+
+#undef __global__
+#define __global__ __global__
+#undef __aicore__
+#define __aicore__ __aicore__
+#undef __host_aicore__
+#define __host_aicore__ __aicore__
+#undef __mix__
+#define __mix__(cube, vector) __mix__(cube, vector)
+#undef __simd_vf__
+#define __simd_vf__ __simd_vf__
+#undef __simd_callee__
+#define __simd_callee__ __simd_callee__
+#undef __ubuf__
+#define __ubuf__ __ubuf__
+#undef __BLOCK_LOCAL__
+#define __BLOCK_LOCAL__ __BLOCK_LOCAL__
+#undef __VEC_SCOPE__
+#define __VEC_SCOPE__ __VEC_SCOPE__
+
+#ifdef __NPU_ARCH__
+[[maybe_unused]] static const bool ascsim_started =
+    ::ascsim::runtime::compiled_for(::ascsim::Arch{__NPU_ARCH__});
+#endif

@@ -1,0 +1,35 @@
+// What the driver precompiles: the whole API, and the standard headers that most host code includes.
+#pragma once
+
+// These two put every overload of `abs` and `sqrt` at global scope, where kernels expect them.
+#include <math.h>
+#include <stdlib.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <limits>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+// The API is compiled as device code is, so that its accesses to UB and GM are seen too.
+#ifdef ASCSIM_DEVICE_LEVEL
+#pragma GCC push_options
+#pragma GCC optimize("Og")
+#endif
+#include "kernel_operator.h"
+#ifdef ASCSIM_DEVICE_LEVEL
+#pragma GCC pop_options
+#endif
+
+#include "ascsim/launch.h"

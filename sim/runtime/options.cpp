@@ -1,0 +1,130 @@
+#include "sim/runtime/options.h"
+
+#include <fmt/core.h>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+#include <stdexcept>
+
+namespace ascsim {
+namespace {
+
+namespace po = boost::program_options;
+
+template <class Number>
+Number number(const std::string& text, Number least) {
+  Number value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || value < least) {
+    throw std::invalid_argument(
+        fmt::format("a whole number from {} to {}", least, std::numeric_limits<Number>::max()));
+  }
+  return value;
+}
+
+traces::TraceLevel trace_level(const std::string& text) {
+  if (text == "none") return traces::TraceLevel::none;
+  if (text == "pipe") return traces::TraceLevel::pipe;
+  if (text == "vf") return traces::TraceLevel::vf;
+  throw std::invalid_argument("none, pipe or vf");
+}
+
+struct Option {
+  const char* name;
+  const char* value_name;  // null for a switch
+  const char* help;
+  /// Throws std::invalid_argument with what the value should be.
+  void (*set)(RunOptions& options, const std::string& value);
+};
+
+using Text = const std::string&;
+
+constexpr Option kOptions[] = {
+    {"soc", "NAME", "the chip, such as Ascend910B1 (default: one for each architecture)",
+     [](RunOptions& o, Text value) { o.soc = value; }},
+    {"chip", "FILE.toml", "change the chip's sizes and latencies",
+     [](RunOptions& o, Text value) { o.chip_file = value; }},
+    {"out", "DIR", "where the reports go (default: ascsim-out)",
+     [](RunOptions& o, Text value) { o.output.folder = value; }},
+    {"trace", "LEVEL", "none, pipe (default), or vf to add register instructions",
+     [](RunOptions& o, Text value) { o.output.trace = trace_level(value); }},
+    {"no-check", nullptr, "skip the checks; results and cycles stay the same",
+     [](RunOptions& o, Text) { o.check = false; }},
+    {"strict", nullptr, "treat warnings as errors", [](RunOptions& o, Text) { o.output.strict = true; }},
+    {"max-cycles", "N", "stop a launch after N cycles",
+     [](RunOptions& o, Text value) { o.max_cycles = number<Cycles>(value, 1); }},
+    {"max-idle-seconds", "N",
+     "stop a kernel that touches neither the API, UB nor GM for N seconds (default: 10)",
+     [](RunOptions& o, Text value) { o.max_idle_seconds = number<std::uint32_t>(value, 1); }},
+    {"jitter", "SEED", "vary the latencies at random; the same seed gives the same run",
+     [](RunOptions& o, Text value) { o.jitter = number<std::uint64_t>(value, 0); }},
+};
+
+}  // namespace
+
+const po::options_description& run_option_list() {
+  static const po::options_description list = [] {
+    po::options_description options("Run options (a built program reads these from ASCSIM_OPTIONS)", 110, 70);
+    for (const Option& option : kOptions) {
+      if (option.value_name) {
+        options.add_options()(option.name, po::value<std::string>()->value_name(option.value_name),
+                              option.help);
+      } else {
+        options.add_options()(option.name, option.help);
+      }
+    }
+    return options;
+  }();
+  return list;
+}
+
+RunOptions parse_run_options(const std::vector<std::string>& words) {
+  const auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  const auto parsed = po::command_line_parser(words).options(run_option_list()).style(style).run();
+  RunOptions options;
+  for (const po::option& given : parsed.options) {
+    const std::string value = given.value.empty() ? "" : given.value.front();
+    if (given.string_key.empty()) throw std::runtime_error(fmt::format("'{}' is not an option", value));
+    for (const Option& option : kOptions) {
+      if (given.string_key != option.name) continue;
+      try {
+        if (option.value_name && value.empty()) throw std::invalid_argument("a value");
+        option.set(options, value);
+      } catch (const std::invalid_argument& wanted) {
+        throw std::runtime_error(fmt::format("--{} takes {}, not '{}'", option.name, wanted.what(), value));
+      }
+    }
+  }
+  return options;
+}
+
+std::vector<std::string> environment_option_words() {
+  const char* text = std::getenv("ASCSIM_OPTIONS");
+  return text ? po::split_unix(text, " \t\n") : std::vector<std::string>{};
+}
+
+std::string join_option_words(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    text += text.empty() ? "\"" : " \"";
+    for (const char c : word) {
+      if (c == '"' || c == '\'' || c == '\\') text += '\\';
+      text += c;
+    }
+    text += '"';
+  }
+  return text;
+}
+
+RunOptions options_from_environment() {
+  try {
+    return parse_run_options(environment_option_words());
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("ASCSIM_OPTIONS: {}", error.what()));
+  }
+}
+
+}  // namespace ascsim

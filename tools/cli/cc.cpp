@@ -1,0 +1,273 @@
+// The compiler driver. It takes the vendor's command lines, which are GCC's with some more options.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "models/chip_spec.h"
+#include "tools/cli/command.h"
+#include "tools/driver/build.h"
+#include "tools/driver/launch_stubs.h"
+
+namespace ascsim::tools {
+namespace {
+
+constexpr const char* kOptionsHelp = R"(
+Options:
+  -o FILE                  the output (default: a.out, or NAME.o with -c)
+  -c, -dc                  make an object
+  -shared                  make a shared library
+  -lib                     make a static library
+  -E                       print the C++ that the compiler would get
+  -x asc                   treat the files that follow as Ascend C, whatever their names
+  --npu-arch=ARCH          dav-2201 or dav-3510 (default); --arch is the same
+  --npu-soc=NAME           compile for the architecture of this chip
+  --run-mode=npu|sim|cpu   all run on the model; cpu defines ASCENDC_CPU_DEBUG
+  --cce-auto-sync=on|off   add the barriers that the vendor's compiler adds (default: on)
+  --launch-stubs=DIR       write aclrtlaunch_KERNEL.h for each kernel, and compile nothing
+  --compiler=PROGRAM       g++ (default) or clang++
+  --verbose                show the compiler's commands, and all its messages
+  -g, -O0                  for a debugger
+
+Other --cce-* options, --sanitizer, -mllvm and -Werror have no effect. The rest go to the C++ compiler.
+The program takes its run options from ASCSIM_OPTIONS: see ascsim run --help.
+)";
+
+enum class Goal { program, object, static_library, text, launch_stubs };
+
+struct Input {
+  std::string word;  // a file, or an option whose place among the files matters to the linker
+  bool is_source = false;
+  bool is_ascend_c = false;
+};
+
+struct Job {
+  Goal goal = Goal::program;
+  BuildOptions build{.arch = std::nullopt};
+  std::vector<Input> inputs;
+  std::string output;
+  bool write_dependencies = false;
+  std::string dependency_file;
+  std::string dependency_target;
+};
+
+class Arguments {
+ public:
+  explicit Arguments(const Words& words) {
+    for (const std::string& word : words) {
+      // CMake passes "-dc --npu-arch=x" as one word if a project writes it so.
+      const bool is_several =
+          (word.starts_with("--") || word.starts_with("-dc ")) && word.find(" -") != word.npos;
+      std::istringstream parts(word);
+      for (std::string part; is_several && parts >> part;) words_.push_back(part);
+      if (!is_several) words_.push_back(word);
+    }
+  }
+
+  bool done() const { return next_ == words_.size(); }
+  const std::string& peek() const { return words_[next_]; }
+  const std::string& take() { return words_[next_++]; }
+
+  bool flag(std::initializer_list<std::string_view> names) {
+    const bool found = std::ranges::find(names, peek()) != names.end();
+    next_ += found;
+    return found;
+  }
+
+  /// Takes `-Nvalue`, `--name=value`, or either with the value as the next word.
+  bool option(const std::string& name, std::string& value) {
+    const std::string joined = name.starts_with("--") ? name + "=" : name;
+    if (peek() == name) {
+      if (++next_ == words_.size()) throw std::runtime_error(name + " needs a value");
+      value = take();
+      return true;
+    }
+    if (!peek().starts_with(joined)) return false;
+    value = take().substr(joined.size());
+    return true;
+  }
+
+ private:
+  Words words_;
+  std::size_t next_ = 0;
+};
+
+bool take_vendor_option(Arguments& arguments, Job& job) {
+  std::string value;
+  if (arguments.option("--npu-arch", value) || arguments.option("--arch", value)) {
+    job.build.arch = parse_arch(value);
+  } else if (arguments.option("--npu-soc", value)) {
+    job.build.arch = job.build.arch.value_or(load_soc(value).arch);
+  } else if (arguments.flag({"--cce-auto-sync"})) {
+    job.build.auto_sync = true;
+  } else if (arguments.option("--cce-auto-sync", value)) {
+    job.build.auto_sync = parse_auto_sync(value);
+  } else if (arguments.option("--run-mode", value)) {
+    if (value == "cpu") job.build.defines.emplace_back("ASCENDC_CPU_DEBUG");
+  } else if (arguments.flag({"--enable-simt"})) {
+    throw std::runtime_error("--enable-simt asks for SIMT code; ascsim runs only SIMD code on vector cores");
+  } else if (arguments.flag({"-lib", "--cce-build-static-lib"})) {
+    job.goal = Goal::static_library;
+  } else if (arguments.peek().starts_with("--cce-") || arguments.peek().starts_with("-Werror")) {
+    arguments.take();
+  } else {
+    return arguments.flag({"--sanitizer"}) || arguments.option("-mllvm", value);
+  }
+  return true;
+}
+
+bool take_output_option(Arguments& arguments, Job& job) {
+  if (arguments.flag({"-c", "-dc"})) {
+    job.goal = Goal::object;
+  } else if (arguments.flag({"-E"})) {
+    job.goal = Goal::text;
+  } else if (arguments.option("--launch-stubs", job.output)) {
+    job.goal = Goal::launch_stubs;
+  } else if (arguments.flag({"-MD", "-MMD"})) {
+    job.write_dependencies = true;
+  } else {
+    return arguments.option("-o", job.output) || arguments.option("-MF", job.dependency_file) ||
+           arguments.option("-MT", job.dependency_target) || arguments.flag({"-MP"});
+  }
+  return true;
+}
+
+bool take_compile_option(Arguments& arguments, BuildOptions& build) {
+  std::string value;
+  if (arguments.option("-D", value)) {
+    build.defines.push_back(value);
+  } else if (arguments.option("-I", value) || arguments.option("-isystem", value) ||
+             arguments.option("-iquote", value)) {
+    build.include_folders.push_back(value);
+  } else if (arguments.option("-include", value)) {
+    build.compile_flags += {"-include", value};
+  } else if (arguments.option("-U", value)) {
+    build.compile_flags.push_back("-U" + value);
+  } else if (arguments.peek().starts_with("-O")) {
+    build.level = arguments.take().substr(2);
+  } else if (arguments.peek().starts_with("-g")) {
+    build.debug = arguments.take() != "-g0";
+  } else if (arguments.flag({"--verbose", "-v"})) {
+    build.verbose = true;
+  } else {
+    return arguments.option("-std=", build.standard) || arguments.option("--compiler", build.compiler) ||
+           arguments.flag({"-fPIC", "-fPIE", "-fpic", "-fpie"});
+  }
+  return true;
+}
+
+bool take_link_option(Arguments& arguments, Job& job) {
+  std::string value;
+  if (arguments.option("-l", value)) {
+    job.inputs.push_back({"-l" + value});
+  } else if (arguments.option("-L", value)) {
+    job.inputs.push_back({"-L" + value});
+  } else if (arguments.option("-Xlinker", value)) {
+    job.inputs.insert(job.inputs.end(), {{"-Xlinker"}, {value}});
+  } else if (arguments.flag({"-shared", "--shared"})) {
+    job.inputs.push_back({"-shared"});
+  } else if (arguments.peek().starts_with("-Wl,")) {
+    job.inputs.push_back({arguments.take()});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Job parse(const Command& command, const Words& words) {
+  Job job;
+  std::string language;
+  for (Arguments arguments(words); !arguments.done();) {
+    if (arguments.flag({"--help", "-help", "-h"})) throw Help{command.usage() + kOptionsHelp};
+    if (arguments.flag({"--version"})) throw Help{"ascsim " ASCSIM_VERSION "\n"};
+    if (take_vendor_option(arguments, job) || take_output_option(arguments, job) ||
+        take_compile_option(arguments, job.build) || take_link_option(arguments, job) ||
+        arguments.option("-x", language)) {
+      continue;
+    }
+    const std::string& word = arguments.take();
+    if (word.starts_with('-')) {
+      job.build.compile_flags.push_back(word);
+      job.build.link_flags.push_back(word);
+      continue;
+    }
+    const bool is_ascend_c = language == "asc" || language == "cce" || word.ends_with(".asc");
+    job.inputs.push_back({word, is_ascend_c || language == "c++" || is_source(word), is_ascend_c});
+  }
+  if (job.inputs.empty()) throw std::runtime_error("cc needs a file to work on");
+  return job;
+}
+
+BuildOptions options_for(const Job& job, const Input& input) {
+  BuildOptions options = job.build;
+  if (input.is_ascend_c) options.arch = options.arch.value_or(kDefaultArch);
+  return options;
+}
+
+void write_dependencies(const Job& job, const std::string& object, const Words& files) {
+  const auto escaped = [](const std::string& path) {
+    std::string text;
+    for (const char c : path) text += (c == ' ' || c == '#' ? "\\" : c == '$' ? "$" : "") + std::string(1, c);
+    return text;
+  };
+  std::string rule = escaped(job.dependency_target.empty() ? object : job.dependency_target) + ":";
+  for (const std::string& file : files) rule += " \\\n " + escaped(file);
+  write_file(
+      job.dependency_file.empty() ? fs::path(object).replace_extension(".d") : fs::path(job.dependency_file),
+      rule + '\n');
+}
+
+void make_object(const Job& job, const Input& input) {
+  const Object object = compile(input.word, options_for(job, input));
+  const std::string output = job.output.empty() ? fs::path(input.word).stem().string() + ".o" : job.output;
+  write_file(output, read_file(object.path));
+  if (job.write_dependencies) write_dependencies(job, output, object.files);
+}
+
+/// `ar` keeps only the last part of a path, so each member needs a name of its own.
+void make_static_library(const Words& objects, const std::string& output) {
+  const ScratchFolder scratch;
+  Words words = {"ar", "qcsD", scratch / "library.a"};
+  for (const std::string& object : objects) {
+    if (object.starts_with('-')) continue;
+    words.push_back(scratch / fmt::format("unit{}.o", words.size()));
+    fs::copy_file(object, words.back());
+  }
+  if (!execute({.words = words}).ok()) throw std::runtime_error("ar failed");
+  write_file(output, read_file(scratch / "library.a"));
+}
+
+int cc(const Command& command, const Words& arguments) {
+  const Job job = parse(command, arguments);
+  const auto sources = std::ranges::count_if(job.inputs, &Input::is_source);
+  if (job.goal == Goal::object && (sources == 0 || (sources > 1 && !job.output.empty()))) {
+    throw std::runtime_error("-c takes one source file with -o, or several without");
+  }
+  Words linked;
+  std::vector<rewrite::Kernel> kernels;
+  for (const Input& input : job.inputs) {
+    if (!input.is_source) {
+      linked.push_back(input.word);
+    } else if (job.goal == Goal::object) {
+      make_object(job, input);
+    } else if (job.goal == Goal::text || job.goal == Goal::launch_stubs) {
+      const rewrite::Result unit = translate(input.word, options_for(job, input));
+      kernels.insert(kernels.end(), unit.kernels.begin(), unit.kernels.end());
+      if (job.goal == Goal::text)
+        job.output.empty() ? fmt::print("{}", unit.text) : write_file(job.output, unit.text);
+    } else {
+      linked.push_back(compile(input.word, options_for(job, input)).path);
+    }
+  }
+  const std::string output = job.output.empty() ? "a.out" : job.output;
+  if (job.goal == Goal::program) link(linked, output, job.build);
+  if (job.goal == Goal::static_library) make_static_library(linked, output);
+  if (job.goal == Goal::launch_stubs) write_launch_stubs(kernels, output);
+  return kClean;
+}
+
+const bool kAdded = add_command(
+    {"cc", "FILE... [options]", "Compile and link as the vendor's compiler does, for ascsim's model.", cc});
+
+}  // namespace
+}  // namespace ascsim::tools

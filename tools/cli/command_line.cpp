@@ -1,0 +1,138 @@
+#include "tools/cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/parsers.hpp>
+#include <sstream>
+
+#include "models/chip_spec.h"
+#include "sim/runtime/options.h"
+
+namespace ascsim::tools {
+namespace {
+
+constexpr const char* kHelpTail = R"(
+Exit status:
+  0  clean
+  1  the program itself failed, or its host code crashed
+  2  bad usage, or the program did not compile
+  3  ascsim found an error
+
+Environment:
+  ASCSIM_OPTIONS    run options; those on the command line win
+  ASCSIM_CACHE_DIR  the compile cache (default: ~/.cache/ascsim)
+  ASCSIM_CXX        the C++ compiler (default: g++)
+)";
+
+po::options_description build_option_list() {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  po::options_description list("Build options", 110, 70);
+  auto add = list.add_options();
+  add("arch", text("ARCH"), "dav-2201 or dav-3510 (default: that of the chip, or dav-3510)");
+  add("npu-arch", text("ARCH"), "the same as --arch");
+  add(",D", text("NAME[=VALUE]"), "define a macro");
+  add(",I", text("DIR"), "look for headers in DIR");
+  add(",L", text("DIR"), "look for libraries in DIR");
+  add(",l", text("NAME"), "link a library");
+  add(",O", text("LEVEL"), "optimise host code: 0 to 3 (default: 1)");
+  add("std", text("STANDARD"), "the C++ standard (default: gnu++17)");
+  add("cce-auto-sync", text("on|off"), "add the barriers that the vendor's compiler adds (default: on)");
+  add("compiler", text("PROGRAM"), "g++ (default) or clang++");
+  add("verbose", "show the compiler's commands, and all its messages");
+  return list;
+}
+
+void set_build_option(BuildOptions& build, const std::string& key, const std::string& value) {
+  if (key == "arch" || key == "npu-arch") build.arch = parse_arch(value);
+  if (key == "-D") build.defines.push_back(value);
+  if (key == "-I") build.include_folders.push_back(value);
+  if (key == "-L") build.link_flags += {"-L", value, "-Xlinker", "-rpath", "-Xlinker", fs::absolute(value)};
+  if (key == "-l") build.link_flags.push_back("-l" + value);
+  if (key == "-O") build.level = value;
+  if (key == "std") build.standard = value;
+  if (key == "cce-auto-sync") build.auto_sync = parse_auto_sync(value);
+  if (key == "compiler") build.compiler = value;
+  if (key == "verbose") build.verbose = true;
+}
+
+/// Checks the chip now, since a compile would be wasted on a bad one.
+Arch settle_arch(std::optional<Arch> given, const RunOptions& options) {
+  const std::string soc = options.soc.empty() ? default_soc(given.value_or(kDefaultArch)) : options.soc;
+  if (options.soc.empty() && options.chip_file.empty()) return given.value_or(kDefaultArch);
+  const Arch arch = (options.chip_file.empty() ? load_soc(soc) : load_chip_file(options.chip_file, soc)).arch;
+  if (given && *given != arch) {
+    throw std::runtime_error(fmt::format("{} is a {} chip, but --arch is {}",
+                                         options.chip_file.empty() ? soc : options.chip_file, name(arch),
+                                         name(*given)));
+  }
+  return arch;
+}
+
+std::string printed(const po::options_description& list) {
+  std::ostringstream text;
+  if (!list.options().empty()) text << '\n' << list;
+  return text.str();
+}
+
+/// Fills in the operands, the program's arguments and the command's own values. Returns the other options.
+std::vector<po::option> parse(CommandLine& line, const Words& arguments, const po::options_description& own,
+                              po::options_description all, const std::string& help) {
+  const auto separator = std::ranges::find(arguments, "--");
+  const Words words(arguments.begin(), separator);
+  if (separator != arguments.end()) line.run.arguments.assign(separator + 1, arguments.end());
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") != 0) throw Help{help};
+
+  const auto style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  po::parsed_options parsed = po::command_line_parser(words).options(all.add(own)).style(style).run();
+  std::vector<po::option> others;
+  std::erase_if(parsed.options, [&](const po::option& option) {
+    if (option.string_key.empty()) {
+      line.operands.push_back(option.value.front());
+    } else if (own.find_nothrow(option.string_key, false)) {
+      return false;
+    } else {
+      others.push_back(option);
+    }
+    return true;
+  });
+  po::store(parsed, line.values);
+  po::notify(line.values);
+  return others;
+}
+
+}  // namespace
+
+std::string shared_help() { return printed(build_option_list()) + printed(run_option_list()) + kHelpTail; }
+
+CommandLine parse_plain_command(const Command& command, const Words& arguments,
+                                const po::options_description& own) {
+  CommandLine line;
+  parse(line, arguments, own, {}, command.usage() + printed(own));
+  return line;
+}
+
+CommandLine parse_program_command(const Command& command, const Words& arguments,
+                                  const po::options_description& own) {
+  CommandLine line{.build = {.arch = std::nullopt}};
+  const std::vector<po::option> options =
+      parse(line, arguments, own, build_option_list().add(run_option_list()),
+            command.usage() + printed(own) + shared_help());
+  options_from_environment();  // names the variable if it is at fault
+  line.run.option_words = environment_option_words();
+  for (const po::option& option : options) {
+    if (run_option_list().find_nothrow(option.string_key, false)) {
+      line.run.option_words += option.original_tokens;
+    } else {
+      set_build_option(line.build, option.string_key, option.value.empty() ? "" : option.value.front());
+    }
+  }
+  const RunOptions run = parse_run_options(line.run.option_words);
+  line.build.arch = settle_arch(line.build.arch, run);
+  if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
+    throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
+  }
+  return line;
+}
+
+}  // namespace ascsim::tools

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "tools/cli/command_line.h"
+
+namespace ascsim::tools {
+namespace {
+
+std::map<std::string, Command>& commands() {
+  static std::map<std::string, Command> table;
+  return table;
+}
+
+std::string overview() {
+  std::string text =
+      "ascsim runs an Ascend C program on a model of the vector cores, and reports on its timing and its\n"
+      "synchronisation.\n\nUsage: ascsim COMMAND ...    (ascsim COMMAND --help says more; ascsim "
+      "--version)\n\n"
+      "Commands:\n";
+  for (const auto& [name, command] : commands()) {
+    text += fmt::format("  {} {}\n      {}\n", name, command.operands, command.summary);
+  }
+  return text;
+}
+
+int dispatch(const Words& words) {
+  if (words.empty()) {
+    fmt::print(stderr, "{}", overview());
+    return kBadUsage;
+  }
+  const std::string& first = words.front();
+  if (first == "--help" || first == "-h" || first == "help") throw Help{overview() + shared_help()};
+  if (first == "--version") throw Help{"ascsim " ASCSIM_VERSION "\n"};
+  const auto found = commands().find(first);
+  if (found == commands().end()) {
+    throw std::runtime_error(fmt::format("'{}' is not a command; ascsim --help lists them", first));
+  }
+  return found->second.main(found->second, Words(words.begin() + 1, words.end()));
+}
+
+}  // namespace
+
+std::string Command::usage() const {
+  return fmt::format("Usage: ascsim {} {}\n\n{}\n", name, operands, summary);
+}
+
+bool add_command(const Command& command) { return commands().emplace(command.name, command).second; }
+
+}  // namespace ascsim::tools
+
+int main(int argc, char** argv) {
+  using namespace ascsim::tools;
+  try {
+    return dispatch(Words(argv + 1, argv + argc));
+  } catch (const Help& help) {
+    std::fputs(help.text.c_str(), stdout);
+    return kClean;
+  } catch (const CompileError& error) {
+    std::fputs(error.what(), stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ascsim: %s\n", error.what());
+  }
+  return kBadUsage;
+}

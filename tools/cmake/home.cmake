@@ -1,0 +1,22 @@
+# lib/ascsim holds all that user programs are built with. In the build folder it is made of links to the sources.
+set(home ${PROJECT_BINARY_DIR}/lib/ascsim)
+
+function(ascsim_link target name)
+  get_filename_component(folder ${home}/${name} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${target} ${home}/${name} SYMBOLIC)
+endfunction()
+
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sim/include ${PROJECT_SOURCE_DIR}/sim/include/*)
+foreach(name IN LISTS headers)
+  ascsim_link(${PROJECT_SOURCE_DIR}/sim/include/${name} include/${name})
+endforeach()
+ascsim_link(${PROJECT_SOURCE_DIR}/models include/models)
+ascsim_link(${PROJECT_SOURCE_DIR}/kernels kernels)
+file(MAKE_DIRECTORY ${home}/precompiled)
+
+# The libraries that projects name on the vendor's toolkit are all our one runtime.
+foreach(name ascendc_runtime ascendcl ascsim_runtime acl_rt ascend_dump c_sec error_manager graph graph_base mmpa
+             nnopbase platform profapi register runtime tiling_api unified_dlog ascendalog)
+  ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
+endforeach()

@@ -1,0 +1,206 @@
+#include "tools/driver/build.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+#include <semaphore>
+#include <thread>
+
+#include "tools/driver/cache.h"
+#include "tools/driver/compiler.h"
+#include "tools/driver/diagnostics.h"
+#include "tools/driver/installation.h"
+#include "tools/rewrite/source.h"
+
+namespace ascsim::tools {
+namespace {
+
+Shelf objects() { return {cache_folder() / "objects", 1000}; }
+Shelf programs() { return {cache_folder() / "programs", 500}; }
+
+/// A precompiled header is large, and depends on nothing of the user's. A build folder keeps its own, so that
+/// a new cache does not have to make it again.
+Shelf precompiled_headers() {
+  const fs::path in_build_folder = home_folder() / "precompiled";
+  return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 6};
+}
+
+std::string preprocess(const Compiler& compiler, const Words& arguments) {
+  const ScratchFolder scratch;
+  compiler.run(arguments + Words{"-E", "-o", scratch / "out.ii"});
+  return read_file(scratch / "out.ii");
+}
+
+/// Line markers also name things like `<built-in>` and the working folder.
+Words only_files(Words names) {
+  std::erase_if(names, [](const std::string& name) { return !fs::is_regular_file(name); });
+  return names;
+}
+
+struct Prelude {
+  fs::path header;
+  Words files;
+};
+
+Prelude prelude(const Compiler& compiler) {
+  const fs::path original = home_folder() / "include/ascsim/prelude.h";
+  // clang cannot carry a precompiled header through -E.
+  if (compiler.is_clang()) return {original, {}};
+
+  const Words flags = compiler.code_flags() + compiler.builtin_flags() + Words{"-fno-working-directory"};
+  const Words command = flags + Words{"-x", "c++-header", original};
+  Shortcut shortcut(compiler.identity() + command, {});
+  if (const auto known = shortcut.recall()) {
+    if (const auto entry = precompiled_headers().find(known->key))
+      return {*entry / "prelude.h", known->files};
+  }
+  shortcut.begin();
+  const std::string text = preprocess(compiler, command + Words{"-dD"});
+  const Shortcut::Outcome outcome{hash_of(compiler.identity() + flags + Words{text}),
+                                  only_files(rewrite::Source(text).files())};
+  const fs::path entry = precompiled_headers().find_or_make(outcome.key, [&](const fs::path& folder) {
+    // g++ falls back on this file if one of the user's macros rules the precompiled one out.
+    write_file(folder / "prelude.h", "#include <ascsim/prelude.h>\n");
+    compiler.run(command + Words{"-o", folder / "prelude.h.gch"});
+  });
+  shortcut.remember(outcome);
+  return {entry / "prelude.h", outcome.files};
+}
+
+rewrite::Result translate(const Compiler& compiler, const fs::path& source, const BuildOptions& options,
+                          bool with_prelude) {
+  Words arguments = compiler.code_flags() + compiler.builtin_flags();
+  Words files;
+  if (with_prelude) {
+    const Prelude first = prelude(compiler);
+    arguments += {"-include", first.header};
+    if (!compiler.is_clang()) arguments.emplace_back("-fpch-preprocess");
+    files = first.files;
+  }
+  arguments += Words{"-include", home_folder() / "include/ascsim/markers.h"} + compiler.user_flags();
+  const std::string name = source.string().starts_with('-') ? "./" + source.string() : source.string();
+  const std::string text = preprocess(compiler, arguments + Words{"-dD", "-x", "c++", name});
+  try {
+    rewrite::Result result = rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute()});
+    result.files = only_files(result.files) + files;
+    return result;
+  } catch (const rewrite::SourceError& error) {
+    throw CompileError(condense(error.what(), true));
+  }
+}
+
+void require_file(const fs::path& path) {
+  if (!fs::exists(path)) throw std::runtime_error(fmt::format("{}: no such file", path.string()));
+  if (!fs::is_regular_file(path)) throw std::runtime_error(fmt::format("{} is not a file", path.string()));
+}
+
+Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& options) {
+  const Compiler compiler(options);
+  const Words flags = compiler.code_flags() + compiler.object_flags() + options.compile_flags;
+  const Words identity = compiler.identity() + flags + Words{fs::current_path()};
+  Shortcut shortcut(identity + compiler.builtin_flags() + compiler.user_flags() +
+                        Words{source, options.auto_sync ? "auto-sync" : ""},
+                    options.include_folders);
+  if (const auto known = shortcut.recall()) {
+    if (const auto entry = objects().find(known->key)) return {*entry / "unit.o", known->files};
+  }
+  shortcut.begin();
+  const rewrite::Result unit = translate(source, options);
+  const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text}), unit.files};
+  const fs::path entry = objects().find_or_make(outcome.key, [&](const fs::path& folder) {
+    const ScratchFolder scratch;
+    write_file(scratch / "unit.ii", unit.text);
+    const Words quiet = compiler.is_clang() ? Words{"-Wno-unused-command-line-argument"} : Words{};
+    compiler.run(flags + quiet + Words{"-c", scratch / "unit.ii", "-o", folder / "unit.o"});
+  });
+  shortcut.remember(outcome);
+  return {entry / "unit.o", outcome.files};
+}
+
+}  // namespace
+
+Arch parse_arch(const std::string& name) {
+  for (const Arch arch : {Arch::dav_2201, Arch::dav_3510}) {
+    if (name == ascsim::name(arch)) return arch;
+  }
+  throw std::runtime_error(fmt::format("ascsim models dav-2201 and dav-3510, not '{}'", name));
+}
+
+bool parse_auto_sync(const std::string& value) {
+  if (value != "on" && value != "off") {
+    throw std::runtime_error(fmt::format("--cce-auto-sync takes on or off, not '{}'", value));
+  }
+  return value == "on";
+}
+
+bool is_source(const fs::path& path) {
+  const Words extensions = {".asc", ".cpp", ".cc", ".cxx", ".c", ".cce"};
+  return std::ranges::find(extensions, path.extension().string()) != extensions.end();
+}
+
+rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
+  require_file(source);
+  const Compiler compiler(options);
+  // Plain host code must not get the API's names.
+  constexpr std::string_view kApi = "kernel_operator.h";
+  if (source.extension() != ".asc" && read_file(source).find(kApi) == std::string::npos) {
+    rewrite::Result plain = translate(compiler, source, options, false);
+    const auto is_api = [&](const std::string& file) { return file.ends_with(kApi); };
+    if (std::ranges::none_of(plain.files, is_api)) return plain;
+  }
+  return translate(compiler, source, options, true);
+}
+
+Object compile(const fs::path& source, const BuildOptions& options) {
+  try {
+    return compile_with_chosen_compiler(source, options);
+  } catch (const CompileError& error) {
+    if (!only_clang_accepts(error.what())) throw;
+    throw CompileError(
+        std::string(error.what()) +
+        "note: the vendor's compiler accepts this, and so does clang: add --compiler clang++, or "
+        "set ASCSIM_CXX=clang++\n");
+  }
+}
+
+void link(const Words& inputs, const fs::path& output, const BuildOptions& options) {
+  const std::string libraries = library_folder();
+  Compiler(options).run(inputs + options.link_flags +
+                        Words{"-o", output, "-L", home_folder() / "lib64", "-Xlinker", "-rpath", "-Xlinker",
+                              libraries,
+                              "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--allow-shlib-undefined",
+                              libraries + "/libascsim_runtime.so", "-pthread"});
+}
+
+fs::path build_program(const Words& inputs, const BuildOptions& options) {
+  for (const std::string& input : inputs) require_file(input);
+  std::counting_semaphore<> free_cpus(std::max(1U, std::thread::hardware_concurrency()));
+  const auto link_input = [&](const std::string& input) -> std::string {
+    const std::string extension = fs::path(input).extension();
+    if (extension == ".o" || extension == ".a" || extension == ".so") return fs::absolute(input);
+    free_cpus.acquire();
+    const std::shared_ptr<void> release(nullptr, [&](void*) { free_cpus.release(); });
+    return compile(input, options).path;
+  };
+  std::vector<std::future<std::string>> jobs;
+  jobs.reserve(inputs.size());
+  for (const std::string& input : inputs) jobs.push_back(std::async(std::launch::async, link_input, input));
+
+  Words linked;
+  const std::string name = fs::path(inputs.front()).stem();
+  Words identity = Compiler(options).identity() + Words{name, library_folder(), file_stamp(own_program())};
+  for (auto& job : jobs) {
+    linked.push_back(job.get());
+    identity += {linked.back(), file_stamp(linked.back())};
+  }
+  // Only the linker knows which files its options name, so such a program is linked every time.
+  if (!options.link_flags.empty()) {
+    identity.push_back(std::to_string(std::chrono::system_clock::now().time_since_epoch().count()));
+  }
+  const auto make = [&](const fs::path& folder) { link(linked, folder / name, options); };
+  return programs().find_or_make(hash_of(identity), make) / name;
+}
+
+}  // namespace ascsim::tools

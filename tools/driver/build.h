@@ -1,0 +1,59 @@
+// From Ascend C sources to objects and programs, through the cache.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+
+#include "models/isa/machine.h"
+#include "tools/rewrite/rewrite.h"
+#include "tools/support/files.h"
+#include "tools/support/process.h"
+
+namespace ascsim::tools {
+
+inline constexpr Arch kDefaultArch = Arch::dav_3510;
+
+struct BuildOptions {
+  /// Without one, a file is host code that suits either architecture.
+  std::optional<Arch> arch = kDefaultArch;
+  bool auto_sync = true;
+  std::string compiler;     // empty: ASCSIM_CXX, or else g++
+  std::string level = "1";  // of optimisation, for host code; at "0", for device code too
+  bool debug = false;       // describe variables, and not only lines
+  std::string standard = "gnu++17";
+  Words defines;  // NAME or NAME=VALUE
+  Words include_folders;
+  Words compile_flags;  // any others
+  Words link_flags;
+  bool verbose = false;  // show the commands, and the compiler's messages uncut
+};
+
+/// what() is ready to print: it has the user's lines.
+class CompileError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// These throw with the valid values.
+Arch parse_arch(const std::string& name);
+bool parse_auto_sync(const std::string& value);
+
+bool is_source(const fs::path& path);
+
+struct Object {
+  fs::path path;  // in the cache
+  Words files;    // that it was made from
+};
+
+Object compile(const fs::path& source, const BuildOptions& options);
+
+/// The text that the C++ compiler gets.
+rewrite::Result translate(const fs::path& source, const BuildOptions& options);
+
+/// Links `inputs` (files and linker options) with the runtime.
+void link(const Words& inputs, const fs::path& output, const BuildOptions& options);
+
+/// The program's path in the cache. Inputs that are not sources go to the linker.
+fs::path build_program(const Words& inputs, const BuildOptions& options);
+
+}  // namespace ascsim::tools

@@ -1,0 +1,111 @@
+#include "tools/driver/compiler.h"
+
+#include <fmt/core.h>
+
+#include "tools/driver/diagnostics.h"
+#include "tools/driver/installation.h"
+
+namespace ascsim::tools {
+namespace {
+
+std::string chosen_compiler(const BuildOptions& options) {
+  if (!options.compiler.empty()) return options.compiler;
+  const char* from_environment = std::getenv("ASCSIM_CXX");
+  return from_environment && *from_environment ? from_environment : "g++";
+}
+
+/// Whether our own headers depend on the macro, so that it belongs in the precompiled header.
+bool configures_api(std::string_view define) { return define == "NDEBUG" || define.starts_with("ASCENDC_"); }
+
+}  // namespace
+
+Compiler::Compiler(const BuildOptions& options)
+    : options_(options),
+      program_(find_program(chosen_compiler(options))),
+      is_clang_((program_.filename() += fs::canonical(program_).filename()).string().find("clang") !=
+                std::string::npos) {}
+
+// Raw accesses to UB and GM are seen through the thread sanitizer's hooks. `no_sanitize` on host functions
+// would stop all inlining into them. But g++ has one sanitizer pass for -Og and another for higher levels, so
+// device functions get -Og (which also merges no calls) and the other pass is switched off.
+bool Compiler::separates_host_code() const { return !is_clang_ && options_.level != "0"; }
+
+std::string Compiler::device_attribute() const {
+  return separates_host_code() ? "__attribute__((optimize(\"Og\")))" : "";
+}
+
+Words Compiler::code_flags() const {
+  // clang has one level for both sides, and above 1 it would merge the calls of different lines.
+  const std::string level =
+      options_.level == "g" || (is_clang_ && options_.level != "0") ? "1" : options_.level;
+  const Words common = {"-std=" + options_.standard,   "-O" + level,
+                        options_.debug ? "-g" : "-g1", "-fPIC",
+                        "-fno-semantic-interposition", "-fno-omit-frame-pointer",
+                        "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
+                        "-ffp-contract=off",           "-fno-finite-loops",
+                        "-fsanitize=thread",           "-Wno-attributes",
+                        "-Wno-unknown-pragmas"};
+  if (is_clang_) return common + Words{"-gdwarf-aranges", "-Wno-c++11-narrowing", "-fno-caret-diagnostics"};
+  return common + Words{"--param=tsan-instrument-func-entry-exit=0",
+                        "-Wno-narrowing",
+                        "-Wno-tsan",
+                        "-Wno-psabi",
+                        "-fno-canonical-system-headers",
+                        "-fdiagnostics-plain-output"};
+}
+
+Words Compiler::object_flags() const {
+  Words flags = {"-Wno-dangling-else", "-fno-show-column"};
+  if (separates_host_code()) flags.emplace_back("-fdisable-tree-tsan1");
+  if (!is_clang_) return flags + Words{"-fmax-errors=20", "-pipe"};
+  for (const char* option :
+       {"-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write=1",
+        "-simplifycfg-sink-common=0", "-simplifycfg-hoist-common=0", "-enable-tail-merge=0"}) {
+    flags += {"-mllvm", option};
+  }
+  return flags + Words{"-Wno-parentheses-equality", "-Wno-unused-value"};
+}
+
+Words Compiler::builtin_flags() const {
+  Words flags = {"-isystem", home_folder() / "include", "-D__ASCSIM__=1", "-U__SANITIZE_THREAD__"};
+  if (separates_host_code()) flags.emplace_back("-DASCSIM_DEVICE_LEVEL");
+  if (options_.arch == Arch::dav_2201) {
+    flags += {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220__", "-D__DAV_C220_VEC__",
+              "-D__DAV_VEC__"};
+  } else if (options_.arch == Arch::dav_3510) {
+    flags += {"-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310__", "-D__DAV_C310_VEC__",
+              "-D__DAV_VEC__"};
+  }
+  for (const std::string& define : options_.defines) {
+    if (configures_api(define)) flags.push_back("-D" + define);
+  }
+  return flags;
+}
+
+Words Compiler::user_flags() const {
+  Words flags;
+  for (const std::string& define : options_.defines) {
+    if (!configures_api(define)) flags.push_back("-D" + define);
+  }
+  for (const std::string& folder : options_.include_folders) flags += {"-I", folder};
+  return flags + options_.compile_flags;
+}
+
+void Compiler::run(const Words& arguments) const {
+  const ScratchFolder scratch;
+  const Process process{
+      .words = Words{program_} + arguments, .environment = {{"LC_ALL", "C"}}, .log = scratch / "log"};
+  if (options_.verbose) {
+    for (const std::string& word : process.words) fmt::print(stderr, "{} ", word);
+    fmt::print(stderr, "\n");
+  }
+  const Ending ending = execute(process);
+  const std::string log = read_file(process.log);
+  const std::string messages = options_.verbose ? log : condense(log, !ending.ok());
+  if (ending.signal)
+    throw CompileError(fmt::format("{} died of signal {}\n", program_.string(), ending.signal));
+  if (!ending.ok()) throw CompileError(messages);
+  fmt::print(stderr, "{}", messages);
+}
+
+}  // namespace ascsim::tools

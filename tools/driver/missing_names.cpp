@@ -1,0 +1,86 @@
+#include "tools/driver/missing_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace ascsim::tools {
+namespace {
+
+using Texts = std::initializer_list<std::string_view>;
+
+struct Feature {
+  std::string_view name;
+  Texts prefixes;  // of its identifiers and headers
+};
+
+const Feature kFeatures[] = {
+    {"cube code",
+     {"Mmad",
+      "Matmul",
+      "matmul",
+      "Fixpipe",
+      "SetFixpipe",
+      "LoadData",
+      "Load3D",
+      "InitConstValue",
+      "SetFmatrix",
+      "SetHF32",
+      "Conv2D",
+      "Conv3D",
+      "Gemm",
+      "TCubeTiling",
+      "CubeFormat",
+      "CubeResGroup",
+      "REGIST_MATMUL_OBJ",
+      "MultiCoreMatmul",
+      "asc_mmad",
+      "tensor_api/"}},
+    {"SIMT code",
+     {"Simt", "simt_api/", "threadIdx", "blockIdx", "blockDim", "gridDim", "dim3", "asc_syncthreads"}},
+    {"communication between chips", {"Hccl", "hccl/"}},
+    {"the host's operator libraries", {"aclnn", "aclop"}},
+};
+
+bool contains_any(std::string_view text, Texts parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+/// The first thing that the error quotes, without its namespaces.
+std::string_view subject(std::string_view error) {
+  constexpr std::string_view kPrefix = "error: ";
+  const std::size_t open = error.find('\'');
+  if (open == std::string_view::npos) return error.substr(kPrefix.size(), error.rfind(':') - kPrefix.size());
+  const std::string_view quoted = error.substr(open + 1, error.find('\'', open + 1) - open - 1);
+  return quoted.substr(quoted.rfind(':') + 1);
+}
+
+}  // namespace
+
+std::optional<std::string> explain_missing_name(std::string_view error) {
+  const bool is_missing =
+      contains_any(error, {"is not a member of", "does not name a", "not declared", "not been declared",
+                           "no member named", "no type named", "no template named", "undeclared identifier",
+                           "unknown type name", "is not a namespace-name", "No such file", "file not found"});
+  if (!is_missing) return std::nullopt;
+
+  const std::string_view name = subject(error);
+  for (const Feature& feature : kFeatures) {
+    if (std::ranges::any_of(feature.prefixes,
+                            [&](std::string_view prefix) { return name.starts_with(prefix); })) {
+      return fmt::format("{} belongs to {}; ascsim runs only SIMD code on vector cores", name, feature.name);
+    }
+  }
+
+  const std::size_t hint = error.find("; did you mean");
+  const std::size_t scope = error.substr(0, hint).find("'AscendC");
+  if (scope == std::string_view::npos) return std::nullopt;
+  std::string full(error.substr(scope + 1, error.find('\'', scope + 1) - scope - 1));
+  if (!full.ends_with(fmt::format("::{}", name))) full += fmt::format("::{}", name);
+  return fmt::format("ascsim has no {}: it is misspelt or not implemented{}", full,
+                     hint == std::string_view::npos ? "" : error.substr(hint));
+}
+
+}  // namespace ascsim::tools

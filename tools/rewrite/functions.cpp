@@ -1,0 +1,196 @@
+// Device functions: finding them, and turning kernels into launches of their bodies.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "tools/rewrite/passes.h"
+
+namespace ascsim::rewrite {
+namespace {
+
+bool is_function_keyword(std::string_view word) {
+  return word == "__aicore__" || word == "__global__" || word == "__simd_vf__" || word == "__simd_callee__";
+}
+
+/// Whether a `(` after this word belongs to a specifier, and not to a function.
+bool takes_parentheses(std::string_view word) {
+  return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__";
+}
+
+/// The definition that the keyword at `keyword` belongs to. It has no body if this is only a declaration.
+DeviceFunction definition_at(const Source& source, Index keyword) {
+  DeviceFunction function{.start = source.statement_start(keyword)};
+  bool in_initialisers = false;
+  for (Index at = keyword + 1; at < source.size() && !source.is(at, ";") && !source.closes(at);
+       at = source.skip(at)) {
+    if (source.is(at, "(") && function.parameters == kNone && !takes_parentheses(source[at - 1].text)) {
+      function.parameters = at;
+    }
+    if (source.is(at, ":") && function.parameters != kNone) in_initialisers = true;
+    if (!source.is(at, "{")) continue;
+    if (in_initialisers && (source.is_word(at - 1) || source.is(at - 1, ">"))) continue;
+    if (source.opens(at)) function.body = at;
+    break;
+  }
+  return function;
+}
+
+/// Whether the `[` at `at` starts a lambda, and not a subscript, an attribute or a structured binding.
+bool starts_lambda(const Source& source, Index at) {
+  if (!source.is(at, "[") || !source.opens(at) || source.is(at + 1, "[")) return false;
+  constexpr std::string_view kBeforeExpression = "=(,{;}?:";
+  const std::string_view before = source[at - 1].text;
+  return before == "return" ||
+         (before.size() == 1 && kBeforeExpression.find(before) != std::string_view::npos);
+}
+
+void mark_lambda(Source& source, Index introducer, const std::string& attribute) {
+  const Index next = source.skip(introducer);
+  if (source.is(next, "{")) source.insert_before(next, "() " + attribute);
+  if (source.is(next, "(") && source.opens(next)) source.insert_after(source[next].partner, " " + attribute);
+}
+
+/// With a constant size the compiler would copy in line, unseen.
+void keep_memory_call(Source& source, Index name) {
+  const Index open = name + 1;
+  if (!source.is(open, "(") || !source.opens(open) || source.is(name - 1, ".") || source.is(name - 1, "->"))
+    return;
+  Index last_comma = kNone;
+  for (Index at = open + 1; at < source[open].partner; at = source.skip(at)) {
+    if (source.is(at, ",")) last_comma = at;
+  }
+  if (last_comma == kNone) return;
+  source.insert_after(last_comma, "::ascsim::api::opaque(");
+  source.insert_before(source[open].partner, ")");
+}
+
+Index name_of(const Source& source, const DeviceFunction& function) {
+  const Index before = function.parameters - 1;
+  return source.is(before, ">") ? source.template_open(before) - 1 : before;
+}
+
+bool is_users_class(const Source& source, Index name) {
+  for (Index at = 1; at < name; ++at) {
+    if (source[at].in_system_header || !source.is(at, source[name].text)) continue;
+    if (source.is(at - 1, "struct") || source.is(at - 1, "class")) return true;
+  }
+  return false;
+}
+
+Kernel describe(const Source& source, const DeviceFunction& function, bool extern_c) {
+  Kernel kernel{.name = std::string(source[name_of(source, function)].text), .extern_c = extern_c};
+  for (Index at = function.parameters + 1; at < source[function.parameters].partner; ++at) {
+    kernel.parameters += std::string(source[at].text) + (source.touches_next(at) ? "" : " ");
+    if (source.is_word(at) && is_users_class(source, at)) kernel.classes.emplace_back(source[at].text);
+  }
+  return kernel;
+}
+
+/// Follows the braces that enclose a rising series of positions.
+class Scopes {
+ public:
+  explicit Scopes(const Source& source) : source_(source) {}
+
+  const std::vector<Index>& around(Index position) {
+    for (; at_ < position; ++at_) {
+      if (source_.is(at_, "{")) open_.push_back(at_);
+      if (source_.is(at_, "}") && !open_.empty()) open_.pop_back();
+    }
+    return open_;
+  }
+
+ private:
+  const Source& source_;
+  Index at_ = 0;
+  std::vector<Index> open_;
+};
+
+}  // namespace
+
+DeviceFunctions mark_device_functions(Source& source, const Options& options) {
+  std::map<Index, DeviceFunction> by_body;
+  for (Index at = 0; at < source.size(); ++at) {
+    if (source.is(at, "__mix__")) {
+      for (Index part = at; part < source.skip(at + 1) && part < source.size(); ++part)
+        source.replace(part, "");
+    }
+    if (!is_function_keyword(source[at].text)) continue;
+    source.replace(at, options.device_attribute);
+    const DeviceFunction found = definition_at(source, at);
+    if (found.body == kNone) continue;
+    DeviceFunction& function = by_body.try_emplace(found.body, found).first->second;
+    function.is_kernel |= source.is(at, "__global__");
+    function.is_vf |= source.is(at, "__simd_vf__");
+    function.is_vf_callee |= source.is(at, "__simd_callee__");
+  }
+
+  DeviceFunctions functions;
+  Index done = 0;  // a nested definition is covered by the one around it
+  for (const auto& [body, function] : by_body) {
+    functions.push_back(function);
+    for (Index at = std::max(body, done); at < source[body].partner; done = ++at) {
+      if (!options.device_attribute.empty() && starts_lambda(source, at)) {
+        mark_lambda(source, at, options.device_attribute);
+      }
+      if (source.is(at, "memcpy") || source.is(at, "memmove") || source.is(at, "memset")) {
+        keep_memory_call(source, at);
+      }
+    }
+  }
+  return functions;
+}
+
+// Declaring these at global scope would collide with the many programs that have their own.
+void supply_builtins(Source& source, const DeviceFunctions& functions) {
+  for (const std::string name : {"min", "max"}) {
+    bool is_declared = false;
+    for (Index at = 0; at < source.size() && !is_declared; ++at) {
+      const bool follows_type = source.is_word(at - 1)
+                                    ? !source.is(at - 1, "return") && !source.is(at - 1, "else")
+                                    : source.is(at - 1, "&") && !source.is(at - 2, "&");
+      is_declared =
+          source.is(at, name) && source.is(at + 1, "(") && follows_type && !source[at].in_system_header;
+    }
+    if (is_declared) continue;
+    for (const DeviceFunction& function : functions) {
+      for (Index at = function.body; at < source[function.body].partner; ++at) {
+        const bool is_qualified =
+            source.is(at - 1, "::") || source.is(at - 1, ".") || source.is(at - 1, "->");
+        if (source.is(at, name) && source.is(at + 1, "(") && !is_qualified)
+          source.replace(at, " ::ascsim::api::" + name);
+      }
+    }
+  }
+}
+
+std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options) {
+  std::vector<Kernel> kernels;
+  Scopes scopes(source);
+  for (const DeviceFunction& function : functions) {
+    if (!function.is_kernel || !source.opens(function.parameters)) continue;
+    const Index name = name_of(source, function);
+    if (!source.is_word(name)) continue;
+    const std::string quoted_name = fmt::format("\"{}\"", source[name].text);
+    const Index end = source[function.body].partner;
+    source.insert_before(function.body,
+                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() {} mutable -> void ",
+                                     quoted_name, options.auto_sync, options.device_attribute));
+    source.insert_after(end, "); }");
+    for (Index at = function.body; at < end; ++at) {
+      if (source.is(at, "__func__") || source.is(at, "__FUNCTION__")) source.replace(at, quoted_name);
+    }
+
+    const std::vector<Index>& braces = scopes.around(function.start);
+    const bool in_extern_c = braces.size() == 1 && source.is(braces.front() - 1, "\"C\"");
+    bool extern_c = in_extern_c;
+    bool has_symbol = braces.empty() || in_extern_c;
+    for (Index at = function.start; at < name; ++at) {
+      extern_c |= source.is(at, "\"C\"");
+      has_symbol &= !source.is(at, "template") && !source.is(at, "static");
+    }
+    if (has_symbol) kernels.push_back(describe(source, function, extern_c));
+  }
+  return kernels;
+}
+
+}  // namespace ascsim::rewrite

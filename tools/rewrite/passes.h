@@ -1,0 +1,43 @@
+// The rewriter's passes, in the order in which they run.
+#pragma once
+
+#include <vector>
+
+#include "tools/rewrite/rewrite.h"
+#include "tools/rewrite/source.h"
+
+namespace ascsim::rewrite {
+
+/// The definition of a function or lambda that runs on the device.
+struct DeviceFunction {
+  Index start = kNone;
+  Index parameters = kNone;  // the `(`; a lambda has none here
+  Index body = kNone;        // the `{`
+  bool is_kernel = false;
+  bool is_vf = false;
+  bool is_vf_callee = false;
+};
+using DeviceFunctions = std::vector<DeviceFunction>;
+
+/// Refuses cube, SIMT and AI CPU code.
+void reject_other_cores(const Source& source);
+
+/// Replaces the function keywords, and returns the definitions that have one, in order.
+DeviceFunctions mark_device_functions(Source& source, const Options& options);
+
+/// Gives device code the built-in `min` and `max`, unless the program has its own.
+void supply_builtins(Source& source, const DeviceFunctions& functions);
+
+/// Makes each kernel launch its own body.
+std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options);
+
+/// Places `__ubuf__` arrays in UB, and registers `__BLOCK_LOCAL__` variables.
+void place_variables(Source& source, const DeviceFunctions& functions);
+
+/// Opens a scope in each vector function, and marks the loops in it.
+void mark_vector_functions(Source& source, const DeviceFunctions& functions);
+
+/// Turns `kernel<<<config>>>(arguments)` into `(LaunchConfig(config), kernel(arguments))`.
+void rewrite_launches(Source& source);
+
+}  // namespace ascsim::rewrite

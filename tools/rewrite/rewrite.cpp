@@ -1,0 +1,37 @@
+#include "tools/rewrite/rewrite.h"
+
+#include <fmt/core.h>
+
+#include "tools/rewrite/passes.h"
+
+namespace ascsim::rewrite {
+
+void reject_other_cores(const Source& source) {
+  constexpr std::pair<std::string_view, std::string_view> kKeywords[] = {
+      {"__cube__", "cube"}, {"__simt_vf__", "SIMT"}, {"__simt_callee__", "SIMT"}, {"__aicpu__", "AI CPU"}};
+  const auto reject = [&](Index at, std::string_view what, std::string_view feature) {
+    source.fail(at,
+                fmt::format("{} marks {} code; ascsim runs only SIMD code on vector cores", what, feature));
+  };
+  for (Index at = 0; at < source.size(); ++at) {
+    if (!source[at].text.starts_with("__")) continue;
+    for (const auto& [keyword, feature] : kKeywords) {
+      if (source.is(at, keyword)) reject(at, keyword, feature);
+    }
+    if (source.is(at, "__mix__") && !source.is(at + 2, "0")) reject(at, "__mix__ with a cube core", "cube");
+  }
+}
+
+Result rewrite(std::string_view preprocessed, const Options& options) {
+  Source source(preprocessed);
+  reject_other_cores(source);
+  const DeviceFunctions functions = mark_device_functions(source, options);
+  std::vector<Kernel> kernels = wrap_kernels(source, functions, options);
+  supply_builtins(source, functions);
+  place_variables(source, functions);
+  mark_vector_functions(source, functions);
+  rewrite_launches(source);
+  return {source.str(), source.files(), std::move(kernels)};
+}
+
+}  // namespace ascsim::rewrite

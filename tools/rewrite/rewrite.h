@@ -1,0 +1,33 @@
+// Turns preprocessed Ascend C into C++, line for line. ascsim/launch.h has what the result calls.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ascsim::rewrite {
+
+struct Options {
+  bool auto_sync = true;
+  /// Put on every device function, and on the lambdas inside it.
+  std::string device_attribute;
+};
+
+/// A `__global__` function that is defined outside any namespace and is not a template.
+struct Kernel {
+  std::string name;
+  bool extern_c = false;
+  std::string parameters;            // as declared
+  std::vector<std::string> classes;  // the program's own, that they name
+};
+
+struct Result {
+  std::string text;
+  std::vector<std::string> files;  // all that the preprocessor read
+  std::vector<Kernel> kernels;
+};
+
+/// Throws SourceError for what ascsim cannot run. Plain syntax errors are left for the compiler.
+Result rewrite(std::string_view preprocessed, const Options& options);
+
+}  // namespace ascsim::rewrite

@@ -1,0 +1,45 @@
+#include "tools/support/process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/search_path.hpp>
+#include <csignal>
+
+namespace ascsim::tools {
+
+namespace bp = boost::process;
+
+Ending execute(const Process& process) {
+  bp::environment environment = boost::this_process::environment();
+  for (const auto& [name, value] : process.environment) environment[name] = value;
+  const auto in_child = [&](auto&) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (!process.log.empty()) {
+      const int log = open(process.log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+      dup2(log, STDOUT_FILENO);
+      dup2(log, STDERR_FILENO);
+    }
+    if (!process.folder.empty() && chdir(process.folder.c_str()) != 0) _exit(EXIT_FAILURE);
+  };
+  bp::child child(bp::exe = find_program(process.words.front()).string(),
+                  bp::args = Words(process.words.begin() + 1, process.words.end()), environment,
+                  bp::extend::on_exec_setup = in_child);
+  child.wait();
+  const int code = child.native_exit_code();
+  return WIFSIGNALED(code) ? Ending{.signal = WTERMSIG(code)} : Ending{.status = WEXITSTATUS(code)};
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  const std::string path = name.find('/') == std::string::npos ? bp::search_path(name).string() : name;
+  if (access(path.c_str(), X_OK) != 0) throw std::runtime_error("cannot find the program " + name);
+  return std::filesystem::absolute(path);
+}
+
+}  // namespace ascsim::tools

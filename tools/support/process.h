@@ -1,0 +1,39 @@
+// Running other programs.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ascsim::tools {
+
+using Words = std::vector<std::string>;
+
+inline Words& operator+=(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+inline Words operator+(Words words, const Words& more) { return words += more; }
+
+struct Process {
+  Words words;                                     // the program, then its arguments
+  std::map<std::string, std::string> environment;  // added to ours
+  std::filesystem::path folder;                    // empty: ours
+  std::filesystem::path log;                       // takes both outputs; empty: they share ours
+};
+
+struct Ending {
+  int status = 0;
+  int signal = 0;  // if one killed it
+
+  bool ok() const { return status == 0 && signal == 0; }
+};
+
+/// Waits for the process, which never outlives ascsim.
+Ending execute(const Process& process);
+
+/// Looks on PATH unless `name` holds a slash. Throws if there is no such program.
+std::filesystem::path find_program(const std::string& name);
+
+}  // namespace ascsim::tools
