@@ -6,6 +6,9 @@
 #include <span>
 #include <unordered_map>
 
+// The linker's marks for the start and the end of this library's code.
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, _etext;
+
 namespace ascsim {
 namespace {
 
@@ -104,6 +107,13 @@ Site site_within(Site outer, const void* address) {
     if (!chain.full()) chain.add(frame);
   }
   return intern(chain);
+}
+
+const void* outside_caller(Site site) {
+  for (const void* frame : table().chains[site]) {
+    if (frame < &__ehdr_start || frame >= &_etext) return frame;
+  }
+  return nullptr;
 }
 
 std::vector<const void*> frames_of(Site site) { return table().chains[site]; }

@@ -23,6 +23,8 @@ struct Location {
 Site current_site();
 /// The site of the call that returns to `address`, inside the function that was running at `outer`.
 Site site_within(Site outer, const void* address);
+/// The innermost return address of `site` that is not in this library.
+const void* outside_caller(Site site);
 /// Return addresses, innermost first.
 std::vector<const void*> frames_of(Site site);
 

@@ -29,7 +29,8 @@ struct Memory {
   bool rehearsal = false;           // the second run: print nothing, and leave GM alone
 
   std::vector<Touch> touched{};
-  std::string fault{};  // the first bad access
+  std::string fault{};                 // the first bad access
+  const void* fault_caller = nullptr;  // inside a VF, the call that made it
   Kind fault_kind = Kind::out_of_bounds;
 
   /// For operands declared with `may_read` or `may_write`: logs the exact bytes and returns them. Outside

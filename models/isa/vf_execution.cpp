@@ -44,6 +44,7 @@ void VfExecution::run(const VectorFunction& function, Memory& memory, bool compl
     for (int i = 0; i < op.source_count; ++i) operands.source[i] = slot_of_[op.sources[i]];
     for (int i = 0; i < op.result_count; ++i) operands.result[i] = slot_of_[first_result + i] = take_slot();
     op.kernel(op, operands);
+    if (!memory.fault.empty() && memory.fault_caller == nullptr) memory.fault_caller = op.caller;
     if (!complete) continue;
     for (int i = 0; i < op.source_count; ++i) {
       if (function.last_use(op.sources[i]) == next_) release(op.sources[i]);

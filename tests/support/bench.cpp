@@ -1,1 +1,58 @@
 #include "tests/support/bench.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "models/isa/gm_space.h"
+#include "models/isa/scalar.h"
+#include "sim/runtime/device.h"
+
+namespace ascsim::test {
+
+Bench::Bench(Arch arch, BenchOptions options) : options_(std::move(options)) {
+  static const ChipSpec kChips[] = {load_soc(default_soc(Arch::dav_2201)),
+                                    load_soc(default_soc(Arch::dav_3510))};
+  ChipSpec chip = kChips[arch == Arch::dav_2201 ? 0 : 1];
+  chip.cores = kCores;
+  if (options_.adjust) options_.adjust(chip);
+  device_ =
+      std::make_unique<Device>(chip, DeviceOptions{options_.check, options_.jitter, options_.max_cycles});
+  if (options_.observer != nullptr) device_->observers().add(*options_.observer);
+}
+
+Bench::~Bench() {
+  for (void* allocation : allocations_) isa::GmSpace::instance().release(allocation);
+}
+
+void* Bench::allocate(std::size_t bytes) {
+  return allocations_.emplace_back(isa::GmSpace::instance().allocate(bytes));
+}
+
+LaunchResult Bench::run(const std::function<void()>& kernel, std::uint32_t blocks) {
+  return device_->launch({.kernel = "kernel", .blocks = blocks, .auto_sync = options_.auto_sync}, kernel);
+}
+
+const std::vector<Finding>& Bench::findings() const { return device_->findings().all(); }
+
+std::string Bench::report() const {
+  std::string text;
+  for (const Finding& finding : findings())
+    text += fmt::format("{}: {}\n", name(finding.kind), finding.message);
+  return text;
+}
+
+void write_ub(std::uint32_t offset, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  isa::issue(isa::Sync::barrier_all());
+  std::memcpy(isa::access_ub(isa::UbRef::at(offset), bytes, Mode::write, isa::ScalarPath::pointer), from,
+              bytes);
+  isa::issue(isa::Sync::barrier_all());
+}
+
+void read_ub(std::uint32_t offset, void* to, std::size_t bytes) {
+  isa::issue(isa::Sync::barrier_all());
+  std::memcpy(to, isa::core().ub + offset, bytes);
+}
+
+}  // namespace ascsim::test

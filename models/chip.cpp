@@ -1,0 +1,136 @@
+#include "models/chip.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <systemc>
+#include <vector>
+
+#include "models/deadlock.h"
+#include "models/vector_core.h"
+
+// SystemC's own main() wants this; the user's program has the real one.
+extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
+
+namespace ascsim {
+
+class Chip::Top final : public sc_core::sc_module, private BlockSource {
+ public:
+  Top(const sc_core::sc_module_name& name, const ChipSpec& spec, Observer& observer,
+      std::optional<std::uint64_t> jitter)
+      : sc_module(name),
+        context_{spec, observer, Jitter(jitter)},
+        gm_("gm", context_),
+        cross_core_("cross_core", context_) {
+    BlockSource& blocks = *this;
+    for (std::uint32_t i = 0; i < spec.cores; ++i) {
+      const std::string core_name = fmt::format("core{}", i);
+      cores_.push_back(
+          std::make_unique<VectorCore>(core_name.c_str(), i, context_, gm_, cross_core_, blocks));
+    }
+  }
+
+  LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel, Cycles max_cycles) {
+    context_.launch = launch;
+    context_.origin = sc_core::sc_time_stamp().value();
+    kernel_ = &kernel;
+    ended_ = 0;
+    last_end_ = 0;
+    gm_.begin_launch();
+    cross_core_.begin_launch();
+    context_.observer.on_launch_begin(launch);
+
+    started_ = std::min<std::uint32_t>(launch.blocks, context_.spec.cores);
+    for (std::uint32_t i = 0; i < started_; ++i) cores_[i]->scalar.start(i);
+    const Cycles limit = std::min(max_cycles, Cycles{1} << 60) + 1;
+    sc_core::sc_start(sc_core::sc_time::from_value(limit), sc_core::SC_EXIT_ON_STARVATION);
+
+    LaunchResult result = so_far();
+    if (!result.finished && !abandoned_) {
+      if (sc_core::sc_pending_activity()) {
+        result.cycles = max_cycles;
+        FaultSink::active->report(over_limit(max_cycles));
+      } else {
+        FaultSink::active->report(explain_deadlock(cores_, cross_core_, context_));
+      }
+    }
+    context_.observer.on_launch_end(result);
+    return result;
+  }
+
+  LaunchResult so_far() const {
+    const bool finished = ended_ == context_.launch.blocks;
+    Cycles cycles = finished ? last_end_ : context_.now();
+    for (const auto& core : cores_) {
+      if (core->scalar.in_block()) cycles = std::max(cycles, core->scalar.time());
+    }
+    return {finished, cycles,
+            context_.spec.microseconds(static_cast<double>(cycles)) + context_.spec.launch_us};
+  }
+
+  [[noreturn]] void abandon() {
+    abandoned_ = true;
+    static_cast<ScalarUnit&>(*isa::Issuer::running).abandon();
+  }
+
+ private:
+  void run_kernel() override {
+    // An exception that left this thread would lose its type.
+    std::string what;
+    try {
+      return (*kernel_)();
+    } catch (const std::exception& exception) {
+      what = exception.what();
+    }
+    FaultSink::active->report(
+        {.kind = Kind::crash,
+         .site = context_.launch.site,
+         .message = fmt::format("{} threw an exception: {}", context_.launch.kernel, what)});
+    abandon();
+  }
+
+  std::optional<std::uint32_t> next_block(Cycles time) override {
+    ++ended_;
+    last_end_ = std::max(last_end_, time);
+    return started_ < context_.launch.blocks ? std::optional(started_++) : std::nullopt;
+  }
+
+  Finding over_limit(Cycles max_cycles) const {
+    const auto core = std::ranges::find_if(cores_, [](const auto& each) { return each->scalar.in_block(); });
+    const Site site = core == cores_.end() ? 0 : (*core)->scalar.last_site();
+    return {
+        .kind = Kind::limit,
+        .site = site != 0 ? site : context_.launch.site,
+        .message = fmt::format("{} was still running after {} cycles", context_.launch.kernel, max_cycles),
+        .fix = "if it is not stuck in a loop, raise --max-cycles"};
+  }
+
+  RunContext context_;
+  GlobalMemory gm_;
+  CrossCoreUnit cross_core_;
+  std::vector<std::unique_ptr<VectorCore>> cores_;
+  const std::function<void()>* kernel_ = nullptr;
+  std::uint32_t started_ = 0;
+  std::uint32_t ended_ = 0;
+  Cycles last_end_ = 0;
+  bool abandoned_ = false;
+};
+
+Chip::Chip(const ChipSpec& spec, Observer& observer, std::optional<std::uint64_t> jitter) {
+  // A context takes no modules once it has run. Old ones stay allocated: their threads may be in a kernel.
+  sc_core::sc_default_global_context = sc_core::sc_curr_simcontext = new sc_core::sc_simcontext;
+  sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
+  top_ = std::make_unique<Top>("chip", spec, observer, jitter);
+}
+
+Chip::~Chip() = default;
+
+LaunchResult Chip::launch(const LaunchInfo& launch, const std::function<void()>& kernel, Cycles max_cycles) {
+  return top_->launch(launch, kernel, max_cycles);
+}
+
+void Chip::abandon() { top_->abandon(); }
+LaunchResult Chip::so_far() const { return top_->so_far(); }
+
+}  // namespace ascsim

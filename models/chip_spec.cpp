@@ -1,0 +1,213 @@
+#include "models/chip_spec.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <string_view>
+#include <variant>
+
+namespace ascsim {
+namespace {
+
+struct BuiltIn {
+  std::string_view name;
+  std::string_view text;
+};
+
+// A part's file names its architecture's file as its base.
+// clang-format off
+constexpr BuiltIn kArchitectures[] = {
+    {"dav-2201",
+#include "models/chips/dav-2201.toml.inc"
+    }, {"dav-3510",
+#include "models/chips/dav-3510.toml.inc"
+    }};
+constexpr BuiltIn kParts[] = {
+    {"Ascend910B1",
+#include "models/chips/Ascend910B1.toml.inc"
+    }, {"Ascend910B2",
+#include "models/chips/Ascend910B2.toml.inc"
+    }, {"Ascend910B3",
+#include "models/chips/Ascend910B3.toml.inc"
+    }, {"Ascend910B4",
+#include "models/chips/Ascend910B4.toml.inc"
+    }, {"Ascend950PR_9579",
+#include "models/chips/Ascend950PR_9579.toml.inc"
+    }, {"Ascend950PR_9589",
+#include "models/chips/Ascend950PR_9589.toml.inc"
+    }, {"Ascend950PR_9599",
+#include "models/chips/Ascend950PR_9599.toml.inc"
+    }};
+
+constexpr const char* kCostClasses[] = {
+#define ASCSIM_NAME(name) #name,
+    ASCSIM_COST_CLASSES(ASCSIM_NAME)
+#undef ASCSIM_NAME
+};
+// clang-format on
+
+/// One key of a chip file. A pair takes `[wide, narrow]`, or one number for both.
+struct Field {
+  std::variant<std::uint32_t*, double*> value;
+  double low;
+  double high;
+  std::size_t count = 1;
+};
+
+using Fields = std::map<std::string, Field>;
+
+constexpr double kLong = 1e6;  // cycles
+
+void add_mte_fields(Fields& fields, const std::string& table, MteSpec& mte) {
+  fields[table + ".latency_cycles"] = {&mte.latency_cycles, 1, kLong};
+  fields[table + ".setup_cycles"] = {&mte.setup_cycles, 0, kLong};
+  fields[table + ".burst_cycles"] = {&mte.burst_cycles, 0, kLong};
+  fields[table + ".bytes_per_cycle"] = {&mte.bytes_per_cycle, 0.01, 1e6};
+}
+
+Fields fields_of(ChipSpec& chip) {
+  Fields fields{
+      {"cores", {&chip.cores, 1, 256}},
+      {"clock_mhz", {&chip.clock_mhz, 1, 1e5}},
+      {"launch_us", {&chip.launch_us, 0, 1e6}},
+      {"ub.bytes", {&chip.ub.bytes, 16 << 10, 16 << 20}},
+      {"ub.usable_bytes", {&chip.ub.usable_bytes, 1 << 10, 16 << 20}},
+      {"ub.bank_groups", {&chip.ub.bank_groups, 8, 64}},
+      {"scalar.queue_depth", {&chip.scalar.queue_depth, 2, 4096}},
+      {"scalar.issue_cycles", {&chip.scalar.issue_cycles, 1, kLong}},
+      {"scalar.sync_issue_cycles", {&chip.scalar.sync_issue_cycles, 1, kLong}},
+      {"scalar.ub_access_cycles", {&chip.scalar.ub_access_cycles, 1, kLong}},
+      {"scalar.gm_hit_cycles", {&chip.scalar.gm_hit_cycles, 1, kLong}},
+      {"scalar.gm_miss_cycles", {&chip.scalar.gm_miss_cycles, 1, kLong}},
+      {"scalar.flag_cycles", {&chip.scalar.flag_cycles, 0, kLong}},
+      {"scalar.cross_core_cycles", {&chip.scalar.cross_core_cycles, 0, kLong}},
+      {"scalar.system_counter_mhz", {&chip.scalar.system_counter_mhz, 1, 1e5}},
+      {"gm.gigabytes_per_second", {&chip.gm.gigabytes_per_second, 0.1, 1e7}},
+      {"gm.round_bytes", {&chip.gm.round_bytes, 512, 1 << 24}},
+      {"gm.l2_mib", {&chip.gm.l2_mib, 0, 4096}},
+      {"vf.launch_cycles", {&chip.vf.launch_cycles, 0, 1000}},
+      {"vf.drain_cycles", {&chip.vf.drain_cycles, 0, 1000}},
+      {"vf.dispatch_width", {&chip.vf.dispatch_width, 1, 64}},
+      {"vf.window", {&chip.vf.window, 1, 1024}},
+      {"vf.loop_restart_cycles", {&chip.vf.loop_restart_cycles, 0, 200}},
+      {"vf.store_load_barrier_cycles", {&chip.vf.store_load_barrier_cycles, 0, 200}},
+      {"vf.load_store_barrier_cycles", {&chip.vf.load_store_barrier_cycles, 0, 200}},
+      {"vf.queued_functions", {&chip.vf.queued_functions, 1, 64}},
+  };
+  add_mte_fields(fields, "mte2", chip.mte2);
+  add_mte_fields(fields, "mte3", chip.mte3);
+  for (std::size_t i = 0; i < chip.vector.size(); ++i) {
+    const auto key = [&](const char* table, const char* name) {
+      return fmt::format("{}.{}.{}", table, kCostClasses[i], name);
+    };
+    fields[key("vector", "per_repeat")] = {chip.vector[i].per_repeat.data(), 0, kLong, 2};
+    fields[key("vector", "fixed")] = {&chip.vector[i].fixed, 1, kLong};
+    fields[key("registers", "latency")] = {chip.registers[i].latency.data(), 1, 200, 2};
+    fields[key("registers", "forwarding")] = {chip.registers[i].forwarding.data(), 1, 200, 2};
+    fields[key("registers", "interval")] = {chip.registers[i].interval.data(), 1, 200, 2};
+    fields[key("registers", "units")] = {&chip.registers[i].units, 1, 2};
+  }
+  return fields;
+}
+
+[[noreturn]] void refuse(const toml::source_region& where, const std::string& why) {
+  throw ChipError(fmt::format("{}:{}: {}", where.path ? *where.path : "", where.begin.line, why));
+}
+
+void assign(const std::string& key, const toml::node& node, const Field& field) {
+  const toml::array* list = field.count > 1 ? node.as_array() : nullptr;
+  const bool whole = std::holds_alternative<std::uint32_t*>(field.value);
+  for (std::size_t i = 0; i < field.count; ++i) {
+    const toml::node* item = list != nullptr && list->size() == field.count ? list->get(i) : &node;
+    const double number = item->value_or(-1.0);
+    if (!(whole ? item->is_integer() : item->is_number()) || !(number >= field.low && number <= field.high)) {
+      refuse(node.source(), fmt::format("{} must be a {}number from {} to {}{}", key, whole ? "whole " : "",
+                                        field.low, field.high, field.count > 1 ? ", or a pair of them" : ""));
+    }
+    std::visit([&](auto* value) { value[i] = static_cast<std::remove_pointer_t<decltype(value)>>(number); },
+               field.value);
+  }
+}
+
+void apply(const toml::table& table, const std::string& prefix, const Fields& fields) {
+  for (const auto& [name, node] : table) {
+    const std::string key = prefix + std::string(name.str());
+    if (key == "base" || key == "name") continue;
+    if (const auto field = fields.find(key); field != fields.end()) {
+      assign(key, node, field->second);
+    } else if (const auto below = fields.lower_bound(key + ".");
+               node.is_table() && below != fields.end() && below->first.starts_with(key + ".")) {
+      apply(*node.as_table(), key + ".", fields);
+    } else {
+      refuse(node.source(), fmt::format("unknown key {}", key));
+    }
+  }
+}
+
+void check_together(const ChipSpec& chip, const std::string& file) {
+  const auto require = [&](bool holds, const char* why) {
+    if (!holds) throw ChipError(fmt::format("{}: {}", file, why));
+  };
+  require(chip.ub.usable_bytes <= chip.ub.bytes, "ub.usable_bytes must not exceed ub.bytes");
+  require(chip.ub.bytes % 1024 == 0, "ub.bytes must be a multiple of 1024");
+  require(chip.ub.usable_bytes % kBlockBytes == 0, "ub.usable_bytes must be a multiple of 32");
+  require(std::has_single_bit(chip.ub.bank_groups), "ub.bank_groups must be a power of two");
+}
+
+}  // namespace
+
+std::vector<std::string> soc_names() {
+  std::vector<std::string> names;
+  for (const BuiltIn& part : kParts) names.emplace_back(part.name);
+  return names;
+}
+
+std::string default_soc(Arch arch) { return arch == Arch::dav_2201 ? "Ascend910B1" : "Ascend950PR_9589"; }
+
+ChipSpec load_soc(const std::string& soc) {
+  // "910B1" is as good as "Ascend910B1".
+  const auto* part = std::ranges::find_if(
+      kParts, [&](const BuiltIn& each) { return each.name == soc || each.name == "Ascend" + soc; });
+  if (part == std::end(kParts)) {
+    std::string known;
+    for (const BuiltIn& each : kParts) known += fmt::format("{}{}", known.empty() ? "" : ", ", each.name);
+    throw ChipError(fmt::format("unknown SoC {}; the known ones are {}", soc, known));
+  }
+  const toml::table own = toml::parse(part->text, part->name);
+  const auto* base =
+      std::ranges::find(kArchitectures, own["base"].value_or(std::string_view()), &BuiltIn::name);
+  ChipSpec chip{.soc = std::string(part->name),
+                .arch = base == kArchitectures ? Arch::dav_2201 : Arch::dav_3510};
+  const Fields fields = fields_of(chip);
+  apply(toml::parse(base->text, base->name), "", fields);
+  apply(own, "", fields);
+  return chip;
+}
+
+ChipSpec load_chip_file(const std::string& path, const std::string& fallback_soc) {
+  toml::table table;
+  try {
+    table = toml::parse_file(path);
+  } catch (const toml::parse_error& problem) {
+    refuse(problem.source(), std::string(problem.description()));
+  }
+  for (const char* key : {"base", "name"}) {
+    const toml::node* node = table.get(key);
+    if (node != nullptr && !node->is_string())
+      refuse(node->source(), fmt::format("{} must be a string", key));
+  }
+  std::string base = table["base"].value_or(fallback_soc);
+  for (const Arch arch : {Arch::dav_2201, Arch::dav_3510}) {
+    if (base == name(arch)) base = default_soc(arch);
+  }
+  ChipSpec chip = load_soc(base);
+  chip.soc = table["name"].value_or(chip.soc);
+  apply(table, "", fields_of(chip));
+  check_together(chip, path);
+  return chip;
+}
+
+}  // namespace ascsim

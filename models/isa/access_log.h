@@ -1,0 +1,88 @@
+// The accesses that one pipe has made in one mode, oldest first.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "models/isa/region.h"
+
+namespace ascsim::isa {
+
+/// `Entry` has a `region` and a `stamp` that never falls. Synchronisation always covers a prefix of a
+/// pipe's work, so a search stops at the first entry that is covered, and of equal regions only the newest
+/// matters.
+template <class Entry>
+class AccessLog {
+ public:
+  void add(const Entry& entry) {
+    if (entries_.size() >= compact_at_) compact();
+    entries_.push_back(entry);
+  }
+
+  /// For scalar loops: grows one of the last few entries if `joins` accepts it and the bytes touch.
+  template <class Joins>
+  void add_or_extend(const Entry& entry, Joins&& joins) {
+    const Range added = entry.region.hull();
+    const auto oldest = entries_.rbegin() + std::min<std::ptrdiff_t>(entries_.size(), 4);
+    for (auto known = entries_.rbegin(); known != oldest && known->stamp == entry.stamp; ++known) {
+      const Range bytes = known->region.hull();
+      if (bytes.begin > added.end || added.begin > bytes.end || !joins(*known)) continue;
+      known->region.offset = std::min(bytes.begin, added.begin);
+      known->region.bytes = std::max(bytes.end, added.end) - known->region.offset;
+      return;
+    }
+    add(entry);
+  }
+
+  /// Visits, newest first and while `visit` returns true, the entries after `covered` that share a byte
+  /// with `region`.
+  template <class Visit>
+  void for_each_conflict(const Region& region, std::uint64_t covered, Visit&& visit) const {
+    if (entries_.empty() || entries_.back().stamp <= covered) return;
+    const Range hull = region.hull();
+    for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->stamp > covered; ++entry) {
+      if (entry->region.offset >= hull.end || entry->region.hull().end <= hull.begin) continue;
+      const auto common = common_bytes(entry->region, region);
+      if (common && !visit(*entry, *common)) return;
+    }
+  }
+
+  void clear() {
+    entries_.clear();
+    compact_at_ = kSmall;
+  }
+
+ private:
+  static constexpr std::size_t kSmall = 24;
+
+  void compact() {
+    // Kernels reuse a few buffers, so look for equals directly until that stops being cheap.
+    std::size_t kept = entries_.size();
+    if (entries_.size() <= 4 * kSmall) {
+      for (std::size_t i = entries_.size(); i-- > 0;) {
+        const auto same = [&](const Entry& newer) { return newer.region == entries_[i].region; };
+        if (std::none_of(entries_.begin() + kept, entries_.end(), same)) entries_[--kept] = entries_[i];
+      }
+      entries_.erase(entries_.begin(), entries_.begin() + kept);
+    } else {
+      const auto key = [](const Entry& entry) {
+        const Region& r = entry.region;
+        return std::tuple(r.offset, r.bytes, r.rows, r.row_stride, r.planes, r.plane_stride, ~entry.stamp);
+      };
+      std::sort(entries_.begin(), entries_.end(),
+                [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
+      const auto equal = [](const Entry& a, const Entry& b) { return a.region == b.region; };
+      entries_.erase(std::unique(entries_.begin(), entries_.end(), equal), entries_.end());
+      std::sort(entries_.begin(), entries_.end(),
+                [](const Entry& a, const Entry& b) { return a.stamp < b.stamp; });
+    }
+    compact_at_ = std::max(kSmall, 2 * entries_.size());
+  }
+
+  std::vector<Entry> entries_;
+  std::size_t compact_at_ = kSmall;
+};
+
+}  // namespace ascsim::isa

@@ -1,0 +1,26 @@
+// A memory transfer engine: MTE2 (GM to UB) or MTE3 (UB to GM).
+#pragma once
+
+#include "models/global_memory.h"
+#include "models/pipe_unit.h"
+
+namespace ascsim {
+
+/// A transfer takes GM in rounds, so that cores share it fairly. The next may start while this one's last
+/// bytes are still on their way.
+class Mte : public PipeUnit {
+ public:
+  Mte(const sc_core::sc_module_name& name, const CoreParts& core, const MteSpec& spec, GlobalMemory& gm);
+
+ private:
+  Progress run(Step& step) override;
+  void completed(const Step& step) override;
+
+  const MteSpec& spec_;
+  GlobalMemory& gm_;
+  std::uint64_t bytes_left_ = 0;
+  double cycles_per_byte_ = 0;
+  double time_ = 0;
+};
+
+}  // namespace ascsim

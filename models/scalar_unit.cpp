@@ -1,0 +1,356 @@
+#include "models/scalar_unit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "models/isa/fault.h"
+#include "models/supervision.h"
+
+namespace ascsim {
+namespace {
+
+using isa::Sync;
+using isa::SyncKind;
+
+constexpr std::size_t kStackBytes = 8 << 20;
+/// How far scalar code may run ahead, so that other cores and the cycle limit get their turn.
+constexpr Cycles kQuantum = 20'000;
+
+void require_valid_id(const Sync& sync) {
+  const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
+  const bool cross_core = sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait;
+  const int ids = mutex ? isa::kMutexIds : cross_core ? isa::kCrossCoreIds : isa::kEventIds;
+  if (sync.id >= 0 && sync.id < ids) return;
+  stop(Kind::flag_misuse, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
+                                      mutex        ? "mutex"
+                                      : cross_core ? "cross-core flag"
+                                                   : "event",
+                                      sync.id, ids - 1));
+}
+
+}  // namespace
+
+ScalarUnit::ScalarUnit(const sc_core::sc_module_name& name, const CoreParts& core, Place& place,
+                       VectorUnit& vector, PipeUnit& mte2, PipeUnit& mte3, GlobalMemory& gm,
+                       BlockSource& blocks)
+    : sc_module(name),
+      core_(core),
+      spec_(core.context.spec.scalar),
+      place_(place),
+      vector_(vector),
+      pipes_{{nullptr, &vector, &mte2, &mte3}},
+      gm_(gm),
+      blocks_(blocks) {
+  SC_THREAD(run);
+  set_stack_size(kStackBytes);
+  sensitive << start_;
+  dont_initialize();
+}
+
+void ScalarUnit::start(std::uint32_t block) {
+  place_.block = block;
+  start_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void ScalarUnit::run() {
+  for (;; wait()) {
+    time_ = 0;
+    cache_.drop(std::nullopt);
+    for (std::optional<std::uint32_t> block = place_.block; block; block = blocks_.next_block(time_)) {
+      place_.block = *block;
+      run_block();
+    }
+  }
+}
+
+[[gnu::noinline]] void ScalarUnit::run_block() {
+  const RunContext& context = core_.context;
+  state = {.arch = context.spec.arch,
+           .block_index = place_.block,
+           .block_count = context.launch.blocks,
+           .ub_bytes = context.spec.ub.usable_bytes,
+           .ub_physical_bytes = context.spec.ub.bytes,
+           .dynamic_ub_bytes = context.launch.dynamic_ub_bytes,
+           .ub = core_.ub.data()};
+  index_ = 0;
+  in_block_ = true;
+  auto_sync_.reset();
+  core_.ub.begin_block();
+  core_.sync.begin_block();
+  for (const Pipe pipe : {Pipe::v, Pipe::mte2, Pipe::mte3}) pipes_[pipe]->begin_block(time_);
+  context.observer.on_block_begin(place_, time_);
+
+  block_locals_.begin_block();
+  block_locals_.resume(state);
+  running = this;
+  set_stack_base(stack_base_ = __builtin_frame_address(0));
+  spend(spec_.issue_cycles);
+  blocks_.run_kernel();
+  locals.clear();
+
+  const Cycles scalar_end = time_;
+  time_ = drain();
+  catch_up();
+  running = nullptr;
+  set_stack_base(nullptr);
+  in_block_ = false;
+  context.observer.on_block_end(place_, scalar_end, time_);
+}
+
+void ScalarUnit::suspend_until(const sc_core::sc_event& event) {
+  block_locals_.suspend();
+  running = nullptr;
+  set_stack_base(nullptr);
+  wait(event);
+  set_stack_base(stack_base_);
+  running = this;
+  block_locals_.resume(state);
+}
+
+template <class Ready>
+void ScalarUnit::block_until(Ready&& ready) {
+  while (!ready()) {
+    asleep_ = true;
+    suspend_until(wake_);
+    time_ = std::max(time_, core_.context.now());
+  }
+}
+
+void ScalarUnit::wake() {
+  if (std::exchange(asleep_, false)) wake_.notify();
+}
+
+void ScalarUnit::catch_up() {
+  const Cycles now = core_.context.now();
+  if (time_ <= now) return;
+  alarm_.notify(sc_core::sc_time::from_value(time_ - now));
+  suspend_until(alarm_);
+}
+
+void ScalarUnit::abandon() {
+  sc_core::sc_pause();
+  for (;;) suspend_until(start_);
+}
+
+void ScalarUnit::spend(Cycles cycles) {
+  if (supervision::stop_request != 0) supervision::on_stop_request();
+  const Cycles before = std::exchange(time_, time_ + cycles);
+  if (before / kQuantum != time_ / kQuantum) catch_up();
+}
+
+Cycles ScalarUnit::drain() {
+  const Cycles began = time_;
+  Cycles drained = began;
+  for (const Pipe pipe : {Pipe::v, Pipe::mte2, Pipe::mte3}) {
+    block_until([&] { return pipes_[pipe]->empty(); });
+    drained = std::max(drained, pipes_[pipe]->drained_at());
+  }
+  return std::max(drained, time_);
+}
+
+Step ScalarUnit::make_step(Site site, Origin origin) {
+  Step step;
+  step.origin = origin == Origin::user && library_call != nullptr ? Origin::library : origin;
+  step.site = last_site_ = site;
+  step.library_call = library_call;
+  step.index = ++index_;
+  return step;
+}
+
+void ScalarUnit::send(Step step) {
+  PipeUnit& pipe = *pipes_[step.pipe];
+  const Cycles ready = time_;
+  const bool is_function = isa::VectorFunction::from(step.instruction.get()) != nullptr;
+  waiting_.step = &step;
+  block_until([&] {
+    return !pipe.full() && !(is_function && vector_.functions == core_.context.spec.vf.queued_functions);
+  });
+  waiting_.step = nullptr;
+  if (is_function) ++vector_.functions;
+  step.issued = time_ = std::max(time_, pipe.room_since());
+  step.queue_stall = time_ - ready;
+  core_.context.observer.on_issue(place_, step);
+  pipe.push(std::move(step));
+}
+
+void ScalarUnit::send(const Sync& sync, Site site, Origin origin) {
+  spend(spec_.sync_issue_cycles);
+  Step step = make_step(site, origin);
+  step.sync = sync;
+  step.pipe = sync.pipe;
+  core_.sync.admit(step);
+  auto_sync_.record(step.sync, step.index);
+  if (step.pipe == Pipe::s) {
+    execute_here(step);
+  } else {
+    send(std::move(step));
+  }
+}
+
+void ScalarUnit::execute_here(Step& step) {
+  step.issued = step.start = time_;
+  core_.context.observer.on_issue(place_, step);
+  const SyncKind kind = step.sync.kind;
+  const bool waits = kind == SyncKind::wait_flag || kind == SyncKind::lock || kind == SyncKind::cross_wait;
+  waiting_.step = &step;
+  if (kind == SyncKind::barrier_all) {
+    time_ = drain() + spec_.flag_cycles;
+  } else if (waits) {
+    std::optional<SyncUnit::Signal> signal;
+    block_until([&] { return (signal = core_.sync.take(step)).has_value(); });
+    time_ = std::max(time_, signal->time);
+    step.released_by = signal->index;
+  }
+  waiting_.step = nullptr;
+  step.end = time_;
+  core_.context.observer.on_retire(place_, step);
+  if (!waits && kind != SyncKind::barrier_all && kind != SyncKind::barrier) core_.sync.raise(step);
+}
+
+void ScalarUnit::issue(const Sync& sync) {
+  require_valid_id(sync);
+  if (recording != nullptr) {
+    stop(Kind::unsupported, describe(sync) + " was called inside a vector function",
+         "move it outside; inside a vector function, use Reg::LocalMemBar");
+  }
+  // dav-3510 runs vector work in order, and compiles this to nothing.
+  if (sync.kind == SyncKind::barrier && sync.pipe == Pipe::v && state.arch == Arch::dav_3510) return spend(0);
+  send(sync, current_site(), Origin::user);
+}
+
+std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) {
+  if (library_call != nullptr && std::exchange(seen_library_call_, library_calls) != library_calls) {
+    library_call_begin_ = ++index_;
+  }
+  if (core_.context.launch.auto_sync && !hidden_from_compiler &&
+      (seen_by_compiler || library_call != nullptr))
+    return 0;
+  return library_call != nullptr ? std::optional(library_call_begin_) : std::nullopt;
+}
+
+void ScalarUnit::insert_event(Pipe from, Pipe to, Site site) {
+  send(Sync::set_flag(from, to, isa::kAutomaticEventId), site, Origin::automatic);
+  send(Sync::wait_flag(from, to, isa::kAutomaticEventId), site, Origin::automatic);
+}
+
+void ScalarUnit::issue(std::unique_ptr<isa::Instruction> instruction) {
+  if (recording != nullptr) {
+    stop(Kind::unsupported,
+         fmt::format("{} was called inside a vector function", instruction->definition().api),
+         "move it outside, or use the Reg:: call that does the same");
+  }
+  send(std::move(instruction), current_site());
+}
+
+void ScalarUnit::send(std::unique_ptr<isa::Instruction> instruction, Site site) {
+  const Pipe pipe = instruction->pipe();
+  // A VF works on raw pointers, which the compiler does not follow.
+  const auto ignored = auto_sync_scope(isa::VectorFunction::from(instruction.get()) == nullptr);
+  if (ignored) {
+    const auto must_wait_for = [&](Pipe earlier) {
+      return std::ranges::any_of(instruction->footprint(), [&](const isa::Access& access) {
+        return auto_sync_.must_wait(pipe, earlier, access, *ignored);
+      });
+    };
+    if (must_wait_for(Pipe::s)) insert_event(Pipe::s, pipe, site);
+    if (pipe == Pipe::v && state.arch == Arch::dav_2201 && must_wait_for(Pipe::v)) {
+      send(Sync::barrier(Pipe::v), site, Origin::automatic);
+    }
+  }
+  ++supervision::work_done;
+  spend(spec_.issue_cycles);
+  Step step = make_step(site, Origin::user);
+  if (ignored) {
+    for (const isa::Access& access : instruction->footprint()) auto_sync_.record(pipe, access, step.index);
+  }
+  step.pipe = pipe;
+  step.instruction = std::move(instruction);
+  send(std::move(step));
+}
+
+void ScalarUnit::access(const isa::ScalarAccess& access) {
+  const Site site = last_site_ = current_site();
+  if (recording != nullptr && access.space == Space::ub) return access_inside_vf(access, site);
+
+  const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
+  if (const auto ignored = auto_sync_scope(access.path == isa::ScalarPath::tensor)) {
+    for (const Pipe earlier : {Pipe::v, Pipe::mte2, Pipe::mte3}) {
+      if (auto_sync_.must_wait(Pipe::s, earlier, bytes, *ignored)) insert_event(earlier, Pipe::s, site);
+    }
+    auto_sync_.record(Pipe::s, bytes, index_ + 1);
+  }
+
+  const Cycles start = time_;
+  const bool uncached = access.path == isa::ScalarPath::uncached;
+  if (access.space == Space::ub) {
+    spend(spec_.ub_access_cycles + core_.context.jitter.delay(16));
+  } else {
+    spend(!uncached && cache_.touch(access.bytes.begin) ? spec_.gm_hit_cycles : spec_.gm_miss_cycles);
+  }
+  // With nothing queued, only this unit can change UB.
+  if (access.space == Space::gm ||
+      !(vector_.empty() && pipes_[Pipe::mte2]->empty() && pipes_[Pipe::mte3]->empty())) {
+    catch_up();
+  }
+  if (access.mode != Mode::read) {
+    if (access.mode == Mode::write) ++supervision::work_done;
+    core_.ub.before_write(access.space, bytes.region);
+    if (access.space == Space::gm) gm_.written.notify();
+  }
+  core_.context.observer.on_scalar_access(place_, {access, site, index_, start, time_});
+  if (uncached) ++index_;  // it publishes earlier accesses, so later ones need another stamp
+}
+
+void ScalarUnit::access_inside_vf(const isa::ScalarAccess& access, Site site) {
+  spend(0);
+  block_until([&] { return vector_.empty(); });
+  time_ = std::max(time_, vector_.drained_at());
+  catch_up();
+  core_.ub.before_write(Space::ub, {0, state.ub_physical_bytes});
+  isa::Memory memory = core_.ub.memory();
+  recording->interrupt(memory, access.mode, static_cast<std::uint32_t>(access.bytes.begin),
+                       static_cast<std::uint32_t>(access.bytes.size()), outside_caller(site));
+  if (!memory.fault.empty()) error(memory.fault_kind, "this vector function " + memory.fault);
+}
+
+void ScalarUnit::clean_data_cache(std::optional<std::uint64_t> gm_offset) {
+  spend(spec_.gm_miss_cycles);
+  catch_up();
+  cache_.drop(gm_offset);
+  core_.context.observer.on_cache_clean(place_, gm_offset, current_site());
+}
+
+void ScalarUnit::await_gm(const std::function<bool()>& ready, const char* what) {
+  catch_up();
+  const Cycles start = time_;
+  waiting_ = {nullptr, what, current_site()};
+  while (!ready()) suspend_until(gm_.written);
+  time_ = std::max(time_, core_.context.now());
+  core_.context.observer.on_gm_wait(place_, what, waiting_.gm_site, start, time_);
+  waiting_ = {};
+}
+
+const isa::VectorResults& ScalarUnit::results() {
+  insert_event(Pipe::v, Pipe::s, current_site());
+  return core_.ub.results();
+}
+
+void ScalarUnit::declare_buffer(Range bytes) {
+  core_.context.observer.on_buffer(place_, bytes, current_site());
+}
+
+void ScalarUnit::begin_vf() {
+  function_site_ = current_site();
+  function_ = std::make_unique<isa::VectorFunction>();
+  recording = function_.get();
+}
+
+void ScalarUnit::end_vf() {
+  recording = nullptr;
+  function_->seal();
+  send(std::move(function_), function_site_);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,93 @@
+// The flags and mutexes of a core, and its share of the cross-core flags.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <systemc>
+#include <vector>
+
+#include "models/isa/flags.h"
+#include "models/run_context.h"
+
+namespace ascsim {
+
+class SyncUnit;
+
+/// Gathers cross-core sets. When every block of a group has made its n-th, each may pass its n-th wait.
+class CrossCoreUnit : public sc_core::sc_module {
+ public:
+  CrossCoreUnit(const sc_core::sc_module_name& name, const RunContext& context);
+
+  void begin_launch() { rounds_.clear(); }
+  void arrive(SyncUnit& unit, std::uint32_t block, const isa::Sync& set, Cycles time);
+  /// The blocks that the oldest open round of this flag still lacks, if `block` has joined it.
+  std::vector<std::uint32_t> missing(std::uint32_t block, int id) const;
+
+ private:
+  struct Arrival {
+    SyncUnit* unit;
+    std::uint32_t block;
+  };
+  struct Round {
+    int id;
+    Range group;
+    std::vector<Arrival> arrivals;
+    Cycles latest;
+
+    bool has(std::uint32_t block) const;
+  };
+
+  const RunContext& context_;
+  std::vector<Round> rounds_;  // oldest first
+};
+
+class SyncUnit : public sc_core::sc_module {
+ public:
+  /// When a wait may pass, and the index of the step that allowed it.
+  struct Signal {
+    Cycles time = 0;
+    std::uint64_t index = 0;
+  };
+
+  struct Flag {
+    std::uint64_t sets = 0;  // as issued
+    std::uint64_t waits = 0;
+    Site last_set = 0;
+    std::vector<Signal> raised;
+  };
+
+  SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place,
+           CrossCoreUnit& cross_core, std::function<void(Pipe)> wake);
+
+  void begin_block();
+  /// At issue: gives the step its ticket, and tells a lock which pipe held the mutex last.
+  void admit(Step& step);
+  /// For a set or unlock whose pipe has finished its earlier work.
+  void raise(const Step& step);
+  /// For a wait or lock; lowers the flag if it is up.
+  std::optional<Signal> take(const Step& step);
+  void release_cross_core(std::uint32_t block, int id, Cycles time);
+
+  const isa::PerFlag<Flag>& flags() const { return flags_; }
+
+ private:
+  struct Mutex {
+    std::uint64_t locks = 0;  // as issued
+    std::uint64_t unlocked = 0;
+    std::optional<Pipe> holder;
+    Signal last_unlock;
+  };
+
+  RunContext& context_;
+  const Place& place_;
+  CrossCoreUnit& cross_core_;
+  std::function<void(Pipe)> wake_;
+  isa::PerFlag<Flag> flags_;
+  std::array<Mutex, isa::kMutexIds> mutexes_;
+  std::array<Flag, isa::kCrossCoreIds> cross_flags_;
+};
+
+}  // namespace ascsim

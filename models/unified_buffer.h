@@ -1,0 +1,58 @@
+// A core's UB, and the moment at which its instructions read and write.
+#pragma once
+
+#include <cstdint>
+#include <systemc>
+#include <vector>
+
+#include "models/run_context.h"
+
+namespace ascsim {
+
+/// An instruction reads as of its start and its writes show at its end. It executes once, at its end: if
+/// anything overwrites its inputs meanwhile, which only a race can, the old bytes are kept for it.
+class UnifiedBuffer : public sc_core::sc_module {
+ public:
+  /// What a block finds in UB: a large negative number in every signed type.
+  static constexpr std::uint8_t kFreshByte = 0xCD;
+
+  UnifiedBuffer(const sc_core::sc_module_name& name, RunContext& context, const Place& place);
+  ~UnifiedBuffer() override;
+
+  void begin_block();
+  std::uint8_t* data() { return data_; }
+  const isa::VectorResults& results() const { return results_; }
+  isa::Memory memory() { return {data_, context_.spec.ub.bytes, &results_, kFreshByte}; }
+
+  /// `step` must stay where it is until `complete`.
+  void start(const Step& step) { in_flight_.push_back({&step, {}}); }
+  void complete(const Step& step);
+  bool idle() const { return in_flight_.empty(); }
+
+  /// Call before anything else writes.
+  void before_write(Space space, const Region& region);
+
+ private:
+  struct Bytes {
+    std::uint8_t* place;
+    std::vector<std::uint8_t> values;
+  };
+  struct InFlight {
+    const Step* step;
+    std::vector<Bytes> overwritten;  // oldest first
+  };
+
+  Bytes copy_of(Space space, Range range) const;
+  void execute(const Step& step);
+  void execute_on_old_bytes(const InFlight& reader);
+
+  RunContext& context_;
+  const Place& place_;
+  std::uint8_t* data_;
+  bool used_ = false;
+  std::uint64_t written_end_ = 0;
+  isa::VectorResults results_;
+  std::vector<InFlight> in_flight_;
+};
+
+}  // namespace ascsim

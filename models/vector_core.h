@@ -1,0 +1,31 @@
+// One vector core: a scalar unit that feeds three pipes, around one UB.
+#pragma once
+
+#include <systemc>
+
+#include "models/mte.h"
+#include "models/scalar_unit.h"
+#include "models/sync_unit.h"
+#include "models/unified_buffer.h"
+#include "models/vector_unit.h"
+
+namespace ascsim {
+
+class VectorCore : public sc_core::sc_module {
+ public:
+  VectorCore(const sc_core::sc_module_name& name, std::uint32_t number, RunContext& context, GlobalMemory& gm,
+             CrossCoreUnit& cross_core, BlockSource& blocks);
+
+  /// Not for the scalar pipe.
+  PipeUnit& pipe(Pipe which);
+
+  Place place;
+  UnifiedBuffer ub;
+  SyncUnit sync;
+  VectorUnit vector;
+  Mte mte2;
+  Mte mte3;
+  ScalarUnit scalar;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,121 @@
+#include "sim/check/checker.h"
+
+#include "sim/check/vf_races.h"
+
+namespace ascsim::check {
+
+Checker::Checker(const ChipSpec& chip, FindingLog& findings)
+    : arch_(chip.arch),
+      findings_(findings),
+      ordering_(chip.cores),
+      reporter_(findings, chip.cores),
+      ub_(reporter_, chip.cores),
+      gm_(reporter_, chip.cores),
+      flags_(findings, chip.cores),
+      uninitialized_(chip.cores, chip.ub.bytes),
+      scalar_stamps_(chip.cores) {}
+
+void Checker::on_launch_begin(const LaunchInfo& launch) {
+  ordering_.begin_launch(launch.blocks);
+  gm_.begin_launch();
+}
+
+void Checker::on_launch_end(const LaunchResult& /*result*/) {
+  const FindingLog uninitialized = uninitialized_.take();
+  if (!reporter_.any()) {
+    for (const Finding& finding : uninitialized.all()) findings_.add(finding);
+  }
+  reporter_.end_launch();
+}
+
+void Checker::on_block_begin(Place place, Cycles /*time*/) {
+  scalar_stamps_[place.core] = 1;
+  ordering_.begin_block(place);
+  reporter_.begin_block(place);
+  ub_.begin_block(place);
+  flags_.begin_block(place);
+  uninitialized_.begin_block(place);
+}
+
+void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
+  flags_.end_block(place);
+  // The compiler flushes the data cache when a kernel ends.
+  gm_.clean(place, std::nullopt, scalar_stamps_[place.core]);
+}
+
+void Checker::on_issue(Place place, const Step& step) {
+  scalar_stamps_[place.core] = step.index + 1;
+  ordering_.issue(place, step);
+  if (step.instruction) return;
+  flags_.issue(place, step);
+  if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step.sync);
+}
+
+void Checker::before_execute(Place place, const Step& step, const isa::Memory& memory) {
+  uninitialized_.before_execute(place, step, memory);
+}
+
+void Checker::after_execute(Place place, const Step& step, const isa::Memory& memory) {
+  uninitialized_.after_execute(place, step, memory);
+}
+
+void Checker::on_retire(Place place, const Step& step) {
+  const Clock& clock = ordering_.retire(place, step);
+  if (!step.instruction) return;
+  const isa::Instruction& instruction = *step.instruction;
+  const auto* function = isa::VectorFunction::from(&instruction);
+  const char* own_name = function != nullptr ? "a vector function" : instruction.definition().api;
+  const Accessor accessor{place,
+                          {{step.site, place.block, step.pipe, {}, {}, step.start, step.end},
+                           step.index,
+                           step.library_call != nullptr ? step.library_call : own_name},
+                          clock,
+                          step.pipe == Pipe::v && arch_ == Arch::dav_3510};
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::ub) {
+      ub_.check(accessor, access.region, access.mode);
+    } else {
+      gm_.direct(accessor, access.region, access.mode);
+    }
+  }
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::ub) ub_.record(accessor, access.region, access.mode);
+  }
+  if (function != nullptr) check_vf(place, step, *function, reporter_);
+}
+
+void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
+  const isa::ScalarAccess& access = event.access;
+  const Stamp stamp = event.index + 1;
+  const bool uncached = access.path == isa::ScalarPath::uncached;
+  scalar_stamps_[place.core] = stamp + (uncached ? 1 : 0);
+  if (uncached) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
+
+  const char* tensor_call = access.mode == Mode::read ? "GetValue" : "SetValue";
+  const Accessor accessor{place,
+                          {{event.site, place.block, Pipe::s, {}, {}, event.start, event.end},
+                           stamp,
+                           access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"},
+                          ordering_.scalar_clock(place),
+                          true};
+  const Region region{access.bytes.begin, access.bytes.size()};
+  if (access.space == Space::ub) {
+    ub_.check(accessor, region, access.mode);
+    ub_.record(accessor, region, access.mode);
+    uninitialized_.scalar_access(place, event);
+  } else if (uncached) {
+    gm_.direct(accessor, region, access.mode);
+  } else {
+    gm_.cached(accessor, access.bytes, access.mode);
+  }
+}
+
+void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site /*site*/) {
+  gm_.clean(place, gm_offset, scalar_stamps_[place.core]);
+}
+
+void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
+  reporter_.note_buffer(place, ub_bytes, site);
+}
+
+}  // namespace ascsim::check

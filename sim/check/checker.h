@@ -1,0 +1,41 @@
+// The observer that turns a run's events into findings.
+#pragma once
+
+#include "models/chip_spec.h"
+#include "sim/check/flag_checker.h"
+#include "sim/check/gm_races.h"
+#include "sim/check/ordering.h"
+#include "sim/check/ub_races.h"
+#include "sim/check/uninitialized.h"
+
+namespace ascsim::check {
+
+class Checker final : public Observer {
+ public:
+  Checker(const ChipSpec& chip, FindingLog& findings);
+
+  void on_launch_begin(const LaunchInfo& launch) override;
+  void on_launch_end(const LaunchResult& result) override;
+  void on_block_begin(Place place, Cycles time) override;
+  void on_block_end(Place place, Cycles scalar_end, Cycles time) override;
+  void on_issue(Place place, const Step& step) override;
+  void before_execute(Place place, const Step& step, const isa::Memory& memory) override;
+  void after_execute(Place place, const Step& step, const isa::Memory& memory) override;
+  void on_retire(Place place, const Step& step) override;
+  void on_scalar_access(Place place, const ScalarEvent& event) override;
+  void on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site site) override;
+  void on_buffer(Place place, Range ub_bytes, Site site) override;
+
+ private:
+  Arch arch_;
+  FindingLog& findings_;
+  Ordering ordering_;
+  RaceReporter reporter_;
+  UbRaces ub_;
+  GmRaces gm_;
+  FlagChecker flags_;
+  Uninitialized uninitialized_;
+  std::vector<Stamp> scalar_stamps_;  // by core: what a scalar access would have now
+};
+
+}  // namespace ascsim::check

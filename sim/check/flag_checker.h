@@ -1,0 +1,46 @@
+// Misuse of flags and mutexes, judged in program order.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "models/events/finding.h"
+#include "models/events/observer.h"
+#include "models/isa/flags.h"
+
+namespace ascsim::check {
+
+class FlagChecker {
+ public:
+  FlagChecker(FindingLog& findings, std::uint32_t cores) : findings_(findings), cores_(cores) {}
+
+  void begin_block(Place place) { cores_[place.core] = {}; }
+  void issue(Place place, const Step& step);
+  void end_block(Place place);
+
+ private:
+  struct Flag {
+    std::int64_t balance = 0;  // sets minus waits
+    Site last_set = 0;
+    bool reported = false;
+  };
+  struct Mutex {
+    bool held = false;
+    Pipe pipe = Pipe::s;
+    Site site = 0;
+  };
+  struct Core {
+    isa::PerFlag<Flag> flags;
+    std::array<Flag, isa::kCrossCoreIds> cross_flags;
+    std::array<Mutex, isa::kMutexIds> mutexes;
+  };
+
+  void set(Flag& flag, const Step& step, std::int64_t capacity);
+  void use_mutex(Mutex& mutex, const Step& step);
+  void warn_if_reserved(const Step& step, int first, int last, const char* owner);
+
+  FindingLog& findings_;
+  std::vector<Core> cores_;
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,146 @@
+#include "sim/check/gm_races.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ascsim::check {
+namespace {
+
+constexpr Range line_bytes(std::uint64_t line) {
+  return {line * kCacheLineBytes, (line + 1) * kCacheLineBytes};
+}
+
+constexpr Range shared_part(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
+
+/// The bytes of `range` that lie in `line`, one bit each.
+std::uint64_t bits_in(std::uint64_t line, Range range) {
+  const Range part = shared_part(range, line_bytes(line));
+  return ~0ULL >> (kCacheLineBytes - part.size()) << part.begin % kCacheLineBytes;
+}
+
+Stamp covered(const Accessor& accessor, const Clock& clock, const GmAuthor& author) {
+  if (author.block != accessor.place.block) return clock.of_block(author.block, author.pipe);
+  return accessor.in_order && author.pipe == accessor.party.end.pipe ? UINT64_MAX : clock.own[author.pipe];
+}
+
+}  // namespace
+
+void GmRaces::begin_launch() {
+  history_.clear();
+  dirty_.clear();
+}
+
+void GmRaces::report(const Accessor& accessor, const GmAuthor& author, Range theirs, Stamp stamp, Range ours,
+                     Mode mode, bool by_cache) {
+  if (std::ranges::count(reported_, author.site) != 0) return;
+  reported_.push_back(author.site);
+  const Mode their_mode = only_reads(author.use)        ? Mode::read
+                          : author.use == GmUse::atomic ? Mode::atomic
+                                                        : Mode::write;
+  const Party known{{author.site, author.block, author.pipe, their_mode, theirs},
+                    stamp,
+                    author.pipe == Pipe::s ? "scalar code" : "a copy"};
+  const Party current = accessor.doing(mode, ours);
+  const Range common =
+      theirs.overlaps(ours) ? shared_part(theirs, ours) : line_bytes(ours.begin / kCacheLineBytes);
+  if (by_cache) {
+    reporter_.report(accessor.place, Race::Scope::data_cache, Space::gm, common, known, current);
+  } else {
+    reporter_.report(accessor.place, Space::gm, common, known, current);
+  }
+}
+
+void GmRaces::check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode) {
+  history_.for_each_conflict(
+      bytes, use, [&](const GmAuthor& author) { return covered(accessor, clock, author); },
+      [&](const GmAuthor& author, Range theirs, Stamp stamp) {
+        const bool ordered_by_now = stamp <= covered(accessor, accessor.clock, author);
+        const bool by_cache = ordered_by_now || use == GmUse::write_back || author.use == GmUse::write_back;
+        report(accessor, author, theirs, stamp, bytes, mode, by_cache);
+      });
+}
+
+void GmRaces::check_dirty(const Accessor& accessor, Range bytes, Mode mode, bool through_own_cache) {
+  for (auto next = dirty_.lower_bound(bytes.begin / kCacheLineBytes);
+       next != dirty_.end() && line_bytes(next->first).begin < bytes.end; ++next) {
+    const auto& [line, dirty] = *next;
+    if (through_own_cache && dirty.block == accessor.place.block) continue;
+    if (mode == Mode::read && (dirty.bytes & bits_in(line, bytes)) == 0) continue;
+    const Range written{line_bytes(line).begin + std::countr_zero(dirty.bytes),
+                        line_bytes(line).end - std::countl_zero(dirty.bytes)};
+    report(accessor, {dirty.block, dirty.site, Pipe::s, GmUse::write}, written, 0, bytes, mode, true);
+  }
+}
+
+void GmRaces::direct(const Accessor& accessor, const Region& region, Mode mode) {
+  const RaceEnd& end = accessor.party.end;
+  GmUse use = mode == Mode::read ? GmUse::read : mode == Mode::write ? GmUse::write : GmUse::atomic;
+  if (end.pipe == Pipe::s) use = mode == Mode::read ? GmUse::uncached_read : GmUse::uncached_write;
+  reported_.clear();
+  // Rows of one transfer may overlap, and it does not race with itself.
+  const auto covered_or_own = [&](const GmAuthor& author) {
+    return covered(accessor, accessor.clock, author);
+  };
+  region.for_each_run([&](Range run) {
+    history_.for_each_conflict(
+        run, use, covered_or_own, [&](const GmAuthor& author, Range theirs, Stamp stamp) {
+          const bool itself =
+              author.block == end.block && author.pipe == end.pipe && stamp == accessor.party.stamp;
+          if (!itself) report(accessor, author, theirs, stamp, run, mode, author.use == GmUse::write_back);
+        });
+    if (!dirty_.empty()) check_dirty(accessor, run, mode, false);
+    history_.add({end.block, end.site, end.pipe, use}, run, accessor.party.stamp);
+  });
+}
+
+void GmRaces::cached(const Accessor& accessor, Range bytes, Mode mode) {
+  const RaceEnd& end = accessor.party.end;
+  Lines& lines = cores_[accessor.place.core];
+  if (lines.size() >= kMaxLines) clean(accessor.place, std::nullopt, accessor.party.stamp);
+  reported_.clear();
+  for (std::uint64_t line = bytes.begin / kCacheLineBytes; line_bytes(line).begin < bytes.end; ++line) {
+    const Clock& when_loaded = lines.try_emplace(line, accessor.clock).first->second;
+    const Range part = shared_part(bytes, line_bytes(line));
+    if (mode == Mode::read) {
+      check_history(accessor, when_loaded, part, GmUse::read, mode);
+      continue;
+    }
+    check_history(accessor, accessor.clock, part, GmUse::write, mode);
+    check_history(accessor, when_loaded, line_bytes(line), GmUse::write_back, mode);
+    const auto [first, last] = dirty_.equal_range(line);
+    auto own = std::find_if(first, last, [&](const auto& entry) { return entry.second.block == end.block; });
+    if (own == last) own = dirty_.emplace(line, Dirty{end.block, end.site, 0});
+    own->second.bytes |= bits_in(line, part);
+  }
+  if (!dirty_.empty()) check_dirty(accessor, bytes, mode, true);
+  history_.add({end.block, end.site, Pipe::s, mode == Mode::read ? GmUse::read : GmUse::write}, bytes,
+               accessor.party.stamp);
+}
+
+void GmRaces::write_back(Place place, std::uint64_t line, Stamp stamp) {
+  const auto [first, last] = dirty_.equal_range(line);
+  const auto own =
+      std::find_if(first, last, [&](const auto& entry) { return entry.second.block == place.block; });
+  if (own == last) return;
+  const Site site = own->second.site;
+  history_.add({place.block, site, Pipe::s, GmUse::write_back}, line_bytes(line), stamp);
+  // Only now do the changed bytes reach GM.
+  for (std::uint64_t bits = own->second.bytes; bits != 0;) {
+    const int begin = std::countr_zero(bits);
+    const Range run{line_bytes(line).begin + begin,
+                    line_bytes(line).begin + begin + std::countr_one(bits >> begin)};
+    history_.add({place.block, site, Pipe::s, GmUse::write}, run, stamp);
+    bits &= ~bits_in(line, run);
+  }
+  dirty_.erase(own);
+}
+
+void GmRaces::clean(Place place, std::optional<std::uint64_t> offset, Stamp stamp) {
+  Lines& lines = cores_[place.core];
+  const auto [first, last] =
+      offset ? lines.equal_range(*offset / kCacheLineBytes) : std::pair(lines.begin(), lines.end());
+  for (auto line = first; line != last && !dirty_.empty(); ++line) write_back(place, line->first, stamp);
+  lines.erase(first, last);
+}
+
+}  // namespace ascsim::check

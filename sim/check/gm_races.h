@@ -1,0 +1,52 @@
+// Races on GM: between cores, between the pipes of one, and through the scalar units' data caches.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/check/gm_history.h"
+#include "sim/check/ub_races.h"
+
+namespace ascsim::check {
+
+/// A cached read may happen as early as its line was first touched, and a cached write as late as its line is
+/// cleaned.
+class GmRaces {
+ public:
+  GmRaces(RaceReporter& reporter, std::uint32_t cores) : reporter_(reporter), cores_(cores) {}
+
+  void begin_launch();
+  /// Goes around the data cache: a transfer, or an uncached scalar access.
+  void direct(const Accessor& accessor, const Region& region, Mode mode);
+  void cached(const Accessor& accessor, Range bytes, Mode mode);
+  /// One line, or all of them.
+  void clean(Place place, std::optional<std::uint64_t> offset, Stamp stamp);
+
+ private:
+  /// Eight times the real cache. Beyond it, lines count as evicted.
+  static constexpr std::size_t kMaxLines = 4096;
+
+  struct Dirty {
+    std::uint32_t block;
+    Site site;
+    std::uint64_t bytes;  // one bit each
+  };
+
+  using Lines = std::map<std::uint64_t, Clock>;  // what was known when each was loaded
+
+  void check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode);
+  void check_dirty(const Accessor& accessor, Range bytes, Mode mode, bool through_own_cache);
+  void write_back(Place place, std::uint64_t line, Stamp stamp);
+  void report(const Accessor& accessor, const GmAuthor& author, Range theirs, Stamp stamp, Range ours,
+              Mode mode, bool by_cache);
+
+  RaceReporter& reporter_;
+  GmHistory history_;
+  std::vector<Lines> cores_;
+  std::multimap<std::uint64_t, Dirty> dirty_;  // by line
+  std::vector<Site> reported_;                 // for the access in progress
+};
+
+}  // namespace ascsim::check

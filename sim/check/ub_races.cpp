@@ -1,0 +1,51 @@
+#include "sim/check/ub_races.h"
+
+namespace ascsim::check {
+
+void UbRaces::begin_block(Place place) {
+  for (Logs& logs : cores_[place.core].items) {
+    logs.reads.clear();
+    logs.writes.clear();
+  }
+}
+
+void UbRaces::check(const Accessor& accessor, const Region& region, Mode mode) {
+  const auto search = [&](Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
+    const auto report = [&](const Entry& entry, Range common) {
+      const Party known{
+          {entry.site, accessor.place.block, pipe, logged, entry.region.hull(), entry.start, entry.end},
+          entry.stamp,
+          entry.call};
+      reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(mode, region.hull()));
+    };
+    // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
+    // so some can lie after this access.
+    std::vector<std::pair<const Entry*, Range>> later;
+    log.for_each_conflict(region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
+      const bool after =
+          entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
+      after ? void(later.emplace_back(&entry, common)) : report(entry, common);
+      return after;
+    });
+    for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
+  };
+  for (const Pipe pipe : kPipes) {
+    const Logs& logs = cores_[accessor.place.core][pipe];
+    if (mode != Mode::read) search(pipe, Mode::read, logs.reads);
+    search(pipe, Mode::write, logs.writes);
+  }
+}
+
+void UbRaces::record(const Accessor& accessor, const Region& region, Mode mode) {
+  const RaceEnd& end = accessor.party.end;
+  Logs& logs = cores_[accessor.place.core][end.pipe];
+  isa::AccessLog<Entry>& log = mode == Mode::read ? logs.reads : logs.writes;
+  const Entry entry{region, accessor.party.stamp, accessor.party.call, end.start, end.end, end.site};
+  if (end.pipe == Pipe::s) {
+    log.add_or_extend(entry, [&](const Entry& known) { return known.site == entry.site; });
+  } else {
+    log.add(entry);
+  }
+}
+
+}  // namespace ascsim::check

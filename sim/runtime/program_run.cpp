@@ -1,0 +1,107 @@
+#include "sim/runtime/program_run.h"
+
+#include <fmt/core.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "sim/runtime/signals.h"
+
+namespace ascsim {
+namespace {
+
+/// Not spdlog's default logger, which the user's program may have its own plans for.
+spdlog::logger& log() {
+  static auto* const logger = [] {
+    auto* made = new spdlog::logger("ascsim", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    const char* level = std::getenv("ASCSIM_LOG");
+    made->set_pattern("ascsim: %l: %v");
+    made->set_level(level != nullptr ? spdlog::level::from_str(level) : spdlog::level::warn);
+    return made;
+  }();
+  return *logger;
+}
+
+[[noreturn]] void exit_now(int status) {
+  std::cout.flush();
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+ChipSpec choose_chip(const RunOptions& options, Arch arch) {
+  const std::string soc = options.soc.empty() ? default_soc(arch) : options.soc;
+  ChipSpec chip = options.chip_file.empty() ? load_soc(soc) : load_chip_file(options.chip_file, soc);
+  if (chip.arch != arch) {
+    throw ChipError(fmt::format("{} is a {} chip, but the program was compiled for {}", chip.soc,
+                                name(chip.arch), name(arch)));
+  }
+  return chip;
+}
+
+}  // namespace
+
+ProgramRun::ProgramRun(RunOptions options, Arch arch)
+    : options_(std::move(options)),
+      process_(getpid()),
+      device_(choose_chip(options_, arch),
+              {options_.check, options_.jitter, options_.max_cycles, [this] { quit(); }}),
+      record_(options_.output, device_.spec(), sources_) {
+  device_.observers().add(record_.observer());
+  log().info("simulating {} with {} vector cores", device_.spec().soc, device_.spec().cores);
+}
+
+ProgramRun& ProgramRun::start(Arch arch) {
+  try {
+    if (current_ == nullptr) {
+      current_ =
+          new ProgramRun(options_from_environment(), arch);  // it outlives the program's static objects
+      install_signal_handlers();
+      std::atexit([] {
+        if (current_->finish()) exit_now(kErrorStatus);
+      });
+    }
+    if (current_->device_.spec().arch != arch)
+      throw ChipError("parts of the program were compiled for different architectures");
+  } catch (const std::exception& problem) {
+    log().error(problem.what());
+    exit_now(kUsageStatus);
+  }
+  return *current_;
+}
+
+void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
+  const std::lock_guard one_at_a_time(launching_);
+  const Watchdog watchdog;
+  const LaunchResult result = device_.launch(launch, kernel);
+  log().debug("{} ran {} blocks in {} cycles", launch.kernel, launch.blocks, result.cycles);
+  if (!result.finished) quit();
+}
+
+bool ProgramRun::finish() {
+  if (getpid() != process_ || std::exchange(finished_, true)) return false;
+  isa::Issuer::running = nullptr;
+  set_stack_base(nullptr);
+  device_.cut_short();
+  // What the program printed comes before the summary.
+  std::cout.flush();
+  std::fflush(stdout);
+  try {
+    return record_.finish(device_.findings());
+  } catch (const std::exception& problem) {
+    log().error(problem.what());
+    exit_now(kUsageStatus);
+  }
+}
+
+void ProgramRun::quit() {
+  finish();
+  exit_now(kErrorStatus);
+}
+
+}  // namespace ascsim
