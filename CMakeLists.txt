@@ -45,7 +45,7 @@ target_link_libraries(ascsim_runtime PUBLIC fmt::fmt PRIVATE PkgConfig::SystemC 
                       Boost::json Boost::program_options tomlplusplus::tomlplusplus)
 
 # Lets the compiler vectorise the lane kernels. None of these changes a result.
-file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp)
+file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp models/isa/vector/compound.cpp)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-Wno-pass-failed")
 
