@@ -3,6 +3,9 @@
 
 #include <cstdint>
 
+/// Host code is compiled with other options than kernels, and would not inline these unless told to.
+#define ASCSIM_INLINE __attribute__((always_inline)) constexpr
+
 namespace ascsim::numbers {
 
 /// In the order of `AscendC::RoundMode`. `none` rounds as `even` does.
@@ -13,14 +16,14 @@ inline constexpr std::uint32_t kFloatInfinity = 0x7f80'0000;
 /// The one NaN that the chip produces. Hosts differ in theirs.
 inline constexpr std::uint32_t kFloatNan = 0x7fff'ffff;
 
-constexpr std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
-constexpr float as_float(std::uint32_t code) { return __builtin_bit_cast(float, code); }
+ASCSIM_INLINE std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
+ASCSIM_INLINE float as_float(std::uint32_t code) { return __builtin_bit_cast(float, code); }
 
 /// A rounding mode as masks of all ones or none, so that a loop over lanes has no branch.
 struct Rounding {
   std::uint32_t nearest, ties_away, up, down, odd;
 
-  constexpr Rounding(Round mode)
+  ASCSIM_INLINE Rounding(Round mode)
       : nearest(-std::uint32_t{mode <= Round::even || mode == Round::away}),
         ties_away(-std::uint32_t{mode == Round::away}),
         up(-std::uint32_t{mode == Round::ceil}),
@@ -28,11 +31,11 @@ struct Rounding {
         odd(-std::uint32_t{mode == Round::odd}) {}
 
   /// All ones if every inexact magnitude of this sign grows.
-  constexpr std::uint32_t outward(bool negative) const { return negative ? down : up; }
+  ASCSIM_INLINE std::uint32_t outward(bool negative) const { return negative ? down : up; }
 
   /// `magnitude / 2^shift`, rounded, for a shift of 1 or more.
   template <class U>
-  constexpr U shift_right(U magnitude, U shift, bool negative) const {
+  ASCSIM_INLINE U shift_right(U magnitude, U shift, bool negative) const {
     const auto widen = [](std::uint32_t mask) { return static_cast<U>(static_cast<std::int32_t>(mask)); };
     const U dropped = (U{1} << shift) - 1;
     const U last = magnitude >> shift & 1;
@@ -54,7 +57,7 @@ struct Binary {
   static constexpr std::uint32_t kLargest =
       kSpecials == Specials::infinity_and_nan ? kNan - (1U << M) : kNan - (kSpecials == Specials::nan);
 
-  static constexpr float decode(std::uint32_t code) {
+  static ASCSIM_INLINE float decode(std::uint32_t code) {
     const std::uint32_t magnitude = code & kNan;
     std::uint32_t wide = (magnitude << (23 - M)) + ((127 - Bias) << 23);
     if constexpr (Bias != 127) {
@@ -68,7 +71,8 @@ struct Binary {
   }
 
   /// `saturate` turns overflow and infinity into the largest number, and NaN into 0.
-  static constexpr std::uint32_t encode(float value, Rounding rounding = Round::even, bool saturate = false) {
+  static ASCSIM_INLINE std::uint32_t encode(float value, Rounding rounding = Round::even,
+                                            bool saturate = false) {
     constexpr std::uint32_t kLeastNormal = 128 - Bias;  // as the exponent field of a float
     const bool negative = bits(value) >= kFloatSign;
     const std::uint32_t magnitude = bits(value) & ~kFloatSign;
@@ -100,10 +104,10 @@ struct E8m0 {
   using Code = std::uint8_t;
   static constexpr std::uint32_t kNan = 0xff;
 
-  static constexpr float decode(std::uint32_t code) {
+  static ASCSIM_INLINE float decode(std::uint32_t code) {
     return as_float(code == kNan ? kFloatNan : code == 0 ? 1U << 22 : code << 23);
   }
-  static constexpr std::uint32_t encode(float value) {
+  static ASCSIM_INLINE std::uint32_t encode(float value) {
     const std::uint32_t magnitude = bits(value) & ~kFloatSign;
     return magnitude == kFloatInfinity ? kNan - 1 : magnitude >> 23;
   }
@@ -168,7 +172,7 @@ struct Hifloat8 {
 
 /// The float that a narrower format rounds as it would round `value + error`: the neighbour whose last bit
 /// is 1, unless the sum is exact.
-constexpr float round_to_odd(double value, double error = 0) {
+ASCSIM_INLINE float round_to_odd(double value, double error = 0) {
   const auto nearest = static_cast<float>(value);
   const double excess = (value - nearest) + error;
   const double outward = nearest < 0 || (nearest == 0 && value < 0) ? -excess : excess;

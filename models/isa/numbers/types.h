@@ -20,35 +20,35 @@ struct Narrow : NarrowBase {
   typename Format::Code code;
 
   Narrow() = default;
-  constexpr Narrow(float value) : code(static_cast<typename Format::Code>(Format::encode(value))) {}
+  ASCSIM_INLINE Narrow(float value) : code(static_cast<typename Format::Code>(Format::encode(value))) {}
   template <class T, std::enable_if_t<std::is_arithmetic_v<T> || std::is_enum_v<T>, int> = 0>
-  constexpr Narrow(T value) : Narrow(round_to_odd(static_cast<double>(value))) {}
+  ASCSIM_INLINE Narrow(T value) : Narrow(round_to_odd(static_cast<double>(value))) {}
   template <class T, std::enable_if_t<is_narrow<T> && !std::is_same_v<T, Self>, int> = 0>
-  constexpr explicit Narrow(T other) : Narrow(static_cast<float>(other)) {}
+  ASCSIM_INLINE explicit Narrow(T other) : Narrow(static_cast<float>(other)) {}
 
-  static constexpr Self from_bits(std::uint32_t code) {
+  static ASCSIM_INLINE Self from_bits(std::uint32_t code) {
     Self number{};
     number.code = static_cast<typename Format::Code>(code);
     return number;
   }
 
-  constexpr operator float() const { return Format::decode(code); }
-  constexpr Self operator-() const { return -static_cast<float>(*this); }
-  constexpr Self& operator++() { return *this += 1; }
-  constexpr Self& operator--() { return *this -= 1; }
-  constexpr Self operator++(int) { return exchange(self() + 1); }
-  constexpr Self operator--(int) { return exchange(self() - 1); }
+  ASCSIM_INLINE operator float() const { return Format::decode(code); }
+  ASCSIM_INLINE Self operator-() const { return -static_cast<float>(*this); }
+  ASCSIM_INLINE Self& operator++() { return *this += 1; }
+  ASCSIM_INLINE Self& operator--() { return *this -= 1; }
+  ASCSIM_INLINE Self operator++(int) { return exchange(self() + 1); }
+  ASCSIM_INLINE Self operator--(int) { return exchange(self() - 1); }
 
   // clang-format off
-  template <class T> constexpr Self& operator+=(T other) { return self() = self() + other; }
-  template <class T> constexpr Self& operator-=(T other) { return self() = self() - other; }
-  template <class T> constexpr Self& operator*=(T other) { return self() = self() * other; }
-  template <class T> constexpr Self& operator/=(T other) { return self() = self() / other; }
+  template <class T> ASCSIM_INLINE Self& operator+=(T other) { return self() = self() + other; }
+  template <class T> ASCSIM_INLINE Self& operator-=(T other) { return self() = self() - other; }
+  template <class T> ASCSIM_INLINE Self& operator*=(T other) { return self() = self() * other; }
+  template <class T> ASCSIM_INLINE Self& operator/=(T other) { return self() = self() / other; }
   // clang-format on
 
  private:
-  constexpr Self& self() { return static_cast<Self&>(*this); }
-  constexpr Self exchange(Self next) {
+  ASCSIM_INLINE Self& self() { return static_cast<Self&>(*this); }
+  ASCSIM_INLINE Self exchange(Self next) {
     const Self last = self();
     self() = next;
     return last;
@@ -63,7 +63,7 @@ using NarrowResult = std::enable_if_t<(is_narrow<A> && (std::is_same_v<A, B> || 
 
 #define ASCSIM_NARROW_OPERATOR(op)                                         \
   template <class A, class B, class Result = NarrowResult<A, B>>           \
-  constexpr Result operator op(A a, B b) {                                 \
+  ASCSIM_INLINE Result operator op(A a, B b) {                             \
     return static_cast<float>(Result(a)) op static_cast<float>(Result(b)); \
   }
 ASCSIM_NARROW_OPERATOR(+)
@@ -76,8 +76,8 @@ ASCSIM_NARROW_OPERATOR(/)
 template <class Format>
 struct Pair {
   using Code = std::uint8_t;
-  static constexpr float decode(std::uint32_t code) { return Format::decode(code & 15); }
-  static constexpr std::uint32_t encode(float value) { return Format::encode(value); }
+  static ASCSIM_INLINE float decode(std::uint32_t code) { return Format::decode(code & 15); }
+  static ASCSIM_INLINE std::uint32_t encode(float value) { return Format::encode(value); }
 };
 
 }  // namespace ascsim::numbers
@@ -105,8 +105,8 @@ struct int4b_t {
   std::uint8_t storage;
 
   int4b_t() = default;
-  constexpr int4b_t(int value) : storage(static_cast<std::uint8_t>(value & 15)) {}
-  constexpr operator int() const { return ((storage & 15) ^ 8) - 8; }
+  ASCSIM_INLINE int4b_t(int value) : storage(static_cast<std::uint8_t>(value & 15)) {}
+  ASCSIM_INLINE operator int() const { return ((storage & 15) ^ 8) - 8; }
 };
 
 template <class T>
@@ -116,12 +116,14 @@ struct Complex {
   T imag;
 
   Complex() = default;
-  constexpr Complex(T real_part, T imaginary_part) : real(real_part), imag(imaginary_part) {}
+  ASCSIM_INLINE Complex(T real_part, T imaginary_part) : real(real_part), imag(imaginary_part) {}
   template <class U, std::enable_if_t<std::is_convertible_v<U, T>, int> = 0>
-  constexpr Complex(U real_part) : real(static_cast<T>(real_part)), imag(0) {}
+  ASCSIM_INLINE Complex(U real_part) : real(static_cast<T>(real_part)), imag(0) {}
 
-  constexpr bool operator==(const Complex& other) const { return real == other.real && imag == other.imag; }
-  constexpr bool operator!=(const Complex& other) const { return !(*this == other); }
+  ASCSIM_INLINE bool operator==(const Complex& other) const {
+    return real == other.real && imag == other.imag;
+  }
+  ASCSIM_INLINE bool operator!=(const Complex& other) const { return !(*this == other); }
 };
 
 }  // namespace AscendC

@@ -145,6 +145,8 @@ lanes::Kernel kernel_for(Arithmetic instruction, Op op, DType from, DType to, Ar
   if (from != to) return find_mixed_kernel(instruction, from, to);
   if (instruction >= Arithmetic::add_relu_cast || (op == Op::abs && kComplex.contains(from))) return nullptr;
   if (op >= Op::mul_add && arch == Arch::dav_2201) return find_unfused_mul_add(from, op == Op::mul_add_relu);
+  if (op == Op::shift_left && arch == Arch::dav_2201 && kSigned.contains(from))
+    return find_sign_keeping_shift(from);
   return lanes::find(op, from);
 }
 

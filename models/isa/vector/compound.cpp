@@ -69,6 +69,16 @@ void dequantise(ASCSIM_LANE_PARAMETERS) {
   });
 }
 
+template <class T>
+void shift_under_sign(ASCSIM_LANE_PARAMETERS) {
+  constexpr T kSign = T{1} << (8 * sizeof(T) - 1);
+  const auto shift = std::min<std::uint64_t>(lanes::at<T>(b, 0), 8 * sizeof(T));
+  for (std::size_t i = 0; i < lanes; ++i) {
+    const T value = lanes::at<T>(a, i);
+    static_cast<T*>(dst)[i] = static_cast<T>((value & kSign) | (std::uint64_t{value} << shift & (kSign - 1)));
+  }
+}
+
 struct Mixed {
   Arithmetic instruction;
   DType from;
@@ -116,6 +126,10 @@ lanes::Kernel find_mixed_kernel(Arithmetic instruction, DType from, DType to) {
 lanes::Kernel find_unfused_mul_add(DType type, bool relu) {
   if (type == f16) return relu ? unfused_mul_add<f16, Op::add_relu> : unfused_mul_add<f16, Op::add>;
   return relu ? unfused_mul_add<f32, Op::add_relu> : unfused_mul_add<f32, Op::add>;
+}
+
+lanes::Kernel find_sign_keeping_shift(DType type) {
+  return type == i16 ? shift_under_sign<std::uint16_t> : shift_under_sign<std::uint32_t>;
 }
 
 lanes::Kernel dequantise_kernel() { return dequantise<false>; }

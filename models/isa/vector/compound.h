@@ -12,6 +12,9 @@ lanes::Kernel find_mixed_kernel(Arithmetic instruction, DType from, DType to);
 /// a * b + c on half or float with the product rounded first, as dav-2201 computes it.
 lanes::Kernel find_unfused_mul_add(DType type, bool relu);
 
+/// int16_t or int32_t `a` shifted left by the scalar `b` with its sign bit left in place, as on dav-2201.
+lanes::Kernel find_sign_keeping_shift(DType type);
+
 /// int32_t `a` times the half at `c`, to half.
 lanes::Kernel dequantise_kernel();
 
