@@ -72,6 +72,20 @@ void float_to_int32_loop(ASCSIM_LANE_PARAMETERS) {
   });
 }
 
+void int32_to_float_loop(ASCSIM_LANE_PARAMETERS) {
+  const Rounding mode(round_of(flags));
+  generate<float>(dst, lanes, [=](std::size_t i) {
+    const auto value = at<std::int32_t>(a, i);
+    const std::uint32_t size = value < 0 ? -static_cast<std::uint32_t>(value) : value;
+    // The exponent of the top byte says how many bits there are beyond a float's 24.
+    const std::int32_t excess = (bits(static_cast<float>(static_cast<std::int32_t>(size >> 24))) >> 23) - 126;
+    const std::uint32_t shift = excess > 0 ? excess : 1;
+    const auto kept = static_cast<float>(static_cast<std::int32_t>(mode.shift_right(size, shift, value < 0)));
+    const float rounded = as_float((bits(kept) + (shift << 23)) | (value & numbers::kFloatSign));
+    return excess > 0 ? rounded : static_cast<float>(value);
+  });
+}
+
 void load_integers(DType from, std::int32_t* to, const void* a, std::size_t lanes, Flags flags) {
   const auto run = [&](Kernel kernel) { kernel(to, a, nullptr, nullptr, lanes, flags); };
   switch (from) {
@@ -157,18 +171,20 @@ void load_floats(DType from, float* to, const void* a, std::size_t lanes, Flags 
     case hif8: return look_up<numbers::Hifloat8, 8>(to, a, lanes);
     case f4_e2m1: return look_up<numbers::E2m1, 4>(to, a, lanes);
     case f4_e1m2: return look_up<numbers::E1m2, 4>(to, a, lanes);
+    case i64:
+      for (std::size_t i = 0; i < lanes; ++i)
+        to[i] = static_cast<float>(to_precision(at<std::int64_t>(a, i), 24, mode));
+      return;
     case f64:
       for (std::size_t i = 0; i < lanes; ++i)
         to[i] = again ? numbers::round_to_odd(at<double>(a, i)) : to_float(at<double>(a, i), mode);
       return;
     default: break;
   }
-  if (from == i64 || (from == i32 && (again || mode > Round::even))) {
-    for (std::size_t i = 0; i < lanes; ++i) {
-      const std::int64_t value = from == i64 ? at<std::int64_t>(a, i) : at<std::int32_t>(a, i);
-      to[i] = static_cast<float>(to_precision(value, 24, again ? Round::odd : mode));
-    }
-    return;
+  if (from == i32) {
+    const Kernel kernel = again || mode > Round::even ? vectorised<int32_to_float_loop>
+                                                      : vectorised<cast_loop<float, std::int32_t>>;
+    return kernel(to, a, nullptr, nullptr, lanes, rounding(again ? Round::odd : mode));
   }
   alignas(64) std::int32_t integers[kChunk];
   load_integers(from, integers, a, lanes, flags);

@@ -44,7 +44,7 @@ namespace ascsim::lanes {
   const float special = value == 0           ? -kInfinity
                         : value == kInfinity ? kInfinity
                                              : numbers::as_float(numbers::kFloatNan);
-  return (value > 0) & (value < kInfinity) ? result : special;
+  return ((value > 0) & (value < kInfinity)) ? result : special;
 }
 
 }  // namespace ascsim::lanes

@@ -66,8 +66,10 @@ void wrapping_loop(ASCSIM_LANE_PARAMETERS) {
   constexpr std::uint32_t kBits = 8 * sizeof(T);
   generate<T>(dst, lanes, [=](std::size_t i) -> T {
     const T x = at<T>(a, i);
-    const T y = at<T>(b, i);
+    const T y = op >= Op::fill ? at<T>(b, i) : 0;
     const std::uint32_t shift = static_cast<std::make_unsigned_t<T>>(y);
+    if constexpr (op == Op::abs) return x < 0 ? 0U - x : x;
+    if constexpr (op == Op::relu) return x < 0 ? 0 : x;
     if constexpr (op == Op::add) return x + y;
     if constexpr (op == Op::sub) return x - y;
     if constexpr (op == Op::mul) return std::uint32_t{x} * y;
@@ -85,7 +87,9 @@ template <Op op, class T>
 void kernel(ASCSIM_LANE_PARAMETERS) {
   constexpr bool kAnySign = op == Op::add || op == Op::sub || op == Op::mul || op == Op::shift_left;
   constexpr bool kBySign = op == Op::max || op == Op::min || op == Op::shift_right;
-  if constexpr ((kAnySign || kBySign) && sizeof(T) <= 4) {
+  if constexpr ((op == Op::abs || op == Op::relu) && std::is_same_v<T, std::int32_t>) {
+    if ((flags & kSaturate) == 0) return vectorised<wrapping_loop<op, T>>(dst, a, b, c, lanes, flags);
+  } else if constexpr (sizeof(T) <= 4 ? kAnySign || kBySign : op == Op::add || op == Op::sub) {
     if (kBySign || (flags & kSaturate) == 0) {
       using Lane = std::conditional_t<kAnySign, std::make_unsigned_t<T>, T>;
       return spread_scalar(vectorised<wrapping_loop<op, Lane>>, sizeof(T), dst, a, b, c, lanes, flags);

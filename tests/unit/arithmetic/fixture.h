@@ -46,8 +46,8 @@ inline std::string run(Arch arch, const std::function<void()>& kernel) {
 
 }  // namespace ascsim::test
 
-#define EXPECT_LANES(tensor, ...)                            \
-  do {                                                       \
-    const std::vector<double> expected{__VA_ARGS__};         \
-    EXPECT_EQ(values_of(tensor, expected.size()), expected); \
+#define EXPECT_LANES(tensor, ...)                        \
+  do {                                                   \
+    const std::vector<double> listed{__VA_ARGS__};       \
+    EXPECT_EQ(values_of(tensor, listed.size()), listed); \
   } while (false)
