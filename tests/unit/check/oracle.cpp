@@ -17,7 +17,9 @@ bool conflict(const Op& a, const Op& b) {
   return (a.block == b.block && in(Space::ub)) || (!both_atomic && in(Space::gm));
 }
 
-void append(std::vector<std::size_t>& to, const std::vector<std::size_t>& from) { to.insert(to.end(), from.begin(), from.end()); }
+void append(std::vector<std::size_t>& to, const std::vector<std::size_t>& from) {
+  to.insert(to.end(), from.begin(), from.end());
+}
 
 }  // namespace
 
@@ -35,7 +37,10 @@ Words Op::words(Space space, bool written) const {
   return set;
 }
 
-Oracle::Oracle(const Program& program) : arch_(program.arch), auto_sync_(program.auto_sync), blocks_(program.blocks) { node({}); }
+Oracle::Oracle(const Program& program)
+    : arch_(program.arch), auto_sync_(program.auto_sync), blocks_(program.blocks) {
+  node({});
+}
 
 std::size_t Oracle::node(const std::vector<std::size_t>& after) {
   Nodes reached;
@@ -47,7 +52,8 @@ std::size_t Oracle::node(const std::vector<std::size_t>& after) {
 std::vector<std::size_t> Oracle::before_start(std::uint32_t block, Pipe pipe) const {
   std::vector<std::size_t> nodes = blocks_[block].pipes[Pipe::s].holds_back;
   append(nodes, blocks_[block].pipes[pipe].holds_back);
-  if (pipe == Pipe::s || (pipe == Pipe::v && arch_ == Arch::dav_3510)) append(nodes, blocks_[block].pipes[pipe].ends);
+  if (pipe == Pipe::s || (pipe == Pipe::v && arch_ == Arch::dav_3510))
+    append(nodes, blocks_[block].pipes[pipe].ends);
   return nodes;
 }
 
@@ -73,7 +79,8 @@ void Oracle::add_sync(std::uint32_t number, const Sync& sync) {
   if (sync.kind == SyncKind::wait_flag) lane.holds_back.push_back(flag);
   if (sync.kind == SyncKind::barrier) lane.holds_back.push_back(drained());
   if (sync.kind == SyncKind::barrier_all) lane.holds_back.push_back(node(everything(number)));
-  if (sync.kind == SyncKind::lock && block.unlocked_by[sync.id] != sync.pipe) lane.holds_back.push_back(block.unlock[sync.id]);
+  if (sync.kind == SyncKind::lock && block.unlocked_by[sync.id] != sync.pipe)
+    lane.holds_back.push_back(block.unlock[sync.id]);
   if (sync.kind == SyncKind::unlock) {
     block.unlock[sync.id] = drained();
     block.unlocked_by[sync.id] = sync.pipe;
@@ -82,7 +89,8 @@ void Oracle::add_sync(std::uint32_t number, const Sync& sync) {
 
 bool Oracle::compiler_orders(const Op& earlier, const Op& later) const {
   if (!auto_sync_ || earlier.block != later.block || earlier.raw_pointer || later.raw_pointer) return false;
-  return earlier.pipe == Pipe::s || later.pipe == Pipe::s || (earlier.pipe == Pipe::v && later.pipe == Pipe::v);
+  return earlier.pipe == Pipe::s || later.pipe == Pipe::s ||
+         (earlier.pipe == Pipe::v && later.pipe == Pipe::v);
 }
 
 std::vector<Op> Oracle::unordered(const Op& op) const {
@@ -105,7 +113,9 @@ void Oracle::add(const Op& op) {
     return;
   }
   for (const Pipe pipe : kPipes) {
-    const auto inserted = [&](const Op& earlier) { return earlier.pipe == pipe && compiler_orders(earlier, op); };
+    const auto inserted = [&](const Op& earlier) {
+      return earlier.pipe == pipe && compiler_orders(earlier, op);
+    };
     if (std::ranges::none_of(unordered(op), inserted)) continue;
     if (pipe == op.pipe) {
       add_sync(op.block, Sync::barrier(pipe));

@@ -16,16 +16,20 @@ struct Outcome {
 };
 
 Outcome run(const Program& program, std::optional<std::uint64_t> jitter = std::nullopt) {
-  Bench bench(program.arch, {.auto_sync = program.auto_sync, .jitter = jitter, .adjust = [&](ChipSpec& chip) { chip.cores = program.blocks; }});
+  Bench bench(program.arch, {.auto_sync = program.auto_sync, .jitter = jitter, .adjust = [&](ChipSpec& chip) {
+                               chip.cores = program.blocks;
+                             }});
   std::vector<std::int32_t> start(kGmWords);
   std::iota(start.begin(), start.end(), 1);
   std::int32_t* gm = bench.gm(start);
   Outcome outcome{std::vector<std::int32_t>(kGmWords + program.blocks * kUbWords), {}};
-  const LaunchResult result = bench.run([&] {
-    write_ub(0, start.data() + kUbWords, kUbWords * 4);
-    run_block(program, gm);
-    read_ub(0, &outcome.memory[kGmWords + isa::core().block_index * kUbWords], kUbWords * 4);
-  }, program.blocks);
+  const LaunchResult result = bench.run(
+      [&] {
+        write_ub(0, start.data() + kUbWords, kUbWords * 4);
+        run_block(program, gm);
+        read_ub(0, &outcome.memory[kGmWords + isa::core().block_index * kUbWords], kUbWords * 4);
+      },
+      program.blocks);
   EXPECT_TRUE(result.finished);
   std::copy_n(gm, kGmWords, outcome.memory.begin());
   outcome.findings = bench.findings();
@@ -34,7 +38,8 @@ Outcome run(const Program& program, std::optional<std::uint64_t> jitter = std::n
 
 bool is_one_of(const Race& race, const std::vector<Oracle::Conflict>& conflicts) {
   const auto matches = [&](const RaceEnd& end, const Op& op) {
-    const bool at_those_bytes = race.space == Space::gm || op.words(Space::ub, end.mode != Mode::read).test(race.common.begin / 4);
+    const bool at_those_bytes =
+        race.space == Space::gm || op.words(Space::ub, end.mode != Mode::read).test(race.common.begin / 4);
     return end.block == op.block && end.pipe == op.pipe && at_those_bytes;
   };
   return std::ranges::any_of(conflicts, [&](const Oracle::Conflict& pair) {
@@ -59,7 +64,8 @@ TEST(RandomPrograms, TheCheckerAgreesWithABruteForceOracle) {
       ASSERT_FALSE(outcome.findings.empty()) << "missed, seed " << seed;
     }
     for (const Finding& finding : outcome.findings) {
-      ASSERT_TRUE(finding.race && is_one_of(*finding.race, oracle.races())) << "seed " << seed << ": " << finding.message;
+      ASSERT_TRUE(finding.race && is_one_of(*finding.race, oracle.races()))
+          << "seed " << seed << ": " << finding.message;
     }
   }
   EXPECT_GT(racy, kPrograms / 5);
@@ -73,7 +79,8 @@ TEST(RandomPrograms, JitterChangesTheOutputOnlyOfThoseThatRace) {
     std::mt19937 random(seed);
     const Program program = random_program(random);
     const Outcome steady = run(program);
-    const bool changes = std::ranges::any_of(std::array{1, 2, 3}, [&](int jitter) { return run(program, jitter).memory != steady.memory; });
+    const bool changes = std::ranges::any_of(
+        std::array{1, 2, 3}, [&](int jitter) { return run(program, jitter).memory != steady.memory; });
     ASSERT_FALSE(changes && steady.findings.empty()) << "seed " << seed;
     clean += steady.findings.empty() ? 1 : 0;
     corrupted += changes ? 1 : 0;

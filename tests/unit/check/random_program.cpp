@@ -41,7 +41,7 @@ class Generator {
   void emit(std::uint32_t block, const Sync& sync) { emit({.block = block, .sync = sync}); }
 
   Op access() {
-    constexpr Kind kKinds[] = {Kind::load, Kind::load, Kind::store, Kind::store, Kind::atomic_store,
+    constexpr Kind kKinds[] = {Kind::load, Kind::load, Kind::store, Kind::store,     Kind::atomic_store,
                                Kind::adds, Kind::adds, Kind::adds,  Kind::get_value, Kind::set_value};
     Op op{.kind = kKinds[below(std::size(kKinds))], .block = below(program_.blocks)};
     const auto ub_place = [&] { return 8 * below(16); };
@@ -74,7 +74,9 @@ class Generator {
     if (from == to) return;
     if (program_.arch == Arch::dav_3510 && from != Pipe::s && to != Pipe::s && below(3) == 0) {
       const int id = static_cast<int>(below(4));
-      for (const Sync& sync : {Sync::lock(from, id), Sync::unlock(from, id), Sync::lock(to, id), Sync::unlock(to, id)}) emit(block, sync);
+      for (const Sync& sync :
+           {Sync::lock(from, id), Sync::unlock(from, id), Sync::lock(to, id), Sync::unlock(to, id)})
+        emit(block, sync);
       return;
     }
     emit(block, Sync::set_flag(from, to, 0));
@@ -143,12 +145,14 @@ void run_block(const Program& program, std::int32_t* gm) {
     if (op.kind == Kind::get_value) carried = (carried * 3 + *word(Mode::read)) % 1000;
     if (op.kind == Kind::set_value) *word(Mode::write) = carried;
     if (op.kind == Kind::load) {
-      DataCopyPad(ub[op.dst], global[op.src], DataCopyExtParams{rows, op.row_words * 4, gm_gap(op.src_stride), ub_gap(op.dst_stride), 0},
+      DataCopyPad(ub[op.dst], global[op.src],
+                  DataCopyExtParams{rows, op.row_words * 4, gm_gap(op.src_stride), ub_gap(op.dst_stride), 0},
                   DataCopyPadExtParams<std::int32_t>{});
     }
     if (op.kind == Kind::atomic_store) SetAtomicAdd<std::int32_t>();
     if (op.kind == Kind::store || op.kind == Kind::atomic_store) {
-      DataCopyPad(global[op.dst], ub[op.src], DataCopyExtParams{rows, op.row_words * 4, ub_gap(op.src_stride), gm_gap(op.dst_stride), 0});
+      DataCopyPad(global[op.dst], ub[op.src],
+                  DataCopyExtParams{rows, op.row_words * 4, ub_gap(op.src_stride), gm_gap(op.dst_stride), 0});
       DisableDmaAtomic();
     }
     if (op.kind == Kind::adds) {

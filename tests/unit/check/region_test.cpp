@@ -15,13 +15,16 @@ using Bytes = std::bitset<1024>;
 
 std::uint64_t between(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
 
-Region any_region() { return {between(0, 100), between(1, 12), between(1, 5), between(0, 30), between(1, 4), between(0, 90)}; }
+Region any_region() {
+  return {between(0, 100), between(1, 12), between(1, 5), between(0, 30), between(1, 4), between(0, 90)};
+}
 
 Bytes bytes_of(const Region& region) {
   Bytes bytes;
   for (std::uint64_t i = 0; i < region.planes * region.rows * region.bytes; ++i) {
     const std::uint64_t run = i / region.bytes;
-    bytes.set(region.offset + run / region.rows * region.plane_stride + run % region.rows * region.row_stride + i % region.bytes);
+    bytes.set(region.offset + run / region.rows * region.plane_stride +
+              run % region.rows * region.row_stride + i % region.bytes);
   }
   return bytes;
 }
@@ -54,14 +57,16 @@ TEST(GmHistory, KnowsTheNewestStampOfEveryByteHoweverItMergesAccesses) {
     const std::uint64_t bytes = 4 << random() % 4;
     const std::uint64_t stride = bytes * (1 + random() % 3);
     const check::Stamp step = random() % 3;
-    for (std::uint64_t at = random() % kBytes / 32 * 32, left = 1 + random() % 20; left > 0; --left, at += stride) {
+    for (std::uint64_t at = random() % kBytes / 32 * 32, left = 1 + random() % 20; left > 0;
+         --left, at += stride) {
       history.add({.use = check::GmUse::write}, {at, at + bytes}, stamp += step);
       std::fill_n(&newest[at], bytes, stamp);
     }
     const std::uint64_t byte = random() % kBytes;
     check::Stamp found = 0;
-    history.for_each_conflict({byte, byte + 1}, check::GmUse::read, [](const auto&) { return check::Stamp{0}; },
-                              [&](const auto&, Range, check::Stamp seen) { found = std::max(found, seen); });
+    history.for_each_conflict(
+        {byte, byte + 1}, check::GmUse::read, [](const auto&) { return check::Stamp{0}; },
+        [&](const auto&, Range, check::Stamp seen) { found = std::max(found, seen); });
     ASSERT_EQ(found, newest[byte]) << "loop " << loop;
   }
 }

@@ -26,7 +26,9 @@ struct VfOp {
   MemClass earlier{};
   MemClass later{};
 
-  MemClass access() const { return kind == Kind::load ? MemClass::vec_load : kind == Kind::store ? MemClass::vec_store : MemClass{}; }
+  MemClass access() const {
+    return kind == Kind::load ? MemClass::vec_load : kind == Kind::store ? MemClass::vec_store : MemClass{};
+  }
 };
 
 std::vector<VfOp> random_function(std::mt19937& random) {
@@ -36,7 +38,8 @@ std::vector<VfOp> random_function(std::mt19937& random) {
                                                          {MemClass::vec_load, MemClass::vec_store},
                                                          {MemClass::vec_all, MemClass::vec_all}};
   std::vector<VfOp> ops;
-  for (int variable = 0; variable < kVariables; ++variable) ops.push_back({VfOp::Kind::load, variable, 0, kWords - 64});
+  for (int variable = 0; variable < kVariables; ++variable)
+    ops.push_back({VfOp::Kind::load, variable, 0, kWords - 64});
   for (std::uint32_t left = 3 + below(12); left > 0; --left) {
     VfOp op{static_cast<VfOp::Kind>(std::min<int>(below(5), 3)), static_cast<int>(below(kVariables)),
             static_cast<int>(below(kVariables)), static_cast<std::uint32_t>(32 * below(5))};
@@ -56,8 +59,9 @@ bool races(const std::vector<VfOp>& ops) {
     const VfOp& b = ops[later];
     const auto follows = [&](std::size_t earlier) { (after[later] |= after[earlier]).set(earlier); };
     const auto conflicts = [&](const VfOp& a) {
-      return a.access() != MemClass{} && b.access() != MemClass{} && (a.kind == VfOp::Kind::store || b.kind == VfOp::Kind::store) &&
-             a.word < b.word + b.lanes && b.word < a.word + a.lanes;
+      return a.access() != MemClass{} && b.access() != MemClass{} &&
+             (a.kind == VfOp::Kind::store || b.kind == VfOp::Kind::store) && a.word < b.word + b.lanes &&
+             b.word < a.word + a.lanes;
     };
     if (b.kind == VfOp::Kind::store || b.kind == VfOp::Kind::add) follows(producer[b.variable]);
     if (b.kind == VfOp::Kind::add) follows(producer[b.other]);
@@ -66,10 +70,13 @@ bool races(const std::vector<VfOp>& ops) {
       if (conflicts(a) && a.variable == b.variable) follows(earlier);
       for (std::size_t between = earlier; between < later; ++between) {
         const VfOp& bar = ops[between];
-        if (bar.kind == VfOp::Kind::barrier && includes(bar.earlier, a.access()) && includes(bar.later, b.access())) follows(earlier);
+        if (bar.kind == VfOp::Kind::barrier && includes(bar.earlier, a.access()) &&
+            includes(bar.later, b.access()))
+          follows(earlier);
       }
     }
-    for (std::size_t earlier = 0; earlier < later; ++earlier) found = found || (conflicts(ops[earlier]) && !after[later].test(earlier));
+    for (std::size_t earlier = 0; earlier < later; ++earlier)
+      found = found || (conflicts(ops[earlier]) && !after[later].test(earlier));
     if (b.kind == VfOp::Kind::load || b.kind == VfOp::Kind::add) producer[b.variable] = later;
   }
   return found;
@@ -97,7 +104,8 @@ void record(const std::vector<VfOp>& ops) {
     Reg::MaskReg mask = Reg::UpdateMask<std::int32_t>(lanes);
     if (op.kind == VfOp::Kind::load) Reg::LoadAlign(registers[op.variable], ub + op.word);
     if (op.kind == VfOp::Kind::store) Reg::StoreAlign(ub + op.word, registers[op.variable], mask);
-    if (op.kind == VfOp::Kind::add) Reg::Add(registers[op.variable], registers[op.variable], registers[op.other], mask);
+    if (op.kind == VfOp::Kind::add)
+      Reg::Add(registers[op.variable], registers[op.variable], registers[op.other], mask);
     if (op.kind == VfOp::Kind::barrier) isa::record_barrier(op.earlier, op.later, nullptr);
   }
 }

@@ -42,7 +42,8 @@ struct Spans : Observer {
   Cycles overlap(Pipe a, Pipe b) const {
     Cycles cycles = 0;
     for (const Range x : of[a]) {
-      for (const Range y : of[b]) cycles += x.overlaps(y) ? std::min(x.end, y.end) - std::max(x.begin, y.begin) : 0;
+      for (const Range y : of[b])
+        cycles += x.overlaps(y) ? std::min(x.end, y.end) - std::max(x.begin, y.begin) : 0;
     }
     return cycles;
   }
@@ -102,7 +103,9 @@ class Pipes : public testing::TestWithParam<Arch> {
                   chip.gm.gigabytes_per_second = gigabytes_per_second;
                 }});
     auto* x = bench.gm<float>(blocks * kTiles * kTile);
-    return bench.run([&] { DataCopy(tile_at(0), global(x)[GetBlockIdx() * kTiles * kTile], kTiles * kTile); }, blocks).cycles;
+    return bench
+        .run([&] { DataCopy(tile_at(0), global(x)[GetBlockIdx() * kTiles * kTile], kTiles * kTile); }, blocks)
+        .cycles;
   }
 };
 
@@ -146,17 +149,20 @@ TEST_P(Pipes, DoubleBufferingOverlapsLoadsWithVectorWorkAndIsFaster) {
 TEST_P(Pipes, CoresRunConcurrentlyUntilGmIsTheLimit) {
   EXPECT_LT(load_on(Bench::kCores, 100'000), load_on(1, 100'000) * 11 / 10);
   // 10 bytes a cycle, for 128 KiB on each core.
-  EXPECT_NEAR(static_cast<double>(load_on(Bench::kCores, 10)), Bench::kCores * 13107.2, Bench::kCores * 1310.0);
+  EXPECT_NEAR(static_cast<double>(load_on(Bench::kCores, 10)), Bench::kCores * 13107.2,
+              Bench::kCores * 1310.0);
 }
 
 TEST_P(Pipes, BlocksBeyondTheCoreCountWaitTheirTurn) {
   Bench bench(GetParam());
   std::vector<Cycles> began(Bench::kCores + 1);
-  bench.run([&] {
-    began[GetBlockIdx()] = isa::scalar_time();
-    isa::spend(100'000);
-    EXPECT_EQ(block_idx, GetBlockIdx());
-  }, Bench::kCores + 1);
+  bench.run(
+      [&] {
+        began[GetBlockIdx()] = isa::scalar_time();
+        isa::spend(100'000);
+        EXPECT_EQ(block_idx, GetBlockIdx());
+      },
+      Bench::kCores + 1);
   EXPECT_EQ(began[0], began[Bench::kCores - 1]);
   EXPECT_GE(began[Bench::kCores], 100'000U);
 }
