@@ -183,11 +183,12 @@ void count_up(const RegisterOp& op, const Operands& operands) {
   joined.finish(paired, lane_bytes(op));
 }
 
-/// Bitwise operations see only the bytes.
-DType lane_type(Op op, DType type) {
-  if (op != Op::bit_not && op != Op::bit_and && op != Op::bit_or && op != Op::bit_xor) return type;
-  constexpr DType kUnsigned[] = {DType::u8, DType::u16, DType::u32, DType::u64};
-  return kUnsigned[std::countr_zero(size_of(type))];
+/// Remembers the answers of `lanes::find`, which would otherwise be asked once for each instruction.
+lanes::Kernel kernel_for(Operation operation, DType type) {
+  static lanes::Kernel found[std::size(kEntries)][std::size(kDTypes)];
+  lanes::Kernel& kernel = found[static_cast<int>(operation)][static_cast<int>(type)];
+  if (kernel == nullptr) kernel = lanes::find(kEntries[static_cast<int>(operation)].op, type);
+  return kernel;
 }
 
 struct Sources {
@@ -209,7 +210,7 @@ void record(Call call, Register* dst, const Sources& sources, const void* caller
 
   Recording recording(entry.definition, shape.type, shape.paired() ? on_pairs : on_vectors<Scalar>, caller,
                       shape.lane_bytes(), flags, sources.scalar);
-  set_lane_kernel(recording.op(), lanes::find(entry.op, lane_type(entry.op, shape.type)));
+  set_lane_kernel(recording.op(), kernel_for(call.operation, shape.type));
   recording.use_all(sources.a, shape);
   if (sources.b != nullptr) recording.use_all(sources.b, shape);
   if (sources.c != nullptr) recording.use_all(sources.c, shape);
