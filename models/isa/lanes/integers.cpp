@@ -29,6 +29,7 @@ Wide exact(Op op, Wide x, Wide y, Wide z, int bits) {
     case Op::sub:
     case Op::sub_relu: return x - y;
     case Op::rsub: return y - x;
+    case Op::abs_sub: return x < y ? y - x : x - y;
     case Op::mul: return product(x, y);
     case Op::div: return y == 0 ? -1 : x / y;
     case Op::rdiv: return x == 0 ? -1 : y / x;
@@ -117,8 +118,8 @@ Kernel find_among(Op op, DType type) {
 Kernel find_for_integers(Op op, DType type) {
   using enum Op;
   return find_among<add, sub, mul, max, min, shift_left, shift_right, abs, neg, relu, reciprocal, ramp, rsub,
-                    div, rdiv, shift_right_rounded, mul_high, add_relu, sub_relu, mul_add, mul_add_relu>(
-      op, type);
+                    div, rdiv, shift_right_rounded, mul_high, add_relu, sub_relu, abs_sub, mul_add,
+                    mul_add_relu>(op, type);
 }
 
 }  // namespace ascsim::lanes
