@@ -113,6 +113,23 @@ ASCSIM_API void GetStoreAtomicConfig(std::uint16_t& atomicType, std::uint16_t& a
   atomicOp = static_cast<std::uint16_t>(AtomicOp::ATOMIC_SUM);
 }
 
+struct CheckLocalMemoryIAParam {
+  std::uint8_t enableBit = 0;
+  std::uint32_t startAddr = 0;
+  std::uint32_t endAddr = 0;
+  bool isScalarRead = false;
+  bool isScalarWrite = false;
+  bool isVectorRead = false;
+  bool isVectorWrite = false;
+  bool isMteRead = false;
+  bool isMteWrite = false;
+  bool isEnable = false;
+  std::uint32_t reserved = 0;
+};
+
+ASCSIM_API void CheckLocalMemoryIA(const CheckLocalMemoryIAParam& checkParams) {
+  if (checkParams.isEnable) ascsim::api::not_modelled("CheckLocalMemoryIA");
+}
 ASCSIM_API std::int64_t GetProgramCounter() { ascsim::api::not_modelled("GetProgramCounter"); }
 ASCSIM_API void* GetSsbufBaseAddr() { ascsim::api::not_modelled("GetSsbufBaseAddr"); }
 
