@@ -6,6 +6,8 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/movement/data_copy.h"
+#include "models/isa/reg/unaligned.h"
+#include "models/isa/vf_scope.h"
 #include "sim/library/resources.h"
 #include "sim/runtime/session.h"
 
@@ -136,6 +138,12 @@ std::uint32_t runtime_ub_bytes() {
 std::int64_t squeezed_bytes() {
   require_arch(Arch::dav_3510, "GetSpr");
   return static_cast<std::int64_t>(isa::vector_results().squeezed_bytes);
+}
+
+void clear_squeezed_bytes() {
+  require_arch(Arch::dav_3510, "ClearSpr");
+  const isa::VfScope scope;  // the register belongs to the vector pipe, so the write takes its turn there
+  isa::reg::clear_ar();
 }
 
 std::uint8_t*& system_workspace() { return isa::block_local<SystemWorkspace>().address; }

@@ -1,6 +1,7 @@
 #include <deque>
 #include <random>
 
+#include "ascsim/api/fill.h"
 #include "tests/unit/resources/support.h"
 
 namespace ascsim::test {
@@ -235,6 +236,23 @@ TEST(Pipe, SpillsATensorToGmAndReadsItBack) {
     pipe.WriteSpmBuffer(local(0, kTile), kTile / 2);
     pipe.WriteSpmBuffer(local(0, kTile)[kTile / 2], DataCopyParams(1, 4, 0, 0), kTileBytes / 2);
   });
+}
+
+TEST(Fill, SetsExactlyItsElementsAndOnlyANewValueNeedsAnEvent) {
+  constexpr int kCount = 40001;  // several pieces and a partial block
+  for (const int second : {7, 8}) {
+    Bench bench(kOld);
+    int* gm = bench.gm(std::vector<int>(kCount + 8, -1));
+    bench.run([&] {
+      const TPipe pipe;
+      Fill(global(gm), kCount, 7);
+      InitOutput(global(gm)[kCount + 1], 3, second);
+    });
+    EXPECT_EQ(bench.report().starts_with("race"), second != 7) << bench.report();
+    if (second != 7) continue;
+    EXPECT_EQ(std::count(gm, gm + kCount, 7), kCount);
+    EXPECT_THAT(std::vector(gm + kCount, gm + kCount + 5), testing::ElementsAre(-1, 7, 7, 7, -1));
+  }
 }
 
 TEST(Pool, StagesShareBytesWithoutARace) {

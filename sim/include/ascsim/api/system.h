@@ -22,6 +22,7 @@ std::int64_t system_cycle();
 std::uint32_t arch_version();
 std::uint32_t runtime_ub_bytes();
 std::int64_t squeezed_bytes();
+void clear_squeezed_bytes();
 std::uint8_t*& system_workspace();
 
 /// Stops the run: the call exists on the chip, but not in the model.
@@ -93,6 +94,10 @@ ASCSIM_API void ResetCtrlSpr() {
 template <SpecialPurposeReg spr>
 ASCSIM_API std::int64_t GetSpr() {
   return ascsim::api::squeezed_bytes();
+}
+template <SpecialPurposeReg spr>
+ASCSIM_API void ClearSpr() {
+  ascsim::api::clear_squeezed_bytes();
 }
 template <SaturationMode mode>
 ASCSIM_API bool GetSaturationFlag() {

@@ -1,0 +1,55 @@
+#include "ascsim/api/fill.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "ascsim/api/pipe.h"
+#include "models/isa/fault.h"
+#include "models/isa/movement/data_copy.h"
+#include "models/isa/vector/arithmetic.h"
+#include "sim/library/resources.h"
+
+namespace ascsim::api {
+namespace {
+
+constexpr std::uint64_t kMaxPieceBytes = 255 * kVectorBytes;
+
+struct LastFill {
+  std::optional<std::uint64_t> value;
+};
+
+void order(Channel channel, const char* api) {
+  const int id = free_event_id(channel, api);
+  isa::issue(isa::Sync::set_flag(channel.from, channel.to, id));
+  isa::issue(isa::Sync::wait_flag(channel.from, channel.to, id));
+}
+
+}  // namespace
+
+void fill_gm(const char* api, isa::GmRef place, DType type, std::uint64_t count, std::uint64_t value) {
+  if (count == 0) return;
+  const LocalView stage = stack_buffer();
+  if (stage.bytes == 0) {
+    stop(Kind::out_of_bounds, fmt::format("{} needs free UB, and all of it has been handed out", api),
+         "call it before InitBuffer");
+  }
+  const std::uint64_t bytes = count * size_of(type);
+  const std::uint64_t piece = std::min({bytes, std::uint64_t{stage.bytes}, kMaxPieceBytes});
+
+  const isa::LibraryCall call(api);
+  // Only a change of value needs the caller's MTE3_V: writing the same bytes again disturbs no store.
+  if (std::exchange(isa::block_local<LastFill>().value, value) == value) order({Pipe::mte3, Pipe::v}, api);
+  using Argument = isa::Argument;
+  isa::duplicate(isa::Extent::first(piece / size_of(type)), {Argument::Kind::lanes, type, {stage.place}, 0},
+                 {Argument::Kind::scalar, type, {}, value});
+  order({Pipe::v, Pipe::mte3}, api);
+  for (std::uint64_t done = 0; done < bytes; done += piece) {
+    const auto length = static_cast<std::uint32_t>(std::min(piece, bytes - done));
+    isa::data_copy_pad(place + done, stage.place, type, {.length = length}, false);
+  }
+}
+
+}  // namespace ascsim::api
