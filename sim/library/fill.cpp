@@ -44,7 +44,7 @@ void fill_gm(const char* api, isa::GmRef place, DType type, std::uint64_t count,
   if (std::exchange(isa::block_local<LastFill>().value, value) == value) order({Pipe::mte3, Pipe::v}, api);
   using Argument = isa::Argument;
   isa::duplicate(isa::Extent::first(piece / size_of(type)), {Argument::Kind::lanes, type, {stage.place}, 0},
-                 {Argument::Kind::scalar, type, {}, value});
+                 {Argument::Kind::value, type, {}, value});
   order({Pipe::v, Pipe::mte3}, api);
   for (std::uint64_t done = 0; done < bytes; done += piece) {
     const auto length = static_cast<std::uint32_t>(std::min(piece, bytes - done));
