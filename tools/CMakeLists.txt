@@ -15,3 +15,4 @@ target_link_libraries(ascsim PRIVATE ascsim_rewrite ascsim_runtime Boost::filesy
                       Boost::program_options PkgConfig::XxHash Threads::Threads tomlplusplus::tomlplusplus)
 
 include(cmake/home.cmake)
+include(cmake/install.cmake)

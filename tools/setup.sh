@@ -6,6 +6,8 @@ packages=(
   ccache
   clang
   cmake
+  dpkg-dev
+  file
   g++
   gdb
   libbenchmark-dev

@@ -96,6 +96,8 @@ bool take_vendor_option(Arguments& arguments, Job& job) {
   std::string value;
   if (arguments.option("--npu-arch", value) || arguments.option("--arch", value)) {
     job.build.arch = parse_arch(value);
+  } else if (arguments.option("-D__NPU_ARCH__=", value)) {
+    job.build.arch = parse_arch("dav-" + value);
   } else if (arguments.option("--npu-soc", value)) {
     job.build.arch = job.build.arch.value_or(load_soc(value).arch);
   } else if (arguments.flag({"--cce-auto-sync"})) {

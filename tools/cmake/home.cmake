@@ -20,3 +20,22 @@ foreach(name ascendc_runtime ascendcl ascsim_runtime acl_rt ascend_dump c_sec er
              nnopbase platform profapi register runtime tiling_api unified_dlog ascendalog)
   ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
 endforeach()
+
+include(${CMAKE_CURRENT_LIST_DIR}/forwarding.cmake)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/bisheng ${home}/bin/bisheng COPYONLY)
+
+# In lib/ascsim/cmake, CMake would find the package in an installed prefix without being asked to.
+ascsim_link(${CMAKE_CURRENT_LIST_DIR}/package share/cmake/ASC)
+
+# Makes FILE, which projects expect in the vendor's toolkit, include our file of the same name.
+function(ascsim_forward_module file)
+  get_filename_component(folder ${home}/${file} DIRECTORY)
+  get_filename_component(name ${file} NAME)
+  file(RELATIVE_PATH path ${folder} ${home}/share/cmake/ASC/${name})
+  file(CONFIGURE OUTPUT ${home}/${file} CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/${path}\")\n" @ONLY)
+endfunction()
+ascsim_forward_module(compiler/tikcpp/ascendc_kernel_cmake/ASCConfig.cmake)
+ascsim_forward_module(compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascsim_forward_module(tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascsim_forward_module(tools/tikicpulib/lib/cmake/tikicpulibConfig.cmake)
+ascsim_forward_module(share/cmake/tikicpulib/tikicpulibConfig.cmake)

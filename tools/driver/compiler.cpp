@@ -67,7 +67,8 @@ Words Compiler::object_flags() const {
 }
 
 Words Compiler::builtin_flags() const {
-  Words flags = {"-isystem", home_folder() / "include", "-D__ASCSIM__=1", "-U__SANITIZE_THREAD__"};
+  Words flags = {"-isystem",       home_folder() / "include", "-isystem", home_folder() / "forwarding",
+                 "-D__ASCSIM__=1", "-U__SANITIZE_THREAD__"};
   if (separates_host_code()) flags.emplace_back("-DASCSIM_DEVICE_LEVEL");
   if (options_.arch == Arch::dav_2201) {
     flags += {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220__", "-D__DAV_C220_VEC__",

@@ -1,0 +1,6 @@
+# find_package(ASC): makes ASC a language that project() and enable_language() accept.
+get_filename_component(ASCSIM_HOME "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
+
+# For targets that the C++ compiler links, and that name the vendor's libraries.
+link_directories("${ASCSIM_HOME}/lib64")
