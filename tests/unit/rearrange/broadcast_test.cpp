@@ -50,23 +50,23 @@ struct ScratchSizes {
   uint32_t most = 0, least = 0;
 };
 
-ScratchSizes scratch_sizes(Arch arch, const Extents& dst, const Extents& src, uint32_t size) {
+ScratchSizes scratch_sizes(const Extents& dst, const Extents& src, uint32_t size) {
   ScratchSizes sizes;
-  const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance(default_soc(arch).c_str());
+  const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
   GetBroadCastMaxMinTmpSize(*platform, ge::Shape({src.begin(), src.end()}),
                             ge::Shape({dst.begin(), dst.end()}), size, false, sizes.most, sizes.least);
   return sizes;
 }
 
 template <class T>
-void check_static_forms(Arch arch) {
+void check_static_forms() {
   std::mt19937 random(3);
   std::vector<Extents> shapes = {{13, 37}, {13, 40}, {1, 1}, {1, 501}, {2100, 3}, {300, 32}, {7, 1}};
   for (int i = 0; i < 6; ++i) shapes.push_back({uint32_t(1 + random() % 70), uint32_t(1 + random() % 70)});
   for (const Extents& dst : shapes) {
     const Extents column = {dst[0], 1};
     if (product(dst) * sizeof(T) > kScratch - kDst || dst[0] * sizeof(T) > kDst) continue;
-    const ScratchSizes sizes = scratch_sizes(arch, dst, column, sizeof(T));
+    const ScratchSizes sizes = scratch_sizes(dst, column, sizeof(T));
     for (const uint32_t bytes : {sizes.least, (sizes.least + sizes.most) / 2, sizes.most}) {
       check<T>(dst, column, [&](auto to, auto from) {
         Broadcast<T, 2, 1>(to, from, dst.data(), column.data(),
@@ -86,10 +86,10 @@ TEST(Broadcast, RepeatsRowsAndColumnsInAnyScratchSizeThatTheHostAllows) {
   for (const Arch arch : kBothArchs) {
     Bench bench(arch);
     bench.run([&] {
-      check_static_forms<int8_t>(arch);
-      check_static_forms<half>(arch);
-      check_static_forms<float>(arch);
-      if (arch == Arch::dav_3510) check_static_forms<int64_t>(arch);
+      check_static_forms<int8_t>();
+      check_static_forms<half>();
+      check_static_forms<float>();
+      if (arch == Arch::dav_3510) check_static_forms<int64_t>();
     });
     EXPECT_EQ(bench.report(), "");
   }
@@ -97,9 +97,10 @@ TEST(Broadcast, RepeatsRowsAndColumnsInAnyScratchSizeThatTheHostAllows) {
 
 TEST(Broadcast, IsFasterWithMoreScratchSpace) {
   const Extents dst = {128, 37}, src = {128, 1};
-  const ScratchSizes sizes = scratch_sizes(Arch::dav_2201, dst, src, 4);
+  Bench bench(Arch::dav_2201);
+  const ScratchSizes sizes = scratch_sizes(dst, src, sizeof(float));
   const auto cycles = [&](uint32_t bytes) {
-    return Bench(Arch::dav_2201)
+    return bench
         .run([&] {
           Broadcast<float, 2, 1>(tensor<float>(kDst, 0x8000), at<float>(kSrc), dst.data(), src.data(),
                                  tensor<uint8_t>(kScratch, bytes));

@@ -223,7 +223,7 @@ TEST(Reduce, TreatsNanAndOverflowAsTheVendorsTablesDo) {
     EXPECT_EQ(float(dst.GetValue(0)), 254);
     write_ub(kA, std::vector<half>{60000, 60000, -30000, 100});
     ReduceDataBlock<kSum>(dst, src, 4, 1, 1, 1, 8);
-    EXPECT_EQ(float(dst.GetValue(0)), float(half(65504 - float(half(-29900)))));
+    EXPECT_EQ(float(dst.GetValue(0)), float(half(65504 + float(half(-29900)))));
   });
   EXPECT_EQ(bench.report(), "");
 }
