@@ -181,7 +181,6 @@ void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument sr
     std::swap(src0, src1);
     op = op == Op::sub ? Op::rsub : op == Op::div ? Op::rdiv : op;
   }
-  if (extent.form == Extent::Form::count) extent.set_mask |= state.arch == Arch::dav_3510;
   if (extent.form == Extent::Form::count && counts_halves(instruction, dst.type)) {
     warn(Kind::non_portable,
          fmt::format("{} on {} counts 16-bit halves on dav-2201, and whole elements on dav-3510",

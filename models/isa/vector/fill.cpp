@@ -60,7 +60,6 @@ void duplicate(Extent extent, Argument dst, Argument value) {
   const DType type = dst.type;
   if (value.kind == Argument::Kind::element) require_newer_core(kDuplicate, "the scalar in a tensor");
   require_count_form(kDuplicate, extent, type);
-  if (extent.form == Extent::Form::count) extent.set_mask |= core().arch == Arch::dav_3510;
   if (bits_of(type) == 4) {
     // The scalar is a pair of elements.
     dst.type = value.type = u8;

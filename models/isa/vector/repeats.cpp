@@ -46,6 +46,16 @@ Range hull(const Layout& layout, const Repeats& repeats) {
   return {layout.offset, (last_block + 1ULL) * kBlockBytes};
 }
 
+/// Whether no two lanes share a byte.
+bool is_one_to_one(const Layout& layout, const Repeats& repeats) {
+  if (layout.dense(repeats)) return true;
+  const LaneMask& mask = repeats.mask(0);
+  std::uint32_t blocks = 1;
+  while (mask.find(blocks * layout.lanes_per_block(), true) < kMostLanes) ++blocks;
+  return layout.block_stride != 0 &&
+         (repeats.count() == 1 || layout.repeat_stride > (blocks - 1) * layout.block_stride);
+}
+
 /// The bytes that one repeat of an operand touches, block by block.
 struct Blocks {
   std::uint32_t number[kBlocksPerVector] = {};
@@ -117,9 +127,12 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     last_ = LaneMask::first(lanes + lanes_ - count_ * lanes_);
   };
 
-  if (count_form_ && extent.set_mask) {
-    state.counter_mode = false;
-    state.mask[0] = state.mask[1] = ~0ULL;
+  // On dav-3510 a count is never taken from the registers.
+  if (count_form_ && (extent.set_mask || state.arch == Arch::dav_3510)) {
+    if (extent.set_mask) {
+      state.counter_mode = false;
+      state.mask[0] = state.mask[1] = ~0ULL;
+    }
     count_lanes("count", extent.value);
     return;
   }
@@ -242,8 +255,10 @@ bool RepeatInstruction::check_overlap(const Layout& dst, const Layout& source, c
   const Range written_range = hull(dst, repeats_);
   if (!written_range.overlaps(hull(source, repeats_))) return false;
   const bool same_width = dst.lane_bits == source.lane_bits;
-  if (same_width && dst.offset == source.offset && dst.dense(repeats_) && source.dense(repeats_))
-    return false;
+  const bool same_bytes = same_width && dst.offset == source.offset &&
+                          dst.block_stride == source.block_stride &&
+                          (repeats_.count() == 1 || dst.repeat_stride == source.repeat_stride);
+  if (same_bytes && is_one_to_one(dst, repeats_)) return false;
 
   const std::uint64_t first_block = written_range.begin / kBlockBytes;
   std::vector<std::uint32_t> written(

@@ -96,6 +96,19 @@ TEST(Repeats, AnOutsideMaskHoldsUntilACountFormResetsIt) {
             "");
 }
 
+TEST(Repeats, Dav3510TakesACountFromTheCallWhateverIsSetMaskSays) {
+  EXPECT_EQ(run(kNewer,
+                [] {
+                  const auto x = tensor<float>(0);
+                  SetMaskCount();
+                  SetVectorMask<float, MaskMode::COUNTER>(3);
+                  Adds<float, false>(x, x, 1, 1);
+                  Adds<float, false>(x, x, 10, MASK_PLACEHOLDER, 1, {});
+                  EXPECT_LANES(x, 11, 10, 10, 0);
+                }),
+            "");
+}
+
 TEST(Repeats, AMaskSetInsideACallStaysInTheRegisters) {
   EXPECT_EQ(run(kOlder,
                 [] {
@@ -141,6 +154,17 @@ TEST(Overlap, ARepeatMayOverwriteOnlyWhatEarlierOnesRead) {
                     Abs(x[64], x, 128);
                   }),
               HasSubstr("repeat 1 reads src"));
+}
+
+TEST(Overlap, RowsMayBeUpdatedInPlaceUnlessTheyShareABlock) {
+  const auto add_to_rows = [](std::uint64_t lanes) {
+    return run(kOlder, [=] {
+      const auto x = tensor<float>(0);
+      Adds(x, x, 1, lanes, 4, {1, 1, 3, 3});
+    });
+  };
+  EXPECT_EQ(add_to_rows(24), "");
+  EXPECT_THAT(add_to_rows(25), HasSubstr("repeat 1 reads src"));
 }
 
 TEST(Overlap, AddMayAccumulateThroughSrc1ButNotSrc0) {
