@@ -82,9 +82,8 @@ void Lanewise::run(Memory& memory, const Outside& outside) const {
   alignas(64) std::uint8_t copies[4][kVectorBytes] = {};
   for (std::uint32_t repeat = 0; repeat < repeats_.count(); ++repeat) {
     const LaneMask& mask = repeats_.mask(repeat);
-    const std::uint32_t leading = mask.find(0, false);
-    const bool no_holes = mask.find(leading, true) >= repeats_.lanes_per_repeat();
-    const std::uint32_t lanes = no_holes ? leading : repeats_.lanes_per_repeat();
+    const bool no_holes = repeats_.prefix(repeat) != 0;
+    const std::uint32_t lanes = no_holes ? repeats_.prefix(repeat) : repeats_.lanes_per_repeat();
     const auto in_place = [&](const Layout& layout) {
       return no_holes && !staged_ && layout.block_stride == kBlockBytes;
     };

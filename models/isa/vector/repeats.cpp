@@ -21,20 +21,31 @@ constexpr std::uint64_t low_bits(std::uint32_t count) { return count >= 64 ? ~0U
 
 /// Calls `visit(first, count)` for each run of active lanes that lie side by side in UB.
 template <class Visit>
-void for_each_piece(const Layout& layout, const LaneMask& mask, Visit&& visit) {
+void for_each_piece(const Layout layout, const Repeats& repeats, std::uint32_t repeat, Visit visit) {
   const std::uint32_t unit = layout.block_stride == kBlockBytes ? kMostLanes : layout.lanes_per_block();
-  mask.for_each_run([&](std::uint32_t lane, std::uint32_t count) {
+  const auto split = [&](std::uint32_t lane, std::uint32_t count) {
     for (const std::uint32_t end = lane + count; lane < end;) {
-      const std::uint32_t next = std::min(end, (lane / unit + 1) * unit);
+      const std::uint32_t next = std::min(end, (lane | (unit - 1)) + 1);
       visit(lane, next - lane);
       lane = next;
     }
-  });
+  };
+  if (repeats.prefix(repeat) != 0) return split(0, repeats.prefix(repeat));
+  repeats.mask(repeat).for_each_run(split);
 }
 
 std::uint32_t bytes_of(const Layout& layout, std::uint32_t lane, std::uint64_t count) {
   return static_cast<std::uint32_t>(ceil_div((lane + count) * layout.lane_bits, 8) -
                                     lane * layout.lane_bits / 8);
+}
+
+/// Most pieces are whole blocks, which need no call of memcpy.
+void copy_piece(void* to, const void* from, std::uint32_t bytes) {
+  if (bytes == kBlockBytes) {
+    std::memcpy(to, from, kBlockBytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
 }
 
 Range hull(const Layout& layout, const Repeats& repeats) {
@@ -64,7 +75,7 @@ struct Blocks {
   Blocks(const Layout& layout, const Repeats& repeats, std::uint32_t repeat) {
     Layout split = layout;
     split.block_stride = 0;
-    for_each_piece(split, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
+    for_each_piece(split, repeats, repeat, [&](std::uint32_t lane, std::uint32_t count) {
       const std::uint32_t block = lane / layout.lanes_per_block();
       const std::uint32_t at = layout.at(repeat, lane);
       number[block] = at / kBlockBytes;
@@ -123,8 +134,10 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     const auto lanes = static_cast<std::uint32_t>(count);
     leading_ = lanes;
     count_ = (lanes + lanes_ - 1) / lanes_;
-    mask_ = LaneMask::first(lanes_);
-    last_ = LaneMask::first(lanes + lanes_ - count_ * lanes_);
+    prefix_ = lanes_;
+    last_prefix_ = lanes + lanes_ - count_ * lanes_;
+    mask_ = LaneMask::first(prefix_);
+    last_ = LaneMask::first(last_prefix_);
   };
 
   // On dav-3510 a count is never taken from the registers.
@@ -161,22 +174,25 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
   if (mask_.find(0, true) == kMostLanes) return;
   count_ = static_cast<std::uint32_t>(repeats);
   const std::uint32_t leading = mask_.find(0, false);
-  if (leading == lanes_ || (count_ == 1 && mask_.find(leading, true) == kMostLanes))
-    leading_ = count_ * leading;
+  if (mask_.find(leading, true) != kMostLanes) return;
+  prefix_ = last_prefix_ = leading;
+  if (leading == lanes_ || count_ == 1) leading_ = count_ * leading;
 }
 
-void Layout::load(const std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat, void* lanes) const {
-  for_each_piece(*this, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
-    std::memcpy(static_cast<std::uint8_t*>(lanes) + lane * lane_bits / 8, ub + at(repeat, lane),
-                bytes_of(*this, lane, count));
+[[gnu::flatten]] void Layout::load(const std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat,
+                                   void* lanes) const {
+  for_each_piece(*this, repeats, repeat, [=, *this](std::uint32_t lane, std::uint32_t count) {
+    copy_piece(static_cast<std::uint8_t*>(lanes) + lane * lane_bits / 8, ub + at(repeat, lane),
+               bytes_of(*this, lane, count));
   });
 }
 
-void Layout::store(std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat, const void* lanes) const {
+[[gnu::flatten]] void Layout::store(std::uint8_t* ub, const Repeats& repeats, std::uint32_t repeat,
+                                    const void* lanes) const {
   const auto* from = static_cast<const std::uint8_t*>(lanes);
-  for_each_piece(*this, repeats.mask(repeat), [&](std::uint32_t lane, std::uint32_t count) {
+  for_each_piece(*this, repeats, repeat, [=, *this](std::uint32_t lane, std::uint32_t count) {
     if ((lane * lane_bits | count * lane_bits) % 8 == 0) {
-      std::memcpy(ub + at(repeat, lane), from + lane * lane_bits / 8, count * lane_bits / 8);
+      copy_piece(ub + at(repeat, lane), from + lane * lane_bits / 8, count * lane_bits / 8);
       return;
     }
     for (const std::uint32_t end = lane + count; lane < end; ++lane) {
@@ -228,7 +244,7 @@ void RepeatInstruction::declare(Mode mode, const char* operand, UbRef place, con
     const auto flush = [&] {
       if (!region.empty()) access(mode, operand, place, region.simplified(), alignment);
     };
-    for_each_piece(layout, repeats_.mask(first), [&](std::uint32_t lane, std::uint32_t lanes) {
+    for_each_piece(layout, repeats_, first, [&](std::uint32_t lane, std::uint32_t lanes) {
       const std::uint64_t offset =
           std::uint64_t{first} * layout.repeat_stride + layout.at(0, lane) - layout.offset;
       const std::uint64_t bytes = bytes_of(layout, lane, lanes);
@@ -259,6 +275,10 @@ bool RepeatInstruction::check_overlap(const Layout& dst, const Layout& source, c
                           dst.block_stride == source.block_stride &&
                           (repeats_.count() == 1 || dst.repeat_stride == source.repeat_stride);
   if (same_bytes && is_one_to_one(dst, repeats_)) return false;
+  // Narrowing in place: the writes trail the reads.
+  if (dst.lane_bits < source.lane_bits && dst.offset <= source.offset && dst.dense(repeats_) &&
+      source.dense(repeats_))
+    return true;
 
   const std::uint64_t first_block = written_range.begin / kBlockBytes;
   std::vector<std::uint32_t> written(

@@ -40,6 +40,8 @@ class Repeats {
   std::uint32_t lanes_per_repeat() const { return lanes_; }
   /// Only the last repeat's mask can differ from the others.
   const LaneMask& mask(std::uint32_t repeat) const { return repeat + 1 == count_ ? last_ : mask_; }
+  /// If the repeat's active lanes are its first ones, their number; otherwise 0.
+  std::uint32_t prefix(std::uint32_t repeat) const { return repeat + 1 == count_ ? last_prefix_ : prefix_; }
   /// If the active lanes follow each other with no gap from the first on, their number; otherwise 0.
   std::uint64_t leading_lanes() const { return leading_; }
   /// The call gave a count and no strides.
@@ -50,6 +52,8 @@ class Repeats {
   LaneMask last_;
   std::uint64_t leading_ = 0;
   std::uint32_t count_ = 0;
+  std::uint16_t prefix_ = 0;
+  std::uint16_t last_prefix_ = 0;
   std::uint32_t lanes_;
   bool count_form_;
 };
@@ -61,7 +65,7 @@ struct Layout {
   std::uint32_t block_stride = kBlockBytes;
   std::uint32_t repeat_stride = kVectorBytes;
 
-  constexpr std::uint32_t lanes_per_block() const { return kBlockBytes * 8 / lane_bits; }
+  constexpr std::uint32_t lanes_per_block() const { return kBlockBytes * 8 >> __builtin_ctz(lane_bits); }
   /// The byte that holds the start of a lane.
   constexpr std::uint32_t at(std::uint32_t repeat, std::uint32_t lane) const {
     const std::uint32_t byte = lane * lane_bits / 8;
