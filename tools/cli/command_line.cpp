@@ -23,6 +23,7 @@ Environment:
   ASCSIM_OPTIONS    run options; those on the command line win
   ASCSIM_CACHE_DIR  the compile cache (default: ~/.cache/ascsim)
   ASCSIM_CXX        the C++ compiler (default: g++)
+  ASCSIM_LOG        info or debug, to follow the simulator's work
 )";
 
 po::options_description build_option_list() {

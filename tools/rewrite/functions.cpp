@@ -47,7 +47,10 @@ bool starts_lambda(const Source& source, Index at) {
 void mark_lambda(Source& source, Index introducer, const std::string& attribute) {
   const Index next = source.skip(introducer);
   if (source.is(next, "{")) source.insert_before(next, "() " + attribute);
-  if (source.is(next, "(") && source.opens(next)) source.insert_after(source[next].partner, " " + attribute);
+  if (!source.is(next, "(") || !source.opens(next)) return;
+  Index last = source[next].partner;
+  while (source.is_word(last + 1) || source.is(last + 1, "(")) last = source.skip(last + 1) - 1;
+  source.insert_after(last, " " + attribute);
 }
 
 /// With a constant size the compiler would copy in line, unseen.
@@ -173,7 +176,7 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     const std::string quoted_name = fmt::format("\"{}\"", source[name].text);
     const Index end = source[function.body].partner;
     source.insert_before(function.body,
-                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() {} mutable -> void ",
+                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() mutable {} -> void ",
                                      quoted_name, options.auto_sync, options.device_attribute));
     source.insert_after(end, "); }");
     for (Index at = function.body; at < end; ++at) {

@@ -1,5 +1,5 @@
 // What the driver precompiles: the whole API, and the standard headers that most host code includes.
-#pragma once
+// It is compiled as a main file, where `#pragma once` draws a warning.
 
 // These two put every overload of `abs` and `sqrt` at global scope, where kernels expect them.
 #include <math.h>
