@@ -61,7 +61,8 @@ class NdDmaLoad final : public Transfer {
       if (i > 0 || axis.src_stride > 1 || axis.dst_stride > 1) work_.bursts *= written[i].count;
     }
     if (span >= 0x1p40) stop(Kind::bad_argument, "DataCopy (NDDMA): the source spans more than 2^40 bytes");
-    declare(Mode::write, "dst", dst, Lattice(size_, written), kBlockBytes);
+    // NDDMA writes element by element, so it alone needs no block boundary in UB.
+    declare(Mode::write, "dst", dst, Lattice(size_, written), size_of(type));
     declare(Mode::read, "src", src, Lattice(size_, read), 1);
     work_.bypass_l2 = src.bypass_l2;
   }
