@@ -5,9 +5,11 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fstream>
+#include <optional>
 #include <vector>
 
 #include "sim/runtime/acl_state.h"
+#include "sim/runtime/program_run.h"
 
 namespace ascsim::acl {
 namespace {
@@ -28,7 +30,7 @@ struct Stream {
 };
 
 struct Event {
-  bool recorded = false;
+  std::optional<double> recorded_us;
   aclmdlRI capture = nullptr;  // a stream that waits for the event joins this capture
 };
 
@@ -71,7 +73,12 @@ aclError destroy_stream(const char* api, aclrtStream stream) {
 void mark_event(const char* api, aclrtEvent event, aclrtStream stream, bool recorded) {
   Event& marked = state().events.at(event);
   marked.capture = capture_of(stream);
-  submit(stream, api, [=] { state().events.at(event).recorded = recorded; });
+  submit(stream, api, [=] {
+    const ProgramRun* run = ProgramRun::current();
+    std::optional<double>& time = state().events.at(event).recorded_us;
+    time.reset();
+    if (recorded) time = run == nullptr ? 0 : run->elapsed_us();
+  });
 }
 
 }  // namespace
@@ -136,13 +143,22 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   return call(__func__, [&] {
-    output(status) = state().events.at(event).recorded ? ACL_EVENT_RECORDED_STATUS_COMPLETE
-                                                       : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    output(status) = state().events.at(event).recorded_us ? ACL_EVENT_RECORDED_STATUS_COMPLETE
+                                                          : ACL_EVENT_RECORDED_STATUS_NOT_READY;
   });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return call(__func__, [&] { state().events.at(event); });
+}
+
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
+  return call(__func__, [&] {
+    const std::optional<double> start = state().events.at(startEvent).recorded_us;
+    const std::optional<double> end = state().events.at(endEvent).recorded_us;
+    if (!start || !end) throw Failure{ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "an event has not been recorded"};
+    output(ms) = static_cast<float>((*end - *start) / 1000);
+  });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {

@@ -1,12 +1,15 @@
 // The way from `kernel<<<...>>>(...)` to a launch.
 #include <fmt/core.h>
 
+#include <cstring>
 #include <utility>
+#include <vector>
 
 #include "ascsim/dialect.h"
 #include "ascsim/launch.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "sim/runtime/acl_state.h"
 
 namespace ascsim::api {
 namespace {
@@ -31,9 +34,19 @@ void enter_kernel(const KernelCall& call) {
     stop(Kind::bad_argument, fmt::format("the kernel {} is called like a host function", call.name),
          fmt::format("launch it: {}<<<blocks, 0, stream>>>(...)", call.name));
   }
-  dynamic_ub_bytes = config->dynamic_ub_bytes;
-  runtime::launch(
-      {call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync, call.body, call.closure});
+  // A captured launch runs after this call has returned, so it keeps its own copy of the arguments.
+  std::vector<std::max_align_t> arguments(call.closure_bytes / sizeof(std::max_align_t) + 1);
+  std::memcpy(arguments.data(), call.closure, call.closure_bytes);
+  runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync, call.body};
+  const auto work = [launch, arguments]() mutable {
+    dynamic_ub_bytes = launch.dynamic_ub_bytes;
+    launch.closure = arguments.data();
+    runtime::launch(launch);
+  };
+  if (acl::call(call.name, [&] { acl::submit(config->stream, call.name, work); }) != ACL_SUCCESS) {
+    stop(Kind::bad_argument, fmt::format("{} is launched on a stream that does not exist", call.name),
+         "pass a stream from aclrtCreateStream that has not been destroyed, or nullptr");
+  }
 }
 
 void* dynamic_ub() {

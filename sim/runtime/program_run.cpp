@@ -80,6 +80,7 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
   const Watchdog watchdog;
   const LaunchResult result = device_.launch(launch, kernel);
   log().debug("{} ran {} blocks in {} cycles", launch.kernel, launch.blocks, result.cycles);
+  elapsed_us_ += result.task_duration_us;
   if (!result.finished) quit();
 }
 

@@ -24,6 +24,8 @@ class ProgramRun {
 
   const RunOptions& options() const { return options_; }
   Device& device() { return device_; }
+  /// The simulated time that the launches so far have taken.
+  double elapsed_us() const { return elapsed_us_; }
 
   /// Does not return if the launch cannot finish.
   void launch(const LaunchInfo& launch, const std::function<void()>& kernel);
@@ -44,6 +46,7 @@ class ProgramRun {
   DwarfSourceMap sources_;
   traces::RunRecord record_;
   std::mutex launching_;
+  double elapsed_us_ = 0;
   bool finished_ = false;
 };
 
