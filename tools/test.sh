@@ -3,5 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+tools/setup.sh chromium chromium-driver gtkwave python3-selenium
 tools/build.sh all "$@"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error --progress

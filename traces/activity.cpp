@@ -43,6 +43,13 @@ Cause cause_of(const Step& step) {
   }
 }
 
+std::string name_of(const Step& step) {
+  if (!step.instruction) return describe(step.sync);
+  // Most VFs are called directly, so the name of the call that can launch one would mislead.
+  const isa::Definition& definition = step.instruction->definition();
+  return isa::VectorFunction::from(step.instruction.get()) != nullptr ? definition.mnemonic : definition.api;
+}
+
 }  // namespace
 
 const char* name(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].name; }
@@ -66,7 +73,7 @@ ActivityId ActivityTable::add_step(const Step& step, const void* identity) {
               .cause = cause_of(step),
               .definition = step.instruction ? &step.instruction->definition() : nullptr,
               .library_call = step.library_call,
-              .name = step.instruction ? step.instruction->definition().api : describe(step.sync)});
+              .name = name_of(step)});
 }
 
 ActivityId ActivityTable::of_scalar(Site site, const char* what, Cause cause) {

@@ -384,14 +384,28 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   // An instruction gets the cycles by which it ends after all before it. Launch and drain stay with the VF.
   const Cycles first = std::max(begin, step.start + ops.front().start);
   Cycles reached = first;
+  Cycles last_start = first;
   Cycles at_barriers = 0;
+  ActivityId advanced_by = id;
+  Cycles advanced_from = first;
   for (const isa::RegisterOp& op : ops) {
-    Activity& activity = profile_.activities[profile_.activities.of_op(id, op)];
-    const Cycles end = std::max(reached, std::min(step.start + op.end, step.end));
+    const ActivityId op_id = profile_.activities.of_op(id, op);
+    Activity& activity = profile_.activities[op_id];
     ++activity.count;
+    const Cycles end = std::min(step.start + op.end, step.end);
+    last_start = std::max(last_start, step.start + op.start);
+    if (end <= reached) continue;
+    if (activity.cause == Cause::local_mem_bar) {
+      // Without the barrier, later work would have hidden the latency of the last instruction before it.
+      const Cycles drain_from = std::clamp(last_start, advanced_from, reached);
+      profile_.activities[advanced_by].cycles -= double(reached - drain_from) * weight_;
+      reached = drain_from;
+      at_barriers += end - reached;
+      last_start = end;
+    }
     activity.cycles += double(end - reached) * weight_;
-    if (activity.cause == Cause::local_mem_bar) at_barriers += end - reached;
-    reached = end;
+    advanced_by = op_id;
+    advanced_from = std::exchange(reached, end);
   }
   profile_.activities[id].cycles -= double(reached - first) * weight_;
   at_barriers = std::min(at_barriers, core.ends[Pipe::v].time - begin - contention);

@@ -43,8 +43,8 @@ class Spool {
     newest_.push_back(item);
   }
 
-  template <class Field>
-  void set(std::size_t place, Field T::*field, Field value) {
+  template <class Field, class Item>
+  void set(std::size_t place, Field Item::*field, Field value) {
     if (place >= on_disk_) {
       newest_[place - on_disk_].*field = value;
       return;

@@ -15,12 +15,11 @@ namespace {
 namespace po = boost::program_options;
 
 template <class Number>
-Number number(const std::string& text, Number least) {
+Number number(const std::string& text, Number least, Number most = std::numeric_limits<Number>::max()) {
   Number value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size() || value < least) {
-    throw std::invalid_argument(
-        fmt::format("a whole number from {} to {}", least, std::numeric_limits<Number>::max()));
+  if (error != std::errc{} || end != text.data() + text.size() || value < least || value > most) {
+    throw std::invalid_argument(fmt::format("a whole number from {} to {}", least, most));
   }
   return value;
 }
@@ -30,6 +29,17 @@ traces::TraceLevel trace_level(const std::string& text) {
   if (text == "pipe") return traces::TraceLevel::pipe;
   if (text == "vf") return traces::TraceLevel::vf;
   throw std::invalid_argument("none, pipe or vf");
+}
+
+/// "7", "2-5" or "100-".
+traces::Interval interval(const std::string& text) try {
+  const std::size_t dash = text.find('-');
+  const auto first = number<std::uint64_t>(text.substr(0, dash), 0);
+  if (dash == std::string::npos) return {first, first};
+  return dash + 1 == text.size() ? traces::Interval{first}
+                                 : traces::Interval{first, number(text.substr(dash + 1), first)};
+} catch (const std::invalid_argument&) {
+  throw std::invalid_argument("a number or a rising range, such as 7, 2-5 or 100-");
 }
 
 struct Option {
@@ -51,6 +61,23 @@ constexpr Option kOptions[] = {
      [](RunOptions& o, Text value) { o.output.folder = value; }},
     {"trace", "LEVEL", "none, pipe (default), or vf to add register instructions",
      [](RunOptions& o, Text value) { o.output.trace = trace_level(value); }},
+    {"trace-limit", "N", "stop the trace after N events (default: 100000)",
+     [](RunOptions& o, Text value) {
+       o.output.trace_limit = number<std::uint64_t>(value, 1, traces::OutputOptions::kMaxTraceLimit);
+     }},
+    {"trace-launches", "A-B", "trace only these launches, counted from 0",
+     [](RunOptions& o, Text value) { o.output.trace_launches = interval(value); }},
+    {"trace-cores", "A-B", "trace only these cores",
+     [](RunOptions& o, Text value) { o.output.trace_cores = interval(value); }},
+    {"trace-cycles", "A-B", "trace only these cycles of each launch",
+     [](RunOptions& o, Text value) { o.output.trace_cycles = interval(value); }},
+    {"timeline", nullptr, "draw the pipes in the terminal",
+     [](RunOptions& o, Text) { o.output.timeline = true; }},
+    {"csv", nullptr, "also write the vendor profiler's tables",
+     [](RunOptions& o, Text) { o.output.csv = true; }},
+    {"vcd", nullptr, "also write the trace as waveforms", [](RunOptions& o, Text) { o.output.vcd = true; }},
+    {"sarif", nullptr, "also write the findings as SARIF",
+     [](RunOptions& o, Text) { o.output.sarif = true; }},
     {"no-check", nullptr, "skip the checks; results and cycles stay the same",
      [](RunOptions& o, Text) { o.check = false; }},
     {"strict", nullptr, "treat warnings as errors", [](RunOptions& o, Text) { o.output.strict = true; }},

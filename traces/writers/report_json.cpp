@@ -58,6 +58,8 @@ void write_findings(const Report& report, const std::vector<PlacedFinding>& find
     json.field("fix", finding.fix + (both ? "\n" : "") + finding.fix_code);
     if (finding.cycles_saved) json.field("cycles_saved", *finding.cycles_saved);
     write_locations(finding.locations, json);
+    if (!finding.locations.empty())
+      json.field("text", source_text(finding.locations.front(), report.sources));
     json.key("notes").array();
     for (const Note& note : finding.notes) {
       json.object().field("text", note.text);

@@ -1,0 +1,103 @@
+#include "traces/findings.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+namespace ascsim::traces {
+namespace {
+
+using testing::ElementsAre;
+
+/// One file, in which site N is line N unless `chains` says otherwise.
+class FakeSources final : public SourceMap {
+ public:
+  std::map<Site, std::vector<int>> chains;
+  std::vector<std::string> text = std::vector<std::string>(40);
+
+  const std::vector<Location>& locate(Site site) override {
+    std::vector<Location>& frames = located_[site];
+    if (!frames.empty() || site == 0) return frames;
+    for (const int line : chains.try_emplace(site, 1, int(site)).first->second)
+      frames.push_back({"k.asc", line});
+    return frames;
+  }
+  const std::vector<std::string>& lines(const std::string& /*file*/) override { return text; }
+
+ private:
+  std::map<Site, std::vector<Location>> located_;
+};
+
+std::vector<int> lines_of(const PlacedFinding& finding) {
+  std::vector<int> lines;
+  for (const Location& location : finding.locations) lines.push_back(location.line);
+  return lines;
+}
+
+Finding race(Site site, Site other, std::uint64_t count = 1) {
+  return {.site = site, .notes = {{other, "the other side"}}, .count = count};
+}
+
+TEST(Findings, LocationsAreTheCallThenTheOtherSideThenCallers) {
+  FakeSources sources;
+  sources.chains = {{1, {5, 20, 30}}, {2, {9, 18, 30}}};
+  EXPECT_THAT(lines_of(place_findings({race(1, 2)}, sources, false, false).standing.at(0)),
+              ElementsAre(5, 9, 20, 30, 18));
+}
+
+TEST(Findings, SitesOnTheSameLinesFoldButOtherCallersDoNot) {
+  FakeSources sources;
+  sources.chains = {{1, {5, 20}}, {2, {5, 20}}, {3, {5, 21}}};
+  const Findings found = place_findings({race(1, 9, 3), race(2, 9, 4), race(3, 9)}, sources, false, false);
+  ASSERT_EQ(found.standing.size(), 2U);
+  EXPECT_EQ(found.standing[0].count, 7U);
+}
+
+TEST(Findings, TwoFaultsOfOneCallStayApart) {
+  FakeSources sources;
+  EXPECT_EQ(place_findings({race(1, 9), race(1, 9)}, sources, false, false).standing.size(), 2U);
+}
+
+TEST(Findings, SitesInTextBecomeLines) {
+  FakeSources sources;
+  sources.chains = {{1, {17}}};
+  EXPECT_EQ(with_lines("{line:1}, {line:0}, {line:x}, {line:", sources), "17, ?, {line:x}, {line:");
+}
+
+TEST(Findings, ACommentOnAnyOfItsLinesSilencesThatKindOnly) {
+  const std::pair<const char*, bool> cases[] = {{"f();  // ascsim: ignore(race)", true},
+                                                {"f();  /* why: ascsim:ignore( overlap, race ) */", true},
+                                                {"f();  // ascsim: ignore(overlap)", false},
+                                                {"f();  // ascsim: ignore(races)", false},
+                                                {"puts(\"ascsim: ignore(race)\");", false}};
+  for (const auto& [text, silences] : cases) {
+    for (const int line : {5, 9, 20}) {
+      FakeSources sources;
+      sources.chains = {{1, {5, 20}}};
+      sources.text[line - 1] = text;
+      EXPECT_EQ(place_findings({race(1, 9)}, sources, false, false).tally(),
+                silences ? "no findings (1 ignored)" : "1 error")
+          << text;
+    }
+  }
+}
+
+TEST(Findings, WhatStoppedTheRunCannotBeSilenced) {
+  FakeSources sources;
+  sources.text[0] = "// ascsim: ignore(race, deadlock)";
+  const Findings found =
+      place_findings({race(1, 2), {.kind = Kind::deadlock, .site = 1}}, sources, false, true);
+  ASSERT_EQ(found.tally(), "1 error (1 ignored)");
+  EXPECT_EQ(found.standing[0].kind, Kind::deadlock);
+}
+
+TEST(Findings, StrictMakesErrorsOfWarningsButNotOfAdvice) {
+  FakeSources sources;
+  const std::vector<Finding> log{{.severity = Severity::advice, .site = 1},
+                                 {.severity = Severity::warning, .site = 2}};
+  EXPECT_EQ(place_findings(log, sources, false, false).tally(), "1 warning, 1 piece of advice");
+  EXPECT_EQ(place_findings(log, sources, true, false).tally(), "1 error, 1 piece of advice");
+}
+
+}  // namespace
+}  // namespace ascsim::traces

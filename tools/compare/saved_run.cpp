@@ -1,0 +1,65 @@
+#include "tools/compare/saved_run.h"
+
+#include <fmt/core.h>
+
+#include "tools/compare/json_file.h"
+
+namespace ascsim::compare {
+namespace {
+
+using boost::json::value;
+
+std::string place_of(const value& location) {
+  return fmt::format("{}:{:.0f}", text_at(location, "file"), number_at(location, "line"));
+}
+
+std::string trimmed_text(const value& entry) {
+  std::string text = has(entry, "text") ? text_at(entry, "text") : "";
+  text.erase(text.find_last_not_of(" \t") + 1);
+  return text.erase(0, text.find_first_not_of(" \t"));
+}
+
+void add_launch(const value& launch, SavedRun& run) {
+  ++run.launches;
+  if (has(launch, "finished") && launch.at("finished") != true) run.finished = false;
+  run.cycles += number_at(launch, "cycles");
+  run.microseconds += number_at(launch, "task_duration_us");
+  run.instructions += number_at(launch, "instructions");
+  run.kernel_cycles[text_at(launch, "kernel")] += number_at(launch, "cycles");
+  for (const auto& pipe : object_at(launch, "pipes")) {
+    run.busy[pipe.key()] += number_at(pipe.value(), "busy_cycles");
+    if (!has(pipe.value(), "stalls")) continue;
+    for (const auto& stall : object_at(pipe.value(), "stalls")) {
+      run.stalls[{pipe.key(), stall.key()}] += number_at(pipe.value().at("stalls"), stall.key_c_str());
+    }
+  }
+}
+
+}  // namespace
+
+SavedRun read_run(std::filesystem::path path) {
+  if (std::filesystem::is_directory(path)) path /= "report.json";
+  SavedRun run;
+  read_json_file(path, [&](const value& report) {
+    run.soc = text_at(report, "soc");
+    for (const value& launch : array_at(report, "launches")) add_launch(launch, run);
+    for (const value& finding : array_at(report, "findings")) {
+      const boost::json::array& locations = array_at(finding, "locations");
+      run.findings.push_back({text_at(finding, "kind"), text_at(finding, "severity"),
+                              text_at(finding, "message"),
+                              locations.empty() ? "" : place_of(locations.front()), trimmed_text(finding)});
+    }
+    if (has(report, "kernels") && !array_at(report, "kernels").empty()) {
+      run.bottleneck = text_at(array_at(report, "kernels").front(), "bottleneck");
+    }
+    if (!has(report, "lines")) return;
+    for (const value& line : array_at(report, "lines")) {
+      run.lines.push_back({place_of(line), trimmed_text(line),
+                           number_at(line, "busy_cycles") + number_at(line, "blocked_cycles"),
+                           number_at(line, "critical_cycles")});
+    }
+  });
+  return run;
+}
+
+}  // namespace ascsim::compare

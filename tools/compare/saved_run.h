@@ -1,0 +1,45 @@
+// A report.json, read back.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ascsim::compare {
+
+struct SavedFinding {
+  std::string kind;
+  std::string severity;
+  std::string message;
+  std::string place;  // "add.asc:14"
+  std::string text;   // of that line
+};
+
+struct SavedLine {
+  std::string place;
+  std::string text;
+  double cycles = 0;  // busy and blocked
+  double critical = 0;
+};
+
+/// Figures are sums over the launches.
+struct SavedRun {
+  std::string soc;
+  std::size_t launches = 0;
+  bool finished = true;
+  double cycles = 0;
+  double microseconds = 0;
+  double instructions = 0;
+  std::map<std::string, double> kernel_cycles;
+  std::map<std::string, double> busy;                            // by pipe
+  std::map<std::pair<std::string, std::string>, double> stalls;  // by pipe and cause
+  std::vector<SavedLine> lines;
+  std::vector<SavedFinding> findings;
+  std::string bottleneck;  // of the kernel with the most cycles
+};
+
+/// `path` is an output folder or the file itself. Throws std::runtime_error that says what is wrong with it.
+SavedRun read_run(std::filesystem::path path);
+
+}  // namespace ascsim::compare
