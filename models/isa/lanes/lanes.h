@@ -19,7 +19,7 @@ constexpr Flags rounding(Round mode) { return static_cast<Flags>(mode); }
 constexpr Round round_of(Flags flags) { return static_cast<Round>(flags & 7); }
 /// Overflow and infinity give the largest number, and NaN gives 0. Float results never saturate.
 inline constexpr Flags kSaturate = 8;
-/// Subnormal operands and results count as zero. Heeded by div, rdiv and the functions from exp to rsqrt.
+/// Subnormal operands and results count as zero. Heeded by div, rdiv and the functions exp to reciprocal.
 inline constexpr Flags kFlush = 16;
 /// With `kSaturate`, a NaN that is converted to an 8-bit float stays one.
 inline constexpr Flags kKeepNan = 32;

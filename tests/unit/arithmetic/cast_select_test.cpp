@@ -47,6 +47,21 @@ TEST(Cast, APairOrModeThatTheArchitectureLacksIsNamed) {
               HasSubstr("has no mode CAST_NONE"));
 }
 
+TEST(Cast, ComplexNumbersConvertPartByPart) {
+  EXPECT_EQ(run(kNewer,
+                [] {
+                  const auto wide = tensor<complex64>(0, {{2049.5, -0.5}});
+                  const auto narrow = tensor<complex32>(1);
+                  Cast(narrow, wide, CAST_FLOOR, 2);
+                  EXPECT_LANES(narrow.ReinterpretCast<half>()[2], 2048, -0.5, 0);
+                  Cast(wide, narrow, CAST_NONE, 1);
+                  Cast(wide[4], wide[4], CAST_FLOOR, 1);
+                  EXPECT_LANES(wide.ReinterpretCast<float>(), 2048, -0.5, 2049.5);
+                  EXPECT_LANES(wide[4].ReinterpretCast<float>(), 2049, -1, 2049.5);
+                }),
+            "");
+}
+
 TEST(Cast, Int32ToHalfIsScaled) {
   EXPECT_EQ(run(kOlder,
                 [] {
