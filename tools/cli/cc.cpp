@@ -146,7 +146,7 @@ bool take_compile_option(Arguments& arguments, BuildOptions& build) {
   } else if (arguments.option("-U", value)) {
     build.compile_flags.push_back("-U" + value);
   } else if (arguments.peek().starts_with("-O")) {
-    build.level = arguments.take().substr(2);
+    build.level = parse_level(arguments.take().substr(2));
   } else if (arguments.peek().starts_with("-g")) {
     build.debug = arguments.take() != "-g0";
   } else if (arguments.flag({"--verbose", "-v"})) {

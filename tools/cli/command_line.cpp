@@ -50,7 +50,7 @@ void set_build_option(BuildOptions& build, const std::string& key, const std::st
   if (key == "-I") build.include_folders.push_back(value);
   if (key == "-L") build.link_flags += {"-L", value, "-Xlinker", "-rpath", "-Xlinker", fs::absolute(value)};
   if (key == "-l") build.link_flags.push_back("-l" + value);
-  if (key == "-O") build.level = value;
+  if (key == "-O") build.level = parse_level(value);
   if (key == "std") build.standard = value;
   if (key == "cce-auto-sync") build.auto_sync = parse_auto_sync(value);
   if (key == "compiler") build.compiler = value;

@@ -24,7 +24,7 @@ Shelf programs() { return {cache_folder() / "programs", 500}; }
 /// a new cache does not have to make it again.
 Shelf precompiled_headers() {
   const fs::path in_build_folder = home_folder() / "precompiled";
-  return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 6};
+  return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 8};
 }
 
 std::string preprocess(const Compiler& compiler, const Words& arguments) {
@@ -135,6 +135,13 @@ bool parse_auto_sync(const std::string& value) {
   return value == "on";
 }
 
+std::string parse_level(const std::string& value) {
+  if (value.size() > 1 || value.find_first_not_of("0123sg") != std::string::npos) {
+    throw std::runtime_error(fmt::format("-O takes 0, 1, 2, 3, s or g, not '{}'", value));
+  }
+  return value;
+}
+
 bool is_source(const fs::path& path) {
   const Words extensions = {".asc", ".cpp", ".cc", ".cxx", ".c", ".cce"};
   return std::ranges::find(extensions, path.extension().string()) != extensions.end();
@@ -158,10 +165,14 @@ Object compile(const fs::path& source, const BuildOptions& options) {
     return compile_with_chosen_compiler(source, options);
   } catch (const CompileError& error) {
     if (!only_clang_accepts(error.what())) throw;
+    if (options.compiler.empty() && is_on_path("clang++")) {
+      BuildOptions with_clang = options;
+      with_clang.compiler = "clang++";
+      return compile_with_chosen_compiler(source, with_clang);
+    }
     throw CompileError(
         std::string(error.what()) +
-        "note: the vendor's compiler accepts this, and so does clang: add --compiler clang++, or "
-        "set ASCSIM_CXX=clang++\n");
+        "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n");
   }
 }
 

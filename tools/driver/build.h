@@ -37,6 +37,7 @@ class CompileError : public std::runtime_error {
 /// These throw with the valid values.
 Arch parse_arch(const std::string& name);
 bool parse_auto_sync(const std::string& value);
+std::string parse_level(const std::string& value);
 
 bool is_source(const fs::path& path);
 

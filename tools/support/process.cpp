@@ -36,6 +36,8 @@ Ending execute(const Process& process) {
   return WIFSIGNALED(code) ? Ending{.signal = WTERMSIG(code)} : Ending{.status = WEXITSTATUS(code)};
 }
 
+bool is_on_path(const std::string& name) { return !bp::search_path(name).empty(); }
+
 std::filesystem::path find_program(const std::string& name) {
   const std::string path = name.find('/') == std::string::npos ? bp::search_path(name).string() : name;
   if (access(path.c_str(), X_OK) != 0) throw std::runtime_error("cannot find the program " + name);

@@ -33,6 +33,8 @@ struct Ending {
 /// Waits for the process, which never outlives ascsim.
 Ending execute(const Process& process);
 
+bool is_on_path(const std::string& name);
+
 /// Looks on PATH unless `name` holds a slash. Throws if there is no such program.
 std::filesystem::path find_program(const std::string& name);
 

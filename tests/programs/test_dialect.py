@@ -1,0 +1,180 @@
+"""The language extensions, under both compilers."""
+
+import pytest
+
+PROGRAM = r"""
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "kernel_tiling/kernel_tiling.h"
+#include "basic_api/kernel_operator_list_tensor_intf.h"
+#include "lib/matmul_intf.h"
+#include <cassert>
+using namespace AscendC;
+
+struct Tiling { int32_t base; int32_t step; };
+__BLOCK_LOCAL__ __inline__ int32_t calls = 10;
+__ubuf__ int32_t shared_row[8];
+extern __ubuf__ int32_t heap[];
+
+__host_aicore__ inline int32_t Twice(int32_t x) { return 2 * x; }
+
+extern "C" __global__ __aicore__ void by_value(__gm__ int32_t* __restrict out, Tiling t, int64_t wide, GM_ADDR none) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  if ASCEND_IS_AIC { return; }
+  t.base += t.step * block_idx;
+  assert(none == nullptr, "block %d", 1);
+  if (likely(g_coreType == AIV)) out[block_idx * 128] = t.base + wide;
+}
+
+namespace ops {
+template <class T, int N>
+__schedmode__(1) __global__ __mix__(0, 1) void deduced(__gm__ T* out, const std::integral_constant<int, N>) {
+  out[block_idx * 128] = Twice(N) + max(sizeof(T), 1) + min(int(sqrt(16.0f)), 9) + abs(-0.5f) * 2 + strlen(__func__);
+}
+}
+
+__aicore__ inline void Remember(int32_t value) { shared_row[1] = value; ++calls; }
+
+__vector__ __global__ void per_block(__gm__ int32_t* out) {
+  __ubuf__ int32_t a[8], b[2][8];
+  a[0] = 100;
+  b[1][7] = 1000;
+  heap[15] = 10000;
+  Remember(block_idx);
+  SyncAll();
+  Remember(shared_row[1] + 1);
+  out[block_idx * 128] = a[0] + b[1][7] + heap[15] + shared_row[1] + calls + sizeof b;
+}
+
+#define LAUNCH(kernel, ...) kernel<<<2, nullptr, stream>>>(__VA_ARGS__)
+
+int main() {
+  aclrtSetDevice(0);
+  aclrtStream stream;
+  aclrtCreateStream(&stream);
+  int32_t* out;
+  aclrtMalloc((void**)&out, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
+  const auto show = [&] {
+    int32_t host[256];
+    aclrtSynchronizeStream(stream);
+    aclrtMemcpy(host, 1024, out, 1024, ACL_MEMCPY_DEVICE_TO_HOST);
+    std::printf("%d %d\n", host[0], host[128]);
+  };
+  int evaluated = 0;
+  void* l2ctrl = nullptr;
+  by_value<<<2,
+             l2ctrl,
+             stream>>>(out, {5, 3}, ++evaluated, 0);
+  show();
+  if (evaluated == 1) LAUNCH(ops::deduced, out, std::integral_constant<int, 50>{}); else return 1;
+  show();
+  const auto pointer = per_block;
+  for (int i = 0; i < 2; ++i) pointer<<<2, 64, stream>>>(out), show();
+  std::puts("k<<<1>>>()");
+}
+"""
+
+VECTOR_LOOPS = """
+#define BODY { Reg::LoadAlign(r, p + 64 * i); Reg::Adds(r, r, 1.0f, all); Reg::StoreAlign(p + 64 * i, r, all); }
+#define LOOP Reg::RegTensor<float> r; auto all = Reg::CreateMask<float>(); for (uint16_t i = 0; i < 4; ++i) BODY
+__simd_vf__ inline void Direct(__ubuf__ float* p) { LOOP }
+__aicore__ inline void Plain(__local_mem__ float* p) { LOOP }
+
+__global__ __vector__ void kernel(GM_ADDR gm) {
+  LocalTensor<float> a(TPosition::VECCALC, 0, 256);
+  Duplicate(a, 0.0f, 256);
+  PipeBarrier<PIPE_ALL>();
+  auto p = (__ubuf__ float*)a.GetPhyAddr();
+  if (FORM == 0) Direct(p);
+  if (FORM == 1) asc_vf_call<Direct>(p);
+  if (FORM == 2) VF_CALL<Plain>(p);
+  if (FORM == 3) __VEC_SCOPE__ { LOOP } else if (FORM == 4) __VEC_SCOPE__ { Plain(p); }
+  PipeBarrier<PIPE_ALL>();
+  printf("%d", (int)(a.GetValue(0) + a.GetValue(255)));
+}
+"""
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def compiler(request):
+    return request.param
+
+
+def test_keywords_launches_and_per_block_variables(ascsim, compiler):
+    ascsim.write("k.asc", PROGRAM)
+    result = ascsim("run", "k.asc", "--compiler", compiler)
+    deduced = 100 + 4 + 4 + 1 + len("deduced")
+    per_block = 11100 + 1 + 12 + 64
+    assert result.stdout.splitlines() == [
+        "6 9",
+        f"{deduced} {deduced}",
+        f"{per_block} {per_block + 1}",
+        f"{per_block} {per_block + 1}",
+        "k<<<1>>>()",
+    ]
+    assert [launch["kernel"] for launch in result.launches] == ["by_value", "deduced", "per_block", "per_block"]
+    assert "warning" not in result.stderr
+
+
+def test_every_way_into_a_vector_function_records_the_same(ascsim):
+    ascsim.write_kernel("k.asc", '#define FORM atoi(getenv("FORM"))\n' + VECTOR_LOOPS)
+    results = [ascsim("run", "k.asc", env={"FORM": str(form)}) for form in range(5)]
+    assert all(result.stdout.endswith("2") for result in results)
+    vector_work = {(r.launches[0]["vf_instructions"], r.launches[0]["pipes"]["V"]["busy_cycles"]) for r in results}
+    assert len(vector_work) == 1
+
+
+def test_raw_accesses_are_seen_on_the_users_lines_only(ascsim, compiler):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+template <class T> __aicore__ inline float Read(__gm__ T* p) {
+  return p[(1 << 20) / sizeof(T)];  // past
+}
+__global__ __vector__ void kernel(GM_ADDR gm) {
+  auto lambda = [&](int) mutable { return gm[(1 << 20) + 8]; };  // lambda
+  char copy[48];
+  const int which = atoi(getenv("WHICH"));
+  if (which == 0) gm[0] = Read((__gm__ half*)gm);  // half
+  if (which == 1) gm[1] = lambda(0);  // call
+  if (which == 2) memcpy(copy, gm + (1 << 20) - 8, sizeof copy), gm[2] = copy[which];  // copy
+}
+""",
+    )
+    for which, marks in enumerate([["// past", "// half"], ["// lambda", "// call"], ["// copy"]]):
+        result = ascsim("run", "k.asc", "--compiler", compiler, env={"WHICH": str(which)}, status=3)
+        assert result.kinds[0] == "out-of-bounds"
+        assert result.lines(result.findings[0]) == [ascsim.line_of("k.asc", mark) for mark in marks]
+
+
+@pytest.mark.parametrize("level", ["-O1", "-O3"])
+def test_only_device_code_is_instrumented(ascsim, level):
+    ascsim.write("host.asc", "void f(std::vector<half>& v) { for (half& x : v) x = x * x; v.resize(9); }")
+    ascsim.write("device.asc", "__aicore__ void f(__gm__ int* p) { ++*p; }")
+    ascsim("cc", "-c", level, "host.asc", "device.asc")
+    assert "__tsan_read" not in ascsim.execute("nm", "host.o").stdout
+    assert "__tsan_read" in ascsim.execute("nm", "device.o").stdout
+
+
+def test_code_that_only_clang_accepts_runs_anyway(ascsim):
+    ascsim.write(
+        "k.asc",
+        "struct S { template <int> int f() { return 1; } template <> int f<0>() { return 0; } };\n"
+        "int main() { return S().f<0>(); }",
+    )
+    ascsim("run", "k.asc")
+    assert "clang" in ascsim("run", "k.asc", "--compiler", "g++", status=2).stderr
+
+
+def test_a_programs_own_min_is_kept(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        "__aicore__ inline int min(int, int) { return 42; }\n"
+        '__global__ __vector__ void kernel(GM_ADDR) { printf("<%d %d>", min(1, 2u), max(1, 2)); }',
+    )
+    assert "<42 2>" in ascsim("run", "k.asc").stdout
+
+
+def test_calling_a_kernel_without_launching_it_is_an_error(ascsim):
+    ascsim.write("k.asc", "__global__ __vector__ void kernel() {}\nint main() { kernel(); }")
+    assert "called like a host function" in ascsim("run", "k.asc", status=3).stderr
