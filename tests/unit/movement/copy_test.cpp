@@ -312,6 +312,22 @@ TEST_F(Copies, NdDmaFollowsAnyStridesAndPadsEachAxis) {
   }
 }
 
+TEST(NdDmaTiming, RepeatingOneElementCostsAsMuchAsReadingThemAll) {
+  const auto cycles = [](std::uint64_t src_stride) {
+    Bench bench(Arch::dav_3510);
+    float* memory = bench.gm<float>(kBytes);
+    return bench
+        .run([&] {
+          GlobalTensor<float> src;
+          src.SetGlobalBuffer(memory);
+          DataCopy(LocalTensor<float>(TPosition::VECIN, 0, kBytes), src,
+                   NdDmaParams<float, 1>{{{src_stride}, {1}, {kBytes}}, 0});
+        })
+        .cycles;
+  };
+  EXPECT_NEAR(cycles(0), cycles(1), 1);
+}
+
 TEST_F(Copies, SlicesPickPiecesOfEveryOtherRow) {
   const SliceInfo spread[] = {{16, 70, 7, 3, 87}, {0, 2, 1, 1, 3}};
   const SliceInfo packed[] = {{0, 47, 0, 3, 48}, {0, 1, 0, 1, 2}};
