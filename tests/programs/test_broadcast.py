@@ -8,7 +8,7 @@ import pytest
 DTYPES = {"float": np.float32, "half": np.float16, "int8": np.int8, "uint8": np.uint8}
 OPS = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 METHODS = {"dav-2201": ["auto", "static", "copy"], "dav-3510": ["auto", "static", "copy", "dynamic", "nddma"]}
-CASES = {"dav-2201": 144, "dav-3510": 180}
+CASES = {"dav-2201": 140, "dav-3510": 180}  # not counting those that the static method must refuse
 
 
 @pytest.fixture(scope="module")
@@ -75,12 +75,14 @@ def check(broadcast, arch, a, b, op, *options):
 
 def test_random_cases_equal_numpy(broadcast, arch):
     random = np.random.default_rng(int(arch[-4:]))
-    for case in range(CASES[arch]):
+    case = compared = 0
+    while compared < CASES[arch]:
         dtype = list(DTYPES.values())[case % 4]
         method = METHODS[arch][case % len(METHODS[arch])]
         a, b = (random_values(random, shape, dtype) for shape in random_shapes(random))
         cores = ["--cores", random.integers(1, 4)] if random.random() < 0.5 else []
-        check(broadcast, arch, a, b, random.choice(list(OPS)), "--method", method, *cores)
+        compared += check(broadcast, arch, a, b, random.choice(list(OPS)), "--method", method, *cores).status == 0
+        case += 1
 
 
 @pytest.mark.parametrize(
