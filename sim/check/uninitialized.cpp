@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "models/isa/vector_function.h"
@@ -26,6 +27,7 @@ void Uninitialized::begin_block(Place place) {
   core.undefined.fill(ub_bytes_);
   core.twin.clear();
   core.first_read.clear();
+  core.undefined_sum.reset();
 }
 
 void Uninitialized::copy_defined(Core& core, const std::uint8_t* ub, Range range) {
@@ -67,6 +69,7 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
   isa::VectorResults results = *memory.results;
   isa::Memory twin{core.twin.data(), ub_bytes_, &results, kTwinByte, true};
   instruction.execute(twin);
+  core.twin_sum = results.accumulator;
 
   const Site earlier = byte ? core.first_read[*byte / kBlockBytes] : 0;
   // Padding that a copy leaves undefined has not been read by anything yet.
@@ -82,6 +85,11 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
 
 void Uninitialized::after_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
+  // A sum that declares no destination after its source has only the register.
+  if (rehearsed_ && core.twin_sum != memory.results->accumulator &&
+      step.instruction->footprint().back().mode == Mode::read) {
+    core.undefined_sum = rehearsed_;
+  }
   for_each_ub_run(*step.instruction, false, [&](Range run) {
     core.undefined.erase(run);
     if (!rehearsed_ || std::memcmp(&core.twin[run.begin], memory.ub + run.begin, run.size()) == 0) return;
@@ -96,6 +104,12 @@ void Uninitialized::after_execute(Place place, const Step& step, const isa::Memo
 void Uninitialized::scalar_access(Place place, const ScalarEvent& event) {
   Core& core = cores_[place.core];
   const Range bytes = event.access.bytes;
+  if (const std::optional<Site> first_read = std::exchange(core.undefined_sum, std::nullopt)) {
+    std::memcpy(&core.twin[bytes.begin], &core.twin_sum, std::min(bytes.size(), sizeof core.twin_sum));
+    for (std::uint64_t byte = bytes.begin; byte < bytes.end; ++byte) core.undefined.insert(byte);
+    core.first_read[bytes.begin / kBlockBytes] = *first_read;
+    return;
+  }
   if (event.access.mode != Mode::read) return core.undefined.erase(bytes);
   // A longer read copies a struct, whose padding is never used.
   if (bytes.size() > sizeof(std::uint64_t)) return;

@@ -30,6 +30,9 @@ class Uninitialized {
     ByteSet undefined;
     std::vector<std::uint8_t> twin;  // holds the undefined bytes; empty until there is a rehearsal
     std::vector<Site> first_read;    // by block; 0 for bytes that were never written
+    // On dav-2201, ReduceSum leaves its sum in a register, and the next scalar access stores it.
+    std::uint64_t twin_sum = 0;
+    std::optional<Site> undefined_sum;  // its first read, if it depends on undefined bytes
   };
 
   static void copy_defined(Core& core, const std::uint8_t* ub, Range range);

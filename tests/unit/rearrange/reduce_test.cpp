@@ -167,6 +167,20 @@ TEST(ReduceSum, OrdersItsScalarStoreWithoutAutomaticSynchronisation) {
   EXPECT_EQ(bench.report(), "");
 }
 
+TEST(ReduceSum, OfUnwrittenBytesIsReportedWhenItIsUsed) {
+  for (const Arch arch : kBothArchs) {
+    for (const int count : {40, 64}) {
+      Bench bench(arch);
+      bench.run([&] {
+        write_ub(kA, std::vector<float>(40, 1));
+        ReduceSum(at<float>(kB), at<float>(kA), at<float>(kC), count);
+        at<float>(kB).GetValue(0);
+      });
+      EXPECT_THAT(bench.report(), ContainsRegex(count == 40 ? "^$" : "^uninitialized: .*computed from"));
+    }
+  }
+}
+
 template <class T>
 void check_extremes(UbOracle& ub) {
   constexpr uint32_t kCount = 777;
