@@ -10,17 +10,20 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
       ordering_(chip.cores),
       reporter_(findings, chip.cores),
       ub_(reporter_, chip.cores),
-      gm_(reporter_, chip.cores),
+      polling_(chip.cores),
+      gm_(reporter_, polling_, chip.cores),
       flags_(findings, chip.cores),
       uninitialized_(chip.cores, chip.ub.bytes),
       scalar_stamps_(chip.cores) {}
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   ordering_.begin_launch(launch.blocks);
+  polling_.begin_launch();
   gm_.begin_launch();
 }
 
 void Checker::on_launch_end(const LaunchResult& /*result*/) {
+  gm_.end_launch();
   const FindingLog uninitialized = uninitialized_.take();
   if (!reporter_.any()) {
     for (const Finding& finding : uninitialized.all()) findings_.add(finding);
@@ -33,6 +36,7 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
   ordering_.begin_block(place);
   reporter_.begin_block(place);
   ub_.begin_block(place);
+  polling_.begin_block(place);
   flags_.begin_block(place);
   uninitialized_.begin_block(place);
 }
@@ -46,6 +50,7 @@ void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) 
 void Checker::on_issue(Place place, const Step& step) {
   scalar_stamps_[place.core] = step.index + 1;
   ordering_.issue(place, step);
+  polling_.issue(place, step);
   if (step.instruction) return;
   flags_.issue(place, step);
   if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step.sync);
@@ -106,12 +111,18 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   } else if (uncached) {
     gm_.direct(accessor, region, access.mode);
   } else {
+    const bool meets = polling_.access(place, event);
     gm_.cached(accessor, access.bytes, access.mode);
+    // A fetch that does not poll is reported as a race itself, so what follows from it need not be.
+    if (meets) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
   }
 }
 
 void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site /*site*/) {
-  gm_.clean(place, gm_offset, scalar_stamps_[place.core]);
+  const Stamp stamp = scalar_stamps_[place.core];
+  gm_.clean(place, gm_offset, stamp);
+  for (const std::uint64_t word : polling_.clean(place, gm_offset))
+    ordering_.meet_at(place, word, Mode::write, stamp);
 }
 
 void Checker::on_buffer(Place place, Range ub_bytes, Site site) {

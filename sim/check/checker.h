@@ -32,6 +32,7 @@ class Checker final : public Observer {
   Ordering ordering_;
   RaceReporter reporter_;
   UbRaces ub_;
+  Polling polling_;
   GmRaces gm_;
   FlagChecker flags_;
   Uninitialized uninitialized_;

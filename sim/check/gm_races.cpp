@@ -30,6 +30,14 @@ void GmRaces::begin_launch() {
   dirty_.clear();
 }
 
+void GmRaces::end_launch() {
+  for (const auto& [sites, doubt] : doubts_) {
+    const bool polls = polling_.repeats(doubt.fetch) || (doubt.saw_write && polling_.takes_over(doubt.fetch));
+    if (!polls) doubt.report();
+  }
+  doubts_.clear();
+}
+
 void GmRaces::report(const Accessor& accessor, const GmAuthor& author, Range theirs, Stamp stamp, Range ours,
                      Mode mode, bool by_cache) {
   if (std::ranges::count(reported_, author.site) != 0) return;
@@ -43,11 +51,18 @@ void GmRaces::report(const Accessor& accessor, const GmAuthor& author, Range the
   const Party current = accessor.doing(mode, ours);
   const Range common =
       theirs.overlaps(ours) ? shared_part(theirs, ours) : line_bytes(ours.begin / kCacheLineBytes);
-  if (by_cache) {
-    reporter_.report(accessor.place, Race::Scope::data_cache, Space::gm, common, known, current);
-  } else {
-    reporter_.report(accessor.place, Space::gm, common, known, current);
-  }
+  const auto tell = [=, this, place = accessor.place] {
+    if (by_cache) {
+      reporter_.report(place, Race::Scope::data_cache, Space::gm, common, known, current);
+    } else {
+      reporter_.report(place, Space::gm, common, known, current);
+    }
+  };
+  const RaceEnd& reader = mode == Mode::read ? current.end : known.end;
+  const bool between_scalar_units =
+      known.end.block != current.end.block && known.end.pipe == Pipe::s && current.end.pipe == Pipe::s;
+  if (!between_scalar_units || reader.mode != Mode::read || !polling_.fetches(reader.site)) return tell();
+  doubts_.try_emplace({known.end.site, current.end.site}, Doubt{reader.site, mode == Mode::read, tell});
 }
 
 void GmRaces::check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode) {

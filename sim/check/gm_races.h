@@ -1,12 +1,14 @@
 // Races on GM: between cores, between the pipes of one, and through the scalar units' data caches.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "sim/check/gm_history.h"
+#include "sim/check/polling.h"
 #include "sim/check/ub_races.h"
 
 namespace ascsim::check {
@@ -15,9 +17,12 @@ namespace ascsim::check {
 /// cleaned.
 class GmRaces {
  public:
-  GmRaces(RaceReporter& reporter, std::uint32_t cores) : reporter_(reporter), cores_(cores) {}
+  GmRaces(RaceReporter& reporter, const Polling& polling, std::uint32_t cores)
+      : reporter_(reporter), polling_(polling), cores_(cores) {}
 
   void begin_launch();
+  /// Reports the races of fetches that did not turn out to be polling.
+  void end_launch();
   /// Goes around the data cache: a transfer, or an uncached scalar access.
   void direct(const Accessor& accessor, const Region& region, Mode mode);
   void cached(const Accessor& accessor, Range bytes, Mode mode);
@@ -34,6 +39,12 @@ class GmRaces {
     std::uint64_t bytes;  // one bit each
   };
 
+  struct Doubt {
+    Site fetch;
+    bool saw_write;
+    std::function<void()> report;
+  };
+
   using Lines = std::map<std::uint64_t, Clock>;  // what was known when each was loaded
 
   void check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode);
@@ -43,6 +54,8 @@ class GmRaces {
               Mode mode, bool by_cache);
 
   RaceReporter& reporter_;
+  const Polling& polling_;
+  std::map<std::pair<Site, Site>, Doubt> doubts_;
   GmHistory history_;
   std::vector<Lines> cores_;
   std::multimap<std::uint64_t, Dirty> dirty_;  // by line

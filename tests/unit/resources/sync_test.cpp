@@ -1,4 +1,5 @@
 #include "ascsim/api/cross_core.h"
+#include "ascsim/api/scalar.h"
 #include "tests/unit/resources/support.h"
 
 namespace ascsim::test {
@@ -72,6 +73,41 @@ TEST(BetweenCores, EachKindOfMeetingOrdersStoresBeforeLoads) {
 TEST(BetweenCores, NoMeetingOrAFlagOnTheWrongPipeIsARace) {
   EXPECT_THAT(exchange_rows(kOld, [](int*) {}), testing::AllOf(HasSubstr("race"), HasSubstr("wrong rows")));
   EXPECT_THAT(exchange_rows(kOld, meet_by_flag<0, PIPE_V>), HasSubstr("race"));
+}
+
+/// Block 0 stores a row and raises a flag through its cache. Block 1 fetches the flag and loads the row.
+std::string pass_cached_flag(bool polls, bool waits_for_store, Cycles reader_delay) {
+  Bench bench(kOld);
+  int* rows = bench.gm(counting(3 * kRow));
+  const GlobalTensor<int> flag = global(bench.gm(std::vector<int>(16)));
+  bench.run(
+      [&] {
+        if (GetBlockIdx() == 0) {
+          move_row(rows + kRow, rows);
+          if (waits_for_store) PipeBarrier<PIPE_ALL>();
+          isa::spend(3000);
+          flag.SetValue(0, 1);
+          DataCacheCleanAndInvalid<int, CacheLine::SINGLE_CACHE_LINE>(flag);
+        } else {
+          isa::spend(reader_delay);
+          do {
+            DataCacheCleanAndInvalid<int, CacheLine::SINGLE_CACHE_LINE>(flag);
+          } while (flag.GetValue(0) == 0 && polls);
+          move_row(rows + 2 * kRow, rows + kRow);
+        }
+        PipeBarrier<PIPE_ALL>();
+      },
+      2);
+  return bench.report();
+}
+
+TEST(BetweenCores, ACachedFlagOrdersFinishedWorkIfItIsPolled) {
+  constexpr Cycles kLate = 50000;
+  EXPECT_EQ(pass_cached_flag(true, true, 0), "");
+  EXPECT_EQ(pass_cached_flag(true, true, kLate), "");
+  EXPECT_THAT(pass_cached_flag(true, false, 0), testing::ContainsRegex("^race.*DataCopy on MTE2"));
+  EXPECT_THAT(pass_cached_flag(false, true, 0), testing::ContainsRegex("race.*SetValue on S"));
+  EXPECT_THAT(pass_cached_flag(false, false, kLate), testing::ContainsRegex("race.*GetValue on S"));
 }
 
 TEST(BetweenCores, TheSoftwareBarrierCanJoinSomeCoresOnly) {
