@@ -18,6 +18,30 @@ __global__ __vector__ void kernel(GM_ADDR gm) {
 }
 """
 
+SYSTEM_CALLS = """
+__simd_vf__ inline void squeeze_all(__ubuf__ half* data) {
+  Reg::RegTensor<half> x;
+  Reg::UnalignRegForStore pending;
+  Reg::MaskReg all = Reg::CreateMask<half>();
+  Reg::LoadAlign(x, data);
+  Reg::Squeeze<half, Reg::GatherMaskMode::STORE_REG>(x, x, all);
+  Reg::StoreUnAlign<half, Reg::PostLiteral::POST_MODE_UPDATE>(data + 128, x, pending);
+}
+
+__global__ __vector__ void kernel(GM_ADDR gm) {
+  LocalTensor<half> x(TPosition::VECCALC, 0, 256);
+  NumericLimits<half>::Lowest(x, 128);
+  const half lowest = x.GetValue(127);
+  squeeze_all((__ubuf__ half*)x.GetPhyAddr());
+  const int64_t squeezed = GetSpr<SpecialPurposeReg::AR>();
+  ClearSpr<SpecialPurposeReg::AR>();
+  SetSysWorkspace(gm);
+  printf("%f %d %d %d\\n", lowest, squeezed, GetSpr<SpecialPurposeReg::AR>(),
+         GetUserWorkspace(gm) - GetSysWorkSpacePtr());
+  PipeBarrier<PIPE_ALL>();
+}
+"""
+
 
 def test_an_element_reference_is_synchronised_like_get_value(ascsim):
     ascsim.write_kernel("k.asc", REFERENCES)
@@ -37,3 +61,9 @@ def test_a_failed_assertion_is_a_finding_unless_debug_output_is_off(ascsim):
     assert result.lines(result.findings[0])[0] == ascsim.line_of("k.asc", "assert(")
 
     assert ascsim("run", "k.asc", "-DASCENDC_DUMP=0").stdout == ""
+
+
+def test_calls_that_rest_on_the_vector_pipe_or_the_workspace(ascsim):
+    ascsim.write_kernel("k.asc", SYSTEM_CALLS)
+    result = ascsim("run", "k.asc")
+    assert (result.stdout, result.kinds) == ("-65504.000000 256 0 16777216\n", [])

@@ -184,5 +184,13 @@ ASCSIM_API void asc_mark_stamp(std::uint16_t /*idx*/ = fixed_idx) {
     ASSERT(condition);                 \
   } while (false)
 
+#ifdef ASCENDC_TRACE_ON
+#define TRACE_START(...) ::ascsim::api::ignore_profiler_mark("TRACE_START")
+#define TRACE_STOP(...) ::ascsim::api::ignore_profiler_mark("TRACE_STOP")
+#else
+#define TRACE_START(...) void(0)
+#define TRACE_STOP(...) void(0)
+#endif
+
 // Logging exists only in the vendor's CPU mode.
 #define KERNEL_LOG(...) void(0)
