@@ -40,6 +40,23 @@ using RegisterKernel = void (*)(const RegisterOp& op, const Operands& operands);
 
 enum class RegisterClass : std::uint8_t { vector, mask, unaligned };
 
+/// How the bytes of an instruction's results depend on those of its sources.
+enum class Flow : std::uint16_t {
+  any,
+  same_lane,    // and a mask that it makes has no bit beyond its own active lanes
+  load,         // the results hold, in order, the `scalar` bytes at `address`
+  stream_load,  // an unaligned load, whose successor starts `scalar` bytes further on
+};
+
+/// Which lanes of its sources an instruction looks at. The default, all of them, is always safe.
+struct LaneUse {
+  static constexpr std::uint16_t kNoGate = 7;
+
+  Flow flow : 2 = Flow::any;
+  std::uint16_t gate : 3 = kNoGate;        // the source that is a mask on the sources before it
+  std::uint16_t reach : 9 = kVectorBytes;  // it works on no more leading bytes than this
+};
+
 struct RegisterOp {
   const Definition* definition = nullptr;
   RegisterKernel kernel = nullptr;
@@ -58,6 +75,7 @@ struct RegisterOp {
   std::uint8_t source_count = 0;
   std::uint8_t result_count = 0;
   RegisterClass result_class[kMaxResults]{};
+  LaneUse lanes;
   std::uint32_t sources[kMaxSources]{};  // value numbers within the VF; 0 was never written
 
   // Cycles from the VF's launch, filled in by the vector unit.

@@ -8,6 +8,7 @@
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/isa/reg/used_lanes.h"
 #include "models/isa/vf_execution.h"
 #include "models/isa/vf_scope.h"
 
@@ -121,6 +122,7 @@ void VectorFunction::execute(Memory& memory) const {
 
 void VectorFunction::refine(std::vector<Touch> touched) {
   touched_.insert(touched_.end(), touched.begin(), touched.end());
+  reg::trim_unused_loads(*this, touched_);
   Instruction::refine(touched_);
 }
 

@@ -214,7 +214,7 @@ void record(Call call, Register* dst, const Sources& sources, const void* caller
   recording.use_all(sources.a, shape);
   if (sources.b != nullptr) recording.use_all(sources.b, shape);
   if (sources.c != nullptr) recording.use_all(sources.c, shape);
-  recording.use(sources.mask);
+  recording.gate(sources.mask);
   if (call.mode != MaskMergeMode::MERGING) return recording.define_all(dst, shape);
 
   Register computed[2];
@@ -254,7 +254,7 @@ void add_with_carry(Shape shape, bool subtract, Register& carry, Register& dst, 
                     const Register& b, const Register* carry_in, const Register& mask) {
   Recording recording(*kCarrying[subtract][carry_in != nullptr], shape.type, carrying, ASCSIM_CALLER, 4,
                       subtract);
-  recording.use(a).use(b).use(mask);
+  recording.use(a).use(b).gate(mask);
   if (carry_in != nullptr) recording.use(*carry_in);
   recording.define(dst).define(carry, RegisterClass::mask);
 }
@@ -264,7 +264,7 @@ void multiply_wide(Shape shape, Register& low, Register& high, const Register& a
   Recording(kMultiplyWide, shape.type, both_halves, ASCSIM_CALLER, 4)
       .use(a)
       .use(b)
-      .use(mask)
+      .gate(mask)
       .define(low)
       .define(high);
 }
@@ -278,7 +278,7 @@ void modulus(Shape shape, Shape source_shape, Register& dst, const Register* src
   }
   set_lane_kernel(recording.op(), lanes::find(Op::abs, source_shape.type));
   recording.use_all(src, source_shape);
-  recording.use(mask).define(dst);
+  recording.gate(mask, Flow::any).define(dst);
 }
 
 void arange(Shape shape, bool decreasing, Register* dst, std::uint64_t least) {
@@ -301,7 +301,7 @@ Register compare(Shape shape, Relation relation, const Register* a, const Regist
   recording.use_all(a, shape);
   if (b != nullptr) recording.use_all(b, shape);
   Register result;
-  recording.use(mask).define(result, RegisterClass::mask);
+  recording.gate(mask).define(result, RegisterClass::mask);
   return result;
 }
 

@@ -156,13 +156,14 @@ class Converting : public Recording {
     }
     lineup.place = static_cast<std::uint8_t>(places > 1 ? place : 0);
 
+    op().options = static_cast<std::uint16_t>(lineup.wide() | flags << 4);
     op().source_type = from.type;
     op().scalar = std::bit_cast<std::uint64_t>(lineup);
     set_lane_kernel(op(), lanes::find_conversion(from.type, to.type));
   }
 
   void finish(Register* dst, const Register& mask) {
-    use(mask);
+    gate(mask);
     if (conversion_.mode == MaskMergeMode::MERGING) {
       warn_of_merging(*op().definition);
       use_all(dst, conversion_.to);

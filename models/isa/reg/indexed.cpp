@@ -97,6 +97,15 @@ class Indexed : public Recording {
                                             static_cast<std::uint8_t>(shape.lanes())});
     at(base, rest_of_ub(base, definition), kBlockBytes, variable);
   }
+
+  void use_index(Shape index_shape, const Register* index, const Register& mask) {
+    use_all(index, index_shape);
+    if (index_shape.lane_bytes() == lane_bytes(op())) {
+      gate(mask, Flow::any);
+    } else {
+      use(mask);
+    }
+  }
 };
 
 }  // namespace
@@ -108,8 +117,7 @@ void gather(Shape shape, Register* dst, const void* base, std::uint32_t element_
     stop(Kind::unsupported, fmt::format("Reg::Gather cannot put {}-byte elements in a register of {}",
                                         element_bytes, name(shape.type)));
   }
-  recording.use_all(index, index_shape);
-  recording.use(mask);
+  recording.use_index(index_shape, index, mask);
   recording.define_all(dst, shape);
 }
 
@@ -128,8 +136,7 @@ void scatter(Shape shape, void* base, const Register* src, Shape index_shape, co
   Indexed recording(kScatter, store_elements, shape, base, ub_element_bytes, index_shape, *src,
                     ASCSIM_CALLER);
   recording.use_all(src, shape);
-  recording.use_all(index, index_shape);
-  recording.use(mask);
+  recording.use_index(index_shape, index, mask);
 }
 
 }  // namespace ascsim::isa::reg

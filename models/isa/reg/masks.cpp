@@ -110,6 +110,7 @@ Register new_mask(Recorder& recorder) {
 Register generate(const Definition& definition, Shape shape, RegisterKernel kernel, std::uint32_t count,
                   const void* caller) {
   Recording recording(definition, shape.type, kernel, caller, shape.lane_bytes(), 0, count);
+  if (kernel == first_lanes) recording.flow(Flow::same_lane).reach(std::uint64_t{count} * shape.lane_bytes());
   return new_mask(recording);
 }
 
@@ -160,13 +161,15 @@ Register move_mask(Shape shape) {
 Register mask_from_vector(Shape shape, const Register& source, int part) {
   Recording recording(kFromVector, shape.type, from_vector, ASCSIM_CALLER, shape.lane_bytes(), 0, part);
   require_range(kFromVector.api, "offset", part, 0, 8 * shape.lane_bytes() - 1);
-  return new_mask(recording.use(source));
+  return new_mask(recording.use(source).reach((part + 1) * shape.lanes() / 8));
 }
 
 Register mask_logic(MaskLogic logic, const Register& src0, const Register& src1, const Register& mask) {
   const auto index = static_cast<std::uint32_t>(logic);
   Recording recording(*kLogic[index], DType::none, combine, ASCSIM_CALLER, 1, index);
-  return new_mask(recording.use(src0).use(src1).use(mask));
+  recording.use(src0).use(src1);
+  return new_mask(logic == MaskLogic::select ? recording.use(mask).flow(Flow::same_lane)
+                                             : recording.gate(mask));
 }
 
 Register pack_mask(HighLowPart part, const Register& source) {

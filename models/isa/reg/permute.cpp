@@ -97,9 +97,9 @@ void pick_lanes(const RegisterOp& op, const Operands& operands) {
   });
 }
 
-void end_masked(Recorder& recorder, MaskMergeMode mode, Register& dst, const Register* mask) {
+void end_masked(Recording& recorder, MaskMergeMode mode, Register& dst, const Register* mask) {
   if (mask != nullptr) {
-    recorder.use(*mask);
+    recorder.gate(*mask, recorder.op().lanes.flow);
     if (mode == MaskMergeMode::MERGING) recorder.use(dst);
   }
   recorder.define(dst);
@@ -108,8 +108,9 @@ void end_masked(Recorder& recorder, MaskMergeMode mode, Register& dst, const Reg
 void record_move(Shape shape, MaskMergeMode mode, Register* dst, const Register* src, const Register* mask,
                  const void* caller) {
   for (int i = 0; i < shape.registers; ++i) {
-    end_masked(Recording(kMove, shape.type, copy, caller, shape.lane_bytes()).use(src[i]), mode, dst[i],
-               mask);
+    Recording recording(kMove, shape.type, copy, caller, shape.lane_bytes());
+
+    end_masked(recording.use(src[i]).flow(Flow::same_lane), mode, dst[i], mask);
   }
 }
 
@@ -135,7 +136,7 @@ void duplicate(Shape shape, MaskMergeMode mode, Register* dst, std::uint64_t bit
   for (int i = 0; i < shape.registers; ++i) {
     Recording recording(kDuplicate, shape.type, fill_with_scalar, ASCSIM_CALLER, shape.lane_bytes(), 0,
                         bits >> (8 * i * shape.lane_bytes()));
-    end_masked(recording, mode, dst[i], mask);
+    end_masked(recording.flow(Flow::same_lane), mode, dst[i], mask);
   }
 }
 
@@ -149,6 +150,7 @@ void duplicate_lane(Shape shape, MaskMergeMode mode, HighLowPart lane, Register*
   for (int i = 0; i < shape.registers; ++i) {
     Recording recording(kDuplicateLane, shape.type, fill_with_lane, ASCSIM_CALLER, shape.lane_bytes(), 0,
                         lane == HighLowPart::HIGHEST ? shape.lanes() - 1 : 0);
+    if (lane == HighLowPart::LOWEST) recording.reach(shape.lane_bytes());
     end_masked(recording.use(src[i]), mode, dst[i], &mask);
   }
 }
@@ -178,6 +180,7 @@ void select(Shape shape, Register* dst, const Register* active, const Register* 
             const Register& mask) {
   for (int i = 0; i < shape.registers; ++i) {
     Recording(kSelect, shape.type, choose, ASCSIM_CALLER, shape.lane_bytes())
+        .flow(Flow::same_lane)
         .use(active[i])
         .use(inactive[i])
         .use(mask)

@@ -120,14 +120,14 @@ void running_count(const RegisterOp& op, const Operands& operands) {
 
 void count_values(const RegisterOp& op, const Operands& operands) {
   constexpr std::uint32_t kBins = kVectorBytes / sizeof(std::uint16_t);
-  const Mask mask(operands.source[2], 1);
+  const Mask mask(operands.source[1], 1);
   std::uint16_t counts[256]{};
-  for (std::uint32_t lane = 0; lane < kVectorBytes; ++lane) counts[operands.source[1][lane]] += mask[lane];
+  for (std::uint32_t lane = 0; lane < kVectorBytes; ++lane) counts[operands.source[0][lane]] += mask[lane];
   if (variant<bool>(op)) {
     for (int value = 1; value < 256; ++value) counts[value] += counts[value - 1];
   }
   for (std::uint32_t bin = 0; bin < kBins; ++bin) {
-    const int total = element<std::uint16_t>(operands.source[0], bin) + counts[op.scalar * kBins + bin];
+    const int total = element<std::uint16_t>(operands.source[2], bin) + counts[op.scalar * kBins + bin];
     set_element(operands.result[0], bin, static_cast<std::uint16_t>(total));
   }
 }
@@ -158,7 +158,7 @@ void reduce(Fold fold, Group group, Shape shape, Shape source_shape, MaskMergeMo
   }
   set_lane_kernel(recording.op(), lanes::find(kOps[static_cast<int>(fold)], shape.type));
   recording.use_all(src, source_shape);
-  recording.use(mask);
+  recording.gate(mask, Flow::any);
   recording.define_all(dst, shape);
 }
 
@@ -170,7 +170,7 @@ void histogram(Shape shape, Shape source_shape, int bin, bool cumulative, Regist
                const Register& mask) {
   Recording recording(kHistogram, source_shape.type, count_values, ASCSIM_CALLER, 1, cumulative, bin);
   require_result(kHistogram, source_shape.type, DType::u16, shape.type);
-  recording.use(dst).use(src).use(mask).define(dst);
+  recording.use(src).gate(mask, Flow::any).use(dst).define(dst);
 }
 
 }  // namespace ascsim::isa::reg

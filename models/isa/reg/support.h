@@ -45,6 +45,25 @@ class Recording : public Recorder {
     op().scalar = scalar;
   }
 
+  Recording& use(const Register& source) {
+    Recorder::use(source);
+    return *this;
+  }
+  /// Uses a mask outside whose lanes the sources named so far have no effect.
+  Recording& gate(const Register& mask, Flow flow = Flow::same_lane) {
+    op().lanes.flow = flow;
+    op().lanes.gate = op().source_count;
+    return use(mask);
+  }
+  Recording& flow(Flow flow) {
+    op().lanes.flow = flow;
+    return *this;
+  }
+  Recording& reach(std::uint64_t bytes) {
+    op().lanes.reach = bytes < kVectorBytes ? bytes : kVectorBytes;
+    return *this;
+  }
+
   void use_all(const Register* source, Shape shape) {
     use(source[0]);
     if (shape.paired()) use(source[1]);

@@ -182,6 +182,7 @@ class Transfer : public Recording {
       : Recording(definition, shape.type, mode.kernel, caller,
                   mode.lane_bytes != 0 ? mode.lane_bytes : shape.lane_bytes(), 0, mode.ub_bytes) {
     at(pointer, mode.ub_bytes, std::min(mode.ub_bytes, kBlockBytes), variable);
+    if (definition.unit == Unit::vf_load && mode.kernel != load_and<repeat_block>) flow(Flow::load);
   }
 };
 
@@ -274,7 +275,11 @@ void store(Shape shape, StoreDist dist, void* to, const Register* src, const Reg
   if (!shape.paired()) {
     Transfer transfer(kStore, shape, mode, to, *src, caller);
     transfer.use(*src);
-    if (mode.kernel != store_plain) transfer.use(mask);
+    if (mode.kernel == store_plain) {
+      transfer.reach(mode.ub_bytes);
+    } else {
+      transfer.gate(mask, Flow::any);
+    }
     return;
   }
   // An interleaving store takes no mask, so a pair is put in memory order first.
@@ -300,7 +305,7 @@ void store_blocks(Shape shape, void* to, const Register& src, std::uint32_t bloc
   require_form(!shape.paired(), kStoreBlocks, "DATA_BLOCK_COPY needs RegTraitNumOne");
   StridedTransfer(kStoreBlocks, shape, store_strided, to, block_stride, src, ASCSIM_CALLER)
       .use(src)
-      .use(mask);
+      .gate(mask, Flow::any);
 }
 
 void store_mask(MaskDist dist, void* to, const Register& src) {

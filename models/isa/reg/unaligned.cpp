@@ -158,7 +158,8 @@ void zero_ar(const RegisterOp& /*op*/, const Operands& operands) {
 
 void record_prime(Shape shape, UnalignedRegister& carried, const void* from, const Register& variable,
                   const void* caller) {
-  Recorder(kPrime, shape.type, prime, caller)
+  Recording(kPrime, shape.type, prime, caller, shape.lane_bytes())
+      .flow(Flow::stream_load)
       .at(from, kBlockBytes - place_in_block(from), shape.lane_bytes(), variable)
       .define(carried.reg, RegisterClass::unaligned);
   carried.next = from;
@@ -170,7 +171,7 @@ void record_load(Shape shape, Register& dst, const Register& variable, Unaligned
   const Byte* const next = static_cast<const Byte*>(from) + step;
   const auto reach = static_cast<std::uint32_t>(step + to_boundary(place_in_block(next)));
   Recording recording(kLoad, shape.type, load, caller, shape.lane_bytes(), 0, step);
-  recording.at(from, std::max(reach, kVectorBytes), shape.lane_bytes(), variable);
+  recording.flow(Flow::stream_load).at(from, std::max(reach, kVectorBytes), shape.lane_bytes(), variable);
   if (place_in_block(from) != 0) {
     if (block_of(carried.next) != block_of(from) || place_in_block(carried.next) == 0) {
       error(Kind::bad_argument,
@@ -255,7 +256,7 @@ void record_stores(Shape shape, void* to, const Register* src, UnalignedRegister
   for (std::uint32_t done = 0; done == 0 || done < bytes; done += kVectorBytes) {
     StreamStore recording(kStore, shape, store, static_cast<Byte*>(to) + done,
                           std::min(bytes - done, kVectorBytes), carried, *src, caller);
-    recording.use(vectors[done / kVectorBytes]);
+    recording.use(vectors[done / kVectorBytes]).reach(bytes - done);
     recording.carry_on();
   }
 }
@@ -327,7 +328,7 @@ void store_anywhere(Shape shape, void* to, const Register* src, std::uint32_t co
 
 void squeeze(Shape shape, bool counted, Register& dst, const Register& src, const Register& mask) {
   Recording recording(kSqueeze, shape.type, compact, ASCSIM_CALLER, shape.lane_bytes());
-  recording.use(src).use(mask).define(dst);
+  recording.use(src).gate(mask, Flow::any).define(dst);
   if (!counted) return;
   Register& pending = block_local<PendingSqueeze>().reg;
   if (pending.value != 0) {

@@ -4,6 +4,7 @@
 #include <bitset>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "kernel_operator.h"
 #include "models/isa/register_op.h"
@@ -50,8 +51,22 @@ std::vector<VfOp> random_function(std::mt19937& random) {
   return ops;
 }
 
+/// Shortens each load to the lanes that some store takes from it. A value that nothing reads counts in full.
+void drop_unused_lanes(std::vector<VfOp>& ops) {
+  std::array<std::uint32_t, kVariables> used{};
+  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
+    std::uint32_t& own = used[op->variable];
+    if (op->kind == VfOp::Kind::store) own = std::max(own, op->lanes);
+    if (op->kind == VfOp::Kind::barrier) continue;
+    if (own == 0) own = 64;
+    if (op->kind == VfOp::Kind::add) used[op->other] = std::max(used[op->other], own);
+    if (op->kind == VfOp::Kind::load) op->lanes = std::exchange(own, 0);
+  }
+}
+
 /// Builds the whole order, pair by pair.
-bool races(const std::vector<VfOp>& ops) {
+bool races(std::vector<VfOp> ops) {
+  drop_unused_lanes(ops);
   std::vector<std::bitset<32>> after(ops.size());
   std::array<std::size_t, kVariables> producer{};
   bool found = false;
