@@ -68,8 +68,9 @@ using ascsim::Mode;
     return expected;                                                                                       \
   }                                                                                                        \
   ASCSIM_FETCH_HOOK(bits, add)                                                                             \
-  ASCSIM_FETCH_HOOK(bits, sub) ASCSIM_FETCH_HOOK(bits, and) ASCSIM_FETCH_HOOK(bits, or)                    \
-      ASCSIM_FETCH_HOOK(bits, xor) ASCSIM_FETCH_HOOK(bits, nand)
+  ASCSIM_FETCH_HOOK(bits, sub)                                                                             \
+  ASCSIM_FETCH_HOOK(bits, and)                                                                             \
+  ASCSIM_FETCH_HOOK(bits, or) ASCSIM_FETCH_HOOK(bits, xor) ASCSIM_FETCH_HOOK(bits, nand)
 
 extern "C" {
 

@@ -40,7 +40,7 @@ def random_shapes(random):
     if size > 1 and random.random() < 0.25:
         shape[-1] = -(-shape[-1] // 32) * 32
     repeating = random.integers(0, 3) + np.cumsum(random.choice(3, rank, p=[0.1, 0.45, 0.45]))
-    shapes = [[1 if which % 3 == i else int(n) for n, which in zip(shape, repeating)] for i in range(2)]
+    shapes = [[1 if which % 3 == i else int(n) for n, which in zip(shape, repeating, strict=False)] for i in range(2)]
     for each in shapes:
         while each and each[0] == 1 and random.random() < 0.5:
             del each[0]
@@ -52,7 +52,7 @@ def repeats_unaligned_rows(a, b):
     shape = np.broadcast_shapes(a.shape, b.shape)
     extents = [(1,) * (len(shape) - x.ndim) + x.shape for x in (a, b)]
     row, row_pattern = a.itemsize, None
-    for n, *own in reversed([axis for axis in zip(shape, *extents) if axis[0] > 1]):
+    for n, *own in reversed([axis for axis in zip(shape, *extents, strict=False) if axis[0] > 1]):
         pattern = [extent == 1 for extent in own]
         if row_pattern not in (None, pattern):
             return any(pattern) and row % 32 != 0
@@ -99,7 +99,7 @@ def test_random_cases_equal_numpy(broadcast, arch):
 )
 def test_extreme_shapes_take_every_method(broadcast, arch, shapes):
     random = np.random.default_rng(1)
-    for method, dtype in zip(METHODS[arch], [np.uint8, np.float16, np.int8, np.float32, np.float16]):
+    for method, dtype in zip(METHODS[arch], [np.uint8, np.float16, np.int8, np.float32, np.float16], strict=False):
         a, b = (random_values(random, shape, dtype) for shape in shapes)
         check(broadcast, arch, a, b, "sub", "--method", method, "--cores", 2)
 
