@@ -73,7 +73,7 @@ template <> inline constexpr DType dtype_of<double> = DType::f64;
 
 /// A scalar operand as the instruction holds it: its bytes, zero-extended.
 template <class T>
-inline std::uint64_t scalar_bits(T value) {
+__attribute__((always_inline)) inline std::uint64_t scalar_bits(T value) {
   static_assert(sizeof(T) <= sizeof(std::uint64_t), "a scalar operand has at most 64 bits");
   std::uint64_t bits = 0;
   __builtin_memcpy(&bits, &value, sizeof(T));

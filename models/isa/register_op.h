@@ -93,8 +93,18 @@ class Recorder {
   Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller);
 
   RegisterOp& op() { return op_; }
-  Recorder& use(const Register& source);
-  Recorder& define(Register& result, RegisterClass kind = RegisterClass::vector);
+  Recorder& use(const Register& source) {
+    const std::uint64_t own = source.value - serial_;
+    const auto value = own < first_result_ ? static_cast<std::uint32_t>(own) : 0;
+    op_.sources[op_.source_count++] = value;
+    if (value != 0) last_use_[value] = number_;
+    return *this;
+  }
+  Recorder& define(Register& result, RegisterClass kind = RegisterClass::vector) {
+    op_.result_class[op_.result_count] = kind;
+    result.value = serial_ + first_result_ + op_.result_count++;
+    return *this;
+  }
 
   /// For a load or store: checks the pointer and sets `address` and `variable`. `bytes` bounds the access.
   Recorder& at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment, const Register& variable);
@@ -102,6 +112,11 @@ class Recorder {
  private:
   VectorFunction& function_;
   RegisterOp& op_;
+  // From the function, so that naming an operand needs no call.
+  std::uint32_t* last_use_;
+  std::uint64_t serial_;
+  std::uint32_t number_;
+  std::uint32_t first_result_;
 };
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "models/isa/bounds.h"
@@ -32,6 +33,19 @@ const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit 
 
 constexpr std::size_t kMaxBounds = 12;
 
+/// The storage of finished functions. Fresh pages would cost more than the recording that fills them.
+struct Spares {
+  static constexpr std::size_t kLargest = 1 << 16;  // instructions
+
+  std::vector<std::pair<std::vector<RegisterOp>, std::vector<std::uint32_t>>> lists;
+  std::size_t last_size = 0;
+};
+
+Spares& spares() {
+  static auto* const instance = new Spares;
+  return *instance;
+}
+
 VectorFunction& recording(const Definition& definition, DType type) {
   Issuer& core = issuer();
   if (!definition.types(core.state.arch).contains(type)) require_supported(definition, core.state.arch, type);
@@ -44,12 +58,21 @@ VectorFunction& recording(const Definition& definition, DType type) {
 
 }  // namespace
 
-VectorFunction::VectorFunction() : Instruction(kFunction, DType::none), last_use_(1, UINT32_MAX) {
+VectorFunction::VectorFunction() : Instruction(kFunction, DType::none) {
   static std::uint64_t functions = 0;
   serial_ = ++functions << 32;
+  if (auto& lists = spares().lists; !lists.empty()) {
+    std::tie(ops_, last_use_) = std::move(lists.back());
+    lists.pop_back();
+  }
+  ops_.clear();
+  ops_.reserve(spares().last_size);
+  last_use_.assign(1, UINT32_MAX);
 }
 
-VectorFunction::~VectorFunction() = default;
+VectorFunction::~VectorFunction() {
+  if (ops_.capacity() <= Spares::kLargest) spares().lists.emplace_back(std::move(ops_), std::move(last_use_));
+}
 
 const VectorFunction* VectorFunction::from(const Instruction* instruction) {
   const bool is_function = instruction != nullptr && &instruction->definition() == &kFunction;
@@ -110,6 +133,7 @@ void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, 
 }
 
 void VectorFunction::seal() {
+  spares().last_size = std::min(ops_.size(), Spares::kLargest);
   for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
   for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
 }
@@ -126,25 +150,16 @@ void VectorFunction::refine(std::vector<Touch> touched) {
   Instruction::refine(touched_);
 }
 
-Recorder::Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller)
-    : function_(recording(definition, type)), op_(function_.append(definition, caller)) {
+[[gnu::flatten]] Recorder::Recorder(const Definition& definition, DType type, RegisterKernel kernel,
+                                    const void* caller)
+    : function_(recording(definition, type)),
+      op_(function_.append(definition, caller)),
+      last_use_(function_.last_use_.data()),
+      serial_(function_.serial_),
+      number_(static_cast<std::uint32_t>(function_.ops_.size() - 1)),
+      first_result_(VectorFunction::value_of(number_, 0)) {
   op_.kernel = kernel;
   op_.type = type;
-}
-
-Recorder& Recorder::use(const Register& source) {
-  const std::uint64_t own = source.value - function_.serial_;
-  const auto value = own < function_.last_use_.size() ? static_cast<std::uint32_t>(own) : 0;
-  op_.sources[op_.source_count++] = value;
-  if (value != 0) function_.last_use_[value] = static_cast<std::uint32_t>(function_.ops_.size() - 1);
-  return *this;
-}
-
-Recorder& Recorder::define(Register& result, RegisterClass kind) {
-  const auto number = static_cast<std::uint32_t>(function_.ops_.size() - 1);
-  op_.result_class[op_.result_count] = kind;
-  result.value = function_.serial_ + VectorFunction::value_of(number, op_.result_count++);
-  return *this;
 }
 
 Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment,

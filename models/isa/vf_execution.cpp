@@ -27,7 +27,7 @@ void VfExecution::release(std::uint32_t value) {
   slot_of_[value] = never_written_.bytes;
 }
 
-void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
+[[gnu::flatten]] void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
   const std::vector<RegisterOp>& ops = function.ops();
   memory_ = &memory;
   may_reload_ = function.may_reload();

@@ -200,7 +200,8 @@ struct Sources {
 };
 
 template <bool Scalar>
-void record(Call call, Register* dst, const Sources& sources, const void* caller) {
+[[gnu::always_inline]] inline void record(const Call& call, Register* dst, const Sources& sources,
+                                          const void* caller) {
   const Entry& entry = kEntries[static_cast<int>(call.operation)];
   const Shape shape = call.shape;
   lanes::Flags flags = lanes::rounding(call.round) | (Scalar ? lanes::kScalar : 0);
@@ -223,21 +224,26 @@ void record(Call call, Register* dst, const Sources& sources, const void* caller
   record_merge(shape, dst, computed, sources.mask, caller);
 }
 
+[[gnu::noinline]] void record_step(const Call& call, Register* dst, const Sources& sources,
+                                   const void* caller) {
+  record<false>(call, dst, sources, caller);
+}
+
 }  // namespace
 
-void compute(Call call, Register* dst, const Register* a, const Register* b, const Register* c,
+void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask) {
   if (c == nullptr || !call.shape.paired()) return record<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
   const Definition& definition = kEntries[static_cast<int>(call.operation)].definition;
   require_supported(definition, issuer().state.arch, call.shape.type);
   Register product[2];
-  record<false>({Operation::mul, call.shape}, product, {a, b, nullptr, mask}, ASCSIM_CALLER);
-  record<false>({Operation::add, call.shape, call.mode}, dst, {product, c, nullptr, mask}, ASCSIM_CALLER);
+  record_step({Operation::mul, call.shape}, product, {a, b, nullptr, mask}, ASCSIM_CALLER);
+  record_step({Operation::add, call.shape, call.mode}, dst, {product, c, nullptr, mask}, ASCSIM_CALLER);
 }
 
-void compute_with_scalar(Call call, Register* dst, const Register* a, std::uint64_t b, const Register* c,
-                         const Register& mask) {
+void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
+                         const Register* c, const Register& mask) {
   if (call.operation == Operation::shift_lefts || call.operation == Operation::shift_rights) {
     const auto places = static_cast<std::int64_t>(b);
     if (places < 0) {

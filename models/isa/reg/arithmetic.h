@@ -15,7 +15,7 @@ enum class Operation : std::uint8_t {
 };
 // clang-format on
 
-/// Small enough to be passed in one host register.
+/// What the template arguments of a call say.
 struct Call {
   Operation operation = Operation::add;
   Shape shape;
@@ -25,10 +25,10 @@ struct Call {
 };
 
 /// Sources that the operation lacks are null. A multiply-add is `a * b + c`.
-void compute(Call call, Register* dst, const Register* a, const Register* b, const Register* c,
+void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask);
-void compute_with_scalar(Call call, Register* dst, const Register* a, std::uint64_t b, const Register* c,
-                         const Register& mask);
+void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
+                         const Register* c, const Register& mask);
 
 /// `carry_in` may be null. A subtraction carries when it does not borrow.
 void add_with_carry(Shape shape, bool subtract, Register& carry, Register& dst, const Register& a,

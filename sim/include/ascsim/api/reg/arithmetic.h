@@ -83,23 +83,25 @@ constexpr bool keeps_subnormals_in(const AscendC::Reg::SqrtSpecificMode& mode) {
   return mode.precisionMode || keeps_subnormals(mode.algo);
 }
 
-/// `mode` is a MaskMergeMode, or points to one of the SpecificMode structures.
-template <isa::reg::Operation operation, class T, class U, auto mode>
-ASCSIM_API constexpr isa::reg::Call call_of() {
-  if constexpr (std::is_pointer_v<decltype(mode)>) {
-    constexpr isa::reg::Call kCall{operation, shape_of<T, U>(), mode->mrgMode, keeps_subnormals_in(*mode)};
-    return kCall;
-  } else {
-    constexpr isa::reg::Call kCall{operation, shape_of<T, U>(), mode};
-    return kCall;
-  }
+constexpr isa::reg::Call call_of(isa::reg::Operation operation, isa::reg::Shape shape,
+                                 isa::reg::MaskMergeMode mode) {
+  return {operation, shape, mode};
 }
+template <class SpecificMode>
+constexpr isa::reg::Call call_of(isa::reg::Operation operation, isa::reg::Shape shape,
+                                 const SpecificMode* mode) {
+  return {operation, shape, mode->mrgMode, keeps_subnormals_in(*mode)};
+}
+
+/// A constant, so that a call passes only its address.
+template <isa::reg::Operation operation, class T, class U, auto mode>
+inline constexpr isa::reg::Call kCall = call_of(operation, shape_of<T, U>(), mode);
 
 }  // namespace ascsim::api
 
 namespace AscendC::Reg {
 
-#define ASCSIM_CALL(operation, U) ascsim::api::call_of<ascsim::isa::reg::Operation::operation, T, U, mode>()
+#define ASCSIM_CALL(operation, U) ascsim::api::kCall<ascsim::isa::reg::Operation::operation, T, U, mode>
 
 #define ASCSIM_UNARY(name, operation, Mode)                                                        \
   template <class T = DefaultType, Mode mode = MaskMergeMode::ZEROING, class U>                    \
@@ -225,8 +227,9 @@ ASCSIM_API void Compares(MaskReg& dst, U& srcReg, S scalarValue, MaskReg& mask) 
 template <class T = DefaultType, RoundMode roundMode = RoundMode::CAST_NONE,
           MaskMergeMode mode = MaskMergeMode::ZEROING, class S>
 ASCSIM_API void Truncate(S& dstReg, S& srcReg, MaskReg& mask) {
-  constexpr ascsim::isa::reg::Call kCall{ascsim::isa::reg::Operation::truncate, ascsim::api::shape_of<T, S>(),
-                                         mode, true, ascsim::api::round_of(roundMode)};
+  static constexpr ascsim::isa::reg::Call kCall{ascsim::isa::reg::Operation::truncate,
+                                                ascsim::api::shape_of<T, S>(), mode, true,
+                                                ascsim::api::round_of(roundMode)};
   ascsim::isa::reg::compute(kCall, dstReg.reg, srcReg.reg, nullptr, nullptr, mask.reg);
 }
 

@@ -23,10 +23,11 @@ ASCSIM_API MaskReg CreateMask(std::uint32_t count) {
 
 template <class T, const RegTrait& regTrait = RegTraitNumOne>
 ASCSIM_API MaskReg UpdateMask(std::uint32_t& scalarValue) {
-  constexpr std::uint32_t kLanes = ascsim::api::mask_shape<T, regTrait>().lanes();
+  static constexpr ascsim::isa::reg::Shape kShape = ascsim::api::mask_shape<T, regTrait>();
+  constexpr std::uint32_t kLanes = kShape.lanes();
   const std::uint32_t count = scalarValue;
   scalarValue = count < kLanes ? 0 : count - kLanes;
-  return {ascsim::isa::reg::update_mask(ascsim::api::mask_shape<T, regTrait>(), count)};
+  return {ascsim::isa::reg::update_mask(kShape, count)};
 }
 
 template <class T>
