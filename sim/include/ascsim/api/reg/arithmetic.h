@@ -54,8 +54,8 @@ inline constexpr CastTrait castTrait{};
 
 }  // namespace Reg
 
-// Ready-made traits. The names give layout ZERO, SAT, ZEROING, and a rounding: Away, Ceil, Floor, Hybrid,
-// Rint or toward Zero.
+// Ready-made traits. The names give layout ZERO, SAT or NO_SAT, ZEROING, and a rounding: Away, Ceil, Floor,
+// Hybrid, Rint or toward Zero.
 #define ASCSIM_CAST_TRAIT(name, saturation, rounding)                                  \
   inline constexpr Reg::CastTrait name{Reg::RegLayout::ZERO, Reg::SatMode::saturation, \
                                        Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
@@ -69,6 +69,10 @@ ASCSIM_CAST_TRAIT(layoutZSatSMrgZ, SAT, UNKNOWN)
 ASCSIM_CAST_TRAIT(layoutZSatSMrgZRndA, SAT, CAST_ROUND)
 ASCSIM_CAST_TRAIT(layoutZSatSMrgZRndH, SAT, CAST_HYBRID)
 ASCSIM_CAST_TRAIT(layoutZSatSMrgZRndR, SAT, CAST_RINT)
+ASCSIM_CAST_TRAIT(LayoutZMrgZRndASatS, SAT, CAST_ROUND)
+ASCSIM_CAST_TRAIT(LayoutZMrgZRndASatNS, NO_SAT, CAST_ROUND)
+ASCSIM_CAST_TRAIT(LayoutZMrgZRndRSatS, SAT, CAST_RINT)
+ASCSIM_CAST_TRAIT(LayoutZMrgZRndRSatNS, NO_SAT, CAST_RINT)
 #undef ASCSIM_CAST_TRAIT
 
 }  // namespace AscendC
