@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/isa/fault.h"
+#include "models/isa/issuer.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/lanewise.h"
 
@@ -150,7 +151,8 @@ bool put_tensor_first(const Definition& definition, Argument& src0, Argument& sr
 void check_compared_count(const Definition& definition, Extent& extent, DType type, Arch arch) {
   const std::int64_t unit = kVectorBytes / size_of(type);
   const std::int64_t tail = extent.value % unit;
-  if (tail <= 0) return;
+  // A high-level call compares in counter mode, which takes any count.
+  if (tail <= 0 || issuer().library_call != nullptr) return;
   const bool dropped = arch == Arch::dav_2201;
   warn(dropped ? Kind::bad_argument : Kind::non_portable,
        fmt::format("{}: count is {}, which is not a multiple of {} (256 bytes); dav-2201 leaves out the last "
