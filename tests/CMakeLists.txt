@@ -36,3 +36,5 @@ foreach(file IN LISTS program_tests)
   add_test(NAME programs.${name} COMMAND ${ASCSIM_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
   set_tests_properties(programs.${name} PROPERTIES ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR} COST 100)
 endforeach()
+
+add_subdirectory(benchmark)

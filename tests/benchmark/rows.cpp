@@ -1,0 +1,174 @@
+// The rows of docs/performance.md. Each measures ascsim and a baseline in turn, in CPU seconds, and reports
+// the best of a few tries of each and their ratio.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "tests/benchmark/baselines.h"
+#include "tests/benchmark/program.h"
+
+namespace ascsim::speed {
+namespace {
+
+constexpr int kTries = 5;
+constexpr std::size_t kMillion = 1'000'000;
+const std::filesystem::path kWorkloads = ASCSIM_WORKLOADS;
+
+/// The arguments of workloads/kernels.asc.
+struct Job {
+  std::string work = "add";
+  std::size_t elements = 50 * kMillion;
+  std::size_t tile_bytes = 16384;
+  std::size_t cores = 48;
+  std::size_t launches = 1;
+
+  Cost run(const std::string& trace = "none") const {
+    const std::string arch = work.starts_with("function") ? "dav-3510" : "dav-2201";
+    const std::filesystem::path program = scratch_folder() / arch;
+    if (!exists(program))
+      speed::run({ASCSIM_PROGRAM, "cc", "--npu-arch=" + arch, kWorkloads / "kernels.asc", "-o", program});
+    return speed::run({program, work, std::to_string(elements), std::to_string(tile_bytes),
+                       std::to_string(cores), std::to_string(launches)},
+                      "--trace " + trace);
+  }
+};
+
+const Job kAdd;
+const Job kSmallTiles{.elements = 6'144'000, .tile_bytes = 256};
+const Job kFunction{.work = "function", .elements = 12 * kMillion};
+
+using Measure = std::function<double()>;
+
+void row(const char* name, const Measure& ascsim, const Measure& baseline) {
+  const auto measure = [=](benchmark::State& state) {
+    double best = 1e30;
+    double best_baseline = 1e30;
+    for ([[maybe_unused]] const auto each : state) {
+      best = std::min(best, ascsim());
+      best_baseline = std::min(best_baseline, baseline());
+    }
+    state.counters = {{"ascsim", best}, {"baseline", best_baseline}, {"ratio", best / best_baseline}};
+  };
+  benchmark::RegisterBenchmark(name, measure)->Iterations(kTries)->Unit(benchmark::kSecond);
+}
+
+double cpu_seconds(const std::function<void()>& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return double(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+Measure simulation(const Job& job) {
+  return [=] { return job.run().own_seconds; };
+}
+
+Measure whole_run(const Job& job, const char* trace) {
+  return [=] { return job.run(trace).cpu_seconds; };
+}
+
+/// As in the simulated program, all three arrays have been written before the clock starts.
+template <class Loop>
+Measure host_loop(std::size_t count, Loop loop) {
+  return [=] {
+    const std::vector<float> x(count, 0.7F);
+    const std::vector<float> y(count, 1.3F);
+    std::vector<float> z(count, 1);
+    return cpu_seconds([&] { loop(z.data(), x.data(), y.data(), count); });
+  };
+}
+
+double one_wait() {
+  std::size_t calls = 0;
+  const double seconds = cpu_seconds([&] { calls = bare_waits(10'000); });
+  return seconds / double(calls);
+}
+
+void add_kernel_rows() {
+  row("add", simulation(kAdd), host_loop(kAdd.elements, native_add));
+  row("half_add", simulation({.work = "half-add"}),
+      host_loop(kAdd.elements / 2, [](float* z, const float* x, const float* y, std::size_t floats) {
+        native_half_add(z, x, y, 2 * floats);
+      }));
+  row("exp", simulation({.work = "exp"}),
+      host_loop(kAdd.elements, [](float* z, const float* x, const float* /*y*/, std::size_t count) {
+        native_exp(z, x, count);
+      }));
+  row("vector_function", simulation(kFunction), host_loop(kFunction.elements, scalar_polynomial));
+  row("vector_function_in_place", simulation({"function-in-place", kFunction.elements}),
+      host_loop(kFunction.elements, scalar_polynomial));
+
+  // A tile takes three copies and an add; an element takes three scalar accesses.
+  const auto each = [](const Job& job, std::size_t count) {
+    return [=] { return job.run().own_seconds / double(count); };
+  };
+  row("instruction", each(kSmallTiles, 4 * kSmallTiles.elements * sizeof(float) / 256), one_wait);
+  row("copied_row", each({"rows", 12 * kMillion}, 12 * kMillion * 3 / 8), one_wait);
+  row("scalar_ub_access", each({"scalar-ub", 3'145'728}, 3 * 3'145'728), one_wait);
+  row("scalar_gm_access", each({"scalar-gm", 3'145'728}, 3 * 3'145'728), one_wait);
+}
+
+double edit_and_run(int edit) {
+  const std::filesystem::path source = scratch_folder() / "small.asc";
+  static int written = -1;
+  if (std::exchange(written, edit) != edit) {
+    std::ofstream(source) << "#define EDIT " << edit << '\n'
+                          << std::ifstream(kWorkloads / "small.asc").rdbuf();
+  }
+  return run({ASCSIM_PROGRAM, "run", source, "--trace", "none"}).cpu_seconds;
+}
+
+Measure host_code(const std::vector<std::string>& compile) {
+  return [=] {
+    run(compile);
+    return run({scratch_folder() / "a.out"}).own_seconds;
+  };
+}
+
+void add_compiler_rows() {
+  const Measure hello = [] { return run({"g++", "-O2", kWorkloads / "hello.cpp"}).cpu_seconds; };
+  row(
+      "edited", [edit = 0]() mutable { return edit_and_run(++edit); }, hello);
+  row(
+      "unchanged", [] { return edit_and_run(0); }, hello);
+  row("host_code", host_code({ASCSIM_PROGRAM, "cc", kWorkloads / "host.asc", "-o", "a.out"}),
+      host_code({"g++", "-O2", "-x", "c++", kWorkloads / "host.asc"}));
+}
+
+void add_trace_rows() {
+  row("trace/add", whole_run(kAdd, "pipe"), whole_run(kAdd, "none"));
+  row("trace/small_tiles", whole_run(kSmallTiles, "pipe"), whole_run(kSmallTiles, "none"));
+  row("trace/vector_function", whole_run(kFunction, "pipe"), whole_run(kFunction, "none"));
+}
+
+/// Ten times the work, against the work.
+void add_scaling_rows() {
+  row("ten_times/tiles", simulation({"add", 10 * kSmallTiles.elements, 256}), simulation(kSmallTiles));
+  row("ten_times/launches", simulation({"add", 16384, 1024, 8, 10'000}),
+      simulation({"add", 16384, 1024, 8, 1'000}));
+  row("ten_times/cores", simulation({"add", 10 * kMillion, 256, 40}), simulation({"add", kMillion, 256, 4}));
+}
+
+/// Peak bytes, against the program's own allocations plus a quarter, plus 200 MB.
+void add_memory_rows() {
+  const auto memory_row = [](const char* name, const Job& job) {
+    const double allowed = 1.25 * 3 * double(job.elements * sizeof(float)) + 200e6;
+    row(
+        name, [=] { return job.run("pipe").peak_bytes; }, [=] { return allowed; });
+  };
+  memory_row("memory/add", kAdd);
+  memory_row("memory/small_tiles", {.tile_bytes = 256});
+  memory_row("memory/vector_function", kFunction);
+  memory_row("memory/launches", {"add", 2048, 1024, 8, 50'000});
+}
+
+[[maybe_unused]] const bool kRegistered =
+    (add_kernel_rows(), add_compiler_rows(), add_trace_rows(), add_scaling_rows(), add_memory_rows(), true);
+
+}  // namespace
+}  // namespace ascsim::speed
