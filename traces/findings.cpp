@@ -137,4 +137,8 @@ std::string file_and_line(const Location& location) {
   return fmt::format("{}:{}", location.file, location.line);
 }
 
+std::string short_place(const Location& location) {
+  return file_and_line(location).substr(location.file.rfind('/') + 1);
+}
+
 }  // namespace ascsim::traces

@@ -31,5 +31,7 @@ std::string with_lines(std::string text, SourceMap& sources);
 std::string source_text(const Location& location, SourceMap& sources);
 /// "add.asc:14".
 std::string file_and_line(const Location& location);
+/// The same without the file's folders.
+std::string short_place(const Location& location);
 
 }  // namespace ascsim::traces

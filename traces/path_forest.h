@@ -11,9 +11,20 @@ namespace ascsim::traces {
 
 /// The end of one chain. The cycles along a chain always add up to its `time`.
 struct PathEnd {
-  Cycles time = 0;
   std::uint32_t node = 0;
+  Cycles time = 0;
   std::uint32_t event = 0;  // the last traced event on it
+
+  // Copied field by field, in an order that cannot be merged: a wide load of fields just stored stalls the
+  // host.
+  PathEnd() = default;
+  PathEnd(const PathEnd& other) { *this = other; }
+  PathEnd& operator=(const PathEnd& other) {
+    node = other.node;
+    time = other.time;
+    event = other.event;
+    return *this;
+  }
 };
 
 /// Chains share their beginnings. Only the cycles per key matter, not their order, so `compact` can drop the

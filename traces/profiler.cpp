@@ -1,7 +1,7 @@
 #include "traces/profiler.h"
 
 #include <algorithm>
-#include <deque>
+#include <boost/circular_buffer.hpp>
 #include <utility>
 
 #include "models/isa/vector_function.h"
@@ -16,6 +16,11 @@ constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kEventIds;
 struct Queued {
   PathEnd issue;  // the scalar unit's chain when it issued the step
   ActivityId activity = 0;
+};
+
+/// The steps of one pipe that have been issued and have not retired.
+struct Queue : boost::circular_buffer<Queued> {
+  Queue() : circular_buffer(8) {}
 };
 
 /// What held a step up is whichever of the things that it needs came last.
@@ -60,7 +65,7 @@ struct Profiler::Core {
   bool in_block = false;
   BlockRecord block;
   PerPipe<PathEnd> ends;  // each pipe's cycles have their causes up to here
-  PerPipe<std::deque<Queued>> queues;
+  PerPipe<Queue> queues;
   PerPipe<PerCause<Cycles>> cycles;
   ActivityId last_activity = 0;
   EventId scalar_code = 0;                   // the event that scalar work now extends
@@ -204,6 +209,7 @@ void Profiler::on_block_end(Place place, Cycles scalar_end, Cycles time) {
 /// Each pipe stood at the head of its queue until the launch was stopped.
 void Profiler::stop_block(Core& core, Cycles time) {
   close_scalar_code(core);
+  const PathEnd last_done = core.latest();
   bool stuck = false;
   for (const Pipe pipe : kPipes) {
     if (core.queues[pipe].empty()) continue;
@@ -215,6 +221,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
     const Cycles begin = path.time;
     charge(core, pipe, activity.cause, begin, time);
     activity.cycles += double(time - begin) * weight_;
+    take_later(path, last_done, time);
     paths_.extend(path, PathKey{head.activity}.packed(), time);
     Event event = span(Event::Kind::unfinished_step, head.activity, begin, time, path.event);
     event.issued = head.issue.time;
@@ -276,6 +283,7 @@ void Profiler::on_issue(Place place, const Step& step) {
   run_scalar(core, id, step.issued - step.queue_stall);
 
   PathEnd& scalar = core.ends[Pipe::s];
+  Queue& queue = core.queues[step.pipe];
   if (step.issued > scalar.time) {
     close_scalar_code(core);
     const Cycles begin = scalar.time;
@@ -283,11 +291,11 @@ void Profiler::on_issue(Place place, const Step& step) {
     profile_.activities[id].full_queue += double(step.issued - begin) * weight_;
     // The time went to the step that was in the way, not to the one that had to wait.
     take_later(scalar, core.ends[step.pipe], step.issued);
-    const std::deque<Queued>& queue = core.queues[step.pipe];
     paths_.extend(scalar, PathKey{queue.empty() ? id : queue.front().activity}.packed(), step.issued);
-    record(core, span(Event::Kind::full_queue, id, begin, step.issued));
+    if (tracing_) record(core, span(Event::Kind::full_queue, id, begin, step.issued));
   }
-  core.queues[step.pipe].push_back({scalar, id});
+  if (queue.full()) queue.set_capacity(2 * queue.capacity());
+  queue.push_back({scalar, id});
 }
 
 PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
@@ -384,28 +392,30 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   // An instruction gets the cycles by which it ends after all before it. Launch and drain stay with the VF.
   const Cycles first = std::max(begin, step.start + ops.front().start);
   Cycles reached = first;
-  Cycles last_start = first;
   Cycles at_barriers = 0;
-  ActivityId advanced_by = id;
-  Cycles advanced_from = first;
+  // A barrier also exposes the latency of what follows, up to the first store or the next trip of a loop.
+  ActivityId refilling_after = 0;
+  ActivityId previous = 0;
   for (const isa::RegisterOp& op : ops) {
     const ActivityId op_id = profile_.activities.of_op(id, op);
     Activity& activity = profile_.activities[op_id];
     ++activity.count;
-    const Cycles end = std::min(step.start + op.end, step.end);
-    last_start = std::max(last_start, step.start + op.start);
-    if (end <= reached) continue;
+    const Cycles end = std::max(reached, std::min(step.start + op.end, step.end));
+    Cycles own = end - std::exchange(reached, end);
     if (activity.cause == Cause::local_mem_bar) {
-      // Without the barrier, later work would have hidden the latency of the last instruction before it.
-      const Cycles drain_from = std::clamp(last_start, advanced_from, reached);
-      profile_.activities[advanced_by].cycles -= double(reached - drain_from) * weight_;
-      reached = drain_from;
-      at_barriers += end - reached;
-      last_start = end;
+      at_barriers += own;
+      refilling_after = op_id;
+      previous = 0;
+    } else if (refilling_after != 0) {
+      // Activities are numbered in order of first use, so a lower number is a jump back.
+      const bool jumped_back = op_id <= std::exchange(previous, op_id);
+      const Cycles exposed = jumped_back || own == 0 ? 0 : own - 1;
+      profile_.activities[refilling_after].cycles += double(exposed) * weight_;
+      at_barriers += exposed;
+      own -= exposed;
+      if (jumped_back || op.definition->unit == isa::Unit::vf_store) refilling_after = 0;
     }
-    activity.cycles += double(end - reached) * weight_;
-    advanced_by = op_id;
-    advanced_from = std::exchange(reached, end);
+    activity.cycles += double(own) * weight_;
   }
   profile_.activities[id].cycles -= double(reached - first) * weight_;
   at_barriers = std::min(at_barriers, core.ends[Pipe::v].time - begin - contention);

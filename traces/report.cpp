@@ -108,7 +108,7 @@ std::string bottleneck_sentence(const Report& report, const Kernel& kernel) {
                                  percent(double(totals.critical[pipe]), double(totals.cycles)));
   for (const PathShare& share : path_by_line(report, kernel.critical)) {
     if (share.pipe != pipe || share.location.line == 0) continue;
-    text += fmt::format(", most at {} ({})", file_and_line(share.location), share.what);
+    text += fmt::format(", most at {} ({})", short_place(share.location), share.what);
     break;
   }
   if (!kernel.longest.finished || totals.bound_cycles < 1) return text;

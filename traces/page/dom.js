@@ -37,6 +37,11 @@ function swatch(cause, track, style = {}) {
   return element;
 }
 
+/** @param {string} file */
+function baseName(file) {
+  return file.slice(file.lastIndexOf("/") + 1);
+}
+
 /**
  * "add.asc:14", which selects that line when clicked.
  * @param {Partial<Place> | undefined} place
@@ -45,7 +50,7 @@ function swatch(cause, track, style = {}) {
 function placeLink(place) {
   if (place?.file === undefined || place.line === undefined) return "";
   const { file, line } = place;
-  const link = make("button", "place", `${file.split("/").pop()}:${line}`);
+  const link = make("button", "place", `${baseName(file)}:${line}`);
   link.title = file;
   link.onclick = () => selectLine({ file, line });
   return link;

@@ -9,7 +9,8 @@
 const GUTTER = 66;
 const RULER = 22;
 /** Narrower events are summed per pixel. */
-const NARROW = 2;
+const NARROW = 3;
+const DIMMED = 0.3;
 const MOST_ARROWS = 400;
 
 class Painter {
@@ -104,37 +105,44 @@ class Painter {
   /** @param {Row} row */
   drawRow(row) {
     const { view, context } = this;
-    const work = new Float32Array(view.width + NARROW + 1);
-    const stalled = new Float32Array(work.length);
-    /** @type {string[]} */
-    const causes = [];
+    const { from, to, scale, width } = view;
+    const picking = view.onLine.size > 0;
+    const work = new Float32Array(width + NARROW + 1);
     const onLine = new Uint8Array(work.length);
-    for (let i = firstEndingAfter(row.spans, view.from); i < row.spans.length && row.spans[i].begin <= view.to; i++) {
+    const stalls = new Array(work.length).fill("");
+    /** @type {[Span, number, number][]} */
+    const wide = [];
+    for (let i = firstEndingAfter(row.spans, from); i < row.spans.length && row.spans[i].begin <= to; i++) {
       const span = row.spans[i];
-      const left = Math.max(view.xOf(span.begin), GUTTER - NARROW);
-      const right = Math.min(view.xOf(span.end), view.width + NARROW);
-      const dimmed = view.onLine.size > 0 && !view.onLine.has(span.activity);
+      const left = Math.max(GUTTER + (span.begin - from) * scale, GUTTER - NARROW);
+      const right = Math.min(GUTTER + (span.end - from) * scale, width + NARROW);
       if (right - left >= NARROW) {
-        context.globalAlpha = dimmed ? 0.3 : 1;
-        this.drawSpan(span, row, left, right);
+        wide.push([span, left, right]);
         continue;
       }
-      if (!dimmed) onLine[Math.floor(left)] = 1;
-      for (let x = Math.floor(left); x < right; x++) {
-        (span.cause === "work" ? work : stalled)[x] += Math.min(right, x + 1) - Math.max(left, x);
-        if (span.cause !== "work") causes[x] = span.cause;
+      if (picking && view.onLine.has(span.activity)) onLine[Math.floor(left)] = 1;
+      for (let x = Math.floor(left); x < right && left < right; x++) {
+        if (span.cause === "work") work[x] += Math.min(right, x + 1) - Math.max(left, x);
+        else stalls[x] = span.cause;
       }
     }
 
     // In a pixel that holds many events, the height of the solid part is the share of work.
-    for (let x = GUTTER; x < view.width; x++) {
-      context.globalAlpha = view.onLine.size > 0 && !onLine[x] ? 0.3 : 1;
-      const solid = Math.min(1, work[x]) * row.height;
-      if (stalled[x] > 0.2) this.fill(this.paint(colourOf(causes[x], row.track), true), x, row.top, 1, row.height - solid);
-      if (solid > 0) this.fill(this.paint(colourOf("work", row.track)), x, row.top + row.height - solid, 1, solid);
-      if (view.onLine.size > 0 && onLine[x]) this.fill(this.paint("text"), x, row.top - 3, 1, 3);
+    const inset = stallInset(row);
+    context.globalAlpha = picking ? DIMMED : 1;
+    forEachRun(stalls, (cause, x, length) => {
+      this.fill(this.paint(colourOf(cause, row.track), true), x, row.top + inset, length, row.height - 2 * inset);
+    });
+    context.fillStyle = this.paint(colourOf("work", row.track));
+    forEachRun(work.map((share) => Math.ceil(Math.min(1, share) * row.height)), (height, x, length) => {
+      context.fillRect(x, row.top + (row.height - height) / 2, length, height);
+    });
+    for (const [span, left, right] of wide) {
+      context.globalAlpha = picking && !view.onLine.has(span.activity) ? DIMMED : 1;
+      this.drawSpan(span, row, left, right);
     }
     context.globalAlpha = 1;
+    forEachRun(onLine, (_, x, length) => this.fill(this.paint("text"), x, row.top - 3, length, 3));
   }
 
   /**
@@ -145,15 +153,15 @@ class Painter {
    */
   drawSpan(span, row, left, right) {
     const working = span.cause === "work";
-    const width = right - left - (right - left > 4 ? 1 : 0);
-    const inset = working || row.height < 12 ? 0 : row.height / 5;
+    const width = right - left - (right - left > 9 ? 1 : 0);
+    const inset = working ? 0 : stallInset(row);
     this.fill(this.paint(colourOf(span.cause, span.track), !working), left, row.top + inset, width, row.height - 2 * inset);
     if (span.contention > 0) {
       const from = Math.max(left, this.view.xOf(span.end - span.contention));
-      if (from < left + width) this.fill(this.paint("contention", true), from, row.top, left + width - from, row.height);
+      if (from < left + width) this.fill(this.paint("contention", true), from, row.top + row.height * 0.7, left + width - from, row.height * 0.3);
     }
     if (width < 28 || row.height < 11) return;
-    const text = [span.label, span.label.split(/ in |, |</)[0]].find((form) => this.context.measureText(form).width < width - 8);
+    const text = [span.label, span.label.replace("Reg::", "").split(/ in |, |</)[0]].find((form) => this.context.measureText(form).width < width - 8);
     if (text === undefined) return;
     const middle = row.top + row.height / 2;
     if (!working) this.fill(this.paint("card"), left + 2, middle - 6, this.context.measureText(text).width + 4, 12);
@@ -196,16 +204,19 @@ class Painter {
 
   drawCriticalPath() {
     const { view } = this;
-    /** @type {Map<Row, number>} how far each row's line has been drawn */
-    const drawn = new Map();
+    this.context.fillStyle = this.paint("text");
+    let pixel = -1;
     for (let i = firstEndingAfter(view.critical, view.from); i < view.critical.length && view.critical[i].begin <= view.to; i++) {
       const { span, begin, end } = view.critical[i];
+      const right = Math.min(view.width, view.xOf(end));
+      // Of the parts that end in one pixel, the first will do.
+      if (Math.floor(right) === pixel) continue;
+      pixel = Math.floor(right);
+      const left = Math.max(GUTTER, view.xOf(begin));
       const row = view.rowOf(span);
-      const [left, right] = [Math.max(GUTTER, view.xOf(begin)), Math.min(view.width, view.xOf(end))];
-      if (!row || right <= (drawn.get(row) ?? 0)) continue;
+      if (!row) continue;
       const width = Math.max(1, right - left);
-      this.fill(this.paint("text"), left, row.top + row.height + 1, width, 3);
-      drawn.set(row, left + width);
+      this.context.fillRect(left, row.top + row.height + 1, width, 3);
     }
   }
 
@@ -248,4 +259,25 @@ function firstEndingAfter(items, time) {
     else high = middle;
   }
   return low;
+}
+
+/**
+ * A stall is drawn thinner than work.
+ * @param {Row} row
+ */
+function stallInset(row) {
+  return row.height < 12 ? 0 : Math.round(row.height / 5);
+}
+
+/**
+ * Visits each run of equal values that are neither 0 nor empty.
+ * @template T
+ * @param {ArrayLike<T>} values
+ * @param {(value: T, first: number, length: number) => void} visit
+ */
+function forEachRun(values, visit) {
+  for (let first = 0, end = 1; first < values.length; first = end++) {
+    while (values[end] === values[first]) end++;
+    if (values[first]) visit(values[first], first, end - first);
+  }
 }

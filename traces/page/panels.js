@@ -52,14 +52,15 @@ function fillTable(id, rows, most = MOST_TABLE_ROWS) {
 }
 
 function showTables() {
-  fillTable("path", run.critical_path.map((share) => [percent(share.cycles, totalCycles), placeLink(share), `${share.pipe}: ${share.what}`]));
+  fillTable("path", run.critical_path.map((share) => [percent(share.cycles, totalCycles), placeLink(share), `${share.pipe}: ${share.what}`]),
+    Math.min(MOST_TABLE_ROWS, run.critical_path.filter((share) => share.cycles >= totalCycles / 200).length));
   fillTable("stalls", run.stalls.map((stall) => [
     whole(stall.cycles), placeLink(stall.locations[0]),
-    Object.assign(make("span", "", `${stall.pipe} ${phraseOf(stall.cause)}`), { title: stall.what }),
+    Object.assign(make("span", "", `${stall.pipe} ${phraseOf(stall.cause)}`, stall.locations.length > 1 ? ", from " : "", placeLink(stall.locations[1])), { title: stall.what }),
   ]));
   byId("sync-section").hidden = run.sync_sites.length === 0;
   fillTable("sync", run.sync_sites.map((site) => [
-    `${whole(site.cycles)} cycles`, placeLink(site.locations[0]),
+    `${whole(site.cycles)} cycles`, make("span", "", placeLink(site.locations[0]), site.locations.length > 1 ? " from " : "", placeLink(site.locations[1])),
     make("span", "", make("code", "", site.call), " ", make("b", "", site.verdict), ` ${site.reason}`),
   ]), Infinity);
 }
@@ -102,7 +103,7 @@ function showCores(launch, chosen) {
   const complete = launch.block_rows.length >= launch.blocks;
   byId("imbalance").textContent = !complete ? `only ${whole(launch.block_rows.length)} of ${whole(launch.blocks)} blocks shown`
     : cores.size === 1 ? "one in use"
-    : `${cores.size} end at ${whole(Math.min(...ends))} to ${whole(Math.max(...ends))}`;
+    : `${cores.size} in use; the first ends ${percent(launch.cycles - Math.min(...ends), launch.cycles)} early`;
   byId("cores").replaceChildren(...[...cores].sort((a, b) => a[0] - b[0]).map(([core, { end, busy }]) => {
     const rest = swatch("work", pipe, { height: `${(100 * (end - busy)) / launch.cycles}%`, opacity: "0.3" });
     const column = make("button", "", swatch("work", pipe, { height: `${(100 * busy) / launch.cycles}%` }), rest);
@@ -131,7 +132,7 @@ function showUb(launch, race) {
   const strip = make("div", "strip", ...launch.buffers.map((buffer) => {
     const [place] = buffer.locations;
     const hit = race?.space === "UB" && buffer.begin < race.end && race.begin < buffer.end;
-    const button = make("button", hit ? "hit" : "", place ? `line ${place.line}` : "");
+    const button = make("button", hit ? "hit" : "", place ? `${baseName(place.file)}:${place.line}` : "");
     button.title = `${range(buffer)}, ${whole(buffer.end - buffer.begin)} bytes`;
     Object.assign(button.style, placed(buffer));
     if (place) button.onclick = () => selectLine(place);

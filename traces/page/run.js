@@ -117,7 +117,7 @@ function samePlace(a, b) {
 
 /** @param {Span} span */
 function describeSpan(span) {
-  const parts = [`${TRACKS[span.track]}, block ${span.block}`, `cycles ${whole(span.begin)} to ${whole(span.end)}`];
+  const parts = [`on ${TRACKS[span.track]}, block ${span.block}`, `cycles ${whole(span.begin)} to ${whole(span.end)}`];
   parts.push(`${whole(span.end - span.begin)} ${span.cause === "work" ? "busy" : phraseOf(span.cause)}`);
   if (span.contention) parts.push(`${whole(span.contention)} lost to ${phraseOf(span.track === 1 ? "bank_conflict" : "bandwidth")}`);
   if (span.bytes) parts.push(`${whole(span.bytes)} bytes`);

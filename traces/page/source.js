@@ -7,7 +7,8 @@ class SourceView {
     this.shown = "";
     /** @type {HTMLElement[]} */
     this.rows = [];
-    this.chooser.append(...run.files.map((file) => new Option(file.name, file.name)));
+    const unique = new Set(run.files.map((file) => baseName(file.name))).size === run.files.length;
+    this.chooser.append(...run.files.map(({ name }) => new Option(unique ? baseName(name) : name, name)));
     this.chooser.onchange = () => this.showFile(this.chooser.value);
     if (run.files.length === 0) this.box.append(make("p", "notice", "No call could be traced to a line of source."));
   }

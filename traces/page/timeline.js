@@ -69,16 +69,16 @@ class Timeline {
       this.lanes.set(span.core, tracks);
       (tracks[span.track][span.lane] ??= []).push(span);
     }
-    // The path is listed from its end. Scalar code leaves it where it issues the next step.
+    const path = launch.critical_events.map((place) => spans[place]).reverse();
     this.critical = [];
-    let until = Infinity;
-    for (const place of launch.critical_events) {
-      const span = spans[place];
-      const end = Math.min(span.end, until);
-      if (span.cause === "work") until = Math.min(span.begin, end);
-      if (until < end) this.critical.push({ span, begin: until, end });
-    }
-    this.critical.reverse();
+    let reached = 0;
+    path.forEach((span, i) => {
+      // Scalar code leaves the path where it issues the next step.
+      const end = span.track === 0 && span.cause === "work" ? Math.min(span.end, path[i + 1]?.begin ?? Infinity) : span.end;
+      const begin = Math.max(reached, span.begin);
+      if (begin < end) this.critical.push({ span, begin, end });
+      reached = Math.max(reached, end);
+    });
     this.fit();
   }
 

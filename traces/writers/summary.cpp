@@ -61,7 +61,9 @@ class Summary {
     }
     std::string callers;
     for (std::size_t i = 1; i < std::min(frames.size(), kMostCallers + 1); ++i) {
-      callers += (i == 1 ? "" : ", from ") + file_and_line(frames[i]);
+      const bool same_file = frames[i].file == frames[i - 1].file;
+      callers += (i == 1 ? "" : ", ") +
+                 (same_file ? fmt::format("line {}", frames[i].line) : file_and_line(frames[i]));
     }
     if (!callers.empty()) text_ += fmt::format("      = called from {}\n", printable(callers));
   }
@@ -91,7 +93,7 @@ class Summary {
     std::size_t call_width = 4;
     for (const SyncVerdict& verdict : report_.verdicts) {
       const std::vector<Location>& frames = report_.sources.locate(verdict.site);
-      std::string place = frames.empty() ? "?" : file_and_line(frames.front());
+      std::string place = frames.empty() ? "?" : short_place(frames.front());
       if (frames.size() > 1) place += fmt::format(" from {}", frames[1].line);
       places.push_back(printable(place));
       place_width = std::max(place_width, place.size());

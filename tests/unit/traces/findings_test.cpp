@@ -2,7 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+#include <fstream>
 #include <map>
+
+#include "traces/run_record.h"
 
 namespace ascsim::traces {
 namespace {
@@ -97,6 +101,24 @@ TEST(Findings, StrictMakesErrorsOfWarningsButNotOfAdvice) {
                                  {.severity = Severity::warning, .site = 2}};
   EXPECT_EQ(place_findings(log, sources, false, false).tally(), "1 warning, 1 piece of advice");
   EXPECT_EQ(place_findings(log, sources, true, false).tally(), "1 error, 1 piece of advice");
+}
+
+TEST(RunRecord, VerdictsReachTheSummaryTheReportAndThePage) {
+  FakeSources sources;
+  const std::string folder = testing::TempDir() + "ascsim-verdicts";
+  RunRecord record({.folder = folder}, ChipSpec{.cores = 1, .clock_mhz = 1000}, sources);
+  record.add_verdict(
+      {7, SyncVerdict::Kind::too_strong, "PipeBarrier<PIPE_ALL>", "move it to line {line:3}", 120});
+  testing::internal::CaptureStderr();
+  EXPECT_FALSE(record.finish({}));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::ContainsRegex("k.asc:7 +PipeBarrier<PIPE_ALL> +too strong +120 +move it to line 3"));
+  for (const char* file : {"/report.json", "/report.html"}) {
+    std::string text;
+    std::getline(std::ifstream(folder + file), text, '\0');
+    EXPECT_THAT(text, testing::HasSubstr("move it to line 3"));
+  }
+  std::filesystem::remove_all(folder);
 }
 
 }  // namespace

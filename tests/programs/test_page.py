@@ -1,0 +1,179 @@
+"""report.html, driven in headless Chromium with the mouse and the keyboard."""
+
+import json
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+           --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1500,1200"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in FLAGS.split() + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    with webdriver.Chrome(options=options, service=Service(shutil.which("chromedriver"))) as driver:
+        yield driver
+
+
+class Page:
+    def __init__(self, ascsim, browser):
+        self.ascsim, self.browser = ascsim, browser
+        self.source = (ascsim.root / "tests/programs/reports/scale.asc").read_text()
+        self.name = "scale.asc"
+
+    def open(self, *options, status=0):
+        self.ascsim.write(self.name, self.source)
+        result = self.ascsim("run", self.name, *options, status=status)
+        self.browser.get((self.ascsim.folder / "ascsim-out/report.html").as_uri())
+        return result
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def all(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def value(self, expression):
+        """After the next frame has been drawn."""
+        return self.browser.execute_async_script(f"requestAnimationFrame(() => arguments[0]({expression}))")
+
+    def line(self, mark):
+        return self.ascsim.line_of(self.name, mark)
+
+    def point_at(self, track, label):
+        """Moves the mouse to the first such event."""
+        x, y = self.value(f"""(() => {{
+            const row = timeline.rows.find((row) => TRACKS[row.track] === {track!r});
+            const span = row.spans.find((span) => span.label.startsWith({label!r}) && span.end > span.begin);
+            const box = timeline.canvas.getBoundingClientRect();
+            return [box.left + timeline.xOf((span.begin + span.end) / 2), box.top + row.top + row.height / 2];
+        }})()""")
+        actions = ActionChains(self.browser, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(round(x), round(y))
+        return actions
+
+    @property
+    def selected_lines(self):
+        return [int(cell.get_attribute("textContent")) for cell in self.all(".line.selected > span:nth-child(4)")]
+
+    @property
+    def view(self):
+        return self.value("[timeline.from, timeline.to]")
+
+
+@pytest.fixture
+def page(ascsim, browser):
+    yield Page(ascsim, browser)
+    assert browser.get_log("browser") == []
+
+
+def test_the_top_gives_the_verdict_the_time_and_the_bottleneck(page):
+    result = page.open()
+    assert "no findings" in page.find("#verdict").text
+    assert f"{result.cycles:,} cycles" in page.find("#figures").text
+    assert result.report["kernels"][0]["bottleneck"] in page.find("#bottleneck").text
+    assert not page.find("#omitted").is_displayed()
+    assert page.value("timeline.critical.reduce((sum, part) => sum + part.end - part.begin, 0)") == result.cycles
+
+
+def test_an_event_selects_its_line_and_a_line_its_events(page):
+    page.open()
+    page.point_at("MTE3", "DataCopy").click().perform()
+    assert page.selected_lines == [page.line("[store]")]
+    assert "8,192 bytes" in page.find("#selection").text
+
+    page.find(f"#source .line:nth-child({page.line('[compute]')}) code").click()
+    assert page.value("timeline.selected.label") == "Muls"
+    assert f"Line {page.line('[compute]')} has" in page.find("#selection").text
+
+
+def test_keys_and_the_mouse_zoom_pan_and_step(page):
+    cycles = page.open().cycles
+    assert page.view == [0, cycles]
+    page.point_at("MTE2", "DataCopy").click().send_keys("ww").perform()
+    start, end = page.view
+    assert end - start == pytest.approx(0.49 * cycles)
+    page.find("#canvas").send_keys("d")
+    assert page.view[0] > start
+    ActionChains(page.browser, duration=0).drag_and_drop_by_offset(page.find("#canvas"), 200, 0).perform()
+    assert page.view[0] < start
+    page.find("#canvas").send_keys(Keys.DOWN, Keys.RIGHT, "f")
+    assert page.value("TRACKS[timeline.selected.track]") == "V"
+    assert page.view == [0, cycles]
+
+
+def test_launches_and_cores_can_be_chosen(page):
+    page.open("--", 2, 5, 3)
+    Select(page.find("#launch")).select_by_index(2)
+    page.all("#cores button")[3].click()
+    assert page.value("[timeline.launch.number, [...new Set(timeline.rows.map((row) => row.core))]]") == [2, [3]]
+    Select(page.find("#core")).select_by_visible_text("all cores")
+    assert page.value("timeline.rows.length") == 5 * 4
+
+
+def test_a_race_shows_on_the_timeline_in_ub_and_in_the_source(page):
+    page.open("-DRACE", status=3)
+    page.point_at("MTE3", "DataCopy").click().perform()
+    page.find(".finding .show").click()
+    markers = page.value("timeline.markers.map((marker) => [TRACKS[marker.row.track], marker.text])")
+    assert markers == [["MTE2", "1 write"], ["V", "2 read"]]
+    assert page.selected_lines == [page.line("[load]"), page.line("[compute]")]
+    page.find("#ub .hit").click()
+    assert page.selected_lines == [page.line("[buffer]")]
+
+
+def test_a_vf_opens_into_lanes_with_the_barriers_bubble(page):
+    page.open("-DVF", "--trace", "vf", "--", 1, 1)
+    page.point_at("V", "VF").double_click().perform()
+    page.point_at("control", "Reg::LocalMemBar").click().perform()
+    assert page.selected_lines == [page.line("[bar]")]
+    assert {"load", "execute", "store"} < set(page.value("timeline.rows.map((row) => TRACKS[row.track])"))
+    page.find("#lanes").click()
+    assert page.value("timeline.rows.length") == 4
+
+
+def test_markup_in_source_and_paths_stays_text(page):
+    markup = "</script><!--<script><img src=x onerror=alert(1)>"
+    page.name = "<b>核 &amp;.asc"
+    page.source = page.source.replace("[load]", markup)
+    page.open()
+    assert markup in page.find("#source").get_attribute("textContent")
+    assert page.name in page.find("#bottleneck").text
+    assert page.all("img") == []
+
+
+@pytest.mark.parametrize(
+    ("options", "notice"),
+    [(["--trace-limit", 40], "stops after 40 events"), (["--trace", "none"], "Nothing was traced"), (["--", 1, 1, 600], "500 of 600 launches")],
+)
+def test_the_page_says_what_it_left_out(page, options, notice):
+    page.open(*options)
+    assert notice in page.find("#omitted").text
+    assert "% busy" in page.find("#pipes").text
+
+
+def test_a_run_without_a_launch_has_a_page(page):
+    page.open("--", 1, 1, 0, status=1)
+    assert page.find("#kernel").text == "No kernel was launched"
+
+
+def test_a_barrier_carries_its_verdict_and_cost(page):
+    page.open("-DVF")
+    place = {"file": page.name, "line": page.line("[bar]")}
+    site = {"call": "LocalMemBar", "verdict": "too strong", "cycles": 1234, "reason": "hoist it", "locations": [place]}
+    file = page.ascsim.folder / "ascsim-out/report.html"
+    file.write_text(file.read_text().replace('"sync_sites": []', f'"sync_sites": [{json.dumps(site)}]'))
+    page.browser.refresh()
+    assert "too strong hoist it" in page.find("#sync").text
+    page.find("#sync .place").click()
+    assert page.find(".line.selected .badge").text == "too strong, 1,234 cycles"
