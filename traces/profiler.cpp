@@ -71,6 +71,8 @@ struct Profiler::Core {
   EventId scalar_code = 0;                   // the event that scalar work now extends
   PathEnd signals[kFlags + isa::kMutexIds];  // sets and unlocks that nothing has taken yet
   EventId signal_events[kFlags + isa::kMutexIds]{};
+  // The last few, since a core can reach its next set before the others have passed the previous one.
+  boost::circular_buffer<std::pair<int, PathEnd>> cross_sets = decltype(cross_sets)(4);
   std::vector<Cycles> lane_ends[kTrackCount];
 
   PathEnd latest() const {
@@ -121,7 +123,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
     if (core->in_block) totals.cycles = std::max(totals.cycles, core->latest().time);
   }
   totals.task_duration_us =
-      result.task_duration_us + chip_.microseconds(double(totals.cycles - result.cycles));
+      result.finished ? result.task_duration_us : chip_.microseconds(double(totals.cycles)) + chip_.launch_us;
   launch_.finished = result.finished;
 
   PathEnd last;
@@ -129,6 +131,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
     if (core->in_block) stop_block(*core, totals.cycles);
     take_later(last, core->latest(), UINT64_MAX);
     core->ends = {};
+    core->cross_sets.clear();
     core->used = false;
     for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
   }
@@ -154,7 +157,6 @@ void Profiler::on_launch_end(const LaunchResult& result) {
 
   used_.clear();
   paths_.clear();
-  std::fill(std::begin(cross_sets_), std::end(cross_sets_), PathEnd{});
   running_ = false;
 }
 
@@ -307,8 +309,6 @@ PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
                            id % isa::kEventIds];
     case SyncKind::lock:
     case SyncKind::unlock: return &core.signals[kFlags + id % isa::kMutexIds];
-    case SyncKind::cross_set:
-    case SyncKind::cross_wait: return &cross_sets_[id % isa::kCrossCoreIds];
     default: return nullptr;
   }
 }
@@ -343,8 +343,15 @@ void Profiler::on_retire(Place place, const Step& step) {
   const bool takes = kind == SyncKind::wait_flag || kind == SyncKind::lock;
   PathEnd* const signal = step.instruction ? nullptr : signal_of(core, step.sync);
   EventId partner = 0;
-  if (takes || kind == SyncKind::cross_wait) take_later(path, *signal, end);
+  if (kind == SyncKind::cross_wait) {
+    for (const Core* other : used_) {
+      for (const auto& [flag, set] : other->cross_sets) {
+        if (flag == step.sync.id) take_later(path, set, end);
+      }
+    }
+  }
   if (takes) {
+    take_later(path, *signal, end);
     *signal = {};
     partner = std::exchange(core.signal_events[signal - core.signals], 0);
   }
@@ -374,7 +381,8 @@ void Profiler::on_retire(Place place, const Step& step) {
     }
   }
   core.ends[pipe] = path;
-  if (signal != nullptr && !takes && kind != SyncKind::cross_wait) *signal = path;
+  if (signal != nullptr && !takes) *signal = path;
+  if (kind == SyncKind::cross_set) core.cross_sets.push_back({step.sync.id, path});
 
   if (pipe != Pipe::v || !step.instruction) return;
   if (const auto* function = isa::VectorFunction::from(step.instruction.get())) {
@@ -472,8 +480,8 @@ void Profiler::on_buffer(Place place, Range ub_bytes, Site site) {
 
 void Profiler::compact_paths() {
   paths_.compact([&](const PathForest::EndVisitor& visit) {
-    for (PathEnd& end : cross_sets_) visit(end);
     for (Core* core : used_) {
+      for (auto& [flag, set] : core->cross_sets) visit(set);
       for (PathEnd& end : core->signals) {
         if (end.node != 0) visit(end);
       }

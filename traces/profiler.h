@@ -48,7 +48,7 @@ class Profiler final : public Observer {
   /// Shares [begin, step.end) out among the instructions of a VF.
   void retire_function(Core& core, ActivityId id, const Step& step, const isa::VectorFunction& function,
                        Cycles begin, Cycles contention);
-  PathEnd* signal_of(Core& core, const isa::Sync& sync);
+  static PathEnd* signal_of(Core& core, const isa::Sync& sync);
   void stop_block(Core& core, Cycles time);
   void close_block(Core& core, Cycles time);
   void compact_paths();
@@ -75,7 +75,6 @@ class Profiler final : public Observer {
   std::vector<Core> cores_;
   std::vector<Core*> used_;
   PathForest paths_;
-  PathEnd cross_sets_[isa::kCrossCoreIds];
 };
 
 }  // namespace ascsim::traces

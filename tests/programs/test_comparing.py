@@ -10,17 +10,37 @@ import pytest
 
 def save(ascsim, folder, cycles=1000, finished=True, findings=(), lines=(), **more):
     pipes = {"V": {"busy_cycles": cycles / 2, "stalls": {"wait_MTE2": cycles / 4}}}
-    launch = {"kernel": "k", "cycles": cycles, "task_duration_us": 1, "instructions": 5, "pipes": pipes, "finished": finished}
+    launch = {
+        "kernel": "k",
+        "cycles": cycles,
+        "task_duration_us": 1,
+        "instructions": 5,
+        "pipes": pipes,
+        "finished": finished,
+    }
     report = {"format": 1, "soc": "chip", "launches": [launch], "findings": findings, "lines": lines} | more
     return ascsim.write(f"{folder}/report.json", json.dumps(report))
 
 
 def finding(kind, line, text):
-    return {"kind": kind, "severity": "error", "message": "m", "text": text, "locations": [{"file": "k.asc", "line": line}]}
+    return {
+        "kind": kind,
+        "severity": "error",
+        "message": "m",
+        "text": text,
+        "locations": [{"file": "k.asc", "line": line}],
+    }
 
 
 def line(number, text, cycles):
-    return {"file": "k.asc", "line": number, "text": text, "busy_cycles": cycles, "blocked_cycles": 0, "critical_cycles": 0}
+    return {
+        "file": "k.asc",
+        "line": number,
+        "text": text,
+        "busy_cycles": cycles,
+        "blocked_cycles": 0,
+        "critical_cycles": 0,
+    }
 
 
 @pytest.fixture
@@ -42,8 +62,18 @@ def test_diff_shows_cycles_pipes_and_stalls(ascsim):
 
 
 def test_diff_follows_lines_and_findings_that_moved(ascsim):
-    save(ascsim, "a", lines=[line(3, "Add();", 70), line(4, "Exp();", 90)], findings=[finding("race", 3, "Add();"), finding("overlap", 4, "Exp();")])
-    save(ascsim, "b", lines=[line(8, "  Add();", 70), line(9, "Exp();", 30)], findings=[finding("race", 8, "Add();"), finding("misaligned", 9, "Exp();")])
+    save(
+        ascsim,
+        "a",
+        lines=[line(3, "Add();", 70), line(4, "Exp();", 90)],
+        findings=[finding("race", 3, "Add();"), finding("overlap", 4, "Exp();")],
+    )
+    save(
+        ascsim,
+        "b",
+        lines=[line(8, "  Add();", 70), line(9, "Exp();", 30)],
+        findings=[finding("race", 8, "Add();"), finding("misaligned", 9, "Exp();")],
+    )
     text = ascsim("diff", "a", "b").stdout
     assert re.search(r"k.asc:9 +90 +30 +-60 +Exp", text) and "Add" not in text
     assert text.endswith("gained\n  k.asc:9: error: m [misaligned]\nfindings lost\n  k.asc:4: error: m [overlap]\n")
@@ -51,7 +81,13 @@ def test_diff_follows_lines_and_findings_that_moved(ascsim):
 
 @pytest.mark.parametrize(
     ("after", "status"),
-    [({"cycles": 1050}, 0), ({"cycles": 1051}, 1), ({"cycles": 9, "finished": False}, 1), ({"launches": []}, 1), ({"cycles": 9, "findings": [finding("race", 1, "")]}, 1)],
+    [
+        ({"cycles": 1050}, 0),
+        ({"cycles": 1051}, 1),
+        ({"cycles": 9, "finished": False}, 1),
+        ({"launches": []}, 1),
+        ({"cycles": 9, "findings": [finding("race", 1, "")]}, 1),
+    ],
 )
 def test_the_gate_stops_a_slower_or_broken_run(ascsim, after, status):
     save(ascsim, "a")
@@ -65,7 +101,12 @@ def test_a_bad_report_gets_a_clear_message(ascsim):
     ascsim.write("cut/report.json", whole[:40])
     save(ascsim, "newer", format=2)
     save(ascsim, "odd", launches=[{"cycles": "many"}])
-    for folder, message in [("cut", "is damaged"), ("newer", "newer ascsim"), ("odd", '"cycles" is not a number'), ("absent", "cannot read")]:
+    for folder, message in [
+        ("cut", "is damaged"),
+        ("newer", "newer ascsim"),
+        ("odd", '"cycles" is not a number'),
+        ("absent", "cannot read"),
+    ]:
         complaint = ascsim("diff", "good", folder, status=2).stderr
         assert folder in complaint and message in complaint
 
@@ -79,7 +120,12 @@ def test_diff_reads_real_runs(ascsim, scale):
 def test_sweep_ranks_clean_variants_and_lists_the_others(ascsim, scale):
     table = ascsim("sweep", "--vary", "BUFFERS=<oops>,1,2,99", "run", scale).stdout
     rows = ranking(ascsim)
-    assert [(row["rank"], row["BUFFERS"], row["status"]) for row in rows] == [("1", "2", "ok"), ("2", "1", "ok"), ("", "<oops>", "rejected"), ("", "99", "error")]
+    assert [(row["rank"], row["BUFFERS"], row["status"]) for row in rows] == [
+        ("1", "2", "ok"),
+        ("2", "1", "ok"),
+        ("", "<oops>", "rejected"),
+        ("", "99", "error"),
+    ]
     assert int(rows[0]["cycles"]) == ascsim("run", scale, "-DBUFFERS=2").cycles
     assert "rejected: scale.asc:" in table
     plot = ElementTree.parse(ascsim.folder / "ascsim-sweep/sweep.svg")
@@ -92,7 +138,17 @@ def test_a_variant_whose_own_check_fails_is_not_ranked(ascsim, scale):
 
 
 def test_shards_merge_into_the_whole_sweep(ascsim, scale):
-    grid = ["--vary", "tiles=1,4,2", "--vary", "soc=Ascend950PR_9589,Ascend950PR_9599", scale, "--soc", "{soc}", "--", "{tiles}"]
+    grid = [
+        "--vary",
+        "tiles=1,4,2",
+        "--vary",
+        "soc=Ascend950PR_9589,Ascend950PR_9599",
+        scale,
+        "--soc",
+        "{soc}",
+        "--",
+        "{tiles}",
+    ]
     ascsim("sweep", "--out", "whole", *grid)
     ascsim("sweep", "--shard", "1/2", "--out", "here", *grid)
     assert ascsim("sweep", "--merge", "here", status=1).stdout.count("not run") == 3

@@ -154,7 +154,11 @@ def test_markup_in_source_and_paths_stays_text(page):
 
 @pytest.mark.parametrize(
     ("options", "notice"),
-    [(["--trace-limit", 40], "stops after 40 events"), (["--trace", "none"], "Nothing was traced"), (["--", 1, 1, 600], "500 of 600 launches")],
+    [
+        (["--trace-limit", 40], "stops after 40 events"),
+        (["--trace", "none"], "Nothing was traced"),
+        (["--", 1, 1, 600], "500 of 600 launches"),
+    ],
 )
 def test_the_page_says_what_it_left_out(page, options, notice):
     page.open(*options)

@@ -69,12 +69,28 @@ def test_a_slow_transfer_is_named_as_the_bottleneck_and_as_the_cause_of_the_wait
     assert (stall["cause"], result.lines(stall)) == ("wait_MTE2", [ascsim.line_of("scale.asc", "[wait]")])
 
 
+def test_the_critical_path_follows_the_slowest_core_through_each_meeting(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """__global__ __vector__ void kernel(GM_ADDR) {
+          LocalTensor<float> x(TPosition::VECCALC, 0, 4096);
+          for (int round = 0; round < 4; ++round) {
+            if (GetBlockIdx() == round) Duplicate(x, 1.0f, 4096);
+            SyncAll();
+          }
+        }""",
+        blocks=4,
+    )
+    vector = ascsim("run", "k.asc").launches[0]["pipes"]["V"]
+    assert vector["critical_cycles"] == 4 * vector["busy_cycles"] > 0
+
+
 def test_the_trace_nests_strictly_and_every_arrow_joins_a_set_to_a_later_wait(ascsim, run):
     run("-DVF", "-DBUFFERS=2", "--trace", "vf", "--", 4, 2, 2)
     events = events_of(ascsim)
     tracks = slices_of(events)
     for slices in tracks.values():
-        assert all(earlier[1] <= later[0] for earlier, later in zip(slices, slices[1:]))
+        assert all(earlier[1] <= later[0] for earlier, later in zip(slices, slices[1:], strict=False))
         assert all(event["args"]["code"].startswith("scale.asc:") for _, _, event in slices)
     assert {*TRACKS.values(), "RVECLD", "RVECEX", "RVECST"} <= {tid for _, tid in tracks}
 
@@ -141,7 +157,9 @@ def test_many_launches_are_all_in_the_report_and_summed_in_the_summary(run):
 def test_a_finding_shows_both_lines_and_the_fix(ascsim, run):
     text = run("-DRACE", status=3).stderr
     compute, load = (ascsim.line_of("scale.asc", mark) for mark in ("[compute]", "[load]"))
-    assert re.search(rf"scale.asc:{compute}: error: .*\[race\].*\n +{compute} \| +Muls.*\nscale.asc:{load}: note: ", text)
+    assert re.search(
+        rf"scale.asc:{compute}: error: .*\[race\].*\n +{compute} \| +Muls.*\nscale.asc:{load}: note: ", text
+    )
     assert f"scale.asc:{compute}: fix: " in text and "SetFlag<" in text
     assert "{line:" not in text and "\x1b" not in text
 
