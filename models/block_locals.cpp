@@ -5,8 +5,8 @@
 #include <span>
 
 extern "C" {
-std::int64_t block_idx = 0;
-std::int64_t block_num = 1;
+std::int64_t block_idx asm("ascsim_block_idx") = 0;
+std::int64_t block_num asm("ascsim_block_num") = 1;
 }
 
 namespace ascsim {

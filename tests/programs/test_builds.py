@@ -25,6 +25,7 @@ HOST = """
 #endif
 #include "tiling.h"
 struct half {};  // host code does not get the API's names
+int block_num = 5;
 void fill_do(void* stream, uint8_t* out, Tiling tiling);
 int main(int argc, char**) {
   aclrtSetDevice(0);
@@ -40,7 +41,7 @@ int main(int argc, char**) {
   int value = 0;
   aclrtMemcpy(&value, 4, out, 4, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("%d", value);
-  return 5;
+  return block_num;
 }
 """
 GTEST_HOST = """

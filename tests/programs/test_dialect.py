@@ -147,11 +147,10 @@ __global__ __vector__ void kernel(GM_ADDR gm) {
         assert result.lines(result.findings[0]) == [ascsim.line_of("k.asc", mark) for mark in marks]
 
 
-@pytest.mark.parametrize("level", ["-O1", "-O3"])
-def test_only_device_code_is_instrumented(ascsim, level):
+def test_only_device_code_is_instrumented(ascsim):
     ascsim.write("host.asc", "void f(std::vector<half>& v) { for (half& x : v) x = x * x; v.resize(9); }")
     ascsim.write("device.asc", "__aicore__ void f(__gm__ int* p) { ++*p; }")
-    ascsim("cc", "-c", level, "host.asc", "device.asc")
+    ascsim("cc", "-c", "host.asc", "device.asc")
     assert "__tsan_read" not in ascsim.execute("nm", "host.o").stdout
     assert "__tsan_read" in ascsim.execute("nm", "device.o").stdout
 

@@ -36,7 +36,7 @@ po::options_description build_option_list() {
   add(",I", text("DIR"), "look for headers in DIR");
   add(",L", text("DIR"), "look for libraries in DIR");
   add(",l", text("NAME"), "link a library");
-  add(",O", text("LEVEL"), "optimise host code: 0 to 3 (default: 1)");
+  add(",O", text("LEVEL"), "optimise host code: 0 to 3 (default: 2)");
   add("std", text("STANDARD"), "the C++ standard (default: gnu++17)");
   add("cce-auto-sync", text("on|off"), "add the barriers that the vendor's compiler adds (default: on)");
   add("compiler", text("PROGRAM"), "g++ (default) or clang++");

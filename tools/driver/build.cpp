@@ -69,26 +69,20 @@ Prelude prelude(const Compiler& compiler) {
   return {entry / "prelude.h", outcome.files};
 }
 
-rewrite::Result translate(const Compiler& compiler, const fs::path& source, const BuildOptions& options,
-                          bool with_prelude) {
-  Words arguments = compiler.code_flags() + compiler.builtin_flags();
-  Words files;
-  if (with_prelude) {
-    const Prelude first = prelude(compiler);
-    arguments += {"-include", first.header};
-    if (!compiler.is_clang()) arguments.emplace_back("-fpch-preprocess");
-    files = first.files;
-  }
-  arguments += Words{"-include", home_folder() / "include/ascsim/markers.h"} + compiler.user_flags();
-  const std::string name = source.string().starts_with('-') ? "./" + source.string() : source.string();
-  const std::string text = preprocess(compiler, arguments + Words{"-dD", "-x", "c++", name});
+rewrite::Result rewritten(const std::string& text, const Compiler& compiler, const BuildOptions& options) {
   try {
     rewrite::Result result = rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute()});
-    result.files = only_files(result.files) + files;
+    result.files = only_files(result.files);
     return result;
   } catch (const rewrite::SourceError& error) {
     throw CompileError(condense(error.what(), true));
   }
+}
+
+std::string preprocess_after(const Words& first, const fs::path& source, const Compiler& compiler) {
+  const std::string name = source.string().starts_with('-') ? "./" + source.string() : source.string();
+  return preprocess(compiler, compiler.code_flags() + compiler.builtin_flags() + first +
+                                  compiler.user_flags() + Words{"-dD", "-x", "c++", name});
 }
 
 void require_file(const fs::path& path) {
@@ -150,14 +144,18 @@ bool is_source(const fs::path& path) {
 rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
   require_file(source);
   const Compiler compiler(options);
+  const fs::path headers = home_folder() / "include/ascsim";
   // Plain host code must not get the API's names.
-  constexpr std::string_view kApi = "kernel_operator.h";
-  if (source.extension() != ".asc" && read_file(source).find(kApi) == std::string::npos) {
-    rewrite::Result plain = translate(compiler, source, options, false);
-    const auto is_api = [&](const std::string& file) { return file.ends_with(kApi); };
-    if (std::ranges::none_of(plain.files, is_api)) return plain;
+  if (source.extension() != ".asc" && read_file(source).find("kernel_operator.h") == std::string::npos) {
+    const std::string text = preprocess_after({"-include", headers / "start.h"}, source, compiler);
+    if (!rewrite::is_ascend_c(text)) return rewritten(text, compiler, options);
   }
-  return translate(compiler, source, options, true);
+  const Prelude first = prelude(compiler);
+  Words includes = {"-include", first.header, "-include", headers / "markers.h"};
+  if (!compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
+  rewrite::Result result = rewritten(preprocess_after(includes, source, compiler), compiler, options);
+  result.files += first.files;
+  return result;
 }
 
 Object compile(const fs::path& source, const BuildOptions& options) {

@@ -18,7 +18,7 @@ struct BuildOptions {
   std::optional<Arch> arch = kDefaultArch;
   bool auto_sync = true;
   std::string compiler;     // empty: ASCSIM_CXX, or else g++
-  std::string level = "1";  // of optimisation, for host code; at "0", for device code too
+  std::string level = "2";  // of optimisation, for host code; at "0", for device code too
   bool debug = false;       // describe variables, and not only lines
   std::string standard = "gnu++17";
   Words defines;  // NAME or NAME=VALUE

@@ -47,6 +47,9 @@ Words Compiler::code_flags() const {
                         "-Wno-unknown-pragmas"};
   if (is_clang_) return common + Words{"-gdwarf-aranges", "-Wno-c++11-narrowing", "-fno-caret-diagnostics"};
   return common + Words{"--param=tsan-instrument-func-entry-exit=0",
+                        "-fno-crossjumping",
+                        "-fno-tree-tail-merge",
+                        "-fno-ipa-icf",
                         "-Wno-narrowing",
                         "-Wno-tsan",
                         "-Wno-psabi",

@@ -4,12 +4,6 @@
 namespace ascsim::rewrite {
 namespace {
 
-/// `<< <` counts too, as formatters write it.
-bool opens_config(const Source& source, Index at) {
-  return source.is(at, "<") && source.is(at + 1, "<") && source.is(at + 2, "<") && source.touches_next(at) &&
-         !source.is(at - 1, "operator");
-}
-
 /// The first `>` of the `>>>`. Nested templates can end in `>>>(` too, but only earlier.
 Index config_end(const Source& source, Index open) {
   Index end = kNone;
@@ -51,6 +45,11 @@ Index kernel_start(const Source& source, Index last) {
 }
 
 }  // namespace
+
+bool opens_config(const Source& source, Index at) {
+  return source.is(at, "<") && source.is(at + 1, "<") && source.is(at + 2, "<") && source.touches_next(at) &&
+         !source.is(at - 1, "operator");
+}
 
 void rewrite_launches(Source& source) {
   for (Index open = 0; open < source.size(); ++open) {

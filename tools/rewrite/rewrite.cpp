@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tools/rewrite/passes.h"
 
 namespace ascsim::rewrite {
@@ -20,6 +22,18 @@ void reject_other_cores(const Source& source) {
     }
     if (source.is(at, "__mix__") && !source.is(at + 2, "0")) reject(at, "__mix__ with a cube core", "cube");
   }
+}
+
+bool is_ascend_c(std::string_view preprocessed) {
+  constexpr std::string_view kKeywords[] = {"__global__",  "__aicore__",      "__host_aicore__",
+                                            "__simd_vf__", "__simd_callee__", "__gm__",
+                                            "__ubuf__",    "__BLOCK_LOCAL__"};
+  const Source source(preprocessed);
+  for (Index at = 0; at < source.size(); ++at) {
+    if (opens_config(source, at) || std::ranges::count(kKeywords, source[at].text) != 0) return true;
+  }
+  return std::ranges::any_of(source.files(),
+                             [](const std::string& file) { return file.ends_with("ascsim/dialect.h"); });
 }
 
 Result rewrite(std::string_view preprocessed, const Options& options) {

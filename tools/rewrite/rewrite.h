@@ -27,6 +27,9 @@ struct Result {
   std::vector<Kernel> kernels;
 };
 
+/// Whether text that was preprocessed as plain C++ includes the API, or has a keyword or a launch.
+bool is_ascend_c(std::string_view preprocessed);
+
 /// Throws SourceError for what ascsim cannot run. Plain syntax errors are left for the compiler.
 Result rewrite(std::string_view preprocessed, const Options& options);
 

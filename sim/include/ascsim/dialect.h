@@ -19,6 +19,9 @@
 #define __simd_vf__
 #define __simd_callee__
 #define __no_simd_vf_fusion__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
 #define __BLOCK_LOCAL__
 #define __VEC_SCOPE__ if (const ::ascsim::isa::VfScope ascsim_vf_scope; true)
 
@@ -40,6 +43,12 @@
 #ifndef unlikely
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
+
+extern "C" {
+/// The scalar unit switches these as it switches cores. Host files may have variables of the same names.
+extern int64_t block_idx asm("ascsim_block_idx");
+extern int64_t block_num asm("ascsim_block_num");
+}
 
 namespace AscendC {
 inline constexpr int32_t MIX = 0;

@@ -1,4 +1,4 @@
-// The driver includes this ahead of every source file. A keyword that expands to itself survives
+// The driver includes this ahead of every Ascend C file. A keyword that expands to itself survives
 // preprocessing, and the rewriter then finds it.
 #pragma once
 
@@ -23,8 +23,3 @@
 #define __BLOCK_LOCAL__ __BLOCK_LOCAL__
 #undef __VEC_SCOPE__
 #define __VEC_SCOPE__ __VEC_SCOPE__
-
-#ifdef __NPU_ARCH__
-[[maybe_unused]] static const bool ascsim_started =
-    ::ascsim::runtime::compiled_for(::ascsim::Arch{__NPU_ARCH__});
-#endif

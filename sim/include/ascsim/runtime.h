@@ -4,22 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascsim/start.h"
 #include "models/isa/machine.h"
 
 /// Inlined so that the call into the library has the user's line, and hidden from the debugger's steps.
 #define ASCSIM_API __attribute__((always_inline, artificial)) inline
 
-extern "C" {
-/// The scalar unit switches these as it switches cores.
-extern std::int64_t block_idx;
-extern std::int64_t block_num;
-}
-
 namespace ascsim::runtime {
-
-/// Starts the run, so that even a program that launches nothing leaves a report. Every translation unit
-/// must name the same architecture. Returns true.
-bool compiled_for(Arch arch);
 
 struct Launch {
   const char* kernel = "";

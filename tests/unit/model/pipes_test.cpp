@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "ascsim/dialect.h"
 #include "kernel_operator.h"
 #include "tests/support/bench.h"
 
