@@ -165,7 +165,8 @@ class Converting : public Recording {
   void finish(Register* dst, const Register& mask) {
     gate(mask);
     if (conversion_.mode == MaskMergeMode::MERGING) {
-      warn_of_merging(*op().definition);
+      // Published kernels fill the odd lanes with one narrowing cast and the even ones with another.
+      if (conversion_.to.element_bytes >= conversion_.from.element_bytes) warn_of_merging(*op().definition);
       use_all(dst, conversion_.to);
     }
     define_all(dst, conversion_.to);

@@ -313,6 +313,23 @@ TEST_F(Casts, NarrowingFillsOnePlaceAndZeroesTheRest) {
   EXPECT_CLEAN();
 }
 
+TEST_F(Casts, AMergingCastFillsThePlacesThatAnotherLeftEmpty) {
+  for (const uint32_t place : {kA, kB}) fill_with_numbers<float>(place);
+  run([] {
+    static constexpr CastTrait kMerge{RegLayout::ZERO, SatMode::NO_SAT, MaskMergeMode::MERGING,
+                                      RoundMode::CAST_RINT};
+    Floats even = loaded<Floats>(kA), odd = loaded<Floats>(kB);
+    RegTensor<half> both;
+    MaskReg mask = loaded_mask();
+    Cast<half, float, kTrait<RegLayout::ONE, RoundMode::CAST_RINT>>(both, odd, mask);
+    Cast<half, float, kMerge>(both, even, mask);
+    store_whole(both);
+  });
+  for (uint32_t i = 0; i < 128; ++i)
+    want<half>(i) = bit(i / 2 * 4) ? in<float>(i % 2 == 0 ? kA : kB, i / 2) : 0;
+  EXPECT_CLEAN();
+}
+
 TEST_F(Casts, TheTraitChoosesSaturationOnlyWhenCtrlLetsIt) {
   for (const bool by_trait : {false, true}) {
     run_cast<RegTensor<uint8_t>, RegTensor<int32_t>,

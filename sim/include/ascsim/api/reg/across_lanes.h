@@ -10,6 +10,7 @@
 
 namespace AscendC::Reg {
 
+using AscendC::GetSpr;
 using AscendC::ReduceType;
 
 enum class PairReduce { SUM };
@@ -115,6 +116,7 @@ namespace ascsim::api {
 template <isa::reg::Group group, AscendC::ReduceType type, class T, class U, isa::reg::MaskMergeMode mode,
           class S, class V>
 ASCSIM_API void reduce_register(S& dst, const V& src, const AscendC::Reg::MaskReg& mask) {
+  using AscendC::GetSpr;
   using AscendC::ReduceType;
   using isa::reg::Fold;
   static_assert(type == ReduceType::SUM || type == ReduceType::MAX || type == ReduceType::MIN);

@@ -33,7 +33,7 @@ ASCSIM_API T* post_step(T*& pointer, std::int64_t bytes) {
     pointer = plus_bytes(before, bytes);
     return before;
   } else {
-    if constexpr (!normalIsDocumented) isa::reg::warn_of_normal_mode();
+    if (!normalIsDocumented && bytes != 0) isa::reg::warn_of_normal_mode();
     return plus_bytes(before, bytes);
   }
 }
