@@ -137,6 +137,11 @@ std::uint32_t runtime_ub_bytes() {
 
 std::int64_t squeezed_bytes() {
   require_arch(Arch::dav_3510, "GetSpr");
+  if (isa::in_vf()) {
+    stop(Kind::unsupported,
+         "GetSpr cannot read AR inside a vector function, whose instructions have yet to run",
+         "call it after the vector function");
+  }
   return static_cast<std::int64_t>(isa::vector_results().squeezed_bytes);
 }
 

@@ -121,6 +121,7 @@ TEST(Misuse, EachMistakeHasItsKindAndMessage) {
        [](auto& x, auto& all) { GatherB(x, ub<uint32_t>(kA), x, all); }},
       {"the element count", [](auto& x, auto&) { Store(ub<uint32_t>(kOut), x, 65); }},
       {"misaligned: Reg::StoreUnAlign", [](auto& x, auto&) { Store(ub<uint32_t>(kOut + 2), x, 1); }},
+      {"GetSpr cannot read AR inside", [](auto&, auto&) { GetSpr<AscendC::SpecialPurposeReg::AR>(); }},
       {"has no Squeeze before it",
        [](auto& x, auto&) {
          UnalignReg writer;
