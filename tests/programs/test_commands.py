@@ -1,5 +1,6 @@
 """The command line: exit statuses, options, messages and the compile cache."""
 
+import os
 import subprocess
 
 import pytest
@@ -50,6 +51,8 @@ def test_help_names_every_command_and_option(ascsim):
         ("run k.asc --compiler no-such-c++", "no-such-c++"),
         ("demo nothing", "no demo 'nothing'"),
         ("cc k.asc --enable-simt", "SIMT"),
+        ("cc -c k.asc -o ./k.asc", "would overwrite"),
+        ("run k.asc --out k.asc/out", "cannot write in k.asc/out"),
     ],
 )
 def test_bad_usage_gives_one_line_and_status_2(ascsim, arguments, cause):
@@ -101,6 +104,17 @@ def test_a_compile_error_is_short_and_on_the_users_line(ascsim, statement, messa
     assert first.startswith(f"k.asc:{ascsim.line_of('k.asc', statement)}: error: ")
     assert message in first
     assert quoted.endswith(statement)
+
+
+def test_an_output_that_is_a_pipe_is_written_and_not_replaced(ascsim):
+    ascsim.write("f.cpp", "void f() {}")
+    pipe = ascsim.folder / "pipe"
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    ascsim("cc", "-c", "f.cpp", "-o", "pipe")
+    assert os.read(reader, 4) == b"\x7fELF"
+    os.close(reader)
+    assert pipe.is_fifo()
 
 
 def test_a_file_without_main_says_so(ascsim):

@@ -197,6 +197,12 @@ Job parse(const Command& command, const Words& words) {
     job.inputs.push_back({word, is_ascend_c || language == "c++" || is_source(word), is_ascend_c});
   }
   if (job.inputs.empty()) throw std::runtime_error("cc needs a file to work on");
+  for (const Input& input : job.inputs) {
+    std::error_code either_is_missing;
+    if (fs::equivalent(input.word, job.output, either_is_missing)) {
+      throw std::runtime_error(fmt::format("the output would overwrite the input {}", input.word));
+    }
+  }
   return job;
 }
 

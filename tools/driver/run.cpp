@@ -11,6 +11,9 @@
 namespace ascsim::tools {
 namespace {
 
+/// Left to the program, this fault would look like its own failure.
+void require_writable(const fs::path& folder) { const ScratchFolder probe(folder); }
+
 bool has_error(const fs::path& report, bool strict) {
   const boost::json::value root = boost::json::parse(read_file(report));
   return std::ranges::any_of(root.at("findings").as_array(), [&](const boost::json::value& finding) {
@@ -23,6 +26,7 @@ bool has_error(const fs::path& report, bool strict) {
 RunResult run_program(const fs::path& program, const RunRequest& request) {
   const RunOptions options = parse_run_options(request.option_words);
   const fs::path report = request.folder / options.output.folder / "report.json";
+  require_writable(report.parent_path());
   const std::string earlier_report = file_stamp(report);
 
   Process process{Words{program} + request.arguments, request.environment, request.folder, request.log};

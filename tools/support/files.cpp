@@ -25,11 +25,16 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view text) {
+  const auto write_to = [&](const fs::path& destination) {
+    std::ofstream file(destination, std::ios::binary);
+    file << text;
+    file.close();
+    if (!file) fail("write", path);
+  };
+  // A device or a pipe must not be replaced.
+  if (fs::is_other(path)) return write_to(path);
   const ScratchFolder scratch(fs::absolute(path).parent_path());
-  std::ofstream file(scratch / "new", std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) fail("write", path);
+  write_to(scratch / "new");
   fs::rename(scratch / "new", path);
 }
 
