@@ -120,8 +120,8 @@ std::string condense(const std::string& log, bool failed) {
   if (const auto explanation = explain_missing_name(messages.front().text); failed && explanation) {
     return render({messages.front().place, "error: " + *explanation});
   }
-  const auto echoes = std::ranges::unique(messages, {}, &Message::place);
-  messages.erase(echoes.begin(), echoes.end());
+  const auto same_line = [](const Message& a, const Message& b) { return a.place == b.place; };
+  messages.erase(std::unique(messages.begin(), messages.end(), same_line), messages.end());
   std::string text;
   for (std::size_t i = 0; i < std::min(messages.size(), kMostShown); ++i) text += render(messages[i]);
   if (messages.size() > kMostShown) {
