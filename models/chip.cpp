@@ -86,7 +86,8 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
     FaultSink::active->report(
         {.kind = Kind::crash,
          .site = context_.launch.site,
-         .message = fmt::format("{} threw an exception: {}", context_.launch.kernel, what)});
+         .message = fmt::format("{} threw an exception: {}", context_.launch.kernel, what),
+         .fatal = true});
     abandon();
   }
 
@@ -103,7 +104,8 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
         .kind = Kind::limit,
         .site = site != 0 ? site : context_.launch.site,
         .message = fmt::format("{} was still running after {} cycles", context_.launch.kernel, max_cycles),
-        .fix = "if it is not stuck in a loop, raise --max-cycles"};
+        .fix = "if it is not stuck in a loop, raise --max-cycles",
+        .fatal = true};
   }
 
   RunContext context_;

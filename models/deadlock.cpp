@@ -123,7 +123,8 @@ Finding explain_deadlock(const std::vector<std::unique_ptr<VectorCore>>& cores,
   Finding finding{.kind = Kind::deadlock,
                   .site = cause.site(),
                   .message = fmt::format("{} of block {} waits for ever in {}", name(cause.pipe),
-                                         cause.core->place.block, cause.call())};
+                                         cause.core->place.block, cause.call()),
+                  .fatal = true};
   if (cause.is(SyncKind::wait_flag)) {
     explain_flag(finding, cause);
   } else if (cause.is(SyncKind::cross_wait)) {

@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "models/isa/fault.h"
+#include "models/isa/sync_editor.h"
 #include "models/supervision.h"
 
 namespace ascsim {
 namespace {
 
 using isa::Sync;
+using isa::SyncEditor;
 using isa::SyncKind;
 
 constexpr std::size_t kStackBytes = 8 << 20;
@@ -176,6 +178,9 @@ void ScalarUnit::send(Step step) {
 }
 
 void ScalarUnit::send(const Sync& sync, Site site, Origin origin) {
+  if (origin == Origin::automatic && SyncEditor::active != nullptr &&
+      !SyncEditor::active->keep_automatic(sync, site))
+    return;
   spend(spec_.sync_issue_cycles);
   Step step = make_step(site, origin);
   step.sync = sync;
@@ -215,9 +220,14 @@ void ScalarUnit::issue(const Sync& sync) {
     stop(Kind::unsupported, describe(sync) + " was called inside a vector function",
          "move it outside; inside a vector function, use Reg::LocalMemBar");
   }
+  const Site site = current_site();
+  if (SyncEditor::active != nullptr && !SyncEditor::active->keep(sync, site)) return;
   // dav-3510 runs vector work in order, and compiles this to nothing.
-  if (sync.kind == SyncKind::barrier && sync.pipe == Pipe::v && state.arch == Arch::dav_3510) return spend(0);
-  send(sync, current_site(), Origin::user);
+  if (sync.kind == SyncKind::barrier && sync.pipe == Pipe::v && state.arch == Arch::dav_3510) {
+    if (library_call == nullptr) core_.context.observer.on_compiled_away(place_, sync, site);
+    return spend(0);
+  }
+  send(sync, site, Origin::user);
 }
 
 std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) {
@@ -246,6 +256,7 @@ void ScalarUnit::issue(std::unique_ptr<isa::Instruction> instruction) {
 
 void ScalarUnit::send(std::unique_ptr<isa::Instruction> instruction, Site site) {
   const Pipe pipe = instruction->pipe();
+  if (SyncEditor::active != nullptr) SyncEditor::active->before_work(pipe);
   // A VF works on raw pointers, which the compiler does not follow.
   const auto ignored = auto_sync_scope(isa::VectorFunction::from(instruction.get()) == nullptr);
   if (ignored) {
@@ -273,6 +284,7 @@ void ScalarUnit::send(std::unique_ptr<isa::Instruction> instruction, Site site) 
 void ScalarUnit::access(const isa::ScalarAccess& access) {
   const Site site = last_site_ = current_site();
   if (recording != nullptr && access.space == Space::ub) return access_inside_vf(access, site);
+  if (SyncEditor::active != nullptr) SyncEditor::active->before_work(Pipe::s);
 
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   if (const auto ignored = auto_sync_scope(access.path == isa::ScalarPath::tensor)) {

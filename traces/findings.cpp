@@ -93,11 +93,8 @@ std::string Findings::tally() const {
   return ignored.empty() ? text : fmt::format("{} ({} ignored)", text, ignored.size());
 }
 
-Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict, bool stopped) {
+Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict) {
   std::vector<PlacedFinding> folded = fold(findings, sources);
-  const auto last_error = std::find_if(folded.rbegin(), folded.rend(),
-                                       [](const Finding& f) { return f.severity == Severity::error; });
-  const PlacedFinding* fatal = stopped && last_error != folded.rend() ? &*last_error : nullptr;
 
   Findings result;
   for (PlacedFinding& finding : folded) {
@@ -106,7 +103,7 @@ Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources
     for (Note& note : finding.notes) note.text = with_lines(note.text, sources);
     const auto silences = [&](const Location& at) { return ignores(source_text(at, sources), finding.kind); };
     const bool ignored =
-        &finding != fatal && std::any_of(finding.locations.begin(), finding.locations.end(), silences);
+        !finding.fatal && std::any_of(finding.locations.begin(), finding.locations.end(), silences);
     if (strict && finding.severity == Severity::warning) finding.severity = Severity::error;
     (ignored ? result.ignored : result.standing).push_back(std::move(finding));
   }

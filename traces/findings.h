@@ -22,8 +22,8 @@ struct Findings {
   std::string tally() const;
 };
 
-/// `stopped` says that the run did not reach its end; then no comment can silence the reason.
-Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict, bool stopped);
+/// No comment can silence a finding that stopped the run.
+Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict);
 
 /// Replaces each `{line:N}` with the line of site N.
 std::string with_lines(std::string text, SourceMap& sources);

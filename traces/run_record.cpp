@@ -77,8 +77,7 @@ bool RunRecord::finish(const FindingLog& findings) {
   const OutputOptions& options = parts_->options;
   const Profile& profile = parts_->profiler.finish();
   const Report report(options, parts_->chip, profile, parts_->sources,
-                      place_findings(findings.all(), parts_->sources, options.strict, !profile.finished),
-                      parts_->verdicts);
+                      place_findings(findings.all(), parts_->sources, options.strict), parts_->verdicts);
 
   // One file that cannot be written costs neither the others nor the summary.
   std::string failures;

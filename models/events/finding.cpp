@@ -5,12 +5,14 @@
 namespace ascsim {
 namespace {
 
-void report(Kind kind, Severity severity, std::string_view message, std::string_view fix) {
+void report(Kind kind, Severity severity, std::string_view message, std::string_view fix,
+            bool fatal = false) {
   FaultSink::active->report({.kind = kind,
                              .severity = severity,
                              .site = current_site(),
                              .message = std::string(message),
-                             .fix = std::string(fix)});
+                             .fix = std::string(fix),
+                             .fatal = fatal});
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ std::size_t FindingLog::add(Finding finding, std::uint64_t variant) {
 }
 
 void stop(Kind kind, std::string_view message, std::string_view fix) {
-  report(kind, Severity::error, message, fix);
+  report(kind, Severity::error, message, fix, true);
   FaultSink::active->abandon();
   __builtin_unreachable();
 }

@@ -33,6 +33,7 @@ struct RaceEnd {
   Cycles start = 0;  // both 0 when the history no longer holds them
   Cycles end = 0;
   isa::MemClass vf_class{};  // set inside a VF
+  const char* call = "";
 };
 
 struct Race {
@@ -55,6 +56,7 @@ struct Finding {
   std::string fix_code{};  // statements to write, if the fix is that simple
   std::uint64_t count = 1;
   std::uint32_t launch = 0;  // the first launch that showed it
+  bool fatal = false;        // it stopped the run
   std::optional<Race> race{};
   std::optional<std::int64_t> cycles_saved{};
 };

@@ -91,6 +91,8 @@ class Observer {
   /// Neighbouring steps of a pipe can overlap in time. On S these are the sets, waits and full barriers.
   virtual void on_retire(Place /*place*/, const Step& /*step*/) {}
 
+  /// The user asked for a barrier that this architecture has no instruction for.
+  virtual void on_compiled_away(Place /*place*/, const isa::Sync& /*sync*/, Site /*site*/) {}
   virtual void on_scalar_access(Place /*place*/, const ScalarEvent& /*event*/) {}
   /// Of the line that holds `gm_offset`, or of every line.
   virtual void on_cache_clean(Place /*place*/, std::optional<std::uint64_t> /*gm_offset*/, Site /*site*/) {}

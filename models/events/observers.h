@@ -26,6 +26,9 @@ class Observers final : public Observer {
     tell(&Observer::after_execute, place, step, memory);
   }
   void on_retire(Place place, const Step& step) override { tell(&Observer::on_retire, place, step); }
+  void on_compiled_away(Place place, const isa::Sync& sync, Site site) override {
+    tell(&Observer::on_compiled_away, place, sync, site);
+  }
   void on_scalar_access(Place place, const ScalarEvent& event) override {
     tell(&Observer::on_scalar_access, place, event);
   }

@@ -12,10 +12,13 @@ extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, _etext
 namespace ascsim {
 namespace {
 
-constexpr std::size_t kMaxFrames = 48;
-
 class Chain {
  public:
+  Chain() = default;
+  explicit Chain(const std::vector<const void*>& frames) {
+    for (const void* frame : frames) add(frame);
+  }
+
   bool full() const { return size_ == kMaxFrames; }
   void add(const void* address) {
     frames_[size_++] = address;
@@ -117,5 +120,13 @@ const void* outside_caller(Site site) {
 }
 
 std::vector<const void*> frames_of(Site site) { return table().chains[site]; }
+bool is_users_file(std::string_view file) {
+  const auto has = [&](std::string_view part) { return file.find(part) != std::string_view::npos; };
+  return !has("/lib/ascsim/include/") && !has("/include/c++/") && !file.starts_with("/usr/include/") &&
+         !file.ends_with(">");
+}
+
+Site site_of(const std::vector<const void*>& frames) { return frames.empty() ? 0 : intern(Chain(frames)); }
+std::uint64_t key_of(Site site) { return Chain(table().chains[site]).hash(); }
 
 }  // namespace ascsim

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ascsim {
+
+inline constexpr std::size_t kMaxFrames = 48;
 
 /// Numbered in order of first use, so equal runs give equal numbers. 0 is no site.
 using Site = std::uint32_t;
@@ -27,12 +30,18 @@ Site site_within(Site outer, const void* address);
 const void* outside_caller(Site site);
 /// Return addresses, innermost first.
 std::vector<const void*> frames_of(Site site);
+Site site_of(const std::vector<const void*>& frames);
+/// Unlike the number of a site, this is the same in a forked process.
+std::uint64_t key_of(Site site);
 
 /// As `current_site`, but slow, and right also in host code and in a signal handler.
 Site unwound_site();
 
 /// Where `current_site` stops: the bottom of the running kernel's stack. Null in host code.
 void set_stack_base(const void* frame);
+
+/// False for our own headers and the system's.
+bool is_users_file(std::string_view file);
 
 /// Turns sites into lines of the user's source.
 class SourceMap {

@@ -26,8 +26,9 @@ enum class CostClass : std::uint8_t {
 };
 // clang-format on
 
-/// Where an instruction runs: on a pipe, or on a unit of the vector pipe inside a VF.
-enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control };
+/// Where an instruction runs: on a pipe, or on a unit of the vector pipe inside a VF. A high-level call is
+/// `composed` of other instructions.
+enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control, composed };
 
 struct Definition {
   const char* api = "";       // as users write it: "Add", "Reg::Add"

@@ -10,6 +10,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "models/isa/reg/used_lanes.h"
+#include "models/isa/sync_editor.h"
 #include "models/isa/vf_execution.h"
 #include "models/isa/vf_scope.h"
 
@@ -113,13 +114,13 @@ bool VectorFunction::may_reload() const {
   });
 }
 
-void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll) {
+void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void* caller) {
   const auto next = static_cast<std::uint32_t>(ops_.size());
   // Trips that record nothing leave no marks, so an endless scalar loop cannot fill memory.
   if (kind == LoopMark::Kind::trip && marks_.back().kind == kind && marks_.back().op == next) return;
   if (marks_.size() == kMaxOps)
     stop(Kind::limit, fmt::format("a vector function ran more than {} loop trips", kMaxOps));
-  marks_.push_back({kind, next, unroll});
+  marks_.push_back({kind, next, unroll, caller});
 }
 
 void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
@@ -175,7 +176,10 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
 }
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller) {
-  set_barrier(recording(kBarrier, DType::none).append(kBarrier, caller), earlier, later);
+  VectorFunction& function = recording(kBarrier, DType::none);
+  if (SyncEditor::active != nullptr && !SyncEditor::active->keep_barrier(caller)) return;
+  function.append(kBarrier, caller).options =
+      static_cast<std::uint16_t>(static_cast<int>(earlier) << 8 | static_cast<int>(later));
 }
 
 void record_print(const Register* shown, std::function<void(const Operands&)> print, const void* caller) {
@@ -199,9 +203,6 @@ MemClass access_class(const RegisterOp& op) {
 bool is_barrier(const RegisterOp& op) { return op.definition == &kBarrier; }
 MemClass barrier_earlier(const RegisterOp& op) { return static_cast<MemClass>(op.options >> 8); }
 MemClass barrier_later(const RegisterOp& op) { return static_cast<MemClass>(op.options & 0xFF); }
-void set_barrier(RegisterOp& op, MemClass earlier, MemClass later) {
-  op.options = static_cast<std::uint16_t>(static_cast<int>(earlier) << 8 | static_cast<int>(later));
-}
 
 const char* name(MemClass accesses) {
   switch (accesses) {
@@ -230,12 +231,16 @@ VfScope::~VfScope() {
   if (--Issuer::running->vf_depth == 0) Issuer::running->end_vf();
 }
 
-VfLoop::VfLoop(std::uint32_t unroll) : recording_(in_vf()) {
-  if (recording_) Issuer::running->recording->mark(LoopMark::Kind::begin, unroll);
+VfLoop::VfLoop(std::uint32_t unroll) : recording_(in_vf()), caller_(__builtin_return_address(0)) {
+  if (!recording_) return;
+  if (SyncEditor::active != nullptr) SyncEditor::active->beside_loop(caller_, false);
+  Issuer::running->recording->mark(LoopMark::Kind::begin, unroll, caller_);
 }
 
 VfLoop::~VfLoop() {
-  if (recording_) Issuer::running->recording->mark(LoopMark::Kind::end);
+  if (!recording_) return;
+  Issuer::running->recording->mark(LoopMark::Kind::end);
+  if (SyncEditor::active != nullptr) SyncEditor::active->beside_loop(caller_, true);
 }
 
 void VfLoop::trip() const {

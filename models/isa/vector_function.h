@@ -17,6 +17,7 @@ struct LoopMark {
   Kind kind = Kind::begin;
   std::uint32_t op = 0;
   std::uint32_t unroll = 1;
+  const void* caller = nullptr;  // of a `begin`: a return address on the loop's line
 };
 
 class VfExecution;
@@ -51,7 +52,7 @@ class VectorFunction final : public Instruction {
   /// False if no load can read what a store wrote.
   bool may_reload() const;
 
-  void mark(LoopMark::Kind kind, std::uint32_t unroll = 1);
+  void mark(LoopMark::Kind kind, std::uint32_t unroll = 1, const void* caller = nullptr);
   /// Executes what has been recorded so far, and records the scalar access that needs it.
   void interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes, const void* caller);
   /// Ends the recording.
@@ -86,7 +87,6 @@ MemClass access_class(const RegisterOp& op);
 bool is_barrier(const RegisterOp& op);
 MemClass barrier_earlier(const RegisterOp& op);
 MemClass barrier_later(const RegisterOp& op);
-void set_barrier(RegisterOp& op, MemClass earlier, MemClass later);
 const char* name(MemClass accesses);
 
 }  // namespace ascsim::isa

@@ -31,6 +31,7 @@ class VfLoop {
 
  private:
   bool recording_;
+  const void* caller_;
 };
 
 }  // namespace ascsim::isa

@@ -53,7 +53,7 @@ void Checker::on_issue(Place place, const Step& step) {
   polling_.issue(place, step);
   if (step.instruction) return;
   flags_.issue(place, step);
-  if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step.sync);
+  if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step);
 }
 
 void Checker::before_execute(Place place, const Step& step, const isa::Memory& memory) {
@@ -70,12 +70,13 @@ void Checker::on_retire(Place place, const Step& step) {
   const isa::Instruction& instruction = *step.instruction;
   const auto* function = isa::VectorFunction::from(&instruction);
   const char* own_name = function != nullptr ? "a vector function" : instruction.definition().api;
-  const Accessor accessor{place,
-                          {{step.site, place.block, step.pipe, {}, {}, step.start, step.end},
-                           step.index,
-                           step.library_call != nullptr ? step.library_call : own_name},
-                          clock,
-                          step.pipe == Pipe::v && arch_ == Arch::dav_3510};
+  const RaceEnd end{.site = step.site,
+                    .block = place.block,
+                    .pipe = step.pipe,
+                    .start = step.start,
+                    .end = step.end,
+                    .call = step.library_call != nullptr ? step.library_call : own_name};
+  const Accessor accessor{place, {end, step.index}, clock, step.pipe == Pipe::v && arch_ == Arch::dav_3510};
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) {
       ub_.check(accessor, access.region, access.mode);
@@ -97,12 +98,12 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   if (uncached) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
 
   const char* tensor_call = access.mode == Mode::read ? "GetValue" : "SetValue";
-  const Accessor accessor{place,
-                          {{event.site, place.block, Pipe::s, {}, {}, event.start, event.end},
-                           stamp,
-                           access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"},
-                          ordering_.scalar_clock(place),
-                          true};
+  const RaceEnd end{.site = event.site,
+                    .block = place.block,
+                    .start = event.start,
+                    .end = event.end,
+                    .call = access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"};
+  const Accessor accessor{place, {end, stamp}, ordering_.scalar_clock(place), true};
   const Region region{access.bytes.begin, access.bytes.size()};
   if (access.space == Space::ub) {
     ub_.check(accessor, region, access.mode);

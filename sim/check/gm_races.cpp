@@ -45,9 +45,13 @@ void GmRaces::report(const Accessor& accessor, const GmAuthor& author, Range the
   const Mode their_mode = only_reads(author.use)        ? Mode::read
                           : author.use == GmUse::atomic ? Mode::atomic
                                                         : Mode::write;
-  const Party known{{author.site, author.block, author.pipe, their_mode, theirs},
-                    stamp,
-                    author.pipe == Pipe::s ? "scalar code" : "a copy"};
+  const Party known{{.site = author.site,
+                     .block = author.block,
+                     .pipe = author.pipe,
+                     .mode = their_mode,
+                     .bytes = theirs,
+                     .call = author.pipe == Pipe::s ? "scalar code" : "a copy"},
+                    stamp};
   const Party current = accessor.doing(mode, ours);
   const Range common =
       theirs.overlaps(ours) ? shared_part(theirs, ours) : line_bytes(ours.begin / kCacheLineBytes);

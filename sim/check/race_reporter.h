@@ -1,33 +1,32 @@
-// Words races, and folds those that one fix would remove.
+// Gathers the races of a launch, and reports one for each thing that must be fixed.
 #pragma once
 
-#include <bitset>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "models/events/finding.h"
 #include "models/events/observer.h"
-#include "models/isa/flags.h"
 #include "sim/check/clock.h"
+#include "sim/check/statements.h"
 
 namespace ascsim::check {
 
-/// One end of a race, with what only the wording needs.
+/// One end of a race, with its place in program order.
 struct Party {
   RaceEnd end;
   Stamp stamp = 0;
-  const char* call = "";
+  Stamps finished{};     // of its own block, before it
+  std::uint32_t op = 0;  // inside a VF
 };
 
 class RaceReporter {
  public:
-  RaceReporter(FindingLog& findings, std::uint32_t cores) : findings_(findings), cores_(cores) {}
+  RaceReporter(FindingLog& findings, std::uint32_t cores) : findings_(findings), buffers_(cores) {}
 
-  void begin_block(Place place) { cores_[place.core] = {}; }
+  void begin_block(Place place) { buffers_[place.core].clear(); }
   void note_buffer(Place place, Range bytes, Site site);
-  void note_flag(const isa::Sync& sync) { used_flags_.set(flag_index(sync)); }
-  /// Chooses event IDs for the fixes, now that it is known which ones the kernel uses.
-  void end_launch();
+  void note_flag(const Step& set) { used_flags_.add(set); }
 
   /// `known` was seen before `current`, which ran at `place`. Within a block, program order decides which
   /// one must wait.
@@ -36,7 +35,8 @@ class RaceReporter {
               const Party& second);
 
   /// Whether the launch in progress has a race.
-  bool any() const { return any_; }
+  bool any() const { return !pairs_.empty(); }
+  void end_launch();
 
  private:
   struct Buffer {
@@ -44,27 +44,35 @@ class RaceReporter {
     Site site;
   };
 
-  /// Where the fix of a reported race goes.
-  struct Cut {
-    Pipe to;
-    Stamp first;
-    Stamp second;
+  struct Instance {
+    Party first;
+    Party second;
+  };
+
+  /// The races between two calls.
+  struct CallPair {
+    Race race;  // the earliest, in the lowest block
+    std::uint32_t core = 0;
+    Site first_buffer = 0;
+    Site second_buffer = 0;
+    std::vector<Instance> instances;  // the first few of that block, earliest in front
+    std::uint64_t count = 0;
+  };
+
+  /// An instance of a reported race: its fix goes just before `second`.
+  struct Fix {
+    const Instance* instance;
     std::size_t finding;
   };
 
-  struct Core {
-    std::vector<Buffer> buffers;
-    PerPipe<std::vector<Cut>> cuts;  // by the pipe to wait for
-  };
-
-  std::string access_text(Place place, Space space, const Party& party) const;
-  void add_note(std::size_t finding, Place place, Space space, const Party& party);
+  static const Fix* covering(const std::vector<Fix>& fixes, const Instance& race);
+  Site buffer_of(Place place, Space space, const RaceEnd& end) const;
+  void add_notes(std::size_t finding, const CallPair& pair);
 
   FindingLog& findings_;
-  std::vector<Core> cores_;
-  std::bitset<std::tuple_size_v<isa::PerFlag<bool>>> used_flags_;
-  std::vector<std::size_t> needing_ids_;
-  bool any_ = false;
+  std::vector<std::vector<Buffer>> buffers_;  // by core
+  std::map<std::tuple<Site, Site, Space, bool>, CallPair> pairs_;
+  UsedFlags used_flags_;
 };
 
 }  // namespace ascsim::check

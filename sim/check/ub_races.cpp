@@ -12,10 +12,15 @@ void UbRaces::begin_block(Place place) {
 void UbRaces::check(const Accessor& accessor, const Region& region, Mode mode) {
   const auto search = [&](Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
     const auto report = [&](const Entry& entry, Range common) {
-      const Party known{
-          {entry.site, accessor.place.block, pipe, logged, entry.region.hull(), entry.start, entry.end},
-          entry.stamp,
-          entry.call};
+      const RaceEnd end{.site = entry.site,
+                        .block = accessor.place.block,
+                        .pipe = pipe,
+                        .mode = logged,
+                        .bytes = entry.region.hull(),
+                        .start = entry.start,
+                        .end = entry.end,
+                        .call = entry.call};
+      const Party known{end, entry.stamp, entry.finished};
       reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(mode, region.hull()));
     };
     // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
@@ -40,7 +45,7 @@ void UbRaces::record(const Accessor& accessor, const Region& region, Mode mode) 
   const RaceEnd& end = accessor.party.end;
   Logs& logs = cores_[accessor.place.core][end.pipe];
   isa::AccessLog<Entry>& log = mode == Mode::read ? logs.reads : logs.writes;
-  const Entry entry{region, accessor.party.stamp, accessor.party.call, end.start, end.end, end.site};
+  const Entry entry{region, accessor.party.stamp, accessor.clock.own, end.call, end.start, end.end, end.site};
   if (end.pipe == Pipe::s) {
     log.add_or_extend(entry, [&](const Entry& known) { return known.site == entry.site; });
   } else {

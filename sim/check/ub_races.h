@@ -18,6 +18,7 @@ struct Accessor {
   Stamp covered(Pipe pipe) const { return in_order && pipe == party.end.pipe ? UINT64_MAX : clock.own[pipe]; }
   Party doing(Mode mode, Range bytes) const {
     Party whole = party;
+    whole.finished = clock.own;
     whole.end.mode = mode;
     whole.end.bytes = bytes;
     return whole;
@@ -37,6 +38,7 @@ class UbRaces {
   struct Entry {
     Region region;
     Stamp stamp;
+    Stamps finished;
     const char* call;
     Cycles start;
     Cycles end;

@@ -208,9 +208,10 @@ void check_vf(Place place, const Step& step, const VectorFunction& function, Rac
   const auto party = [&](const Touch& touch) {
     const RegisterOp& op = ops[touch.op];
     return Party{{site_within(step.site, op.caller), place.block, Pipe::v, touch.mode, bytes_of(touch),
-                  step.start + op.start, step.start + op.end, isa::access_class(op)},
+                  step.start + op.start, step.start + op.end, isa::access_class(op), op.definition->api},
                  step.index,
-                 op.definition->api};
+                 {},
+                 touch.op};
   };
   for (const Conflict& conflict : conflicts) {
     const std::uint32_t earlier = conflict.earlier->op;

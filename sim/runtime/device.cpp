@@ -38,7 +38,10 @@ void Device::cut_short() {
   if (std::exchange(launching_, false)) observers_.on_launch_end(chip_->so_far());
 }
 
-void Device::report(Finding finding) { findings_.add(std::move(finding)); }
+void Device::report(Finding finding) {
+  const bool fatal = finding.fatal;
+  findings_.add(std::move(finding), fatal ? 1 : 0);
+}
 
 void Device::abandon() {
   if (isa::in_kernel()) chip_->abandon();

@@ -20,12 +20,6 @@ constexpr Dwfl_Callbacks kCallbacks{
     .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word,
                          char**) { return -1; }};
 
-bool is_users(std::string_view file) {
-  const auto has = [&](std::string_view part) { return file.find(part) != std::string_view::npos; };
-  return !has("/lib/ascsim/include/") && !has("/include/c++/") && !file.starts_with("/usr/include/") &&
-         !file.ends_with(">");
-}
-
 Dwarf_Word number(Dwarf_Die* die, unsigned attribute) {
   Dwarf_Attribute found;
   Dwarf_Word value = 0;
@@ -84,7 +78,7 @@ const std::vector<Location>& DwarfSourceMap::frames_at(const void* return_addres
   }
   const Dwarf_Addr address = reinterpret_cast<Dwarf_Addr>(return_address) - 1;
   Dwfl_Module* module = dwfl_addrmodule(process_, address);
-  if (module == nullptr || module == dwfl_addrmodule(process_, reinterpret_cast<Dwarf_Addr>(&is_users)))
+  if (module == nullptr || module == dwfl_addrmodule(process_, reinterpret_cast<Dwarf_Addr>(&frames_in)))
     return entry->second;
 
   // clang writes no index of address ranges, so ask each unit.
@@ -99,7 +93,7 @@ const std::vector<Location>& DwarfSourceMap::frames_at(const void* return_addres
   const bool given_relative = !text(dwarf_diename(unit)).starts_with('/');
   for (Location& frame : frames_in(unit, address - bias)) {
     const std::filesystem::path full = (folder / frame.file).lexically_normal();
-    if (frame.line == 0 || !is_users(full.native())) continue;
+    if (frame.line == 0 || !is_users_file(full.native())) continue;
     const std::filesystem::path relative = full.lexically_relative(folder);
     const bool inside = !relative.empty() && *relative.begin() != "..";
     frame.file = given_relative && inside ? relative : std::filesystem::path(frame.file).lexically_normal();

@@ -80,6 +80,8 @@ constexpr Option kOptions[] = {
      [](RunOptions& o, Text) { o.output.sarif = true; }},
     {"no-check", nullptr, "skip the checks; results and cycles stay the same",
      [](RunOptions& o, Text) { o.check = false; }},
+    {"advise", nullptr, "judge every synchronisation site, as `ascsim advise` does",
+     [](RunOptions& o, Text) { o.advise = true; }},
     {"strict", nullptr, "treat warnings as errors", [](RunOptions& o, Text) { o.output.strict = true; }},
     {"max-cycles", "N", "stop a launch after N cycles",
      [](RunOptions& o, Text value) { o.max_cycles = number<Cycles>(value, 1); }},
@@ -125,6 +127,8 @@ RunOptions parse_run_options(const std::vector<std::string>& words) {
       }
     }
   }
+  if (options.advise && !options.check)
+    throw std::runtime_error("advice needs the checks: leave out --no-check");
   return options;
 }
 

@@ -19,6 +19,7 @@ struct RunOptions {
   std::string soc;        // empty: the default of the architecture
   std::string chip_file;  // empty: none
   bool check = true;
+  bool advise = false;
   Cycles max_cycles = 5'000'000'000;
   /// How long a kernel may run without calling ascsim or touching UB or GM.
   std::uint32_t max_idle_seconds = 10;

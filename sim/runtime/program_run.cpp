@@ -53,6 +53,10 @@ ProgramRun::ProgramRun(RunOptions options, Arch arch)
               {options_.check, options_.jitter, options_.max_cycles, [this] { quit(); }}),
       record_(options_.output, device_.spec(), sources_) {
   device_.observers().add(record_.observer());
+  if (options_.advise) {
+    advisor_ = std::make_unique<advise::Advisor>(sources_);
+    device_.observers().add(advisor_->observer());
+  }
   log().info("simulating {} with {} vector cores", device_.spec().soc, device_.spec().cores);
 }
 
@@ -77,11 +81,21 @@ ProgramRun& ProgramRun::start(Arch arch) {
 
 void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
   const std::lock_guard one_at_a_time(launching_);
+  if (advisor_) advisor_->before_launch([&] { return replay(launch, kernel); });
   const Watchdog watchdog;
   const LaunchResult result = device_.launch(launch, kernel);
+  if (advisor_) advisor_->after_launch();
   log().debug("{} ran {} blocks in {} cycles", launch.kernel, launch.blocks, result.cycles);
   elapsed_us_ += result.task_duration_us;
   if (!result.finished) quit();
+}
+
+advise::Replay ProgramRun::replay(const LaunchInfo& launch, const std::function<void()>& kernel) {
+  device_.observers().remove(record_.observer());
+  device_.observers().remove(advisor_->observer());
+  device_.findings() = {};
+  const LaunchResult result = device_.launch(launch, kernel);
+  return {result, device_.findings().all()};
 }
 
 bool ProgramRun::finish() {
@@ -93,6 +107,7 @@ bool ProgramRun::finish() {
   std::cout.flush();
   std::fflush(stdout);
   try {
+    if (advisor_) advisor_->advise(device_.findings(), record_);
     return record_.finish(device_.findings());
   } catch (const std::exception& problem) {
     log().error(problem.what());

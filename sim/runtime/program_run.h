@@ -6,6 +6,7 @@
 #include <functional>
 #include <mutex>
 
+#include "sim/advise/advisor.h"
 #include "sim/runtime/device.h"
 #include "sim/runtime/dwarf_source_map.h"
 #include "sim/runtime/options.h"
@@ -38,6 +39,9 @@ class ProgramRun {
  private:
   ProgramRun(RunOptions options, Arch arch);
 
+  /// In a forked process: runs the launch for its findings alone.
+  advise::Replay replay(const LaunchInfo& launch, const std::function<void()>& kernel);
+
   static inline ProgramRun* current_ = nullptr;
 
   const RunOptions options_;
@@ -45,6 +49,7 @@ class ProgramRun {
   Device device_;
   DwarfSourceMap sources_;
   traces::RunRecord record_;
+  std::unique_ptr<advise::Advisor> advisor_;
   std::mutex launching_;
   double elapsed_us_ = 0;
   bool finished_ = false;

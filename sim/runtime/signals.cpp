@@ -34,7 +34,10 @@ void die_of(int signal) {
 
 [[noreturn]] void stop_kernel() {
   ProgramRun& run = *ProgramRun::current();
-  Finding finding{.kind = Kind::limit, .site = unwound_site(), .message = "the kernel was interrupted here"};
+  Finding finding{.kind = Kind::limit,
+                  .site = unwound_site(),
+                  .message = "the kernel was interrupted here",
+                  .fatal = true};
   if (supervision::stop_request == SIGVTALRM) {
     finding.message = fmt::format(
         "the kernel has spun here for {} seconds without issuing an instruction or writing to UB or GM",
@@ -73,7 +76,8 @@ void on_crash(int signal) {
         {.kind = Kind::crash,
          .site = unwound_site(),
          .message = fmt::format("the kernel crashed here: {}", strsignal(signal)),
-         .fix = signal == SIGFPE ? "check for a division by zero" : "check its pointers and indices"});
+         .fix = signal == SIGFPE ? "check for a division by zero" : "check its pointers and indices",
+         .fatal = true});
     run.quit();
   }
   if (run.finish()) run.quit();

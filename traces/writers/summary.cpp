@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include "traces/text.h"
 #include "traces/writers/writers.h"
@@ -75,9 +76,10 @@ class Summary {
     if (finding.count > 1) message += fmt::format(" ({} times)", grouped(finding.count));
     add_heading(at, kStyles[static_cast<int>(finding.severity)], name(finding.severity), message);
     add_source(finding.site);
+    Site shown = finding.site;
     for (const Note& note : finding.notes) {
       add_heading(report_.line_of(note.site), kCyan, "note", note.text);
-      add_source(note.site);
+      if (std::exchange(shown, note.site) != note.site) add_source(note.site);
     }
     if (!finding.fix.empty() || !finding.fix_code.empty()) add_heading(at, kGreen, "fix", finding.fix);
     std::istringstream code(finding.fix_code);

@@ -45,21 +45,21 @@ Finding race(Site site, Site other, std::uint64_t count = 1) {
 TEST(Findings, LocationsAreTheCallThenTheOtherSideThenCallers) {
   FakeSources sources;
   sources.chains = {{1, {5, 20, 30}}, {2, {9, 18, 30}}};
-  EXPECT_THAT(lines_of(place_findings({race(1, 2)}, sources, false, false).standing.at(0)),
+  EXPECT_THAT(lines_of(place_findings({race(1, 2)}, sources, false).standing.at(0)),
               ElementsAre(5, 9, 20, 30, 18));
 }
 
 TEST(Findings, SitesOnTheSameLinesFoldButOtherCallersDoNot) {
   FakeSources sources;
   sources.chains = {{1, {5, 20}}, {2, {5, 20}}, {3, {5, 21}}};
-  const Findings found = place_findings({race(1, 9, 3), race(2, 9, 4), race(3, 9)}, sources, false, false);
+  const Findings found = place_findings({race(1, 9, 3), race(2, 9, 4), race(3, 9)}, sources, false);
   ASSERT_EQ(found.standing.size(), 2U);
   EXPECT_EQ(found.standing[0].count, 7U);
 }
 
 TEST(Findings, TwoFaultsOfOneCallStayApart) {
   FakeSources sources;
-  EXPECT_EQ(place_findings({race(1, 9), race(1, 9)}, sources, false, false).standing.size(), 2U);
+  EXPECT_EQ(place_findings({race(1, 9), race(1, 9)}, sources, false).standing.size(), 2U);
 }
 
 TEST(Findings, SitesInTextBecomeLines) {
@@ -79,7 +79,7 @@ TEST(Findings, ACommentOnAnyOfItsLinesSilencesThatKindOnly) {
       FakeSources sources;
       sources.chains = {{1, {5, 20}}};
       sources.text[line - 1] = text;
-      EXPECT_EQ(place_findings({race(1, 9)}, sources, false, false).tally(),
+      EXPECT_EQ(place_findings({race(1, 9)}, sources, false).tally(),
                 silences ? "no findings (1 ignored)" : "1 error")
           << text;
     }
@@ -90,7 +90,7 @@ TEST(Findings, WhatStoppedTheRunCannotBeSilenced) {
   FakeSources sources;
   sources.text[0] = "// ascsim: ignore(race, deadlock)";
   const Findings found =
-      place_findings({race(1, 2), {.kind = Kind::deadlock, .site = 1}}, sources, false, true);
+      place_findings({race(1, 2), {.kind = Kind::deadlock, .site = 1, .fatal = true}}, sources, false);
   ASSERT_EQ(found.tally(), "1 error (1 ignored)");
   EXPECT_EQ(found.standing[0].kind, Kind::deadlock);
 }
@@ -99,8 +99,8 @@ TEST(Findings, StrictMakesErrorsOfWarningsButNotOfAdvice) {
   FakeSources sources;
   const std::vector<Finding> log{{.severity = Severity::advice, .site = 1},
                                  {.severity = Severity::warning, .site = 2}};
-  EXPECT_EQ(place_findings(log, sources, false, false).tally(), "1 warning, 1 piece of advice");
-  EXPECT_EQ(place_findings(log, sources, true, false).tally(), "1 error, 1 piece of advice");
+  EXPECT_EQ(place_findings(log, sources, false).tally(), "1 warning, 1 piece of advice");
+  EXPECT_EQ(place_findings(log, sources, true).tally(), "1 error, 1 piece of advice");
 }
 
 TEST(RunRecord, VerdictsReachTheSummaryTheReportAndThePage) {
