@@ -42,9 +42,16 @@ void require_ub(TPosition position, const char* api) {
        "a vector core has VECIN, VECOUT and VECCALC; put cube code under `if ASCEND_IS_AIC`");
 }
 
-void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes) {
+void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool by_address) {
   const std::uint32_t limit = isa::core().ub_bytes;
-  if (offset + bytes > limit) {
+  if (offset + bytes > limit && by_address && offset + bytes <= isa::core().ub_physical_bytes) {
+    // The vendor's own examples do this.
+    warn(Kind::non_portable,
+         fmt::format("{} reaches past the {} bytes of UB that a kernel has, into the part reserved for "
+                     "register spills and library calls",
+                     api, limit),
+         "use smaller tiles, unless nothing in the kernel needs that part");
+  } else if (offset + bytes > limit) {
     stop(Kind::out_of_bounds,
          fmt::format("{} places {} bytes at UB offset {}, but UB has {} bytes", api, bytes, offset, limit),
          "use smaller tiles or fewer buffers");
@@ -57,7 +64,7 @@ void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes)
 
 LocalView view_at(TPosition position, std::uint32_t address, std::uint64_t bytes) {
   require_ub(position, "LocalTensor");
-  check_placement("LocalTensor", address, bytes);
+  check_placement("LocalTensor", address, bytes, true);
   if (bytes == 0) return {isa::UbRef::at(address), 0, position};  // no size was given, so only UB bounds it
   const auto end = static_cast<std::uint32_t>(round_up(address + bytes, kBlockBytes));
   isa::declare_buffer(address, end - address);
