@@ -22,12 +22,13 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
       : sc_module(name),
         context_{spec, observer, Jitter(jitter)},
         gm_("gm", context_),
+        vector_timing_(spec),
         cross_core_("cross_core", context_) {
     BlockSource& blocks = *this;
     for (std::uint32_t i = 0; i < spec.cores; ++i) {
       const std::string core_name = fmt::format("core{}", i);
-      cores_.push_back(
-          std::make_unique<VectorCore>(core_name.c_str(), i, context_, gm_, cross_core_, blocks));
+      cores_.push_back(std::make_unique<VectorCore>(core_name.c_str(), i, context_, gm_, vector_timing_,
+                                                    cross_core_, blocks));
     }
   }
 
@@ -65,8 +66,10 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
     for (const auto& core : cores_) {
       if (core->scalar.in_block()) cycles = std::max(cycles, core->scalar.time());
     }
-    return {finished, cycles,
-            context_.spec.microseconds(static_cast<double>(cycles)) + context_.spec.launch_us};
+    const ChipSpec& spec = context_.spec;
+    const double overhead =
+        spec.launch_us + spec.launch_us_per_core * std::min(context_.launch.blocks, spec.cores);
+    return {finished, cycles, spec.microseconds(static_cast<double>(cycles)) + overhead, gm_.traffic()};
   }
 
   [[noreturn]] void abandon() {
@@ -110,6 +113,7 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
 
   RunContext context_;
   GlobalMemory gm_;
+  VectorTiming vector_timing_;
   CrossCoreUnit cross_core_;
   std::vector<std::unique_ptr<VectorCore>> cores_;
   const std::function<void()>* kernel_ = nullptr;

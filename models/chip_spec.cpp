@@ -66,6 +66,7 @@ void add_mte_fields(Fields& fields, const std::string& table, MteSpec& mte) {
   fields[table + ".setup_cycles"] = {&mte.setup_cycles, 0, kLong};
   fields[table + ".burst_cycles"] = {&mte.burst_cycles, 0, kLong};
   fields[table + ".bytes_per_cycle"] = {&mte.bytes_per_cycle, 0.01, 1e6};
+  fields[table + ".requests_in_flight"] = {&mte.requests_in_flight, 1, 1e6};
 }
 
 Fields fields_of(ChipSpec& chip) {
@@ -73,9 +74,11 @@ Fields fields_of(ChipSpec& chip) {
       {"cores", {&chip.cores, 1, 256}},
       {"clock_mhz", {&chip.clock_mhz, 1, 1e5}},
       {"launch_us", {&chip.launch_us, 0, 1e6}},
+      {"launch_us_per_core", {&chip.launch_us_per_core, 0, 1e6}},
       {"ub.bytes", {&chip.ub.bytes, 16 << 10, 16 << 20}},
       {"ub.usable_bytes", {&chip.ub.usable_bytes, 1 << 10, 16 << 20}},
-      {"ub.bank_groups", {&chip.ub.bank_groups, 8, 64}},
+      {"ub.bank_groups", {&chip.ub.bank_groups, 8, 32}},
+      {"ub.read_write_cycles", {&chip.ub.read_write_cycles, 0, 100}},
       {"scalar.queue_depth", {&chip.scalar.queue_depth, 2, 4096}},
       {"scalar.issue_cycles", {&chip.scalar.issue_cycles, 1, kLong}},
       {"scalar.sync_issue_cycles", {&chip.scalar.sync_issue_cycles, 1, kLong}},
@@ -86,16 +89,39 @@ Fields fields_of(ChipSpec& chip) {
       {"scalar.cross_core_cycles", {&chip.scalar.cross_core_cycles, 0, kLong}},
       {"scalar.system_counter_mhz", {&chip.scalar.system_counter_mhz, 1, 1e5}},
       {"gm.gigabytes_per_second", {&chip.gm.gigabytes_per_second, 0.1, 1e7}},
+      {"gm.write_gigabytes_per_second", {&chip.gm.write_gigabytes_per_second, 0.1, 1e7}},
+      {"gm.miss_cycles", {&chip.gm.miss_cycles, 0, kLong}},
+      {"gm.loaded_miss_cycles", {&chip.gm.loaded_miss_cycles, 0, kLong}},
+      {"gm.write_queue_share", {&chip.gm.write_queue_share, 0.01, 1}},
       {"gm.round_bytes", {&chip.gm.round_bytes, 512, 1 << 24}},
+      {"gm.alignment_bytes", {&chip.gm.alignment_bytes, 32, 4096}},
+      {"gm.bypass_request_bytes", {&chip.gm.bypass_request_bytes, 0, 4096}},
+      {"gm.same_line_cycles", {&chip.gm.same_line_cycles, 0, kLong}},
+      {"gm.same_line_window_cycles", {&chip.gm.same_line_window_cycles, 0, kLong}},
+      {"gm.same_line_slots", {&chip.gm.same_line_slots, 1, 1e6}},
       {"gm.l2_mib", {&chip.gm.l2_mib, 0, 4096}},
+      {"gm.l2_gigabytes_per_second", {&chip.gm.l2_gigabytes_per_second, 0.1, 1e7}},
+      {"gm.l2_kept_between_launches", {&chip.gm.l2_kept_between_launches, 0, 1}},
       {"vf.launch_cycles", {&chip.vf.launch_cycles, 0, 1000}},
       {"vf.drain_cycles", {&chip.vf.drain_cycles, 0, 1000}},
+      {"vf.queued_functions", {&chip.vf.queued_functions, 1, 64}},
       {"vf.dispatch_width", {&chip.vf.dispatch_width, 1, 64}},
       {"vf.window", {&chip.vf.window, 1, 1024}},
-      {"vf.loop_restart_cycles", {&chip.vf.loop_restart_cycles, 0, 200}},
+      {"vf.unit_queue", {&chip.vf.unit_queue, 1, 1024}},
+      {"vf.in_flight", {&chip.vf.in_flight, 1, 256}},
+      {"vf.sub_unit_switch_cycles", {&chip.vf.sub_unit_switch_cycles, 0, 200}},
+      {"vf.vector_registers", {&chip.vf.vector_registers, 4, 1024}},
+      {"vf.mask_registers", {&chip.vf.mask_registers, 2, 1024}},
+      {"vf.physical_vector_registers", {&chip.vf.physical_vector_registers, 4, 1024}},
+      {"vf.physical_mask_registers", {&chip.vf.physical_mask_registers, 2, 1024}},
+      {"vf.release_cycles", {&chip.vf.release_cycles, 0, 200}},
+      {"vf.store_port_cycles", {&chip.vf.store_port_cycles, 0, 200}},
+      {"vf.loop_entry_cycles", {&chip.vf.loop_entry_cycles, 0, 200}},
+      {"vf.loop_exit_cycles", {&chip.vf.loop_exit_cycles, 0, 200}},
+      {"vf.interleaved_trips", {&chip.vf.interleaved_trips, 1, 64}},
+      {"vf.barrier_issue_cycles", {&chip.vf.barrier_issue_cycles, 0, 200}},
       {"vf.store_load_barrier_cycles", {&chip.vf.store_load_barrier_cycles, 0, 200}},
       {"vf.load_store_barrier_cycles", {&chip.vf.load_store_barrier_cycles, 0, 200}},
-      {"vf.queued_functions", {&chip.vf.queued_functions, 1, 64}},
   };
   add_mte_fields(fields, "mte2", chip.mte2);
   add_mte_fields(fields, "mte3", chip.mte3);
@@ -155,6 +181,11 @@ void check_together(const ChipSpec& chip, const std::string& file) {
   require(chip.ub.bytes % 1024 == 0, "ub.bytes must be a multiple of 1024");
   require(chip.ub.usable_bytes % kBlockBytes == 0, "ub.usable_bytes must be a multiple of 32");
   require(std::has_single_bit(chip.ub.bank_groups), "ub.bank_groups must be a power of two");
+  require(std::has_single_bit(chip.gm.alignment_bytes), "gm.alignment_bytes must be a power of two");
+  require(chip.vf.physical_vector_registers >= chip.vf.vector_registers,
+          "vf.physical_vector_registers must be at least vf.vector_registers");
+  require(chip.vf.physical_mask_registers >= chip.vf.mask_registers,
+          "vf.physical_mask_registers must be at least vf.mask_registers");
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct UbSpec {
   std::uint32_t bytes = 0;
   std::uint32_t usable_bytes = 0;
   std::uint32_t bank_groups = 0;
+  double read_write_cycles = 0;
 };
 
 struct ScalarSpec {
@@ -32,15 +33,27 @@ struct ScalarSpec {
 
 struct MteSpec {
   std::uint32_t latency_cycles = 0;
-  std::uint32_t setup_cycles = 0;
+  double setup_cycles = 0;
   double burst_cycles = 0;
   double bytes_per_cycle = 0;
+  double requests_in_flight = 0;
 };
 
 struct GmSpec {
   double gigabytes_per_second = 0;
+  double write_gigabytes_per_second = 0;
+  double miss_cycles = 0;
+  double loaded_miss_cycles = 0;
+  double write_queue_share = 0;
   std::uint32_t round_bytes = 0;
-  std::uint32_t l2_mib = 0;
+  std::uint32_t alignment_bytes = 0;
+  double bypass_request_bytes = 0;
+  double same_line_cycles = 0;
+  std::uint32_t same_line_window_cycles = 0;
+  std::uint32_t same_line_slots = 0;
+  double l2_mib = 0;
+  double l2_gigabytes_per_second = 0;
+  std::uint32_t l2_kept_between_launches = 0;
 };
 
 /// A memory-based vector instruction. Pairs are for 32-bit and for narrower elements.
@@ -60,12 +73,24 @@ struct RegisterCost {
 struct VfSpec {
   std::uint32_t launch_cycles = 0;
   std::uint32_t drain_cycles = 0;
+  std::uint32_t queued_functions = 0;
   std::uint32_t dispatch_width = 0;
   std::uint32_t window = 0;
-  std::uint32_t loop_restart_cycles = 0;
+  std::uint32_t unit_queue = 0;
+  std::uint32_t in_flight = 0;
+  std::uint32_t sub_unit_switch_cycles = 0;
+  std::uint32_t vector_registers = 0;
+  std::uint32_t mask_registers = 0;
+  std::uint32_t physical_vector_registers = 0;
+  std::uint32_t physical_mask_registers = 0;
+  std::uint32_t release_cycles = 0;
+  std::uint32_t store_port_cycles = 0;
+  std::uint32_t loop_entry_cycles = 0;
+  std::uint32_t loop_exit_cycles = 0;
+  std::uint32_t interleaved_trips = 0;
+  std::uint32_t barrier_issue_cycles = 0;
   std::uint32_t store_load_barrier_cycles = 0;
   std::uint32_t load_store_barrier_cycles = 0;
-  std::uint32_t queued_functions = 0;
 };
 
 template <class T>
@@ -77,6 +102,7 @@ struct ChipSpec {
   std::uint32_t cores = 0;
   double clock_mhz = 0;
   double launch_us = 0;
+  double launch_us_per_core = 0;
   UbSpec ub;
   ScalarSpec scalar;
   MteSpec mte2;

@@ -1,6 +1,8 @@
 // A memory transfer engine: MTE2 (GM to UB) or MTE3 (UB to GM).
 #pragma once
 
+#include <vector>
+
 #include "models/global_memory.h"
 #include "models/pipe_unit.h"
 
@@ -15,11 +17,17 @@ class Mte : public PipeUnit {
  private:
   Progress run(Step& step) override;
   void completed(const Step& step) override;
+  void begin(const Step& step);
 
   const MteSpec& spec_;
   GlobalMemory& gm_;
-  std::uint64_t bytes_left_ = 0;
-  double cycles_per_byte_ = 0;
+
+  // Of the transfer under way.
+  std::vector<GlobalMemory::Burst> bursts_;  // none is longer than a round
+  std::size_t next_burst_ = 0;
+  Mode mode_ = Mode::read;
+  double least_cycles_per_byte_ = 0;  // of GM: for its bursts, and for what it writes to UB
+  double set_up_at_ = 0;
   double time_ = 0;
 };
 

@@ -47,7 +47,7 @@ void PipeUnit::advance() {
     woken_meanwhile_ = false;
     while (started_ < pushed_ && start_next(now)) ++started_;
     while (retired_ < started_ && retire_next(now)) ++retired_;
-    moved = woken_meanwhile_;
+    moved = woken_meanwhile_ || (retired_ == started_ && std::exchange(waits_to_see_data_, false));
   }
   advancing_ = false;
   if (retired_ != retired_before) on_progress();
@@ -82,6 +82,8 @@ bool PipeUnit::start_instruction(Step& step, Cycles time, Cycles now) {
     return false;
   }
   if (!under_way_) {
+    waits_to_see_data_ = retired_ < started_ && timed_by_data(step);
+    if (waits_to_see_data_) return false;
     step.start = time + core_.context.jitter.delay(kJitterScale);
     core_.ub.start(step);
   }

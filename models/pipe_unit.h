@@ -51,6 +51,8 @@ class PipeUnit : public sc_core::sc_module {
 
   /// Times an instruction whose `start` is set. Once started, its `end` must be set too.
   virtual Progress run(Step& step) = 0;
+  /// Whether `run` will look at UB, so that earlier instructions must have taken effect.
+  virtual bool timed_by_data(const Step& /*step*/) const { return false; }
   virtual void completed(const Step& /*step*/) {}
 
   const CoreParts core_;
@@ -70,6 +72,7 @@ class PipeUnit : public sc_core::sc_module {
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
   bool under_way_ = false;  // the next instruction has had its first `run`
+  bool waits_to_see_data_ = false;
   bool advancing_ = false;
   bool woken_meanwhile_ = false;
   sc_core::sc_event wake_;

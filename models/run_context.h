@@ -15,6 +15,8 @@ class Jitter {
  public:
   explicit Jitter(std::optional<std::uint64_t> seed) : on_(seed.has_value()), random_(seed.value_or(0)) {}
 
+  bool on() const { return on_; }
+
   /// Mostly small and now and then many times `scale`, so that one pipe can overtake another.
   Cycles delay(Cycles scale) {
     if (!on_) return 0;

@@ -3,13 +3,14 @@
 namespace ascsim {
 
 VectorCore::VectorCore(const sc_core::sc_module_name& name, std::uint32_t number, RunContext& context,
-                       GlobalMemory& gm, CrossCoreUnit& cross_core, BlockSource& blocks)
+                       GlobalMemory& gm, VectorTiming& vector_timing, CrossCoreUnit& cross_core,
+                       BlockSource& blocks)
     : sc_module(name),
       place{number, number},
       ub("ub", context, place),
       sync("sync", context, place, cross_core,
            [this](Pipe which) { which == Pipe::s ? scalar.wake() : pipe(which).advance(); }),
-      vector("vector", {context, place, ub, sync}),
+      vector("vector", {context, place, ub, sync}, vector_timing),
       mte2("mte2", {context, place, ub, sync}, context.spec.mte2, gm),
       mte3("mte3", {context, place, ub, sync}, context.spec.mte3, gm),
       scalar("scalar", {context, place, ub, sync}, place, vector, mte2, mte3, gm, blocks) {

@@ -14,7 +14,7 @@ namespace ascsim {
 class VectorCore : public sc_core::sc_module {
  public:
   VectorCore(const sc_core::sc_module_name& name, std::uint32_t number, RunContext& context, GlobalMemory& gm,
-             CrossCoreUnit& cross_core, BlockSource& blocks);
+             VectorTiming& vector_timing, CrossCoreUnit& cross_core, BlockSource& blocks);
 
   /// Not for the scalar pipe.
   PipeUnit& pipe(Pipe which);

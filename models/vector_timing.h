@@ -1,8 +1,10 @@
-// How long a memory-based vector instruction takes.
+// How long the instructions of the V pipe take. All cores share one of these, for what it remembers.
 #pragma once
 
 #include "models/chip_spec.h"
 #include "models/isa/instruction.h"
+#include "models/memo.h"
+#include "models/vf_scheduler.h"
 
 namespace ascsim {
 
@@ -12,9 +14,20 @@ struct VectorTime {
   Cycles fixed = 0;      // after that, until the last result is written
 };
 
-VectorTime vector_time(const ChipSpec& chip, const isa::Instruction& instruction);
+class VectorTiming {
+ public:
+  explicit VectorTiming(const ChipSpec& chip) : functions(chip), chip_(chip) {}
 
-/// Which of a cost's pair of values applies.
-constexpr int width_index(DType type) { return bits_of(type) >= 32 ? 0 : 1; }
+  /// Of a memory-based instruction.
+  VectorTime of(const isa::Instruction& instruction);
+
+  VfScheduler functions;
+
+ private:
+  static constexpr std::size_t kRemembered = 1 << 16;
+
+  const ChipSpec& chip_;
+  Memo<VectorTime> times_{kRemembered};
+};
 
 }  // namespace ascsim

@@ -2,22 +2,26 @@
 #pragma once
 
 #include "models/pipe_unit.h"
+#include "models/vector_timing.h"
 #include "models/vf_register_file.h"
 
 namespace ascsim {
 
 class VectorUnit : public PipeUnit {
  public:
-  VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core);
+  VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core, VectorTiming& timing);
 
   /// VFs that have been queued and have not ended.
   std::uint32_t functions = 0;
 
  private:
   Progress run(Step& step) override;
+  Progress run_as_function(Step& step);
+  bool timed_by_data(const Step& step) const override;
   void completed(const Step& step) override;
 
-  VfRegisterFile registers_{"registers"};
+  VectorTiming& timing_;
+  VfRegisterFile registers_;
 };
 
 }  // namespace ascsim

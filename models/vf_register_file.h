@@ -1,36 +1,22 @@
-// The vector and mask registers of dav-3510, as timing sees them.
+// The vector and mask registers of dav-3510 that a program can name. Renaming is in vf_pipeline.cpp.
 #pragma once
 
-#include <cstdint>
 #include <systemc>
-#include <vector>
 
-#include "models/isa/vector_function.h"
+#include "models/events/site.h"
+#include "models/vf_lowering.h"
 
 namespace ascsim {
 
-/// Registers are renamed, so only true dependences hold an instruction back.
 class VfRegisterFile : public sc_core::sc_module {
  public:
-  explicit VfRegisterFile(const sc_core::sc_module_name& name) : sc_module(name) {}
+  VfRegisterFile(const sc_core::sc_module_name& name, const VfSpec& spec) : sc_module(name), spec_(spec) {}
 
-  void begin(const isa::VectorFunction& function) {
-    ready_.resize(std::max(ready_.size(), function.ops().size() * isa::kMaxResults + 1));
-  }
-
-  /// The earliest cycle at which every source of `op` can be forwarded to it.
-  std::uint32_t sources_ready(const isa::RegisterOp& op) const {
-    std::uint32_t time = 0;
-    for (int i = 0; i < op.source_count; ++i) time = std::max(time, ready_[op.sources[i]]);
-    return time;
-  }
-
-  void write_results(std::uint32_t op, std::uint32_t ready) {
-    for (int i = 0; i < isa::kMaxResults; ++i) ready_[isa::VectorFunction::value_of(op, i)] = ready;
-  }
+  /// Warns if the function, called at `site`, has more live values than there are registers.
+  void check(const isa::VectorFunction& function, Site site, Spill vectors, Spill masks) const;
 
  private:
-  std::vector<std::uint32_t> ready_;  // by value number
+  const VfSpec& spec_;
 };
 
 }  // namespace ascsim

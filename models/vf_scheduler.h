@@ -1,14 +1,51 @@
-// Times the register instructions of a VF with a scoreboard, without a SystemC event for any of them.
+// Times the register instructions of a VF, without a SystemC event for any of them.
 #pragma once
 
-#include "models/isa/vector_function.h"
+#include <vector>
+
+#include "models/memo.h"
 #include "models/run_context.h"
-#include "models/vf_register_file.h"
+#include "models/vf_lowering.h"
 
 namespace ascsim {
 
-/// Sets `start` and `end` of every instruction. Returns the cycles from launch to the end of the drain.
-Cycles schedule(isa::VectorFunction& function, const ChipSpec& chip, VfRegisterFile& registers,
-                Jitter& jitter);
+struct VfTime {
+  Cycles cycles = 0;     // from launch to the end of the drain
+  Cycles conflicts = 0;  // how many fewer it would take without bank conflicts
+  Spill vectors{};
+  Spill masks{};
+};
+
+/// A kernel runs the same few functions again and again, so each goes through the pipeline only once.
+class VfScheduler {
+ public:
+  explicit VfScheduler(const ChipSpec& chip) : chip_(chip), finder_(chip.ub) {}
+
+  /// Sets `start` and `end` of every instruction. `head_start` cycles of the launch have already passed.
+  VfTime schedule(isa::VectorFunction& function, const isa::Memory& memory, std::uint32_t head_start,
+                  Jitter& jitter);
+
+  /// For a memory-based call, which the library runs as a VF.
+  VfTime time(const isa::Instruction& call) const;
+
+ private:
+  struct Span {
+    std::uint32_t start;
+    std::uint32_t end;
+  };
+  struct Schedule {
+    VfTime time;
+    std::vector<Span> spans;
+  };
+
+  Digest digest(const isa::VectorFunction& function, const VfAccesses& accesses) const;
+  Schedule compute(const isa::VectorFunction& function, const VfAccesses& accesses, Jitter& jitter) const;
+
+  static constexpr std::size_t kRememberedInstructions = 1 << 21;
+
+  const ChipSpec& chip_;
+  VfAccessFinder finder_;
+  Memo<Schedule> schedules_{kRememberedInstructions};
+};
 
 }  // namespace ascsim

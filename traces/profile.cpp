@@ -9,6 +9,9 @@ Totals& Totals::operator+=(const Totals& other) {
   vf_instructions += other.vf_instructions;
   bytes_in += other.bytes_in;
   bytes_out += other.bytes_out;
+  traffic.read_from_l2 += other.traffic.read_from_l2;
+  traffic.read_from_gm += other.traffic.read_from_gm;
+  traffic.written_to_gm += other.traffic.written_to_gm;
   bound_cycles += other.bound_cycles;
   for (const Pipe pipe : kPipes) {
     critical[pipe] += other.critical[pipe];

@@ -18,6 +18,7 @@ struct Totals {
   std::uint64_t vf_instructions = 0;
   std::uint64_t bytes_in = 0;  // GM to UB
   std::uint64_t bytes_out = 0;
+  GmTraffic traffic{};
   PerPipe<PerCause<double>> pipes;  // means over the cores used; each pipe's add up to `cycles`
   PerPipe<Cycles> critical;         // the critical path; these add up to `cycles` too
   double bound_cycles = 0;

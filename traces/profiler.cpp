@@ -124,6 +124,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
   }
   totals.task_duration_us =
       result.finished ? result.task_duration_us : chip_.microseconds(double(totals.cycles)) + chip_.launch_us;
+  totals.traffic = result.traffic;
   launch_.finished = result.finished;
 
   PathEnd last;
@@ -181,7 +182,8 @@ void Profiler::set_bound() {
     launch_.bound = bound;
   };
   const double gm_bytes_per_cycle = chip_.gm.gigabytes_per_second * 1000 / chip_.clock_mhz;
-  consider(Bound::gm_bandwidth, double(totals.bytes_in + totals.bytes_out), gm_bytes_per_cycle);
+  consider(Bound::gm_bandwidth, double(totals.traffic.read_from_gm + totals.traffic.written_to_gm),
+           gm_bytes_per_cycle);
   consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
   consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
   consider(Bound::vector_work, totals.pipes[Pipe::v][Cause::work], 1);

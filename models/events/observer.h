@@ -65,10 +65,18 @@ struct LaunchInfo {
   Site site = 0;
 };
 
+/// What the transfer engines asked of L2 and of GM behind it, in bytes.
+struct GmTraffic {
+  std::uint64_t read_from_l2 = 0;
+  std::uint64_t read_from_gm = 0;
+  std::uint64_t written_to_gm = 0;  // written back, or written past L2
+};
+
 struct LaunchResult {
   bool finished = false;
   Cycles cycles = 0;  // from the first core's start to the last core's end, or so far
   double task_duration_us = 0;
+  GmTraffic traffic{};
 };
 
 class Observer {

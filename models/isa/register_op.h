@@ -63,10 +63,11 @@ struct RegisterOp {
   const void* caller = nullptr;    // the return address of the user's call
   const void* variable = nullptr;  // of a load or store: the RegTensor that it fills or reads
 
-  // For the kernel to use as it likes, except that timing reads `address` and `block_stride`.
+  // For the kernel to use as it likes, except that timing reads the three from `address` on.
   void (*helper)() = nullptr;
   std::uint64_t scalar = 0;
   std::uint32_t address = 0;
+  std::uint16_t ub_bytes = 0;  // a bound on how far from `address` it reaches, at most 65535
   std::uint16_t block_stride = 1;
   std::uint16_t options = 0;
   DType type = DType::none;

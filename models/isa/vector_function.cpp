@@ -167,7 +167,9 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
                        const Register& variable) {
   const Mode mode = op_.definition->unit == Unit::vf_store ? Mode::write : Mode::read;
   op_.address = ub_offset(pointer, op_.definition->api);
+  op_.ub_bytes = static_cast<std::uint16_t>(std::min<std::uint32_t>(bytes, UINT16_MAX));
   op_.variable = &variable;
+  function_.indexed_ |= is_indexed(op_);
   // Only the start is checked here: which lanes are active shows when the instruction executes.
   check_ub({op_.definition->api, "a vector", mode}, UbRef::at(op_.address), {op_.address, op_.address},
            alignment);
@@ -198,6 +200,11 @@ MemClass access_class(const RegisterOp& op) {
   if (op.definition->unit == Unit::vf_store) return MemClass::vec_store;
   if (op.definition == &kScalarLoad) return MemClass::scalar_load;
   return op.definition == &kScalarStore ? MemClass::scalar_store : MemClass{};
+}
+
+bool is_indexed(const RegisterOp& op) {
+  const CostClass cost = op.definition->cost;
+  return cost == CostClass::gather || cost == CostClass::scatter || cost == CostClass::gather_block;
 }
 
 bool is_barrier(const RegisterOp& op) { return op.definition == &kBarrier; }

@@ -51,6 +51,8 @@ class VectorFunction final : public Instruction {
 
   /// False if no load can read what a store wrote.
   bool may_reload() const;
+  /// Whether it gathers or scatters.
+  bool is_indexed() const { return indexed_; }
 
   void mark(LoopMark::Kind kind, std::uint32_t unroll = 1, const void* caller = nullptr);
   /// Executes what has been recorded so far, and records the scalar access that needs it.
@@ -78,11 +80,15 @@ class VectorFunction final : public Instruction {
   std::uint64_t serial_;       // in the high half of a Register, to tell values of earlier VFs from ours
   std::vector<Range> loaded_;  // a few ranges that bound the accesses
   std::vector<Range> stored_;
+  bool indexed_ = false;
   std::unique_ptr<VfExecution> started_;
 };
 
 /// The class of a load or store; nothing for other instructions.
 MemClass access_class(const RegisterOp& op);
+
+/// Whether it is a gather or scatter in UB.
+bool is_indexed(const RegisterOp& op);
 
 bool is_barrier(const RegisterOp& op);
 MemClass barrier_earlier(const RegisterOp& op);

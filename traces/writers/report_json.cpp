@@ -24,6 +24,10 @@ void write_totals(const Totals& totals, JsonWriter& json) {
   json.field("cycles", totals.cycles).field("task_duration_us", totals.task_duration_us);
   json.field("instructions", totals.instructions).field("vf_instructions", totals.vf_instructions);
   json.field("gm_read_bytes", totals.bytes_in).field("gm_write_bytes", totals.bytes_out);
+  json.key("l2").object().field("hit_bytes", totals.traffic.read_from_l2);
+  json.field("miss_bytes", totals.traffic.read_from_gm)
+      .field("written_back_bytes", totals.traffic.written_to_gm)
+      .end();
   json.key("pipes").object();
   for (const Pipe pipe : kPipes) {
     json.key(name(pipe)).object();

@@ -314,7 +314,8 @@ TEST_F(Copies, NdDmaFollowsAnyStridesAndPadsEachAxis) {
 
 TEST(NdDmaTiming, RepeatingOneElementCostsAsMuchAsReadingThemAll) {
   const auto cycles = [](std::uint64_t src_stride) {
-    Bench bench(Arch::dav_3510);
+    Bench bench(Arch::dav_3510,
+                {.adjust = [](ChipSpec& chip) { chip.gm.miss_cycles = chip.gm.loaded_miss_cycles = 0; }});
     float* memory = bench.gm<float>(kBytes);
     return bench
         .run([&] {

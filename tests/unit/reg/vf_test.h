@@ -131,7 +131,8 @@ class VfTest : public testing::Test {
  private:
   static constexpr uint32_t kBytes = 8192;
 
-  Bench bench_{Arch::dav_3510};
+  // These tests keep many results live, which would spill on the chip.
+  Bench bench_{Arch::dav_3510, {.adjust = [](ChipSpec& chip) { chip.vf.mask_registers = 16; }}};
   uint64_t ar_ = 0;
   alignas(8) std::array<uint8_t, kBytes> before_{};
   alignas(8) std::array<uint8_t, kBytes> after_{};
