@@ -25,9 +25,11 @@ class Device {
 
   aclrtStream stream() const { return stream_; }
 
-  uint8_t* allocate(const Array& array) {
+  uint8_t* allocate(const Array& array) { return allocate(array.bytes.size()); }
+
+  uint8_t* allocate(size_t bytes) {
     void* memory = nullptr;
-    check(aclrtMalloc(&memory, array.bytes.size(), ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
+    check(aclrtMalloc(&memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
     allocations_.push_back(memory);
     return static_cast<uint8_t*>(memory);
   }

@@ -1,0 +1,1 @@
+"""Scores the timing model against published measurements, and fits its parameters."""

@@ -1,0 +1,144 @@
+"""Runs the scenarios of kernels.csv, at full size or reduced, and sets the results beside the published ones."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .simulator import KERNELS, Row, Simulator, Values, chip_value, read_table
+
+TASK = "Task duration"
+VECTOR = "Vector-pipe time"
+PIPES = "MTE and scalar pipe time"
+RATIOS = "Bank conflicts on dav-3510, as ratios"
+UNSCORED = ""
+
+# A reduced run launches this share of the cores, on a chip whose shared resources are cut to match.
+CORE_SHARE = 8
+SHARED_RATES = ("gm.gigabytes_per_second", "gm.write_gigabytes_per_second", "gm.l2_gigabytes_per_second")
+MATRIX_BYTES = 8192 * 8192 * 2  # of each operand of the add family
+# A pipe that is busy for less than this share of a run has done no work that the kernel asked for.
+IDLE = 1e-6
+
+
+@dataclass(frozen=True)
+class Scenario:
+    family: str
+    arch: str
+    number: int
+    published: dict[str, float]  # by metric
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}/{self.arch}/{self.number}"
+
+    @property
+    def soc(self) -> str:
+        if self.arch == "3510":
+            return "Ascend950PR_9589"
+        return "Ascend910B2" if self.family == "bank_conflict_ub" else "Ascend910B1"  # by clock and cores
+
+    @property
+    def times_calls(self) -> bool:
+        return self.family in ("bank_conflict_ub", "bank_conflict_3510")
+
+    @property
+    def cores(self) -> int:
+        alone = self.times_calls or (self.family == "add" and self.number < 2)
+        return 1 if alone else int(chip_value(self.soc, "cores"))
+
+    def sizes(self) -> tuple[int, int, int]:
+        """Rows or calls: as published, for a full run and for a reduced one. The slowest are never run whole."""
+        match self.family, self.number:
+            case "add", 0:
+                return 8192, 32, 4
+            case "add", 1:
+                return 8192, 8192, 256
+            case "add", _:
+                return 8192, 8192, 64 * self.cores
+            case "gelu", _:
+                return 8192, 8192, 2048
+            case "bank_conflict_nd2nz", _:
+                return 8192, 8192, 3 * 144 * self.cores // 8
+            case "data_copy", 7 | 8:
+                return (128 * self.cores,) * 3
+            case "data_copy", 1:
+                return 12288, 12288, 16 * self.cores
+            case "data_copy", _:
+                return 12288, 12288, 64 * self.cores
+            case "bank_conflict_3510", 8:
+                return 1000, 10, 1
+            case _:
+                return 1000, 1000, 250
+
+
+def read_scenarios() -> list[Scenario]:
+    scenarios = []
+    for case in read_table("kernels.csv"):
+        family, arch, number = case["id"].split("/")
+        published = {key.split(" (")[0]: float(value) for key, value in case.items() if " (" in key and value}
+        # Some rows give the time of MTE2 only as a rate, in TB/s.
+        for rate, matrices in (("read_bytes_per_mte2_time", 2), ("read_plus_write_bytes_per_mte2_time", 3)):
+            if rate in published:
+                published["aiv_mte2_time"] = matrices * MATRIX_BYTES / published.pop(rate) / 1e6
+        scenarios.append(Scenario(family, arch, int(number), published))
+    return scenarios
+
+
+def metrics_of(launch: dict[str, Any], mhz: float, scale: float = 1) -> dict[str, float]:
+    """A launch of report.json, in the terms of the vendor's profiler."""
+    core_time = launch["cycles"] / mhz
+    pipes = {"vec": "V", "scalar": "S", "mte2": "MTE2", "mte3": "MTE3"}
+    hits, misses = launch["l2"]["hit_bytes"], launch["l2"]["miss_bytes"]
+    return {f"aiv_{name}_time": launch["pipes"][pipe]["busy_cycles"] / mhz * scale for name, pipe in pipes.items()} | {
+        "task_duration": launch["task_duration_us"] + core_time * (scale - 1),
+        "aiv_time": core_time * scale,
+        "l2_read_hit_rate": 100 * hits / max(hits + misses, 1),
+    }
+
+
+def predict(simulator: Simulator, scenario: Scenario, values: Values, reduced: bool) -> dict[str, float]:
+    published_size, full_size, reduced_size = scenario.sizes()
+    size = reduced_size if reduced else full_size
+    share = CORE_SHARE if reduced and scenario.cores > 1 else 1
+    scale = published_size / size
+    chip = dict(values)
+    for key in SHARED_RATES:
+        chip[key] = values.get(key, chip_value(scenario.soc, key)) / share
+    chip["gm.same_line_slots"] = int(chip_value(scenario.soc, "gm.same_line_slots")) // share
+    chip["gm.l2_mib"] = chip_value(scenario.soc, "gm.l2_mib") / share / scale
+    chip["launch_us_per_core"] = chip_value(scenario.soc, "launch_us_per_core") * share
+
+    program = simulator.build(KERNELS / "scenarios.asc", f"dav-{scenario.arch}")
+    options = {"family": scenario.family, "scenario": scenario.number, "size": size}
+    options |= {"cores": scenario.cores, "launched": scenario.cores // share}
+    (launch,), printed = simulator.run([program, *(f"--{k}={v}" for k, v in options.items())], scenario.soc, chip)
+    if scenario.times_calls:
+        return {"system_counter_delta": int(printed) * scale}
+    metrics = metrics_of(launch, chip_value(scenario.soc, "clock_mhz"), scale)
+    return metrics | {"aiv_total_cycles": launch["cycles"] * scale * scenario.cores}
+
+
+def measure_of(scenario: Scenario, metric: str) -> str:
+    if metric == "system_counter_delta":
+        return VECTOR if scenario.family == "bank_conflict_ub" else RATIOS
+    if metric == "aiv_vec_time":
+        return VECTOR if scenario.published[metric] > IDLE * scenario.published["task_duration"] else UNSCORED
+    if metric in ("aiv_scalar_time", "aiv_mte2_time", "aiv_mte3_time"):
+        return PIPES
+    return TASK if metric == "task_duration" else UNSCORED
+
+
+def rows_of(scenario: Scenario, predicted: dict[str, float]) -> list[Row]:
+    """A figure that the simulator does not report is predicted as NaN."""
+    family = f"{scenario.family}/{scenario.arch}"
+    return [
+        Row(scenario.name, family, measure_of(scenario, metric), metric, value, predicted.get(metric, math.nan))
+        for metric, value in scenario.published.items()
+    ]
+
+
+def with_common_factor(rows: list[Row]) -> list[Row]:
+    """The unit of the rows that count only as ratios is unknown, so they get the one factor that suits them all."""
+    logs = [math.log(row.published / row.predicted) for row in rows if row.measure == RATIOS]
+    factor = math.exp(sum(logs) / max(len(logs), 1))
+    return [replace(row, predicted=row.predicted * factor) if row.measure == RATIOS else row for row in rows]
