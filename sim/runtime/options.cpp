@@ -86,7 +86,7 @@ constexpr Option kOptions[] = {
     {"max-cycles", "N", "stop a launch after N cycles",
      [](RunOptions& o, Text value) { o.max_cycles = number<Cycles>(value, 1); }},
     {"max-idle-seconds", "N",
-     "stop a kernel that touches neither the API, UB nor GM for N seconds (default: 10)",
+     "stop a kernel that issues no instruction and writes nothing for N seconds (default: 10)",
      [](RunOptions& o, Text value) { o.max_idle_seconds = number<std::uint32_t>(value, 1); }},
     {"jitter", "SEED", "vary the latencies at random; the same seed gives the same run",
      [](RunOptions& o, Text value) { o.jitter = number<std::uint64_t>(value, 0); }},

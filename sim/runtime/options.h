@@ -21,7 +21,7 @@ struct RunOptions {
   bool check = true;
   bool advise = false;
   Cycles max_cycles = 5'000'000'000;
-  /// How long a kernel may run without calling ascsim or touching UB or GM.
+  /// How long a kernel may run without issuing an instruction or writing to UB or GM.
   std::uint32_t max_idle_seconds = 10;
   std::optional<std::uint64_t> jitter;
   traces::OutputOptions output;

@@ -1,0 +1,64 @@
+"""Deleting any one synchronisation site of a bundled kernel is caught, unless `advise` called it redundant."""
+
+import re
+import shutil
+
+import pytest
+
+SITE = re.compile(r"AscendC::PipeBarrier<\w+>\(\)|Reg::LocalMemBar<[^>]*>\(\)|\w+\.(?:EnQue|FreeTensor)\(\w+\)|\w+\.template DeQue<T>\(\)")
+
+# Between them, the inputs reach every site, with several tiles to a core.
+KERNELS = {
+    "broadcast/broadcast.asc": (
+        ["--npu-arch=dav-2201", "--cce-auto-sync=off"],
+        [
+            f"--a {a} --b 3000x37 --dtype {dtype} --method {method} --cores 1"
+            for a in ("3000x1", "1x37")
+            for dtype in ("float", "int8")
+            for method in ("copy", "auto")
+        ]
+        + ["--a 1 --b 300000 --dtype int8 --op sub --cores 1", "--a 300000 --b 1 --dtype float --op sub --cores 1"],
+    ),
+    "regbase/row_accumulate.asc": (["--npu-arch=dav-3510"], ["--x 1500x64 --barrier chunk", "--x 1500x64 --barrier row"]),
+}
+
+
+def mutated(source):
+    """One program for all deletions: the variable DELETE picks the line whose site is skipped."""
+
+    def guard(site):
+        line = source.count("\n", 0, site.start()) + 1
+        # Without its DeQue, a kernel would go on with the tensor that it had put in the queue.
+        otherwise = "AscendC::LocalTensor<T>(last_enqueued[&%s])" % site[0].split(".")[0] if "DeQue" in site[0] else "void()"
+        call = site[0] if "DeQue" in site[0] else f"void({site[0]})"
+        remember = f"last_enqueued[&{site[0].split('.')[0]}] = {site[0].split('(')[1][:-1]}.view(), " if "EnQue" in site[0] else ""
+        return f"({remember}deleted == {line} ? {otherwise} : {call})"
+
+    head = 'const int deleted = atoi(getenv("DELETE")); std::map<const void*, ascsim::api::LocalView> last_enqueued; '
+    return SITE.sub(guard, source).replace("using AscendC::LocalTensor;", head + "using AscendC::LocalTensor;")
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_deletion_is_caught_or_was_called_redundant(ascsim, kernel):
+    options, inputs = KERNELS[kernel]
+    shutil.copytree(ascsim.root / "kernels", ascsim.folder, dirs_exist_ok=True)
+    source = (ascsim.folder / kernel).read_text()
+    ascsim.write(kernel, mutated(source))
+    ascsim("cc", kernel, *options, "-include", "map", "-o", "program")
+
+    def run(deleted, arguments, run_options):
+        env = {"DELETE": str(deleted), "ASCSIM_OPTIONS": run_options + " --trace none"}
+        return ascsim.execute("./program", *arguments.split(), env=env, status=None)
+
+    verdicts = {}
+    for arguments in inputs:
+        advised = run(0, arguments, "--advise")
+        assert advised.status == 0, advised.stderr
+        for site in advised.report["sync_sites"]:
+            verdicts.setdefault(site["locations"][0]["line"], set()).add(site["verdict"])
+
+    lines = [source.count("\n", 0, site.start()) + 1 for site in SITE.finditer(source)]
+    uncaught = [line for line in lines if not any(run(line, arguments, "").status == 3 for arguments in inputs)]
+    print(f"{kernel}: {len(lines)} sites, {len(lines) - len(uncaught)} caught")
+    assert lines
+    assert [line for line in uncaught if verdicts.get(line) != {"redundant"}] == []
