@@ -34,6 +34,7 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
 
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel, Cycles max_cycles) {
     context_.launch = launch;
+    context_.max_cycles = max_cycles;
     context_.origin = sc_core::sc_time_stamp().value();
     kernel_ = &kernel;
     ended_ = 0;
@@ -64,7 +65,8 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
     const bool finished = ended_ == context_.launch.blocks;
     Cycles cycles = finished ? last_end_ : context_.now();
     for (const auto& core : cores_) {
-      if (core->scalar.in_block()) cycles = std::max(cycles, core->scalar.time());
+      if (core->scalar.in_block())
+        cycles = std::min(std::max(cycles, core->scalar.time()), context_.max_cycles);
     }
     const ChipSpec& spec = context_.spec;
     const double overhead =

@@ -34,6 +34,7 @@ struct RunContext {
   Observer& observer;
   Jitter jitter;
   LaunchInfo launch{};
+  Cycles max_cycles = 0;
   Cycles origin = 0;  // simulated time when the launch began
 
   /// Cycles since the launch began.

@@ -17,7 +17,7 @@ using isa::SyncEditor;
 using isa::SyncKind;
 
 constexpr std::size_t kStackBytes = 8 << 20;
-/// How far scalar code may run ahead, so that other cores and the cycle limit get their turn.
+/// How far scalar code may run ahead, so that other cores get their turn.
 constexpr Cycles kQuantum = 20'000;
 
 void require_valid_id(const Sync& sync) {
@@ -139,7 +139,7 @@ void ScalarUnit::abandon() {
 void ScalarUnit::spend(Cycles cycles) {
   if (supervision::stop_request != 0) supervision::on_stop_request();
   const Cycles before = std::exchange(time_, time_ + cycles);
-  if (before / kQuantum != time_ / kQuantum) catch_up();
+  if (before / kQuantum != time_ / kQuantum || time_ > core_.context.max_cycles) catch_up();
 }
 
 Cycles ScalarUnit::drain() {

@@ -145,7 +145,14 @@ void Census::on_sync(Block& block, const Step& step) {
   }
   block.trailing.insert(number);
 
-  if (is_flag) pair(block, step, number);
+  if (is_flag) {
+    pair(block, step, number);
+    // A loop of one trip pairs its wait with the priming set and its set with the draining wait: still one
+    // unit.
+    std::optional<std::size_t>& primer = block.primers[flag_index(sync)];
+    if (!primer && sync.kind == SyncKind::set_flag && !block.has_worked[sync.pipe]) primer = number;
+    if (primer) links_.emplace(*primer, number);
+  }
   if (sync.kind == SyncKind::lock) block.locks[sync.id] = number;
   if (sync.kind == SyncKind::unlock) links_.emplace(block.locks[sync.id], number);
   if ((sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait) && !in_sync_all) {

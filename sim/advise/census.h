@@ -75,6 +75,7 @@ class Census final : public Observer {
 
   struct Block {
     isa::PerFlag<std::vector<Open>> flags;
+    isa::PerFlag<std::optional<std::size_t>> primers;  // a set made before its pipe had any work
     std::array<std::size_t, isa::kMutexIds> locks{};
     std::set<std::size_t> trailing;  // calls since the last work
     PerPipe<bool> has_worked;

@@ -52,7 +52,8 @@ std::optional<Verdict> excused(const SyncUnit& unit) {
     return written.calls.front().sync.kind == SyncKind::set_flag &&
            std::ranges::none_of(written.calls, &Call::follows_work);
   };
-  if (unit.written.size() > 2 && std::ranges::any_of(unit.written, primes)) return Verdict::priming;
+  const bool around_a_loop = unit.written.size() > 2 || !any_call(unit, &Call::precedes_work);
+  if (around_a_loop && std::ranges::any_of(unit.written, primes)) return Verdict::priming;
   return std::nullopt;
 }
 

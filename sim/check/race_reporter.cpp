@@ -51,6 +51,8 @@ void RaceReporter::report(Place place, Scope scope, Space space, Range common, c
   const bool swap = !is_local(scope) && second.end.site < first.end.site;
   CallPair& pair =
       pairs_[{(swap ? second : first).end.site, (swap ? first : second).end.site, space, is_local(scope)}];
+  const std::tuple instance(place.block, first.stamp, second.stamp, second.op);
+  if (std::exchange(pair.last, instance) == instance) return;
   const bool is_new = pair.count++ == 0;
   if (!is_new && (!is_local(scope) || place.block > pair.race.second.block)) return;
   if (place.block < pair.race.second.block) pair.instances.clear();

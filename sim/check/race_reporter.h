@@ -57,6 +57,7 @@ class RaceReporter {
     Site second_buffer = 0;
     std::vector<Instance> instances;  // the first few of that block, earliest in front
     std::uint64_t count = 0;
+    std::tuple<std::uint32_t, Stamp, Stamp, std::uint32_t> last;  // two operands can race for one instance
   };
 
   /// An instance of a reported race: its fix goes just before `second`.

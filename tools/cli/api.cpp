@@ -18,8 +18,9 @@ several rows where its forms differ. Types are written as `f16` for `half`, `u8`
 )";
 
 std::string short_name(DType type) {
-  constexpr const char* kNames[] = {"",    "bool", "i4",  "i8",  "u8",   "i16",  "u16",  "i32",  "u32",  "i64",  "u64", "f16",
-                                    "bf16", "f32", "f64", "e4m3", "e5m2", "e8m0", "hif8", "e2m1", "e1m2", "c32", "c64"};
+  constexpr const char* kNames[] = {"",     "bool", "i4",   "i8",   "u8",   "i16", "u16", "i32",
+                                    "u32",  "i64",  "u64",  "f16",  "bf16", "f32", "f64", "e4m3",
+                                    "e5m2", "e8m0", "hif8", "e2m1", "e1m2", "c32", "c64"};
   static_assert(std::size(kNames) == std::size(kDTypes));
   return kNames[static_cast<int>(type)];
 }
@@ -29,13 +30,16 @@ std::string types_text(TypeSet types) {
   if (types.empty()) return "no";
   std::string text;
   for (std::size_t i = 1; i < std::size(kDTypes); ++i) {
-    if (types.contains(static_cast<DType>(i))) text += (text.empty() ? "" : " ") + short_name(static_cast<DType>(i));
+    if (types.contains(static_cast<DType>(i)))
+      text += (text.empty() ? "" : " ") + short_name(static_cast<DType>(i));
   }
   return text.empty() ? "yes" : text;
 }
 
 std::string cell(std::string text) {
-  for (std::size_t at = text.find_first_of("|*<"); at != std::string::npos; at = text.find_first_of("|*<", at + 2)) text.insert(at, "\\");
+  for (std::size_t at = text.find_first_of("|*<"); at != std::string::npos;
+       at = text.find_first_of("|*<", at + 2))
+    text.insert(at, "\\");
   return text;
 }
 
@@ -43,21 +47,26 @@ void print_section(const char* title, bool (*holds)(Unit)) {
   fmt::print("\n## {}\n\n| Call | What it does | dav-2201 | dav-3510 |\n|---|---|---|---|\n", title);
   for (const isa::Definition* entry : isa::definitions()) {
     if (!holds(entry->unit)) continue;
-    fmt::print("| `{}` | {} | {} | {} |\n", entry->api, cell(entry->summary), types_text(entry->on_2201), types_text(entry->on_3510));
+    fmt::print("| `{}` | {} | {} | {} |\n", entry->api, cell(entry->summary), types_text(entry->on_2201),
+               types_text(entry->on_3510));
   }
 }
 
 int api(const Command& command, const Words& arguments) {
-  if (!parse_plain_command(command, arguments).operands.empty()) throw std::runtime_error("api takes no operands");
+  if (!parse_plain_command(command, arguments).operands.empty())
+    throw std::runtime_error("api takes no operands");
   fmt::print("{}", kIntroduction);
-  print_section("Transfers (MTE2 and MTE3)", [](Unit unit) { return unit == Unit::mte2 || unit == Unit::mte3; });
+  print_section("Transfers (MTE2 and MTE3)",
+                [](Unit unit) { return unit == Unit::mte2 || unit == Unit::mte3; });
   print_section("Memory-based vector instructions", [](Unit unit) { return unit == Unit::vector; });
-  print_section("Register instructions", [](Unit unit) { return unit >= Unit::vf_load && unit <= Unit::vf_control; });
+  print_section("Register instructions",
+                [](Unit unit) { return unit >= Unit::vf_load && unit <= Unit::vf_control; });
   print_section("High-level library", [](Unit unit) { return unit == Unit::composed; });
   return kClean;
 }
 
-const bool kAdded = add_command({"api", "", "List the calls that ascsim has, with their types, as Markdown.", api});
+const bool kAdded =
+    add_command({"api", "", "List the calls that ascsim has, with their types, as Markdown.", api});
 
 }  // namespace
 }  // namespace ascsim::tools
