@@ -13,7 +13,6 @@ ascsim_forward(
   kernel_operator.h
   adv_api/kernel_api.h
   adv_api/kernel_tiling.h
-  kernel_tiling/kernel_tiling.h
   lib/matmul_intf.h
   lib/matrix/matmul/matmul.h
   micro_api/kernel_micro_intf.h

@@ -7,3 +7,5 @@
 
 // One line per family, in alphabetical order.
 #include "tiling/broadcast_tiling.h"
+#include "tiling/math_tiling.h"
+#include "tiling/softmax_tiling.h"
