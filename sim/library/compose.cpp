@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "ascsim/api/pipe.h"
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
+#include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
 
 namespace ascsim::compose {
@@ -28,6 +30,14 @@ Range range_of(const Tile& tile) { return {tile.place.offset, tile.place.offset 
 void reset_mask() {
   isa::set_counter_mode(false);
   isa::set_mask_bits(~0ULL, ~0ULL);
+}
+
+/// A program cannot see that two calls share the UB that is not allocated, so the second waits for the first.
+void order_after_last_borrower() {
+  struct Borrowed {
+    bool before = false;
+  };
+  if (std::exchange(isa::block_local<Borrowed>().before, true)) isa::issue(isa::Sync::barrier(Pipe::v));
 }
 
 /// The part of a step that one instruction does.
@@ -191,6 +201,7 @@ Tile Call::take(DType type, std::uint64_t columns, std::uint64_t rows) {
   const Tile tile{type, isa::UbRef::at(begin), columns, rows, rows == 1 ? 0 : pitch};
   taken_ += bytes;
   if (bytes == 0) return tile;
+  if (!given_ && !std::exchange(has_taken_, true)) order_after_last_borrower();
   isa::check_ub({api_, "sharedTmpBuffer", Mode::write}, room_.place, {begin, begin + bytes}, kBlockBytes);
   for (const Named& tensor : std::span(tensors_, tensor_count_))
     forbid_overlap("sharedTmpBuffer", tile, tensor.name, tensor.tile);

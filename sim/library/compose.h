@@ -121,6 +121,7 @@ class Call {
   const char* api_;
   api::LocalView room_;
   bool given_;
+  bool has_taken_ = false;
   std::uint64_t taken_ = 0;
   Named tensors_[16];
   std::size_t tensor_count_ = 0;

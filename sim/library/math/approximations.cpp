@@ -306,8 +306,9 @@ Value power(Value x, Value y, bool precise) {
     const auto [high, low] = long_ln(a, logarithm);
     const Value y_high = head(y);
     const Value refined = exp((y - y_high) * high + y * low) * exp(y_high * high);
+    // Beyond the range of a float, the two factors could be infinity and 0.
     const Value size = abs(product);
-    magnitude = select(size > 0, select(size < 88.6, refined, magnitude), magnitude);
+    magnitude = select(size > 0, select(size < 120, refined, magnitude), magnitude);
   }
   const Value half = y * 0.5;
   const Value result = select(abs(half - whole(half)) == 0.5, with_sign_of(magnitude, x), magnitude);

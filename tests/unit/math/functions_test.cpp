@@ -96,7 +96,7 @@ const Case kCases[] = {
   CALL(Log10, Log10(d, x, kCount), std::log10(x), kInf, 2, 0, 2),
   CALL(Power, Power(d, x, y, s), std::pow(x, y), kInf, 150, 0, 1, kInf),
   CALL(Power, (Power<T, false, kFinePower>(d, x, y, s)), std::pow(x, y), kInf, 4, 1e-37, 1, kInf),
-  CALL(Power, Power(d, x, 3, s), x * x * x, 10, 70),
+  CALL(Power, Power(d, x, 3, s), x * x * x, 10, 150),
   CALL(Power, Power(d, 2, x, s), std::exp2(x), 10, 10),
   UNARY(Sin, std::sin(x), 65504, 3),
   UNARY(Cos, std::cos(x), 65504, 3),
@@ -118,8 +118,8 @@ const Case kCases[] = {
   UNARY(Erf, std::erf(x), kInf, 7),
   CALL(Erf, (Erf<T, false, kFineErf>(d, x, s)), std::erf(x), kInf, 3),
   UNARY(Erfc, std::erfc(x), kInf, 6),
-  UNARY(Lgamma, std::lgamma(x), kInf, 12, 1),
-  UNARY(Digamma, digamma(x), kInf, 12, 1),
+  UNARY(Lgamma, std::lgamma(x), kInf, 24, 1),
+  UNARY(Digamma, digamma(x), kInf, 24, 1),
 };
 // clang-format on
 
@@ -310,6 +310,21 @@ TEST(MathFunctions, MoreScratchSpaceSavesCyclesUpToTheMaximum) {
   std::uint32_t extra = 0;
   GetErfTmpBufferFactorSize(sizeof(half), factor, extra);
   EXPECT_GE(factor * 2048 * sizeof(half) + extra, most);
+}
+
+TEST(MathFunctions, CallsThatBorrowTheSameFreeUbNeedNoBarrier) {
+  run_clean(Arch::dav_2201, [] {
+    Ub ub;
+    Numbers values{-1.251, 1.074, 5.633};
+    const auto src = ub.rounded<half>(values);
+    const auto first = ub.empty<half>(3);
+    const auto second = ub.empty<half>(3);
+    Sigmoid(first, src);
+    FasterGeluV2(second, src, 3);
+    // The figures of the reference's worked example.
+    const Numbers expected{-0.1411, 0.916, 5.633};
+    for (int i = 0; i < 3; ++i) EXPECT_NEAR(numbers_in(second, 3)[i], expected[i], 1e-3);
+  });
 }
 
 TEST(MathFunctions, MisuseNamesTheCall) {

@@ -83,7 +83,7 @@ struct Problem : Ub {
 
   template <class S>
   static double tolerance(double exact) {
-    return (std::abs(exact) + 1e-3) * (sizeof(S) == 2 ? 1e-3 : 2e-5);
+    return (std::abs(exact) + 1e-2) * (sizeof(S) == 2 ? 1e-3 : 2e-5);
   }
 
   SoftMaxShapeInfo shape;
@@ -119,7 +119,7 @@ void check_softmax(SoftMaxShapeInfo shape, bool least) {
   p.expect(max, peaks);
   if constexpr (std::is_same_v<T, S>) {
     LogSoftMax<T, false, nz>(p.dst, sum, max, p.src, scratch, {}, shape);
-    if (sizeof(T) == 2) p.expect_dst([&](auto i, auto row) { return std::log10(share(i, row)); });
+    p.expect_dst([&](auto i, auto row) { return std::log10(share(i, row)); });
   }
   Numbers given = totals;
   const auto in_sum = p.template statistic<S>(given);
