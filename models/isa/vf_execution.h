@@ -48,7 +48,7 @@ class VfExecution final : private VfPorts {
   std::uint32_t next_ = 0;
 
   bool may_reload_ = false;
-  std::array<Landing, 128> landings_{};
+  std::array<Landing, 1024> landings_;  // a scatter takes one for each lane
   std::uint64_t landing_count_ = 0;
 };
 

@@ -136,7 +136,7 @@ AscendC::TPipe* open_pipe_or_null() { return resources().pipe; }
 std::uint32_t first_free_byte() { return round_up(isa::core().ub_static_bytes, kBlockBytes); }
 
 LocalView allocate_from(std::uint32_t& next, AscendC::TPosition position, std::uint64_t bytes) {
-  check_placement("Alloc", next, bytes);
+  check_placement("Alloc", next, bytes, true);
   const LocalView view = view_at(position, next, bytes);
   next += round_up(bytes, kBlockBytes);
   return view;

@@ -47,7 +47,7 @@ void require_ub(AscendC::TPosition position, const char* api);
 void require_arch(Arch arch, const char* api);
 
 /// Reports a buffer that is misaligned, and stops the run for one that leaves UB.
-void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool by_address = false);
+void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static = false);
 
 /// The lowest ID that nothing holds. Stops the run if there is none.
 int free_event_id(Channel channel, const char* api);

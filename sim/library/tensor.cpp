@@ -42,9 +42,9 @@ void require_ub(TPosition position, const char* api) {
        "a vector core has VECIN, VECOUT and VECCALC; put cube code under `if ASCEND_IS_AIC`");
 }
 
-void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool by_address) {
+void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static) {
   const std::uint32_t limit = isa::core().ub_bytes;
-  if (offset + bytes > limit && by_address && offset + bytes <= isa::core().ub_physical_bytes) {
+  if (offset + bytes > limit && is_static && offset + bytes <= isa::core().ub_physical_bytes) {
     // The vendor's own examples do this.
     warn(Kind::non_portable,
          fmt::format("{} reaches past the {} bytes of UB that a kernel has, into the part reserved for "
