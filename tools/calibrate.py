@@ -7,12 +7,13 @@ The exit status is 1 if a measure misses its target.
 import argparse
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from calibration import report, scenarios
 from calibration.fit import LoopFit, ScenarioFit
 from calibration.loops import Loops
-from calibration.simulator import ROOT, Row, Simulator, Values
+from calibration.simulator import ROOT, Simulator, Values
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -53,13 +54,11 @@ def calibrate(arguments: argparse.Namespace, simulator: Simulator) -> int:
             section(f"Fitted values for dav-{arch}", as_toml(fit.fit(None)))
         section("Fitted values for vector functions", as_toml(loop_fit.fit(None)))
     if not arguments.quick:
-        left_out: list[Row] = []
-        for family in loop_fit.families:
-            left_out += [row for row in loop_fit.rows(loop_fit.fit(family)) if row.family == family]
-        for fit in fits.values():
-            for family in fit.families:
-                left_out += fit.rows(fit.fit(family), family.__eq__)
+        with ThreadPoolExecutor() as pool:
+            parts = [pool.submit(fit.each_left_out) for fit in fits.values()] + [pool.submit(loop_fit.each_left_out)]
+        left_out = [row for part in parts for row in part.result()]
         section("Errors with each family left out of the fit", report.error_table(left_out))
+        section("Order with each family left out of the fit", report.ordering(left_out))
     return 1 if report.misses_target(rows) else 0
 
 

@@ -62,7 +62,6 @@ def parameters(arch: str) -> list[Parameter]:
         Parameter("gm.same_line_cycles", 30.0, among("data_copy", 7)),
         Parameter("mte2.setup_cycles", 25.0, among("data_copy", 1)),
         Parameter("mte2.requests_in_flight", 48.0, reads),
-        Parameter("scalar.issue_cycles", 4, writes),
         Parameter("scalar.ub_access_cycles", 8, among("add", 0)),
     ]
     if arch == "2201":
@@ -82,6 +81,9 @@ class LoopFit:
 
     def rows(self, values: Values) -> list[Row]:
         return self._predict(tuple(values.items()))
+
+    def each_left_out(self) -> list[Row]:
+        return [row for family in self.families for row in self.rows(self.fit(family)) if row.family == family]
 
     def fit(self, without: str | None) -> Values:
         """The values are small whole numbers, so it tries their neighbours."""
@@ -122,6 +124,9 @@ class ScenarioFit:
                 key: value * self.full[case.name][key] / shipped[key] for key, value in reduced.items() if shipped[key]
             }
             yield from (row for row in scenarios.rows_of(case, predicted) if row.measure in WEIGHTS)
+
+    def each_left_out(self) -> list[Row]:
+        return [row for family in self.families for row in self.rows(self.fit(family), family.__eq__)]
 
     def fit(self, without: str | None) -> Values:
         """Gauss-Newton on logarithms."""

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import tempfile
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -51,6 +52,13 @@ def chip_value(soc: str, key: str) -> float:
     raise KeyError(f"{soc} has no {key}")
 
 
+def execute(command: list[Path | str], folder: Path, env: dict[str, str]) -> str:
+    done = subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))} ended with status {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
 class Simulator:
     def __init__(self, ascsim: Path, folder: Path, check: bool = False) -> None:
         self.ascsim = ascsim
@@ -61,22 +69,17 @@ class Simulator:
     def build(self, source: Path, arch: str) -> Path:
         program = self.folder / f"{source.stem}-{arch}"
         if program not in self.built:
-            self._execute([self.ascsim, "cc", source, "--arch", arch, "-o", program], {})
+            # Stripped, so that a run spends no time on finding source lines.
+            execute([self.ascsim, "cc", source, "--arch", arch, "-s", "-o", program], self.folder, {})
             self.built.add(program)
         return program
 
     def run(self, command: list[Path | str], soc: str, values: Values) -> tuple[list[dict[str, Any]], str]:
         """Returns the launches of the report, and what the program printed."""
         lines = [f'base = "{soc}"'] + [f"{key} = {value!r}" for key, value in values.items()]
-        (self.folder / "chip.toml").write_text("\n".join(lines), encoding="utf-8")
-        options = "--chip chip.toml --out run --trace none" + (" --strict" if self.check else " --no-check")
-        printed = self._execute(command, {"ASCSIM_OPTIONS": options})
-        return json.loads((self.folder / "run" / "report.json").read_text(encoding="utf-8"))["launches"], printed
-
-    def _execute(self, command: list[Path | str], env: dict[str, str]) -> str:
-        done = subprocess.run(
-            command, cwd=self.folder, env=os.environ | env, capture_output=True, text=True, check=False
-        )
-        if done.returncode != 0:
-            raise RuntimeError(f"{' '.join(map(str, command))} ended with status {done.returncode}:\n{done.stderr}")
-        return done.stdout
+        options = "--chip chip.toml --out . --trace none" + (" --strict" if self.check else " --no-check")
+        with tempfile.TemporaryDirectory(dir=self.folder) as name:
+            folder = Path(name)
+            (folder / "chip.toml").write_text("\n".join(lines), encoding="utf-8")
+            printed = execute(command, folder, {"ASCSIM_OPTIONS": options})
+            return json.loads((folder / "report.json").read_text(encoding="utf-8"))["launches"], printed

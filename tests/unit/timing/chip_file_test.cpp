@@ -1,0 +1,68 @@
+// The chips that ship, and a user's --chip file.
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "models/chip_spec.h"
+
+namespace ascsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+ChipSpec load(const std::string& text) {
+  const std::string path =
+      testing::TempDir() + testing::UnitTest::GetInstance()->current_test_info()->name() + ".toml";
+  std::ofstream(path) << text;
+  return load_chip_file(path, "Ascend950PR_9589");
+}
+
+std::string refusal(const std::string& text) {
+  try {
+    load(text);
+  } catch (const ChipError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(ChipFile, EveryPartHasItsPublishedCoresClockAndL2) {
+  const std::tuple<const char*, std::uint32_t, double, double> parts[] = {
+      {"910B1", 48, 1850, 192},     {"910B2", 48, 1800, 192},      {"910B3", 40, 1800, 192},
+      {"910B4", 40, 1650, 96},      {"950PR_9579", 56, 1650, 128}, {"950PR_9589", 64, 1650, 128},
+      {"950PR_9599", 72, 1800, 128}};
+  for (const auto& [soc, cores, mhz, l2] : parts) {
+    const ChipSpec chip = load_soc(soc);
+    EXPECT_EQ(std::tuple(chip.cores, chip.clock_mhz, chip.gm.l2_mib), std::tuple(cores, mhz, l2)) << soc;
+  }
+}
+
+TEST(ChipFile, ChangesOnlyTheValuesThatItNames) {
+  const ChipSpec base = load_soc("910B4");
+  const ChipSpec chip =
+      load("base = \"Ascend910B4\"\r\ngm.l2_mib = 0.5\r\n[vector]\r\nexp.per_repeat = [3, 5]\r\n");
+  const auto exp = static_cast<std::size_t>(isa::CostClass::exp);
+  EXPECT_EQ(chip.gm.l2_mib, 0.5);
+  EXPECT_THAT(chip.vector[exp].per_repeat, testing::ElementsAre(3, 5));
+  EXPECT_EQ(chip.vector[exp].fixed, base.vector[exp].fixed);
+  EXPECT_EQ(chip.cores, base.cores);
+  EXPECT_EQ(load("cores = 2").arch, Arch::dav_3510);
+}
+
+TEST(ChipFile, AnUnknownKeyIsNamedWithItsLine) {
+  EXPECT_THAT(refusal("[gm]\nl2_mb = 1"), HasSubstr(":2: unknown key gm.l2_mb"));
+  EXPECT_THAT(refusal("[cube]\nunits = 1"), HasSubstr("unknown key cube"));
+}
+
+TEST(ChipFile, AnImpossibleValueIsNamed) {
+  for (const std::string line :
+       {"cores = 0", "cores = 1.5", "cores = \"many\"", "clock_mhz = nan", "gm.gigabytes_per_second = -1",
+        "gm.alignment_bytes = 96", "ub.usable_bytes = 1048576", "vf.window = 0",
+        "vf.physical_vector_registers = 31", "registers.exp.latency = [1, 2, 3]"}) {
+    EXPECT_THAT(refusal(line), HasSubstr(line.substr(0, line.find(' ')) + " must")) << line;
+  }
+  EXPECT_EQ(refusal("vf.physical_vector_registers = 32"), "accepted");
+}
+
+}  // namespace
+}  // namespace ascsim::test
