@@ -49,6 +49,10 @@ file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp models/isa/vecto
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-Wno-pass-failed")
 
+# An operator's host functions run once, so optimising what they call would only slow the build.
+file(GLOB framework_sources CONFIGURE_DEPENDS sim/framework/*.cpp)
+set_source_files_properties(${framework_sources} PROPERTIES COMPILE_OPTIONS -O0)
+
 # Makes FILE available to the library as a string literal: #include "<its path>.inc".
 function(ascsim_embed file)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})

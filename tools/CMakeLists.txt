@@ -5,13 +5,20 @@ file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*.cpp)
 add_library(ascsim_rewrite STATIC ${rewrite_sources})
 target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 
+# What `ascsim op` links into the programs that it builds. Only the loops over elements are worth optimising.
+file(GLOB op_sources CONFIGURE_DEPENDS op/*.cpp support/files.cpp)
+add_library(ascsim_op SHARED ${op_sources})
+target_compile_options(ascsim_op PRIVATE -O0)
+set_source_files_properties(op/array.cpp op/comparison.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(ascsim_op PRIVATE ascsim_runtime tomlplusplus::tomlplusplus)
+
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM program_sources ${rewrite_sources})
+list(REMOVE_ITEM program_sources ${rewrite_sources} ${op_sources})
 add_executable(ascsim ${program_sources})
 target_compile_definitions(ascsim PRIVATE ASCSIM_VERSION="${PROJECT_VERSION}")
 # The program spends its time waiting for others, so optimising it would only slow the build.
 target_compile_options(ascsim PRIVATE -O0)
-target_link_libraries(ascsim PRIVATE ascsim_rewrite ascsim_runtime Boost::filesystem Boost::json
+target_link_libraries(ascsim PRIVATE ascsim_op ascsim_rewrite ascsim_runtime Boost::filesystem Boost::json
                       Boost::program_options PkgConfig::XxHash Threads::Threads tomlplusplus::tomlplusplus)
 
 include(cmake/home.cmake)

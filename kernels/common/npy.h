@@ -115,59 +115,64 @@ inline Type type_of(const std::string& descr) {
   throw UsageError("its dtype is '" + descr + "'; convert it with astype to float32, float16, int8 or uint8");
 }
 
-inline Array to_row_major(const Array& column_major) {
-  Shape strides;
-  int64_t stride = info(column_major.type).size;
-  for (const int64_t extent : column_major.shape) strides.push_back(std::exchange(stride, stride * extent));
-  Array array(column_major.type, column_major.shape);
-  Walk source(array.shape, strides);
-  const size_t size = info(array.type).size;
-  for (size_t at = 0; at < array.bytes.size(); at += size) {
-    std::memcpy(&array.bytes[at], &column_major.bytes[source.next()], size);
-  }
-  return array;
+inline void take(std::FILE* file, void* to, size_t bytes, const char* part) {
+  if (bytes == 0 || std::fread(to, 1, bytes, file) == bytes) return;
+  throw UsageError(std::ferror(file) != 0 ? std::strerror(errno) : std::string("it ends inside its ") + part);
 }
 
-/// The host is little-endian, as the chip is.
-inline Array read(std::FILE* file) {
-  const auto take = [file](void* to, size_t bytes, const char* part) {
-    if (bytes == 0 || std::fread(to, 1, bytes, file) == bytes) return;
-    throw UsageError(std::ferror(file) != 0 ? std::strerror(errno)
-                                            : std::string("it ends inside its ") + part);
-  };
+inline Header read_header(std::FILE* file) {
   char start[kMagicBytes + 2];
-  take(start, sizeof start, "signature");
+  take(file, start, sizeof start, "signature");
   if (std::memcmp(start, kMagic, kMagicBytes) != 0) throw UsageError("it is not a .npy file");
   const int version = static_cast<unsigned char>(start[kMagicBytes]);
   if (version < 1 || version > 3)
     throw UsageError("it has format version " + std::to_string(version) + ", not 1 to 3");
 
   uint32_t length = 0;
-  take(&length, version == 1 ? 2 : 4, "header");
+  take(file, &length, version == 1 ? 2 : 4, "header");
   if (length > kMaxHeaderBytes) throw UsageError("its header is over the limit of 1 MiB");
   std::string text(length, ' ');
-  take(text.data(), length, "header");
-  const Header header = HeaderParser(text).parse();
+  take(file, text.data(), length, "header");
+  return HeaderParser(text).parse();
+}
 
-  Array array(type_of(header.descr), header.shape);
-  take(array.bytes.data(), array.bytes.size(), "data");
-  const size_t size = info(array.type).size;
-  for (size_t at = 0; header.descr[0] == '>' && at < array.bytes.size(); at += size) {
-    for (size_t i = 0; i < size / 2; ++i) std::swap(array.bytes[at + i], array.bytes[at + size - 1 - i]);
+/// Fills `bytes` in row-major order and little-endian, as the chip and the host are. An element of `size`
+/// bytes is made of numbers of `part_size`.
+inline void read_data(std::FILE* file, const Header& header, size_t size, size_t part_size,
+                      std::vector<uint8_t>& bytes) {
+  take(file, bytes.data(), bytes.size(), "data");
+  for (size_t at = 0; header.descr[0] == '>' && at < bytes.size(); at += part_size) {
+    for (size_t i = 0; i < part_size / 2; ++i) std::swap(bytes[at + i], bytes[at + part_size - 1 - i]);
   }
-  if (header.fortran_order) return to_row_major(array);
+  if (!header.fortran_order) return;
+  Shape strides;
+  auto stride = static_cast<int64_t>(size);
+  for (const int64_t extent : header.shape) strides.push_back(std::exchange(stride, stride * extent));
+  const std::vector<uint8_t> column_major = bytes;
+  Walk source(header.shape, strides);
+  for (size_t at = 0; at < bytes.size(); at += size)
+    std::memcpy(&bytes[at], &column_major[source.next()], size);
+}
+
+inline Array read(std::FILE* file) {
+  const Header header = read_header(file);
+  Array array(type_of(header.descr), header.shape);
+  read_data(file, header, info(array.type).size, info(array.type).size, array.bytes);
   return array;
 }
 
-inline bool write(std::FILE* file, const Array& array) {
-  std::string header = std::string("{'descr': '<") + info(array.type).npy_code +
-                       "', 'fortran_order': False, 'shape': (" + to_string(array.shape, ", ") +
-                       (array.shape.size() == 1 ? ",)}" : ")}");
+/// All that comes before the data.
+inline std::string header_for(const char* code, const Shape& shape) {
+  std::string header = std::string("{'descr': '<") + code + "', 'fortran_order': False, 'shape': (" +
+                       to_string(shape, ", ") + (shape.size() == 1 ? ",)}" : ")}");
   // The data starts on a multiple of 64 bytes.
   header.append(63 - (kMagicBytes + 4 + header.size()) % 64, ' ') += '\n';
-  header = kMagic +
-           std::string{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)} +
-           header;
+  return kMagic + std::string{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)} +
+         header;
+}
+
+inline bool write(std::FILE* file, const Array& array) {
+  const std::string header = header_for(info(array.type).npy_code, array.shape);
   return std::fwrite(header.data(), header.size(), 1, file) == 1 &&
          (array.count == 0 || std::fwrite(array.bytes.data(), array.bytes.size(), 1, file) == 1);
 }

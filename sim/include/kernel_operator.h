@@ -39,4 +39,5 @@
 #include "ascsim/api/system.h"
 #include "ascsim/api/tensor.h"
 #include "ascsim/api/tensor_list.h"
+#include "ascsim/api/tiling_data.h"
 #include "ascsim/api/transpose.h"

@@ -34,6 +34,8 @@ spdlog::logger& log() {
   _exit(status);
 }
 
+}  // namespace
+
 ChipSpec choose_chip(const RunOptions& options, Arch arch) {
   const std::string soc = options.soc.empty() ? default_soc(arch) : options.soc;
   ChipSpec chip = options.chip_file.empty() ? load_soc(soc) : load_chip_file(options.chip_file, soc);
@@ -43,8 +45,6 @@ ChipSpec choose_chip(const RunOptions& options, Arch arch) {
   }
   return chip;
 }
-
-}  // namespace
 
 ProgramRun::ProgramRun(RunOptions options, Arch arch)
     : options_(std::move(options)),

@@ -14,6 +14,9 @@
 
 namespace ascsim {
 
+/// Throws ChipError if the options name a chip of another architecture.
+ChipSpec choose_chip(const RunOptions& options, Arch arch);
+
 class ProgramRun {
  public:
   static constexpr int kUsageStatus = 2;

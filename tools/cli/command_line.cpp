@@ -8,6 +8,7 @@
 
 #include "models/chip_spec.h"
 #include "sim/runtime/options.h"
+#include "tools/op_build/operator_build.h"
 
 namespace ascsim::tools {
 namespace {
@@ -102,6 +103,22 @@ std::vector<po::option> parse(CommandLine& line, const Words& arguments, const p
   return others;
 }
 
+/// A chip on the command line wins over the description's.
+void open_description(CommandLine& line) {
+  const op::Description description = op::read_description(line.operands.front());
+  if (!line.names_chip) {
+    line.build.arch.reset();
+    if (!description.arch.empty())
+      line.build.arch =
+          description.at(description.lines, "arch", [&] { return parse_arch(description.arch); });
+    if (!description.soc.empty()) line.run.option_words.push_back("--soc=" + description.soc);
+    line.build.arch = description.at(description.lines, "soc", [&] {
+      return settle_arch(line.build.arch, parse_run_options(line.run.option_words));
+    });
+  }
+  line.operands = prepare_operator(description, line.build, line.run);
+}
+
 }  // namespace
 
 std::string shared_help() { return printed(build_option_list()) + printed(run_option_list()) + kHelpTail; }
@@ -129,10 +146,13 @@ CommandLine parse_program_command(const Command& command, const Words& arguments
     }
   }
   const RunOptions run = parse_run_options(line.run.option_words);
+  line.names_chip = line.build.arch || !run.soc.empty() || !run.chip_file.empty();
   line.build.arch = settle_arch(line.build.arch, run);
   if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
     throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
   }
+  line.is_operator = line.operands.size() == 1 && is_description(line.operands.front());
+  if (line.is_operator) open_description(line);
   return line;
 }
 

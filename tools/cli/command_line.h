@@ -15,7 +15,10 @@ struct CommandLine {
   Words operands;
   po::variables_map values;  // of the command's own options
   BuildOptions build;
-  RunRequest run;  // with the words after `--`
+  RunRequest run;           // with the words after `--`
+  bool names_chip = false;  // by its architecture, its name or its file
+  /// The operand was an operator's description, and has been replaced by the program that runs it.
+  bool is_operator = false;
 };
 
 /// Reads `own` options, the build and run options, and ASCSIM_OPTIONS. Throws Help, or an error for the user.

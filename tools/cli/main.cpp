@@ -56,6 +56,8 @@ int main(int argc, char** argv) {
   } catch (const Help& help) {
     std::fputs(help.text.c_str(), stdout);
     return kClean;
+  } catch (const Exit& exit) {
+    return exit.status;
   } catch (const CompileError& error) {
     std::fputs(error.what(), stderr);
   } catch (const std::exception& error) {

@@ -45,3 +45,25 @@ foreach(family common data_copy reg_others sync vec_binary vec_reduce vec_unary)
   ascsim_forward(kernel_operator.h dav_c220/kernel_operator_${family}_impl.h
                  impl/dav_c220/kernel_operator_${family}_impl.h)
 endforeach()
+
+# The operator framework, and what the operator libraries share.
+ascsim_forward(ascsim/framework/op_def.h register/op_def.h register/op_def_registry.h register/op_config_registry.h)
+ascsim_forward(ascsim/framework/registry.h register/op_impl_registry.h register/op_impl_kernel_registry.h)
+ascsim_forward(ascsim/framework/template_arguments.h ascendc/host_api/tiling/template_argument.h
+               tiling/template_argument.h utils/tiling/template_argument.h)
+ascsim_forward(platform/platform_infos_def.h platform/platform_info.h)
+ascsim_forward(graph/types.h graph/ge_error_codes.h)
+ascsim_forward(ascsim/framework/rounding.h op_kernel/math_util.h op_kernel/platform_util.h)
+foreach(part compute_node_info continuous_vector infer_datatype_context infer_shape_context
+             infer_shape_range_context runtime_attrs shape storage_shape tensor tiling_context tiling_parse_context)
+  ascsim_forward(ascsim/framework/context.h exe_graph/runtime/${part}.h runtime/${part}.h)
+endforeach()
+ascsim_forward(ascsim/framework/log.h log/log.h log/ops_log.h op_common/log/log.h error/ops_error.h)
+foreach(folder "" op_host/ op_common/op_host/)
+  foreach(name util/const_util util/math_util util/platform_util util/shape_util infershape_broadcast_util
+               infershape_elewise_util infershape_reduce_util tiling_base_util tiling_util)
+    ascsim_forward(ascsim/framework/utilities.h ${folder}${name}.h)
+  endforeach()
+  ascsim_forward(ascsim/framework/host_numbers.h ${folder}util/bfloat16.h ${folder}util/fp16.h)
+  ascsim_forward(ascsim/framework/tiling_steps.h ${folder}tiling_base.h ${folder}tiling_base_class.h)
+endforeach()

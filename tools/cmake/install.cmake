@@ -1,6 +1,7 @@
 # The installed prefix has the layout of the build folder, with copies in place of the links.
 set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
-install(TARGETS ascsim ascsim_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+set_target_properties(ascsim_op PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS ascsim ascsim_op ascsim_runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 
 set(destination lib/ascsim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/sim/include ${PROJECT_SOURCE_DIR}/kernels DESTINATION ${destination})

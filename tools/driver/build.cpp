@@ -24,7 +24,7 @@ Shelf programs() { return {cache_folder() / "programs", 500}; }
 /// a new cache does not have to make it again.
 Shelf precompiled_headers() {
   const fs::path in_build_folder = home_folder() / "precompiled";
-  return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 8};
+  return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 12};
 }
 
 std::string preprocess(const Compiler& compiler, const Words& arguments) {
@@ -44,8 +44,8 @@ struct Prelude {
   Words files;
 };
 
-Prelude prelude(const Compiler& compiler) {
-  const fs::path original = home_folder() / "include/ascsim/prelude.h";
+Prelude prelude(const Compiler& compiler, const std::string& header) {
+  const fs::path original = home_folder() / "include" / header;
   // clang cannot carry a precompiled header through -E.
   if (compiler.is_clang()) return {original, {}};
 
@@ -62,7 +62,7 @@ Prelude prelude(const Compiler& compiler) {
                                   only_files(rewrite::Source(text).files())};
   const fs::path entry = precompiled_headers().find_or_make(outcome.key, [&](const fs::path& folder) {
     // g++ falls back on this file if one of the user's macros rules the precompiled one out.
-    write_file(folder / "prelude.h", "#include <ascsim/prelude.h>\n");
+    write_file(folder / "prelude.h", "#include <" + header + ">\n");
     compiler.run(command + Words{"-o", folder / "prelude.h.gch"});
   });
   shortcut.remember(outcome);
@@ -146,12 +146,15 @@ rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
   const Compiler compiler(options);
   const fs::path headers = home_folder() / "include/ascsim";
   // Plain host code must not get the API's names.
-  if (source.extension() != ".asc" && read_file(source).find("kernel_operator.h") == std::string::npos) {
+  const bool has_host_prelude = !options.host_prelude.empty();
+  if (!has_host_prelude && source.extension() != ".asc" &&
+      read_file(source).find("kernel_operator.h") == std::string::npos) {
     const std::string text = preprocess_after({"-include", headers / "start.h"}, source, compiler);
     if (!rewrite::is_ascend_c(text)) return rewritten(text, compiler, options);
   }
-  const Prelude first = prelude(compiler);
-  Words includes = {"-include", first.header, "-include", headers / "markers.h"};
+  const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
+  Words includes = {"-include", first.header, "-include",
+                    headers / (has_host_prelude ? "start.h" : "markers.h")};
   if (!compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
   rewrite::Result result = rewritten(preprocess_after(includes, source, compiler), compiler, options);
   result.files += first.files;

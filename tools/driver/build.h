@@ -21,7 +21,8 @@ struct BuildOptions {
   std::string level = "2";  // of optimisation, for host code; at "0", for device code too
   bool debug = false;       // describe variables, and not only lines
   std::string standard = "gnu++17";
-  Words defines;  // NAME or NAME=VALUE
+  std::string host_prelude;  // a header of ours to precompile and put before plain host code
+  Words defines;             // NAME or NAME=VALUE
   Words include_folders;
   Words compile_flags;  // any others
   Words link_flags;

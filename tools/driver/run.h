@@ -9,6 +9,11 @@ namespace ascsim::tools {
 /// The exit statuses of `ascsim`.
 enum Status : int { kClean = 0, kProgramFailed = 1, kBadUsage = 2, kFoundError = 3 };
 
+/// Thrown when another program has already said what went wrong.
+struct Exit {
+  Status status;
+};
+
 struct RunRequest {
   Words arguments;
   Words option_words;                              // run options, as `--name=value`; a later one wins

@@ -3,25 +3,31 @@
 
 #include <cstdint>
 
+#include "graph/c_types.h"
+
 namespace ge {
 
 using graphStatus = std::uint32_t;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xffffffff;
+inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
 
-// clang-format off
-enum DataType {
-  DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64,
-  DT_DOUBLE, DT_BOOL, DT_STRING, DT_COMPLEX64 = 16, DT_COMPLEX128, DT_BF16 = 27, DT_UNDEFINED, DT_INT4, DT_UINT1,
-  DT_INT2, DT_UINT2, DT_COMPLEX32, DT_HIFLOAT8, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_FLOAT8_E8M0, DT_FLOAT6_E3M2,
-  DT_FLOAT6_E2M3, DT_FLOAT4_E2M1, DT_FLOAT4_E1M2, DT_MAX
-};
+#define ASCSIM_ENUMERATOR(name) DT_##name,
+enum DataType { ASCSIM_DATA_TYPES(ASCSIM_ENUMERATOR) };
+#undef ASCSIM_ENUMERATOR
 
-enum Format {
-  FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_HWCN = 16, FORMAT_NDHWC = 27,
-  FORMAT_FRACTAL_NZ = 29, FORMAT_NCDHW, FORMAT_NDC1HWC0 = 32, FORMAT_NC = 35, FORMAT_NCL = 47
-};
-// clang-format on
+#define ASCSIM_ENUMERATOR(name) FORMAT_##name,
+enum Format { ASCSIM_FORMATS(ASCSIM_ENUMERATOR) };
+#undef ASCSIM_ENUMERATOR
+
+using char_t = char;
+using float32_t = float;
+using float64_t = double;
+inline constexpr std::int64_t UNKNOWN_DIM = -1;
+inline constexpr std::int64_t UNKNOWN_DIM_NUM = -2;
+
+/// The low byte names the format; the others may hold its block sizes.
+constexpr std::int32_t GetPrimaryFormat(std::int32_t format) { return format & 0xff; }
 
 inline constexpr int kDataTypeSizeBitOffset = 1000;
 
@@ -42,6 +48,13 @@ constexpr int GetSizeByDataType(DataType type) {
     default: return -1;
   }
   // clang-format on
+}
+
+constexpr std::int64_t GetSizeInBytes(std::int64_t elements, DataType type) {
+  const int size = GetSizeByDataType(type);
+  if (elements < 0 || size < 0) return -1;
+  return size < kDataTypeSizeBitOffset ? elements * size
+                                       : (elements * (size - kDataTypeSizeBitOffset) + 7) / 8;
 }
 
 }  // namespace ge

@@ -72,11 +72,17 @@ ASCSIM_API std::uint32_t GetRuntimeUBSize() { return ascsim::api::runtime_ub_byt
 ASCSIM_API void GetArchVersion(std::uint32_t& coreVersion) { coreVersion = ascsim::api::arch_version(); }
 ASCSIM_API std::int64_t GetSystemCycle() { return ascsim::api::system_cycle(); }
 
-ASCSIM_API void SetSysWorkspace(std::uint8_t* workspace) { ascsim::api::system_workspace() = workspace; }
+ASCSIM_API void SetSysWorkspaceForce(std::uint8_t* workspace) { ascsim::api::system_workspace() = workspace; }
+/// In an operator, the framework has set it already, and the kernel's parameter is the user's part.
+ASCSIM_API void SetSysWorkspace(std::uint8_t* workspace) {
+  if (ascsim::api::system_workspace() == nullptr) SetSysWorkspaceForce(workspace);
+}
 ASCSIM_API void SetSysWorkSpace(std::uint8_t* workspace) { SetSysWorkspace(workspace); }
-ASCSIM_API void SetSysWorkspaceForce(std::uint8_t* workspace) { SetSysWorkspace(workspace); }
 ASCSIM_API std::uint8_t* GetUserWorkspace(std::uint8_t* workspace) {
-  return workspace == nullptr ? nullptr : workspace + RESERVED_WORKSPACE;
+  std::uint8_t* const system = ascsim::api::system_workspace();
+  if (workspace == nullptr || (system != nullptr && workspace == system + RESERVED_WORKSPACE))
+    return workspace;
+  return workspace + RESERVED_WORKSPACE;
 }
 
 template <std::int8_t startBit, std::int8_t endBit>

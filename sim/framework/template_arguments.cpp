@@ -1,0 +1,70 @@
+#include "ascsim/framework/template_arguments.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "ascsim/framework/log.h"
+
+namespace ascsim::framework {
+namespace {
+
+std::map<std::uint64_t, const char*> selected_structs;
+
+std::uint64_t position_of(const TemplateParameter& parameter, std::uint64_t value) {
+  for (std::uint64_t position = 0; parameter.value_at(position) != kInvalidKey; ++position) {
+    if (parameter.value_at(position) == value) return position;
+  }
+  return kInvalidKey;
+}
+
+}  // namespace
+
+std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<TemplateParameters> selections,
+                         std::initializer_list<std::uint64_t> arguments, const char* file, int line) {
+  const auto refuse = [&](const std::string& reason) {
+    LogLine{LogLevel::error, file, line}.print(reason);
+    return kInvalidKey;
+  };
+  if (arguments.size() != declared.size()) {
+    return refuse("the tiling key is given " + std::to_string(arguments.size()) +
+                  " template arguments, but ASCENDC_TPL_ARGS_DECL declares " +
+                  std::to_string(declared.size()));
+  }
+  std::uint64_t key = 0;
+  unsigned shift = 0;
+  std::string all;
+  const std::uint64_t* argument = arguments.begin();
+  for (const TemplateParameter& parameter : declared) {
+    const std::uint64_t value = *argument++;
+    const std::string setting = std::string(parameter.name) + " = " + std::to_string(value);
+    const std::uint64_t field =
+        parameter.kind == TemplateParameter::plain ? value : position_of(parameter, value);
+    if (field == kInvalidKey) return refuse("ASCENDC_TPL_ARGS_DECL does not declare " + setting);
+    if (shift + parameter.bits > 64 || (parameter.bits < 64 && field >> parameter.bits != 0)) {
+      return refuse(setting + " does not fit its bits of the tiling key");
+    }
+    key |= field << shift;
+    shift += parameter.bits;
+    all += (all.empty() ? "" : ", ") + setting;
+  }
+
+  for (const TemplateParameters selection : selections) {
+    argument = arguments.begin();
+    const char* tiling_struct = nullptr;
+    const bool allows = std::ranges::all_of(selection, [&](const TemplateParameter& choice) {
+      if (choice.kind == TemplateParameter::tiling_struct) tiling_struct = choice.name;
+      if (choice.kind == TemplateParameter::tiling_struct || choice.kind == TemplateParameter::remark)
+        return true;
+      return argument != arguments.end() && position_of(choice, *argument++) != kInvalidKey;
+    });
+    if (!allows) continue;
+    selected_structs[key] = tiling_struct;
+    return key;
+  }
+  return refuse("no ASCENDC_TPL_ARGS_SEL allows " + all);
+}
+
+const char* selected_tiling_struct(std::uint64_t key) { return selected_structs[key]; }
+
+}  // namespace ascsim::framework

@@ -1,0 +1,31 @@
+// What the two programs that `ascsim op` generates call: one runs the host functions, the other the kernel.
+#pragma once
+
+#include <cstdint>
+
+namespace ascsim::op {
+
+int host_main(int argc, char** argv);
+
+/// Calls the kernel with its arguments in order, inside a block.
+using KernelCaller = void (*)(std::uint8_t* const* arguments);
+
+int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call);
+
+/// A template argument that converts to whatever integer or enumeration the kernel declares.
+template <std::uint64_t Value>
+struct Constant {
+  static_assert(Value != UINT64_MAX,
+                "the tiling key holds a value that ASCENDC_TPL_ARGS_DECL does not declare");
+
+  template <class T>
+  constexpr operator T() const {  // NOLINT(google-explicit-constructor)
+    return static_cast<T>(Value);
+  }
+};
+
+/// The generated file specialises this for the number of each element type.
+template <std::uint64_t Number>
+struct Element;
+
+}  // namespace ascsim::op

@@ -1,0 +1,31 @@
+// What the driver precompiles for an operator's host files. They count on the vendor's headers for many
+// standard ones. It is compiled as a main file, where `#pragma once` draws a warning.
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <list>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "ascsim/framework/op_def.h"
+#include "graph/tensor.h"
+#include "graph/utils/type_utils.h"
+#include "securec.h"
+#include "tiling/platform/platform_ascendc.h"
+
+// The vendor's graph headers make these visible without `std::`.
+using std::map;
+using std::string;
+using std::vector;

@@ -1,0 +1,91 @@
+// The TOML file that says how to run a framework operator. docs/operators.md lists its keys.
+#pragma once
+
+#include <stdexcept>
+
+#include "ascsim/framework/op_def.h"
+#include "tools/op/array.h"
+
+namespace ascsim::op {
+
+/// The line of each key of a table; that of the table itself is under "".
+using Lines = std::map<std::string, unsigned>;
+
+/// One `[[inputs]]` or `[[outputs]]`.
+struct TensorEntry {
+  std::string name;
+  Lines lines;
+  fs::path file;
+  std::optional<Shape> shape;
+  const ElementType* type = nullptr;
+  std::optional<ge::Format> format;
+  std::optional<std::vector<Number>> values;
+  std::vector<Number> range;
+  bool list = false;
+  bool absent = false;
+  fs::path expect;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
+
+struct AttributeEntry {
+  framework::Attribute attribute;  // of the narrowest type that holds the value
+  unsigned line = 0;
+};
+
+/// What a tiling function decides.
+struct Tiling {
+  std::uint64_t blocks = 1;
+  std::uint64_t key = 0;
+  std::uint64_t workspace = 0;
+  std::vector<std::uint8_t> data;
+  std::string default_struct;   // what GET_TILING_DATA reads, unless the kernel registers one
+  std::string selected_struct;  // what it reads in any case
+  /// Names and bodies of the structures that the kernel may name without declaring them, inner ones first.
+  std::vector<std::pair<std::string, std::string>> structs;
+};
+
+struct Description {
+  /// Throws "file:line: message", with the line of `key` or else of its table.
+  [[noreturn]] void fail(const Lines& table, const std::string& key, const std::string& message) const;
+
+  /// The same for whatever `action` throws.
+  template <class Action>
+  auto at(const Lines& table, const std::string& key, Action action) const {
+    try {
+      return action();
+    } catch (const std::runtime_error& error) {
+      fail(table, key, error.what());
+    }
+  }
+
+  /// From its file, its values or the seed.
+  Array load_input(std::size_t index) const;
+
+  fs::path path;
+  Lines lines;
+  std::string op;
+  fs::path kernel;  // this and all other paths count from the current folder
+  std::string entry;
+  std::vector<std::string> host;
+  std::vector<std::string> include;
+  std::vector<std::string> defines;
+  std::string arch;
+  std::string soc;
+  std::uint64_t seed = 0;
+  bool infer_shapes = true;
+  std::vector<AttributeEntry> attributes;
+  std::vector<TensorEntry> inputs;
+  std::vector<TensorEntry> outputs;
+  std::optional<Tiling> tiling;
+};
+
+Description read_description(const fs::path& path);
+
+/// "a, b, c", or "none".
+std::string listed(const std::vector<std::string>& names);
+
+/// "AddCustom" gives "add_custom".
+std::string snake_case(const std::string& name);
+
+}  // namespace ascsim::op

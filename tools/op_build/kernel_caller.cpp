@@ -1,0 +1,231 @@
+#include "tools/op_build/kernel_caller.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "graph/utils/type_utils.h"
+#include "tools/driver/installation.h"
+#include "tools/op/attributes.h"
+#include "tools/rewrite/source.h"
+#include "tools/support/process.h"
+
+namespace ascsim::tools {
+namespace {
+
+using rewrite::Index;
+using rewrite::Source;
+
+struct Entry {
+  std::string name;
+  std::string scope;
+  std::size_t parameters = 0;
+  std::vector<bool> template_takes_type;
+  bool extern_c = false;
+};
+
+/// What the kernel's text declares.
+struct Declarations {
+  explicit Declarations(const Source& source);
+
+  std::vector<Entry> entries;
+  std::set<std::string> structs;  // at global scope
+  std::string default_struct;
+  std::vector<std::pair<std::string, std::string>> keyed_structs;  // with the condition on the key
+  std::string template_scope;  // of ASCENDC_TPL_ARGS_DECL; empty if there is none
+};
+
+std::string spelling(const Source& source, Index first, Index end) {
+  std::string text;
+  for (Index at = first; at < end; ++at)
+    text += std::string(source[at].text) + (source.touches_next(at) ? "" : " ");
+  return text;
+}
+
+Index next(const Source& source, Index at, std::string_view text) {
+  while (at < source.size() && !source.is(at, text)) ++at;
+  return at;
+}
+
+/// The rewriter has made the kernel's body `{ ::ascsim::api::kernel_entry("name", ...`; `call` is that word.
+Entry entry_at(const Source& source, Index call, const std::string& scope) {
+  const std::string_view quoted = source[call + 2].text;
+  Entry entry{std::string(quoted.substr(1, quoted.size() - 2)), scope};
+  Index body = call;
+  while (!source.is(body, "{")) --body;
+  Index at = source.statement_start(body);
+  if (source.is(at, "template")) {
+    int depth = 0;
+    do {
+      ++at;
+      depth += int{source.is(at, "<")} - int{source.is(at, ">")};
+      if (depth == 1 && (source.is(at, "<") || source.is(at, ","))) {
+        entry.template_takes_type.push_back(source.is(at + 1, "typename") || source.is(at + 1, "class"));
+      }
+    } while (depth > 0 && at < body);
+  }
+  for (; at < body && !(source.is(at, entry.name) && source.is(at + 1, "(")); ++at)
+    entry.extern_c |= source.is(at, "\"C\"");
+  entry.parameters = source.is(at + 2, ")") ? 0 : 1;
+  for (Index inside = at + 2; inside < source[at + 1].partner && inside < body; inside = source.skip(inside))
+    entry.parameters += source.is(inside, ",");
+  return entry;
+}
+
+Declarations::Declarations(const Source& source) {
+  std::vector<std::string> scopes = {"::"};
+  for (Index at = 0; at < source.size(); ++at) {
+    if (source.is(at, "{")) {
+      const Index start =
+          source.is(at - 2, "namespace") || source.is(at - 2, "::") ? source.statement_start(at) : at;
+      scopes.push_back(scopes.back() +
+                       (source.is(start, "namespace") ? spelling(source, start + 1, at) + "::" : ""));
+    }
+    if (source.is(at, "}") && scopes.size() > 1) scopes.pop_back();
+    if ((source.is(at, "struct") || source.is(at, "class")) && scopes.back() == "::" &&
+        (source.is(at + 2, "{") || source.is(at + 2, ":"))) {
+      structs.emplace(source[at + 1].text);
+    }
+    if (source.is(at, "kernel_entry") && source[at + 2].text.starts_with('"'))
+      entries.push_back(entry_at(source, at, scopes.back()));
+    if (source.is(at, "ascsim_template_parameters") && source.is(at + 1, "=")) template_scope = scopes.back();
+    if (source.is(at, "ascsim_default_tiling") && source.is(at - 1, "using")) {
+      default_struct = spelling(source, next(source, at, "=") + 1, next(source, at, ";"));
+    }
+    if (source.is(at, "ascsim_keyed_tiling") && source.is(at + 1, "<")) {
+      const std::string_view condition = source[next(source, at, ";") - 2].text;
+      keyed_structs.emplace_back(spelling(source, at + 2, next(source, at, "*") - 1),
+                                 condition.substr(1, condition.size() - 2));
+    }
+  }
+}
+
+Entry choose_entry(const op::Description& description, const std::vector<Entry>& entries) {
+  const auto found = std::ranges::find(
+      entries, description.entry.empty() ? op::snake_case(description.op) : description.entry, &Entry::name);
+  if (found != entries.end()) return *found;
+  if (entries.size() == 1 && description.entry.empty()) return entries.front();
+  Words names;
+  for (const Entry& entry : entries) names.push_back(entry.name);
+  description.fail(description.lines, description.entry.empty() ? "kernel" : "entry",
+                   fmt::format("{} has no __global__ function {}; `entry` can name one of: {}",
+                               description.kernel.string(),
+                               description.entry.empty() ? op::snake_case(description.op) : description.entry,
+                               op::listed(names)));
+}
+
+/// How many arguments the kernel takes, which the plan must agree with.
+void check_parameters(const op::Description& description, const op::Plan& plan, const Entry& entry) {
+  Words names;
+  for (const auto* side : {&plan.inputs, &plan.outputs}) {
+    for (const op::Argument& argument : *side) names.push_back(argument.name);
+  }
+  if (std::ranges::any_of(plan.outputs, &op::Argument::shape_from_kernel))
+    names.emplace_back("the output shapes");
+  names += {"workspace", "tiling"};
+  if (entry.parameters == names.size()) return;
+  description.fail(description.lines, "kernel",
+                   fmt::format("{} has {} parameters, but {} passes {}: {}", entry.name, entry.parameters,
+                               description.op, names.size(), op::listed(names)));
+}
+
+std::string template_arguments(const Entry& entry, const std::string& scope) {
+  Words arguments;
+  for (const bool takes_type : entry.template_takes_type) {
+    const std::string value =
+        fmt::format("::ascsim::framework::decode_key({}ascsim_template_parameters, TILING_KEY_VAR, {})",
+                    scope, arguments.size());
+    arguments.push_back(takes_type ? "::ascsim::op::Element<" + value + ">::Type"
+                                   : "::ascsim::op::Constant<" + value + ">{}");
+  }
+  return arguments.empty() || scope.empty() ? "" : '<' + op::listed(arguments) + '>';
+}
+
+std::string tiling_structs(const op::Tiling& tiling, const Declarations& declared) {
+  std::string text;
+  for (const auto& [name, body] : tiling.structs) {
+    // A kernel that registers a structure declares its own.
+    if (declared.default_struct.empty() && !declared.structs.contains(name))
+      text += fmt::format("struct {} {{ {}}};\n", name, body);
+  }
+  std::string type = declared.default_struct.empty() ? tiling.default_struct : declared.default_struct;
+  for (const auto& [name, condition] : declared.keyed_structs)
+    type = fmt::format("std::conditional_t<({}), {}, {}>", condition, name, type);
+  if (!tiling.selected_struct.empty()) type = tiling.selected_struct;
+  if (type.empty()) return text;
+  return text + fmt::format(
+                    "#undef GET_TILING_DATA\n#define GET_TILING_DATA(name, tiling) {} name; "
+                    "::ascsim::api::read_tiling(&name, tiling, sizeof name);\n",
+                    type);
+}
+
+/// Findings leave out the lines of ascsim's own headers.
+std::string as_own_header() {
+  return fmt::format("#line 1 {}\n", op::toml_string(home_folder() / "include/ascsim/generated"));
+}
+
+}  // namespace
+
+std::string KernelCaller::macros() const {
+  std::string text = fmt::format(
+      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
+      "== (key))\n#define TILING_KEY_VAR {}UL\n",
+      plan_.tiling.key);
+  for (int type = 0; type < ge::DT_MAX; ++type) {
+    text += fmt::format("#define {} {}\n",
+                        ge::TypeUtils::DataTypeToSerialString(static_cast<ge::DataType>(type)), type);
+  }
+  for (int format = 0; format < ge::FORMAT_RESERVED; ++format) {
+    text += fmt::format("#define FORMAT_{} {}\n",
+                        ge::TypeUtils::FormatToSerialString(static_cast<ge::Format>(format)), format);
+  }
+  std::set<std::string> done;
+  for (const auto* side : {&plan_.inputs, &plan_.outputs}) {
+    for (const op::Argument& argument : *side) {
+      std::string name = argument.name;
+      for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+      const op::ElementType* type = op::find_type(argument.type);
+      if (type == nullptr || !done.insert(name).second) continue;
+      text += fmt::format(
+          "#ifndef DTYPE_{0}\n#define DTYPE_{0} {1}\n#endif\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} "
+          "{3}\n",
+          name, type->cpp_name, static_cast<int>(type->number),
+          static_cast<int>(argument.tensors.empty() ? ge::FORMAT_ND : argument.tensors[0].format));
+    }
+  }
+  return text;
+}
+
+std::string KernelCaller::include() const {
+  return fmt::format("#include <{}>\n", description_.kernel.filename().string());
+}
+
+std::string KernelCaller::source(const std::string& translated, bool auto_sync) const {
+  const Declarations declared{Source(translated)};
+  const Entry entry = choose_entry(description_, declared.entries);
+  check_parameters(description_, plan_, entry);
+
+  std::string text = as_own_header() + macros() + tiling_structs(plan_.tiling, declared);
+  Words actual;
+  for (std::size_t index = 0; index < entry.parameters; ++index)
+    actual.push_back(fmt::format("ascsim_arguments[{}]", index));
+  // A kernel named `round` or `cos` would clash with the C library's function.
+  if (entry.extern_c && dlsym(RTLD_DEFAULT, entry.name.c_str()) != nullptr)
+    text += fmt::format("#define {0} {0}_kernel\n", entry.name);
+  text += include();
+  for (const op::ElementType& type : op::element_types()) {
+    text += fmt::format("template <> struct ascsim::op::Element<{}> {{ using Type = {}{}; }};\n",
+                        static_cast<int>(type.number),
+                        std::string_view(type.cpp_name).starts_with("complex") ? "::" : "", type.cpp_name);
+  }
+  return text +
+         fmt::format(R"(static __aicore__ void ascsim_call(uint8_t* const* ascsim_arguments) {{ {}{}{}({}); }}
+int main(int argc, char** argv) {{ return ::ascsim::op::kernel_main(argc, argv, "{}", {}, ascsim_call); }}
+)",
+                     entry.scope, entry.name, template_arguments(entry, declared.template_scope),
+                     op::listed(actual), entry.name, auto_sync);
+}
+
+}  // namespace ascsim::tools

@@ -1,0 +1,29 @@
+// The source that stands in for what the vendor's build generates around an operator's kernel: the macros for
+// this launch's types and key, the tiling structures, and the call.
+#pragma once
+
+#include <string>
+
+#include "tools/op/plan.h"
+
+namespace ascsim::tools {
+
+class KernelCaller {
+ public:
+  KernelCaller(const op::Description& description, const op::Plan& plan)
+      : description_(description), plan_(plan) {}
+
+  /// The kernel after its macros.
+  std::string probe() const { return macros() + include(); }
+  /// The whole program, from what the probe was translated to.
+  std::string source(const std::string& translated, bool auto_sync) const;
+
+ private:
+  std::string macros() const;
+  std::string include() const;
+
+  const op::Description& description_;
+  const op::Plan& plan_;
+};
+
+}  // namespace ascsim::tools
