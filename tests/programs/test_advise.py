@@ -63,7 +63,7 @@ def test_each_call_of_a_shared_helper_gets_its_own_verdict(ascsim):
 
 
 def test_of_two_that_cover_each_other_one_is_reported(ascsim):
-    write_body(ascsim, "  Duplicate(a, 1.0f, 64);\n  PipeBarrier<PIPE_V>();\n  PipeBarrier<PIPE_V>();\n  Adds(a, a, 1.0f, 64);\n")
+    write_body(ascsim, "Duplicate(a, 1.0f, 64);\n" + 2 * "PipeBarrier<PIPE_V>();\n" + "Adds(a, a, 1.0f, 64);\n")
     assert ascsim("advise", "k.asc", *A2).kinds == ["redundant-sync"]
 
 

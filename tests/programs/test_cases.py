@@ -22,6 +22,9 @@ def marked_lines(case):
     return {number for number, line in enumerate(case.read_text().splitlines(), 1) if line.endswith("// HERE")}
 
 
+FAULTY = [case for case in CASES if header(case, "fault") != "none"]
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_the_correct_form_passes_with_no_finding(ascsim, case):
     result = ascsim("run", case, *options(case), "--strict")
@@ -29,7 +32,7 @@ def test_the_correct_form_passes_with_no_finding(ascsim, case):
     assert result.findings == []
 
 
-@pytest.mark.parametrize("case", [each for each in CASES if header(each, "fault") != "none"], ids=lambda case: case.stem)
+@pytest.mark.parametrize("case", FAULTY, ids=lambda case: case.stem)
 def test_the_fault_gives_one_finding_of_its_kind_at_every_marked_line(ascsim, case):
     kind = header(case, "fault")
     result = ascsim("advise" if kind in ADVICE else "run", case, *options(case), "-DFAULT", status=None)

@@ -5,7 +5,10 @@ import shutil
 
 import pytest
 
-SITE = re.compile(r"AscendC::PipeBarrier<\w+>\(\)|Reg::LocalMemBar<[^>]*>\(\)|\w+\.(?:EnQue|FreeTensor)\(\w+\)|\w+\.template DeQue<T>\(\)")
+SITE = re.compile(
+    r"AscendC::PipeBarrier<\w+>\(\)|Reg::LocalMemBar<[^>]*>\(\)"
+    r"|(?P<queue>\w+)\.(?:template )?(?P<call>EnQue|DeQue|FreeTensor)(?:<T>)?\((?P<tensor>\w*)\)"
+)
 
 # Between them, the inputs reach every site, with several tiles to a core.
 KERNELS = {
@@ -19,23 +22,28 @@ KERNELS = {
         ]
         + ["--a 1 --b 300000 --dtype int8 --op sub --cores 1", "--a 300000 --b 1 --dtype float --op sub --cores 1"],
     ),
-    "regbase/row_accumulate.asc": (["--npu-arch=dav-3510"], ["--x 1500x64 --barrier chunk", "--x 1500x64 --barrier row"]),
+    "regbase/row_accumulate.asc": (["--npu-arch=dav-3510"], [f"--x 1500x64 --barrier {at}" for at in ("chunk", "row")]),
 }
+
+
+def line_of(site):
+    return site.string.count("\n", 0, site.start()) + 1
+
+
+def guarded(site):
+    skipped = f"deleted == {line_of(site)}"
+    # Without its DeQue, a kernel would go on with the tensor that it had put in the queue.
+    last = f"last_enqueued[&{site['queue']}]"
+    if site["call"] == "DeQue":
+        return f"({skipped} ? LocalTensor<T>({last}) : {site[0]})"
+    remember = f"{last} = {site['tensor']}.view(), " if site["call"] == "EnQue" else ""
+    return f"({remember}{skipped} ? void() : void({site[0]}))"
 
 
 def mutated(source):
     """One program for all deletions: the variable DELETE picks the line whose site is skipped."""
-
-    def guard(site):
-        line = source.count("\n", 0, site.start()) + 1
-        # Without its DeQue, a kernel would go on with the tensor that it had put in the queue.
-        otherwise = "AscendC::LocalTensor<T>(last_enqueued[&%s])" % site[0].split(".")[0] if "DeQue" in site[0] else "void()"
-        call = site[0] if "DeQue" in site[0] else f"void({site[0]})"
-        remember = f"last_enqueued[&{site[0].split('.')[0]}] = {site[0].split('(')[1][:-1]}.view(), " if "EnQue" in site[0] else ""
-        return f"({remember}deleted == {line} ? {otherwise} : {call})"
-
     head = 'const int deleted = atoi(getenv("DELETE")); std::map<const void*, ascsim::api::LocalView> last_enqueued; '
-    return SITE.sub(guard, source).replace("using AscendC::LocalTensor;", head + "using AscendC::LocalTensor;")
+    return SITE.sub(guarded, source).replace("using AscendC::LocalTensor;", head + "using AscendC::LocalTensor;")
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -57,7 +65,7 @@ def test_every_deletion_is_caught_or_was_called_redundant(ascsim, kernel):
         for site in advised.report["sync_sites"]:
             verdicts.setdefault(site["locations"][0]["line"], set()).add(site["verdict"])
 
-    lines = [source.count("\n", 0, site.start()) + 1 for site in SITE.finditer(source)]
+    lines = [line_of(site) for site in SITE.finditer(source)]
     uncaught = [line for line in lines if not any(run(line, arguments, "").status == 3 for arguments in inputs)]
     print(f"{kernel}: {len(lines)} sites, {len(lines) - len(uncaught)} caught")
     assert lines
