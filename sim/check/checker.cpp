@@ -8,7 +8,8 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
     : arch_(chip.arch),
       findings_(findings),
       ordering_(chip.cores),
-      reporter_(findings, chip.cores),
+      buffers_(findings, chip.cores),
+      reporter_(findings, buffers_),
       ub_(reporter_, chip.cores),
       polling_(chip.cores),
       gm_(reporter_, polling_, chip.cores),
@@ -34,7 +35,7 @@ void Checker::on_launch_end(const LaunchResult& /*result*/) {
 void Checker::on_block_begin(Place place, Cycles /*time*/) {
   scalar_stamps_[place.core] = 1;
   ordering_.begin_block(place);
-  reporter_.begin_block(place);
+  buffers_.begin_block(place);
   ub_.begin_block(place);
   polling_.begin_block(place);
   flags_.begin_block(place);
@@ -50,6 +51,7 @@ void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) 
 void Checker::on_issue(Place place, const Step& step) {
   scalar_stamps_[place.core] = step.index + 1;
   ordering_.issue(place, step);
+  buffers_.end_scalar_run(place);
   polling_.issue(place, step);
   if (step.instruction) return;
   flags_.issue(place, step);
@@ -87,7 +89,9 @@ void Checker::on_retire(Place place, const Step& step) {
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) ub_.record(accessor, access.region, access.mode);
   }
-  if (function != nullptr) check_vf(place, step, *function, reporter_);
+  if (function == nullptr) return;
+  check_vf(place, step, *function, reporter_);
+  buffers_.check_stores(place, step, *function);
 }
 
 void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
@@ -109,6 +113,8 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
     ub_.check(accessor, region, access.mode);
     ub_.record(accessor, region, access.mode);
     uninitialized_.scalar_access(place, event);
+    if (access.mode != Mode::read && access.path == isa::ScalarPath::pointer)
+      buffers_.check_scalar_write(place, event);
   } else if (uncached) {
     gm_.direct(accessor, region, access.mode);
   } else {
@@ -126,8 +132,6 @@ void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset
     ordering_.meet_at(place, word, Mode::write, stamp);
 }
 
-void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
-  reporter_.note_buffer(place, ub_bytes, site);
-}
+void Checker::on_buffer(Place place, Range ub_bytes, Site site) { buffers_.declare(place, ub_bytes, site); }
 
 }  // namespace ascsim::check

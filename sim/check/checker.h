@@ -30,6 +30,7 @@ class Checker final : public Observer {
   Arch arch_;
   FindingLog& findings_;
   Ordering ordering_;
+  Buffers buffers_;
   RaceReporter reporter_;
   UbRaces ub_;
   Polling polling_;

@@ -23,20 +23,6 @@ bool is_local(Scope scope) { return scope != Scope::between_cores && scope != Sc
 
 }  // namespace
 
-void RaceReporter::note_buffer(Place place, Range bytes, Site site) {
-  std::erase_if(buffers_[place.core], [&](const Buffer& old) { return bytes.covers(old.bytes); });
-  buffers_[place.core].push_back({bytes, site});
-}
-
-Site RaceReporter::buffer_of(Place place, Space space, const RaceEnd& end) const {
-  const std::vector<Buffer>& buffers = buffers_[place.core];
-  const auto holds_start = [&](const Buffer& each) {
-    return each.bytes.covers({end.bytes.begin, end.bytes.begin + 1});
-  };
-  const auto newest = std::find_if(buffers.rbegin(), buffers.rend(), holds_start);
-  return space == Space::ub && newest != buffers.rend() ? newest->site : 0;
-}
-
 void RaceReporter::report(Place place, Space space, Range common, const Party& known, const Party& current) {
   if (known.end.block != current.end.block)
     return report(place, Scope::between_cores, space, common, known, current);
@@ -63,8 +49,9 @@ void RaceReporter::report(Place place, Scope scope, Space space, Range common, c
   std::swap(pair.instances.front(), pair.instances.back());
   pair.race = {scope, space, common, first.end, second.end};
   pair.core = place.core;
-  pair.first_buffer = buffer_of(place, space, first.end);
-  pair.second_buffer = buffer_of(place, space, second.end);
+  if (space != Space::ub) return;
+  pair.first_buffer = buffers_.site_of(place, first.end.bytes.begin);
+  pair.second_buffer = buffers_.site_of(place, second.end.bytes.begin);
 }
 
 /// The fix that would order `race` as well, once those after it in `fixes` are made too.

@@ -7,6 +7,7 @@
 
 #include "models/events/finding.h"
 #include "models/events/observer.h"
+#include "sim/check/buffers.h"
 #include "sim/check/clock.h"
 #include "sim/check/statements.h"
 
@@ -22,10 +23,8 @@ struct Party {
 
 class RaceReporter {
  public:
-  RaceReporter(FindingLog& findings, std::uint32_t cores) : findings_(findings), buffers_(cores) {}
+  RaceReporter(FindingLog& findings, const Buffers& buffers) : findings_(findings), buffers_(buffers) {}
 
-  void begin_block(Place place) { buffers_[place.core].clear(); }
-  void note_buffer(Place place, Range bytes, Site site);
   void note_flag(const Step& set) { used_flags_.add(set); }
 
   /// `known` was seen before `current`, which ran at `place`. Within a block, program order decides which
@@ -39,11 +38,6 @@ class RaceReporter {
   void end_launch();
 
  private:
-  struct Buffer {
-    Range bytes;
-    Site site;
-  };
-
   struct Instance {
     Party first;
     Party second;
@@ -67,11 +61,10 @@ class RaceReporter {
   };
 
   static const Fix* covering(const std::vector<Fix>& fixes, const Instance& race);
-  Site buffer_of(Place place, Space space, const RaceEnd& end) const;
   void add_notes(std::size_t finding, const CallPair& pair);
 
   FindingLog& findings_;
-  std::vector<std::vector<Buffer>> buffers_;  // by core
+  const Buffers& buffers_;
   std::map<std::tuple<Site, Site, Space, bool>, CallPair> pairs_;
   UsedFlags used_flags_;
 };

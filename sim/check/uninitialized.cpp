@@ -71,6 +71,8 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
   instruction.execute(twin);
   core.twin_sum = results.accumulator;
 
+  rehearsed_fault_ = twin.fault;
+
   const Site earlier = byte ? core.first_read[*byte / kBlockBytes] : 0;
   // Padding that a copy leaves undefined has not been read by anything yet.
   rehearsed_ = earlier != 0 || !byte ? earlier : step.site;
@@ -85,6 +87,16 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
 
 void Uninitialized::after_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
+  // Garbage as an index strays, and the two kinds of garbage stray differently.
+  if (rehearsed_ && rehearsed_fault_ != memory.fault) {
+    found_.add(
+        {.kind = Kind::uninitialized,
+         .severity = Severity::warning,
+         .site = step.site,
+         .message = fmt::format("{} takes an address from UB bytes that nothing wrote", describe(step)),
+         .notes = {{*rehearsed_, "the unwritten bytes were first read here"}},
+         .fix = "write every offset or index that the call uses"});
+  }
   // A sum that declares no destination after its source has only the register.
   if (rehearsed_ && core.twin_sum != memory.results->accumulator &&
       step.instruction->footprint().back().mode == Mode::read) {

@@ -41,6 +41,7 @@ class Uninitialized {
   std::vector<Core> cores_;
   std::uint32_t ub_bytes_;
   std::optional<Site> rehearsed_;  // the first read behind the instruction in progress
+  std::string rehearsed_fault_;
   FindingLog found_;
 };
 

@@ -183,14 +183,6 @@ void data_copy(UbRef dst, UbRef src, DType type, const Bursts& bursts) {
   issue_local_copy(kLocal, type, dst, src, whole_blocks(bursts));
 }
 
-void warn_truncated(const char* field, std::int64_t value) {
-  if (!in_kernel()) return;
-  warn(Kind::bad_argument,
-       fmt::format("DataCopyParams: {} has 16 bits, so {} becomes {}", field, value,
-                   static_cast<std::uint16_t>(value)),
-       "use DataCopyPad with DataCopyExtParams, whose fields are wider");
-}
-
 void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const Padding& padding,
                    bool compact) {
   const Fill fill = fill_for(type, bursts, padding, compact);

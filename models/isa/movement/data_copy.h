@@ -27,9 +27,6 @@ void data_copy(UbRef dst, GmRef src, DType type, const Bursts& bursts);
 void data_copy(GmRef dst, UbRef src, DType type, const Bursts& bursts);
 void data_copy(UbRef dst, UbRef src, DType type, const Bursts& bursts);
 
-/// Warns that a field of DataCopyParams kept only the low 16 bits of `value`.
-void warn_truncated(const char* field, std::int64_t value);
-
 struct Padding {
   bool has_value = false;
   std::uint32_t left = 0;  // in elements

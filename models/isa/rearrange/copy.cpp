@@ -232,7 +232,8 @@ void copy_counted(DType type, const Strided& dst, const Strided& src, std::uint6
   issue_unless_empty(std::make_unique<CountedCopy>(type, dst, src, count, repeats));
 }
 
-void brcb(DType type, const Strided& dst, UbRef src, std::uint32_t repeats) {
+void brcb(DType type, const Strided& dst, UbRef src, std::int64_t repeats) {
+  require_range("Brcb", "repeatTime", repeats, 0, UINT8_MAX);
   issue_unless_empty(std::make_unique<BlockFill>(type, dst, src, repeats));
 }
 

@@ -15,7 +15,7 @@ void copy_counted(DType type, const Strided& dst, const Strided& src, std::uint6
                   std::uint32_t repeats);
 
 /// Each repeat reads eight elements and fills a block with each.
-void brcb(DType type, const Strided& dst, UbRef src, std::uint32_t repeats);
+void brcb(DType type, const Strided& dst, UbRef src, std::int64_t repeats);
 
 inline constexpr std::uint32_t kMaxBroadcastRank = 9;
 

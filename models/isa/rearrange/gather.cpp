@@ -161,7 +161,8 @@ void scatter(DType type, const Indexed& dst, const Strided& src, const Extent& e
   issue_unless_empty(std::make_unique<ElementMove>(kScatter, type, src, dst, extent));
 }
 
-void gather_blocks(DType type, const Strided& dst, const Indexed& src, std::uint32_t repeats) {
+void gather_blocks(DType type, const Strided& dst, const Indexed& src, std::int64_t repeats) {
+  require_range("Gatherb", "repeatTime", repeats, 0, UINT8_MAX);
   issue_unless_empty(std::make_unique<BlockGather>(type, dst, src, repeats));
 }
 

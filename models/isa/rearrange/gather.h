@@ -19,6 +19,6 @@ void gather(DType type, const Strided& dst, const Indexed& src, const Extent& ex
 void scatter(DType type, const Indexed& dst, const Strided& src, const Extent& extent);
 
 /// Each repeat reads eight offsets and moves the block at each.
-void gather_blocks(DType type, const Strided& dst, const Indexed& src, std::uint32_t repeats);
+void gather_blocks(DType type, const Strided& dst, const Indexed& src, std::int64_t repeats);
 
 }  // namespace ascsim::isa

@@ -163,6 +163,12 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
 
   const std::int64_t repeats = count_form_ ? 1 : extent.repeats;
   require_range(api, "repeatTime", repeats, 0, kMostRepeats);
+  if (continuous && extent.value > lanes_) {
+    warn(Kind::bad_argument,
+         fmt::format("{}: mask is {}, but a repeat has {} lanes, so the rest is left out", api, extent.value,
+                     lanes_),
+         "use more repeats, or the form that takes a count");
+  }
   mask_ = LaneMask::first(continuous ? std::min<std::int64_t>(extent.value, lanes_) : lanes_);
   if (!continuous && extent.form != Extent::Form::unmasked) {
     mask_.words[0] &= state.mask[0];

@@ -200,6 +200,43 @@ TEST_F(Rules, AMutexMustBeUnlockedByThePipeThatLockedIt) {
   EXPECT_EQ(run(kernel, 1, Arch::dav_3510), Kinds{Kind::flag_misuse});
 }
 
+TEST_F(Rules, AStoreOfAWholeRegisterMayNotRunOutOfItsBuffer) {
+  for (const std::uint32_t lanes : {72U, 128U}) {
+    const auto kernel = [&] {
+      auto* row = reinterpret_cast<float*>(LocalTensor<float>(TPosition::VECCALC, 0, 72).GetPhyAddr());
+      const isa::VfScope scope;
+      Reg::RegTensor<float> ones;
+      Reg::Duplicate(ones, 1.0F);
+      for (std::uint32_t left = lanes, done = 0; left > 0; done += 64) {
+        Reg::MaskReg mask = Reg::UpdateMask<float>(left);
+        Reg::StoreAlign(row + done, ones, mask);
+      }
+    };
+    EXPECT_EQ(run(kernel, 1, Arch::dav_3510), lanes == 72 ? Kinds{} : Kinds{Kind::out_of_bounds});
+  }
+}
+
+TEST_F(Rules, ArgumentsThatTheChipWouldTruncateAreReported) {
+  const auto fill = [&](int mask, int repeats, int stride) {
+    return run([&] {
+      Duplicate(ub(), 1.0F, 64);
+      Adds(ub(1024), ub(), 1.0F, mask, repeats, UnaryRepeatParams(1, 1, stride, 0));
+    });
+  };
+  EXPECT_EQ(fill(64, 1, 255), Kinds{});
+  EXPECT_EQ(fill(65, 1, 8), Kinds{Kind::bad_argument});
+  EXPECT_EQ(fill(64, 256, 0), Kinds{Kind::bad_argument});
+  EXPECT_EQ(fill(64, 1, 256), Kinds{Kind::bad_argument});
+}
+
+TEST_F(Rules, UnwrittenOffsetsOfAGatherAreReportedAsSuch) {
+  const auto kernel = [&] {
+    Duplicate(ub(), 1.0F, 64);
+    Gather(ub(1024), ub(), ub(2048).ReinterpretCast<std::uint32_t>(), 0, 64);
+  };
+  EXPECT_THAT(run(kernel), testing::Contains(Kind::uninitialized));
+}
+
 TEST_F(Rules, UnwrittenBytesAreReportedOnlyWhereTheyEscape) {
   for (const std::uint32_t stored : {32U, 40U}) {
     const auto kernel = [&] {

@@ -380,7 +380,7 @@ TEST_F(Copies, MisuseIsNamed) {
        [&] {
          DataCopyPad(global<char>(), local<char>(), {1, 65540, 0, 0});
        },
-       "65540 becomes 4"},
+       "cannot hold 65540, which the chip takes as 4"},
       {Arch::dav_3510,
        [&] {
          DataCopyPad(global<float>(), local<float>(), {1, 37, 0, 0, 0});

@@ -31,7 +31,7 @@ struct AnyMask {
   template <class Word>
   ASCSIM_API AnyMask(const Word* bits) : extent(isa::Extent::masked(bits, 0)) {}
 
-  ASCSIM_API isa::Extent repeated(std::uint8_t repeats, bool set_mask) const {
+  ASCSIM_API isa::Extent repeated(std::int64_t repeats, bool set_mask) const {
     return {extent.form, set_mask, repeats, extent.value, extent.bits};
   }
 };

@@ -7,7 +7,7 @@
 
 // clang-format off
 #define ASCSIM_ISSUE(op, ...) ascsim::isa::arithmetic(ascsim::isa::Arithmetic::op, __VA_ARGS__)
-#define ASCSIM_MASKED(Params) ascsim::api::AnyMask mask, std::uint8_t repeatTime, const Params& repeatParams
+#define ASCSIM_MASKED(Params) ascsim::api::AnyMask mask, std::int64_t repeatTime, const Params& repeatParams
 #define ASCSIM_REPEATS mask.repeated(repeatTime, isSetMask)
 
 // `Source` is T, or U where the sources may have a type of their own; the rest is the template's header.
@@ -247,7 +247,7 @@ ASCSIM_API void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
 
 template <class T, bool isSetMask = true>
 ASCSIM_API void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, ascsim::api::AnyMask mask,
-                          std::uint8_t repeatTime, std::uint16_t dstBlockStride,
+                          std::int64_t repeatTime, std::uint16_t dstBlockStride,
                           std::uint8_t dstRepeatStride) {
   ascsim::isa::duplicate(ASCSIM_REPEATS, ascsim::api::lanes_of(dst, dstBlockStride, dstRepeatStride),
                          ascsim::api::scalar_for<T>(scalarValue));
@@ -261,7 +261,7 @@ ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstV
 
 template <class T>
 ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue,
-                               ascsim::api::AnyMask mask, std::uint8_t repeatTime, std::uint16_t dstBlkStride,
+                               ascsim::api::AnyMask mask, std::int64_t repeatTime, std::uint16_t dstBlkStride,
                                std::uint8_t dstRepStride) {
   ascsim::isa::create_index(mask.repeated(repeatTime, true),
                             ascsim::api::lanes_of(dst, dstBlkStride, dstRepStride),

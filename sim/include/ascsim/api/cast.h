@@ -14,7 +14,7 @@ ASCSIM_API void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Round
 
 template <class T, class U, bool isSetMask = true>
 ASCSIM_API void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode,
-                     ascsim::api::AnyMask mask, std::uint8_t repeatTime,
+                     ascsim::api::AnyMask mask, std::int64_t repeatTime,
                      const UnaryRepeatParams& repeatParams) {
   ascsim::isa::cast(mask.repeated(repeatTime, isSetMask), ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src),
                     ascsim::api::round_of(roundMode));
@@ -34,7 +34,7 @@ ASCSIM_API void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, s
   }                                                                                                     \
   template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>       \
   ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascsim::api::AnyMask mask, \
-                       std::uint8_t repeatTime, const UnaryRepeatParams& repeatParams) {                \
+                       std::int64_t repeatTime, const UnaryRepeatParams& repeatParams) {                \
     ascsim::isa::cast_dequantise(mask.repeated(repeatTime, isSetMask), ASCSIM_STRIDED(dst),             \
                                  ASCSIM_STRIDED(src), isVecDeq, halfBlock);                             \
   }

@@ -36,7 +36,7 @@ ASCSIM_API void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, c
 
 template <class T, class U, bool isSetMask = true>
 ASCSIM_API void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-                        CMPMODE cmpMode, ascsim::api::AnyMask mask, std::uint8_t repeatTime,
+                        CMPMODE cmpMode, ascsim::api::AnyMask mask, std::int64_t repeatTime,
                         const BinaryRepeatParams& repeatParams) {
   ascsim::isa::compare(ascsim::api::relation_of(cmpMode), mask.repeated(repeatTime, isSetMask),
                        ascsim::api::lanes_of(dst), ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1));
@@ -61,7 +61,7 @@ ASCSIM_API void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, 
   template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,          \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class S, class V>        \
   ASCSIM_API void Name(const LocalTensor<U>& dst, const S& src0, const V& src1, CMPMODE cmpMode,  \
-                       ascsim::api::AnyMask mask, std::uint8_t repeatTime,                        \
+                       ascsim::api::AnyMask mask, std::int64_t repeatTime,                        \
                        const UnaryRepeatParams& repeatParams) {                                   \
     ascsim::isa::compare(ascsim::api::relation_of(cmpMode), mask.repeated(repeatTime, isSetMask), \
                          ascsim::api::lanes_of(dst),                                              \
@@ -107,7 +107,7 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
 template <class T, class U, bool isSetMask = true>
 ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                        const LocalTensor<T>& src1, SELMODE selMode, ascsim::api::AnyMask mask,
-                       std::uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+                       std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   ascsim::isa::select(static_cast<ascsim::isa::SelectMode>(selMode), mask.repeated(repeatTime, isSetMask),
                       ASCSIM_STRIDED(dst), ascsim::api::lanes_of(selMask), ASCSIM_STRIDED(src0),
                       ASCSIM_STRIDED(src1));
@@ -125,7 +125,7 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
 template <class = BinaryDefaultType, class U, bool isSetMask = true,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class S, class V>
 ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const S& src0, const V& src1,
-                       SELMODE selMode, ascsim::api::AnyMask mask, std::uint8_t repeatTime,
+                       SELMODE selMode, ascsim::api::AnyMask mask, std::int64_t repeatTime,
                        const BinaryRepeatParams& repeatParams) {
   using ascsim::api::either;
   ascsim::isa::select(
@@ -139,7 +139,7 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
 /// The mask registers give the lanes, and the compare register the scalar.
 template <class T, class U>
 ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-                       std::uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+                       std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   using namespace ascsim;
   isa::select(isa::SelectMode::scalar, isa::Extent::masked(MASK_PLACEHOLDER, repeatTime, false),
               ASCSIM_STRIDED(dst), api::lanes_of(selMask), ASCSIM_STRIDED(src0), {});
@@ -148,7 +148,7 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
 /// The mask registers give the lanes, and the compare register the bits or their address.
 template <class T, SELMODE selMode>
 ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-                       std::uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+                       std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   using namespace ascsim;
   isa::select(static_cast<isa::SelectMode>(selMode), isa::Extent::masked(MASK_PLACEHOLDER, repeatTime, false),
               ASCSIM_STRIDED(dst), {}, ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1));

@@ -66,7 +66,7 @@ enum class GatherMaskMode : std::uint8_t { VERSION_V1, VERSION_V2 };
 inline constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
 
 template <class T, bool isSetMask = true, class Mask>
-ASCSIM_API void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, std::uint8_t repeatTime,
+ASCSIM_API void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, std::int64_t repeatTime,
                      const CopyRepeatParams& params) {
   ascsim::isa::copy(ascsim::dtype_of<PrimT<T>>,
                     {ascsim::api::ref(dst), params.dstStride, params.dstRepeatSize},
@@ -81,7 +81,7 @@ ASCSIM_API void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::
 }
 
 template <class T>
-ASCSIM_API void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::uint8_t repeatTime,
+ASCSIM_API void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::int64_t repeatTime,
                      const BrcbRepeatParams& params) {
   ascsim::isa::brcb(ascsim::dtype_of<PrimT<T>>,
                     {ascsim::api::ref(dst), params.dstBlkStride, params.dstRepStride}, ascsim::api::ref(src),

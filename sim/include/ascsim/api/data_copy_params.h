@@ -4,15 +4,14 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "ascsim/runtime.h"
+#include "ascsim/api/narrow.h"
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/movement/shaped_copy.h"
 
 namespace ascsim::api {
 
 ASCSIM_API constexpr std::uint16_t low_16_bits(const char* field, std::int64_t value, bool matters = true) {
-  if (matters && (value < 0 || value > UINT16_MAX)) isa::warn_truncated(field, value);
-  return static_cast<std::uint16_t>(value);
+  return matters ? narrow<std::uint16_t>(field, value, Severity::error) : static_cast<std::uint16_t>(value);
 }
 
 }  // namespace ascsim::api
@@ -24,7 +23,6 @@ enum class DataCopyMVType : std::uint8_t { UB_TO_OUT = 0, OUT_TO_UB = 1 };
 
 struct DataCopyParams {
   constexpr DataCopyParams() {}
-  /// Takes its arguments at full width, to notice those that the chip's fields cannot hold.
   template <class Count, class Length, class SrcGap, class DstGap>
   ASCSIM_API constexpr DataCopyParams(Count count, Length length, SrcGap src, DstGap dst)
       : blockCount(ascsim::api::low_16_bits("blockCount", count)),

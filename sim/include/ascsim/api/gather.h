@@ -29,7 +29,7 @@ ASCSIM_API void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T, class Mask>
 ASCSIM_API void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                        const LocalTensor<std::uint32_t>& srcOffset, std::uint32_t srcBaseAddr, Mask mask,
-                       std::uint8_t repeatTime, std::uint16_t dstRepStride) {
+                       std::int64_t repeatTime, std::uint16_t dstRepStride) {
   using ascsim::api::ref;
   ascsim::isa::gather(ascsim::dtype_of<PrimT<T>>, {ref(dst), 1, dstRepStride},
                       {ref(src), ref(srcOffset), srcBaseAddr}, ascsim::isa::Extent::masked(mask, repeatTime));
@@ -37,7 +37,7 @@ ASCSIM_API void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <class T>
 ASCSIM_API void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                        const LocalTensor<std::uint32_t>& offset, std::uint8_t repeatTime,
+                        const LocalTensor<std::uint32_t>& offset, std::int64_t repeatTime,
                         const GatherRepeatParams& params) {
   using ascsim::api::ref;
   ascsim::isa::gather_blocks(ascsim::dtype_of<PrimT<T>>, {ref(dst), params.dstBlkStride, params.dstRepStride},
@@ -56,7 +56,7 @@ ASCSIM_API void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T, class Mask>
 ASCSIM_API void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const LocalTensor<std::uint32_t>& dstOffset, std::uint32_t dstBaseAddr, Mask mask,
-                        std::uint8_t repeatTime, std::uint8_t srcRepStride) {
+                        std::int64_t repeatTime, std::uint8_t srcRepStride) {
   using ascsim::api::ref;
   ascsim::isa::scatter(ascsim::dtype_of<PrimT<T>>, {ref(dst), ref(dstOffset), dstBaseAddr},
                        {ref(src), 1, srcRepStride}, ascsim::isa::Extent::masked(mask, repeatTime));

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ascsim/runtime.h"
+#include "ascsim/api/narrow.h"
 #include "models/isa/vector/extent.h"
 
 namespace AscendC {
@@ -19,12 +19,13 @@ enum class CMPMODE : std::uint8_t { LT, GT, EQ, LE, GE, NE };
 
 struct UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(std::uint16_t dst_block, std::uint16_t src_block, std::uint8_t dst_repeat,
-                              std::uint8_t src_repeat, bool upper_half = false)
-      : dstBlkStride(dst_block),
-        srcBlkStride(src_block),
-        dstRepStride(dst_repeat),
-        srcRepStride(src_repeat),
+  ASCSIM_API constexpr UnaryRepeatParams(std::int64_t dst_block, std::int64_t src_block,
+                                         std::int64_t dst_repeat, std::int64_t src_repeat,
+                                         bool upper_half = false)
+      : dstBlkStride(ascsim::api::narrow<decltype(dstBlkStride)>("dstBlkStride", dst_block)),
+        srcBlkStride(ascsim::api::narrow<decltype(srcBlkStride)>("srcBlkStride", src_block)),
+        dstRepStride(ascsim::api::narrow<decltype(dstRepStride)>("dstRepStride", dst_repeat)),
+        srcRepStride(ascsim::api::narrow<decltype(srcRepStride)>("srcRepStride", src_repeat)),
         halfBlock(upper_half) {}
 
   std::uint32_t blockNumber = DEFAULT_BLK_NUM;
@@ -39,14 +40,15 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
   constexpr BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(std::uint8_t dst_block, std::uint8_t src0_block, std::uint8_t src1_block,
-                               std::uint8_t dst_repeat, std::uint8_t src0_repeat, std::uint8_t src1_repeat)
-      : dstBlkStride(dst_block),
-        src0BlkStride(src0_block),
-        src1BlkStride(src1_block),
-        dstRepStride(dst_repeat),
-        src0RepStride(src0_repeat),
-        src1RepStride(src1_repeat) {}
+  ASCSIM_API constexpr BinaryRepeatParams(std::int64_t dst_block, std::int64_t src0_block,
+                                          std::int64_t src1_block, std::int64_t dst_repeat,
+                                          std::int64_t src0_repeat, std::int64_t src1_repeat)
+      : dstBlkStride(ascsim::api::narrow<decltype(dstBlkStride)>("dstBlkStride", dst_block)),
+        src0BlkStride(ascsim::api::narrow<decltype(src0BlkStride)>("src0BlkStride", src0_block)),
+        src1BlkStride(ascsim::api::narrow<decltype(src1BlkStride)>("src1BlkStride", src1_block)),
+        dstRepStride(ascsim::api::narrow<decltype(dstRepStride)>("dstRepStride", dst_repeat)),
+        src0RepStride(ascsim::api::narrow<decltype(src0RepStride)>("src0RepStride", src0_repeat)),
+        src1RepStride(ascsim::api::narrow<decltype(src1RepStride)>("src1RepStride", src1_repeat)) {}
 
   std::uint32_t blockNumber = DEFAULT_BLK_NUM;
   std::uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
