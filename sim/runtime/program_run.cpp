@@ -98,16 +98,29 @@ advise::Replay ProgramRun::replay(const LaunchInfo& launch, const std::function<
   return {result, device_.findings().all()};
 }
 
+void ProgramRun::add_advice() {
+  // Taken out, so that a Ctrl-C during the replays writes the report without them.
+  const std::unique_ptr<advise::Advisor> advisor = std::move(advisor_);
+  try {
+    if (advisor) advisor->advise(device_.findings(), record_);
+  } catch (const std::exception& problem) {
+    device_.findings().add({.kind = Kind::limit,
+                            .severity = Severity::warning,
+                            .message = fmt::format("no advice: {}", problem.what())});
+  }
+}
+
 bool ProgramRun::finish() {
-  if (getpid() != process_ || std::exchange(finished_, true)) return false;
+  if (getpid() != process_ || finished_) return false;
   isa::Issuer::running = nullptr;
   set_stack_base(nullptr);
   device_.cut_short();
   // What the program printed comes before the summary.
   std::cout.flush();
   std::fflush(stdout);
+  add_advice();
+  finished_ = true;
   try {
-    if (advisor_) advisor_->advise(device_.findings(), record_);
     return record_.finish(device_.findings());
   } catch (const std::exception& problem) {
     log().error(problem.what());

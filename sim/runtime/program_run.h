@@ -45,6 +45,8 @@ class ProgramRun {
   /// In a forked process: runs the launch for its findings alone.
   advise::Replay replay(const LaunchInfo& launch, const std::function<void()>& kernel);
 
+  void add_advice();
+
   static inline ProgramRun* current_ = nullptr;
 
   const RunOptions options_;
