@@ -3,3 +3,4 @@
 
 // One line per family, in alphabetical order.
 #include "kernel_tiling/softmax.h"
+#include "kernel_tiling/tensor.h"

@@ -3,9 +3,11 @@
 
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
 // One line per family, in alphabetical order.
 #include "tiling/broadcast_tiling.h"
 #include "tiling/math_tiling.h"
 #include "tiling/softmax_tiling.h"
+#include "tiling/tensor_tiling.h"

@@ -1,0 +1,414 @@
+// The forward normalisations: the mean first, and then the variance of the differences from it.
+#include "models/isa/fault.h"
+#include "sim/library/matrix/norm_room.h"
+#include "tiling/tensor_tiling.h"
+
+namespace ascsim::api {
+namespace {
+
+using namespace matrix;
+
+const isa::Definition& kLayerNorm = composed("LayerNorm", "normalises each row", kHalfAndFloat, kFloats);
+const isa::Definition& kNormalize =
+    composed("Normalize", "normalises rows of known mean and variance", kHalfAndFloat, kFloats);
+const isa::Definition& kRmsNorm =
+    composed("RmsNorm", "divides each row by its root mean square", kHalfAndFloat, kHalfAndFloat);
+const isa::Definition& kDeepNorm =
+    composed("DeepNorm", "LayerNorm of alpha * x + gx", kHalfAndFloat, kHalfAndFloat);
+const isa::Definition& kGroupNorm =
+    composed("GroupNorm", "normalises each group of channels", kHalfAndFloat, kHalfAndFloat);
+const isa::Definition& kBatchNorm =
+    composed("BatchNorm", "normalises each column", kHalfAndFloat, kHalfAndFloat);
+
+/// A float result is worked out in place; any other needs a copy.
+Count copies_for(DType type) { return type == f32 ? 0 : 1; }
+NormRoom layer_room(DType type, Size size) { return {size, copies_for(type), 2}; }
+NormRoom normalize_room(DType type, Size size) { return {size, copies_for(type), 2, true}; }
+NormRoom rms_room(DType type, Size size) { return {size, copies_for(type), 0}; }
+NormRoom group_room(DType type, Size size) { return {size, copies_for(type), 2, true}; }
+
+Tile work_for(const NormRoom& room, const Tile& y) { return y.type == f32 ? y : room.copy(0, y); }
+
+struct Tiles {
+  Tiles(MatrixCall& call, const NormOperands& operands, Size size, Count pitch) {
+    call.require_multiple("the length of a row", pitch, per_block(operands.x.type));
+    y = call.out("output", operands.y, size.columns, size.rows, pitch);
+    x = call.in("inputX", operands.x, size.columns, size.rows, pitch);
+    gamma = call.in("gamma", operands.gamma, size.columns);
+    beta = call.in("beta", operands.beta, size.columns);
+  }
+
+  Tile y, x, gamma, beta;
+};
+
+Tile part_of(const Tile& vector, Count first, Count count) {
+  return present(vector) ? vector.slice(first, count) : vector;
+}
+
+/// The statistics are those of the first `valid` columns. With a `gx`, the input is alpha * x + gx.
+void normalise_rows(MatrixCall& call, const NormOperands& operands, Size size, Count pitch, Count valid,
+                    Typed gx = {}, double alpha = 1) {
+  call.require("the number of elements in a row", valid, 1, pitch);
+  const Tiles all(call, operands, size, pitch);
+  const Tile residuals = call.in("gx", gx, size.columns, size.rows, pitch);
+  const Tile means = call.out("outputMean", operands.mean, size.rows);
+  const Tile variances = call.out("outputVariance", operands.variance, size.rows);
+  const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
+  NormRoom room = layer_room(all.x.type, size);
+  in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
+    const Tile y = all.y.row_range(first, rows);
+    const Tile work = work_for(room, y);
+    const Tile counted = y.slice(0, valid);
+    const Tile terms = room.spare(counted);
+    Tile x = converted(work, all.x.row_range(first, rows));
+    if (present(residuals)) {
+      mul(room.spare(y), x, alpha);
+      add(work, room.spare(y), converted(work, residuals.row_range(first, rows)));
+      x = work;
+    }
+    const Tile mean = room.statistic(0, rows);
+    mul(terms, x, 1.0 / valid);
+    room.sum_spare(mean, counted);
+    room.store(part_of(means, first, rows), mean);
+    sub(work, x, mean.spread_out());
+
+    const Tile variance = room.statistic(1, rows);
+    mul(terms, work, work);
+    mul(terms, terms, 1.0 / valid);
+    room.sum_spare(variance, counted);
+    room.store(part_of(variances, first, rows), variance);
+    const Tile& rstd = mean;
+    reciprocal_deviation(rstd, variance, value_of(operands.epsilon));
+    room.store(part_of(rstds, first, rows), rstd);
+    mul(work, work, rstd.spread_out());
+    room.scale_and_shift(y, work, all.gamma, all.beta);
+  });
+}
+
+void drop_unused(MatrixCall& call, NormOperands& operands, bool no_gamma, bool no_beta, bool only_output) {
+  call.require_type("gamma", operands.gamma.type, {operands.x.type, f32});
+  call.require("isOnlyOutput", only_output, 0, 0);
+  if (no_gamma) operands.gamma = {};
+  if (no_beta) operands.beta = {};
+}
+
+/// BatchNorm takes some columns in each pass.
+struct BatchRoom {
+  DType type;
+  Size size;
+  Tile copy{}, spare{}, mean{}, variance{}, loaded{}, gamma{}, beta{};
+
+  Passes passes() {
+    return {size.columns, per_block(type), [this](Arena& arena, Count columns) {
+              if (type != f32) copy = arena.take(f32, columns, size.rows);
+              spare = arena.take(f32, columns, size.rows);
+              for (Tile* vector : {&mean, &variance}) *vector = arena.take(f32, columns);
+              loaded = arena.take(f32, size.rows);
+              for (Tile* blocks : {&gamma, &beta})
+                *blocks = arena.take(f32, per_block(f32), round_up(size.rows, kBlocksPerVector));
+            }};
+  }
+};
+
+}  // namespace
+
+void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling) {
+  MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
+  call.require_type("inputX", operands.x.type, kHalfAndFloat);
+  const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
+  call.require_tiling(size.rows * size.columns, "GetLayerNormNDTilingInfo");
+  normalise_rows(call, operands, size, size.columns, tiling.originalHLength);
+}
+
+void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config) {
+  MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
+  drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
+  if (!config.isOutputRstd) {
+    call.require_3510("isOutputRstd false");
+    std::swap(operands.variance, operands.rstd);
+  }
+  normalise_rows(call, operands, {shape.aLength, shape.rLength}, shape.rLengthWithPadding, shape.rLength);
+}
+
+void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling) {
+  MatrixCall call(kDeepNorm, operands.x.type, operands.scratch);
+  const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
+  call.require_tiling(size.rows * size.columns, "GetDeepNormTilingInfo");
+  normalise_rows(call, operands, size, size.columns, tiling.originalHLength, gx, value_of(alpha));
+}
+
+void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::NormalizeConfig config) {
+  MatrixCall call(kNormalize, operands.x.type, operands.scratch);
+  drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
+  call.require("rLength", shape.rLength, 1, shape.rLengthWithPadding);
+  if (config.aLength != -1) call.require("aLength", shape.aLength, config.aLength, config.aLength);
+  const Size size{shape.aLength, shape.rLength};
+  const Tiles all(call, operands, size, shape.rLengthWithPadding);
+  if (config.aLength == 1 && !call.older) call.allow_unaligned();
+  const Tile means = call.in("inputMean", operands.mean, size.rows);
+  const Tile variances = call.in("inputVariance", operands.variance, size.rows);
+  const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
+  NormRoom room = normalize_room(all.x.type, size);
+  in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
+    const Tile y = all.y.row_range(first, rows);
+    const Tile work = work_for(room, y);
+    const Tile given = room.statistic(0, rows);
+    const Tile rstd = room.statistic(1, rows);
+    room.load(given, means.slice(first, rows));
+    sub(work, converted(work, all.x.row_range(first, rows)), given.spread_out());
+    room.load(given, variances.slice(first, rows));
+    reciprocal_deviation(rstd, given, value_of(operands.epsilon));
+    room.store(rstds.slice(first, rows), rstd);
+    mul(work, work, rstd.spread_out());
+    room.scale_and_shift(y, work, all.gamma, all.beta);
+  });
+}
+
+void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling) {
+  MatrixCall call(kRmsNorm, operands.x.type, operands.scratch);
+  const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
+  call.require_tiling(size.rows * size.columns, "GetRmsNormTilingInfo");
+  call.require("originalHLength", tiling.originalHLength, 1, tiling.hLength);
+  const Tiles all(call, operands, size, size.columns);
+  call.forbid_overlap("dst", all.y, "gamma", all.gamma);
+  NormRoom room = rms_room(all.x.type, size);
+  in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
+    const Tile y = all.y.row_range(first, rows);
+    const Tile work = work_for(room, y);
+    const Tile x = converted(work, all.x.row_range(first, rows));
+    const Tile counted = y.slice(0, tiling.originalHLength);
+    const Tile rms = room.statistic(0, rows);
+    mul(room.spare(counted), x, x);
+    room.sum_spare(rms, counted);
+    mul(rms, rms, 1.0 / tiling.originalHLength);
+    add(rms, rms, value_of(operands.epsilon));
+    sqrt(rms, rms);
+    div(work, x, rms.spread_out());
+    room.scale_and_shift(y, work, all.gamma, {});
+  });
+}
+
+void group_norm(const NormOperands& operands, const GroupNormTiling& tiling) {
+  MatrixCall call(kGroupNorm, operands.x.type, operands.scratch);
+  const Size size{tiling.d, tiling.hw};
+  const Count groups = Count{tiling.n} * tiling.g;
+  call.require_tiling(groups * size.rows * size.columns, "GetGroupNormNDTilingInfo");
+  const Count pitch = padded(operands.x.type, size.columns);
+  const Tile ys = call.out("output", operands.y, size.columns, groups * size.rows, pitch);
+  const Tile xs = call.in("inputX", operands.x, size.columns, groups * size.rows, pitch);
+  const Tile gamma = call.in("gamma", operands.gamma, tiling.g * size.rows);
+  const Tile beta = call.in("beta", operands.beta, gamma.columns);
+  const Tile means = call.out("outputMean", operands.mean, groups);
+  const Tile variances = call.out("outputVariance", operands.variance, groups);
+  NormRoom room = group_room(xs.type, size);
+  call.plan(room.passes(size.rows));
+  const Tile a = room.statistic(0, size.rows);
+  const Tile b = room.statistic(1, size.rows);
+  for (Count group = 0; group < groups; ++group) {
+    const Tile y = ys.row_range(group * size.rows, size.rows);
+    const Tile work = work_for(room, y);
+    const Tile x = converted(work, xs.row_range(group * size.rows, size.rows));
+    // The sums of the channels are added into the first block, which then stands for every row.
+    const auto average_spare = [&](const Tile& blocks, const Tile& results) {
+      const Tile first = vector_of(f32, blocks, per_block(f32));
+      room.sum_spare(blocks, y);
+      fold_rows(Arithmetic::add, first, blocks, blocks);
+      mul(first, first, 1.0 / y.count());
+      room.store(results.slice(group, 1), first);
+      return first;
+    };
+    compose::copy(room.spare(y), x);
+    const Tile mean = average_spare(a, means);
+    sub(work, x, mean.spread_out());
+    mul(room.spare(y), work, work);
+    const Tile& rstd = mean;
+    reciprocal_deviation(rstd, average_spare(b, variances), value_of(operands.epsilon));
+    mul(work, work, rstd.spread_out());
+    room.load(a, gamma.slice(group % tiling.g * size.rows, size.rows));
+    room.load(b, beta.slice(group % tiling.g * size.rows, size.rows));
+    mul(work, work, a.spread_out());
+    add(work, work, b.spread_out());
+    cast(y, work);
+  }
+}
+
+void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling) {
+  MatrixCall call(kBatchNorm, operands.x.type, operands.scratch);
+  const Size size{tiling.originalBLength, tiling.meanVarSize};
+  call.require_tiling(size.rows * size.columns, "GetBatchNormNDTilingInfo");
+  call.require_multiple("S * H", size.columns, per_block(operands.x.type));
+  const Tile ys = call.out("output", operands.y, size.columns, size.rows, size.columns);
+  const Tile xs = call.in("inputX", operands.x, size.columns, size.rows, size.columns);
+  const Tile gammas = call.in("gamma", operands.gamma, size.rows);
+  const Tile betas = call.in("beta", operands.beta, size.rows);
+  const Tile means = call.out("outputMean", operands.mean, size.columns);
+  const Tile variances = call.out("outputVariance", operands.variance, size.columns);
+  BatchRoom room{xs.type, size};
+  const Count part = call.plan(room.passes());
+  const Tile gamma = spread(room.gamma, converted(room.loaded, gammas));
+  const Tile beta = spread(room.beta, converted(room.loaded, betas));
+  in_parts(size.columns, part, [&](Count first, Count columns) {
+    const Tile y = ys.slice(first, columns);
+    const Tile work = y.type == f32 ? y : shaped_like(room.copy, y);
+    const Tile terms = shaped_like(room.spare, y);
+    const Tile x = converted(work, xs.slice(first, columns));
+    const auto average = [&](const Tile& vector, const Tile& of, const Tile& results) {
+      const Tile result = vector_of(f32, vector, columns);
+      mul(terms, of, 1.0 / size.rows);
+      fold_rows(Arithmetic::add, result, terms, terms);
+      cast(results.slice(first, columns), result);
+      return result;
+    };
+    const Tile mean = average(room.mean, x, means);
+    sub(work, x, mean);
+    mul(terms, work, work);
+    const Tile& rstd = mean;
+    reciprocal_deviation(rstd, average(room.variance, terms, variances), value_of(operands.epsilon));
+    mul(work, work, rstd);
+    mul(work, work, gamma);
+    add(work, work, beta);
+    cast(y, work);
+  });
+}
+
+}  // namespace ascsim::api
+
+namespace AscendC {
+
+using namespace ascsim::matrix;
+
+namespace {
+
+bool is_basic_block(Size size) {
+  return size.columns % per_repeat(f32) == 0 && size.rows % ascsim::kBlocksPerVector == 0;
+}
+
+/// Fills in what RmsNormTiling and DeepNormTiling have in common.
+template <class Tiling>
+void set_shape(const char* api, const ge::Shape& shape, const ge::Shape& original, Tiling& tiling) {
+  const auto stored = extents(api, shape, 3);
+  tiling.bLength = stored[0];
+  tiling.sLength = stored[1];
+  tiling.hLength = stored[2];
+  tiling.originalHLength = extents(api, original, 3)[2];
+}
+
+}  // namespace
+
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, std::uint32_t& most,
+                               std::uint32_t& least) {
+  const char* const api = "GetLayerNormMaxMinTmpSize";
+  const auto bsh = extents(api, shape, shape.GetDimNum() == 3 ? 3 : 4);
+  ascsim::api::layer_room(float_of_size(api, typeSize), {Count{bsh[0]} * bsh[1], bsh[2]})
+      .passes()
+      .sizes(most, least);
+}
+
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, bool, bool,
+                               std::uint32_t& most, std::uint32_t& least) {
+  const char* const api = "GetLayerNormMaxMinTmpSize";
+  ascsim::api::layer_room(float_of_size(api, typeSize), size_of_shape(api, shape))
+      .passes()
+      .sizes(most, least);
+}
+
+void GetLayerNormNDTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32_t, bool,
+                              tiling::LayerNormTiling& tiling) {
+  set_bsh("GetLayerNormNDTilingInfo", shape, tiling);
+  tiling.meanVarSize = tiling.bLength * tiling.sLength;
+  tiling.inputXSize = tiling.meanVarSize * tiling.hLength;
+}
+
+void GetLayerNormNDTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32_t, bool, bool,
+                              tiling::LayerNormSeparateTiling& tiling) {
+  const auto ar = extents("GetLayerNormNDTilingInfo", shape, 2);
+  tiling.aLength = ar[0];
+  tiling.rLength = ar[1];
+}
+
+void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, std::uint32_t, std::uint32_t typeSizeT, bool, bool,
+                               bool, std::uint32_t& most, std::uint32_t& least) {
+  const char* const api = "GetNormalizeMaxMinTmpSize";
+  ascsim::api::normalize_room(float_of_size(api, typeSizeT), size_of_shape(api, shape))
+      .passes()
+      .sizes(most, least);
+}
+
+bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, std::uint32_t& most,
+                             std::uint32_t& least, bool isBasicBlock) {
+  const char* const api = "GetRmsNormMaxMinTmpSize";
+  const auto type = float_of_size(api, typeSize);
+  const Size size = size_of_shape(api, shape);
+  ascsim::api::rms_room(type, {size.rows, padded(type, size.columns)}).passes().sizes(most, least);
+  return !isBasicBlock || is_basic_block(size);
+}
+
+bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, std::uint32_t scratch,
+                          std::uint32_t typeSize, tiling::RmsNormTiling& tiling, bool isBasicBlock) {
+  set_shape("GetRmsNormTilingInfo", shape, original, tiling);
+  tiling.reciprocalOfHLength = 1.0F / static_cast<float>(tiling.originalHLength);
+  std::uint32_t most = 0, least = 0;
+  return GetRmsNormMaxMinTmpSize(shape, typeSize, most, least, isBasicBlock) && scratch >= least;
+}
+
+bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, bool isBasicBlock,
+                              std::uint32_t& most, std::uint32_t& least) {
+  const char* const api = "GetDeepNormMaxMinTmpSize";
+  const Size size = size_of_shape(api, shape);
+  ascsim::api::layer_room(float_of_size(api, typeSize), size).passes().sizes(most, least);
+  return !isBasicBlock || is_basic_block(size);
+}
+
+bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, std::uint32_t scratch,
+                           std::uint32_t typeSize, bool, bool isBasicBlock, tiling::DeepNormTiling& tiling) {
+  set_shape("GetDeepNormTilingInfo", shape, original, tiling);
+  std::uint32_t most = 0, least = 0;
+  return GetDeepNormMaxMinTmpSize(shape, typeSize, false, isBasicBlock, most, least) && scratch >= least;
+}
+
+void GetGroupNormNDTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32_t typeSize, bool,
+                              std::uint32_t groupNum, tiling::GroupNormTiling& tiling) {
+  const char* const api = "GetGroupNormNDTilingInfo";
+  const auto nchw = extents(api, shape, 4);
+  if (groupNum == 0 || nchw[1] % groupNum != 0)
+    ascsim::stop(ascsim::Kind::bad_argument, "GroupNorm: groupNum must divide the number of channels");
+  tiling.n = nchw[0];
+  tiling.c = nchw[1];
+  tiling.hw = nchw[2] * nchw[3];
+  tiling.g = groupNum;
+  tiling.d = tiling.c / groupNum;
+  tiling.hwAlignSize = padded(float_of_size(api, typeSize), tiling.hw);
+  tiling.dhwAlignSize = tiling.d * tiling.hwAlignSize;
+  tiling.inputXSize = tiling.n * tiling.c * tiling.hwAlignSize;
+  tiling.meanVarSize = tiling.n * tiling.g;
+}
+
+void GetGroupNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, std::uint32_t groupNum,
+                               std::uint32_t& most, std::uint32_t& least) {
+  GroupNormTiling info;
+  GetGroupNormNDTilingInfo(shape, 0, typeSize, false, groupNum, info);
+  ascsim::api::group_room(float_of_size("GetGroupNormMaxMinTmpSize", typeSize), {info.d, info.hw})
+      .passes(info.d)
+      .sizes(most, least);
+}
+
+bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original, std::uint32_t typeSize,
+                               bool, std::uint32_t& most, std::uint32_t& least, bool isBasicBlock) {
+  const char* const api = "GetBatchNormMaxMinTmpSize";
+  const auto bsh = extents(api, shape, 3);
+  const Size size{extents(api, original, 3)[0], Count{bsh[1]} * bsh[2]};
+  ascsim::api::BatchRoom{float_of_size(api, typeSize), size}.passes().sizes(most, least);
+  return !isBasicBlock || is_basic_block(size);
+}
+
+bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original, std::uint32_t scratch,
+                              std::uint32_t typeSize, bool, tiling::BatchNormTiling& tiling,
+                              bool isBasicBlock) {
+  std::uint32_t most = 0, least = 0;
+  const bool valid = GetBatchNormMaxMinTmpSize(shape, original, typeSize, false, most, least, isBasicBlock);
+  tiling.originalBLength = original.GetDim(0);
+  tiling.meanVarSize = shape.GetDim(1) * shape.GetDim(2);
+  return valid && scratch >= least;
+}
+
+}  // namespace AscendC
