@@ -24,6 +24,7 @@
 #include "ascsim/api/fill.h"
 #include "ascsim/api/gather.h"
 #include "ascsim/api/math.h"
+#include "ascsim/api/intrinsics.h"
 #include "ascsim/api/number_types.h"
 #include "ascsim/api/numeric_limits.h"
 #include "ascsim/api/pipe.h"

@@ -110,6 +110,14 @@ void write_control(int first_bit, int last_bit, std::int64_t value) {
   replace_control(field, static_cast<std::uint64_t>(value) << first_bit);
 }
 
+void write_whole_control(std::uint64_t value) {
+  const std::uint64_t changed = value ^ control();
+  for (int bit = 0; bit < 64; ++bit) {
+    if (changed >> bit & 1) writable_field("set_ctrl", bit, bit);
+  }
+  replace_control(changed, value);
+}
+
 void reset_control(int first_bit, int last_bit) {
   require_arch(Arch::dav_3510, "ResetCtrlSpr");
   replace_control(writable_field("ResetCtrlSpr", first_bit, last_bit), kControlAtReset);

@@ -167,3 +167,22 @@ def test_an_installed_prefix_can_move_and_is_found_only_on_request(project):
     project.write("CMakeLists.txt", ASC_PROJECT)
     project.execute("cmake", "-S", ".", "-B", "unasked", f"-DCMAKE_PREFIX_PATH={prefix}", status=1)
     shell(project, "cmake -S . -B build")
+
+
+def test_a_project_may_name_the_vendors_compiler_for_every_language(project):
+    project.write("plain.c", "int twice(int new) { return 2 * new; }")
+    project.write(
+        "CMakeLists.txt",
+        """
+cmake_minimum_required(VERSION 3.16)
+set(CMAKE_C_COMPILER $ENV{ASCEND_HOME_PATH}/compiler/ccec_compiler/bin/bisheng)
+set(CMAKE_CXX_COMPILER ${CMAKE_C_COMPILER})
+find_package(ASC)
+project(example LANGUAGES C CXX ASC)
+add_executable(demo kernel.asc main.cpp plain.c)
+target_compile_definitions(demo PRIVATE SCALE=2)
+""",
+    )
+    script = "bash -c '. $ASCEND_HOME_PATH/bin/setenv.bash && . $ASCEND_HOME_PATH/set_env.sh'; "
+    shell(project, script + "cmake -G Ninja -B build -DCMAKE_ASC_ARCHITECTURES=dav-2201; ninja -C build")
+    assert project.execute("build/demo", status=5).stdout == "22010042"

@@ -177,3 +177,63 @@ def test_a_programs_own_min_is_kept(ascsim):
 def test_calling_a_kernel_without_launching_it_is_an_error(ascsim):
     ascsim.write("k.asc", "__global__ __vector__ void kernel() {}\nint main() { kernel(); }")
     assert "called like a host function" in ascsim("run", "k.asc", status=3).stderr
+
+
+def test_a_conditional_may_mix_a_narrow_number_with_a_wider_one(ascsim, compiler):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+template <class T> __aicore__ inline float Pick(bool first, T x, float y) { return first ? x : y; }
+__global__ __vector__ void kernel(GM_ADDR) {
+  half h = 1.5f;
+  int calls = 0;
+  const half nested = h < 0 ? (++calls, h) : h > 1 ? h * 2 : 0;
+  printf("<%f %f %f %d>", Pick(false, h, 70000.0f), Pick(true, bfloat16_t(2.5f), 0), (float)nested, calls);
+}
+""",
+    )
+    assert "<70000.000000 2.500000 3.000000 0>" in ascsim("run", "k.asc", "--compiler", compiler).stdout
+
+
+def test_a_template_call_is_found_through_its_arguments(ascsim):
+    ascsim.write(
+        "k.asc",
+        "__aicore__ void f(AscendC::LocalTensor<float> x) { ReduceSum<float>(x, x, x, 8); }\n"
+        '#include "adv_api/reduce/reduce.h"\n#include "lib/matmul_intf.h"\nusing namespace matmul;\nTPipe* pipe_in_use;',
+    )
+    ascsim("cc", "-c", "k.asc")
+    assert "reduce_tensor" in ascsim.execute("nm", "k.o").stdout
+
+
+@pytest.mark.parametrize(
+    ("defines", "expected"),
+    [([], "<0 0 16>"), (["-DHAVE_WORKSPACE"], "<0 16 16>"), (["-DHAVE_WORKSPACE", "-DHAVE_TILING"], "<16 0 16>")],
+)
+def test_have_workspace_moves_the_workspace_parameter_once(ascsim, defines, expected):
+    ascsim.write(
+        "k.asc",
+        """
+#include "acl/acl.h"
+__global__ __vector__ void kernel(GM_ADDR base, GM_ADDR first, GM_ADDR last) {
+  const auto megabytes = [&](GM_ADDR p) { return int((p - base) >> 20); };
+  printf("<%d %d %d>", megabytes(first), megabytes(last), megabytes(AscendC::GetUserWorkspace(first)));
+}
+int main() {
+  uint8_t* gm;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&gm, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+  kernel<<<1, 0, nullptr>>>(gm, gm, gm);
+  return aclrtSynchronizeDevice();
+}
+""",
+    )
+    assert expected in ascsim("run", "k.asc", *defines).stdout
+
+
+def test_syntax_only_reports_errors_and_writes_nothing(ascsim):
+    ascsim.write("good.asc", "__aicore__ void f() {}")
+    ascsim.write("bad.asc", "__aicore__ void f() { vsel(); }")
+    ascsim("cc", "-fsyntax-only", "-c", "good.asc")
+    ascsim("cc", "-fsyntax-only", "good.asc")
+    assert ascsim.execute("sh", "-c", "echo *.o *.out").stdout.strip() == "*.o *.out"
+    assert "lacks the compiler's built-in vsel" in ascsim("cc", "-fsyntax-only", "bad.asc", status=2).stderr

@@ -7,6 +7,7 @@
 #include "models/chip_spec.h"
 #include "tools/cli/command.h"
 #include "tools/driver/build.h"
+#include "tools/driver/installation.h"
 #include "tools/driver/launch_stubs.h"
 
 namespace ascsim::tools {
@@ -18,6 +19,7 @@ Options:
   -c, -dc                  make an object
   -shared                  make a shared library
   -lib                     make a static library
+  -fsyntax-only            only report errors
   -E                       print the C++ that the compiler would get
   -x asc                   treat the files that follow as Ascend C, whatever their names
   --npu-arch=ARCH          dav-2201 or dav-3510 (default); --arch is the same
@@ -46,6 +48,7 @@ struct Job {
   BuildOptions build{.arch = std::nullopt};
   std::vector<Input> inputs;
   std::string output;
+  bool only_check = false;
   bool write_dependencies = false;
   std::string dependency_file;
   std::string dependency_target;
@@ -121,6 +124,8 @@ bool take_vendor_option(Arguments& arguments, Job& job) {
 bool take_output_option(Arguments& arguments, Job& job) {
   if (arguments.flag({"-c", "-dc"})) {
     job.goal = Goal::object;
+  } else if (arguments.flag({"-fsyntax-only"})) {
+    job.only_check = true;
   } else if (arguments.flag({"-E"})) {
     job.goal = Goal::text;
   } else if (arguments.option("--launch-stubs", job.output)) {
@@ -245,9 +250,17 @@ void make_static_library(const Words& objects, const std::string& output) {
   write_file(output, read_file(scratch / "library.a"));
 }
 
+/// Some projects make the vendor's compiler their C compiler too.
+bool is_plain_c(const Input& input) { return input.word.ends_with(".c") && !input.is_ascend_c; }
+
 int cc(const Command& command, const Words& arguments) {
   const Job job = parse(command, arguments);
   const auto sources = std::ranges::count_if(job.inputs, &Input::is_source);
+  if (sources != 0 && std::ranges::count_if(job.inputs, is_plain_c) == sources && !job.build.arch) {
+    const Words words = Words{find_program("gcc"), "-isystem", home_folder() / "include"} + arguments;
+    if (!execute({.words = words}).ok()) throw CompileError("");
+    return kClean;
+  }
   if (job.goal == Goal::object && (sources == 0 || (sources > 1 && !job.output.empty()))) {
     throw std::runtime_error("-c takes one source file with -o, or several without");
   }
@@ -256,6 +269,8 @@ int cc(const Command& command, const Words& arguments) {
   for (const Input& input : job.inputs) {
     if (!input.is_source) {
       linked.push_back(input.word);
+    } else if (job.only_check) {
+      compile(input.word, options_for(job, input));
     } else if (job.goal == Goal::object) {
       make_object(job, input);
     } else if (job.goal == Goal::text || job.goal == Goal::launch_stubs) {
@@ -267,6 +282,7 @@ int cc(const Command& command, const Words& arguments) {
       linked.push_back(compile(input.word, options_for(job, input)).path);
     }
   }
+  if (job.only_check) return kClean;
   const std::string output = job.output.empty() ? "a.out" : job.output;
   if (job.goal == Goal::program) link(linked, output, job.build);
   if (job.goal == Goal::static_library) make_static_library(linked, output);

@@ -13,8 +13,6 @@ ascsim_forward(
   kernel_operator.h
   adv_api/kernel_api.h
   adv_api/kernel_tiling.h
-  lib/matmul_intf.h
-  lib/matrix/matmul/matmul.h
   micro_api/kernel_micro_intf.h
   reg_compute/kernel_reg_compute_intf.h
   utils/base/sys_constants.h
@@ -30,7 +28,39 @@ ascsim_forward(
   utils/std/type_traits.h
   utils/std/utility.h)
 
-set(parts basic_intf common event log macros operator_intf reg struct_binary struct_brcb struct_data_copy
+# Vector kernels often have a needless include of these, with `using namespace matmul`.
+foreach(name lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h adv_api/matmul_intf.h adv_api/matmul/matmul.h)
+  file(CONFIGURE OUTPUT ${home}/forwarding/${name} CONTENT "#include <kernel_operator.h>\nnamespace matmul = AscendC;\n")
+endforeach()
+
+# The high-level library has a header for each call, and another for its host functions.
+function(ascsim_forward_library group)
+  foreach(call IN LISTS ARGN)
+    ascsim_forward(kernel_operator.h adv_api/${group}/${call}.h lib/${group}/${call}.h)
+    ascsim_forward(tiling/tiling_api.h adv_api/${group}/${call}_tiling.h lib/${group}/${call}_tiling.h)
+  endforeach()
+endfunction()
+ascsim_forward_library(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash
+                       softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish)
+ascsim_forward_library(filter dropout)
+ascsim_forward_library(index arithprogression)
+ascsim_forward_library(
+  math acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fma fmod frac
+  hypot is_finite is_inf is_nan lgamma log philox power rint round sign sin sincos sinh tan tanh trunc where xor)
+ascsim_forward_library(normalization batchnorm deepnorm groupnorm layernorm layernormgrad normalize rmsnorm)
+ascsim_forward_library(pad broadcast pad)
+ascsim_forward_library(quantization ascend_antiquant ascend_dequant ascend_quant)
+ascsim_forward_library(reduce mean reduce sum)
+ascsim_forward_library(select selectwithbytesmask)
+ascsim_forward_library(sort sort topk)
+ascsim_forward_library(transpose confusion_transpose transdata)
+
+foreach(part intf struct_intf utils)
+  ascsim_forward(kernel_operator.h basic_api/reg_compute/kernel_reg_compute_${part}.h)
+endforeach()
+
+set(parts base_types basic_intf common cube_intf operator_dump_tensor_intf_impl struct_proposal struct_transpose struct_vdeq
+          event log macros operator_intf reg struct_binary struct_brcb struct_data_copy
           struct_gather struct_unary tensor tpipe type utils vec_intf)
 foreach(family atomic block_sync cache common data_copy determine_compute_sync dump_tensor limits list_tensor
                proposal scalar set_atomic swap_mem sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel

@@ -24,6 +24,17 @@ endforeach()
 include(${CMAKE_CURRENT_LIST_DIR}/forwarding.cmake)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/bisheng ${home}/bin/bisheng COPYONLY)
 
+# Other paths in the vendor's toolkit that projects and their scripts spell out.
+set(platform ${CMAKE_SYSTEM_PROCESSOR}-linux)
+ascsim_link(../include ${platform}/include)
+ascsim_link(../lib64 ${platform}/lib64)
+foreach(folder ${platform}/ccec_compiler compiler/ccec_compiler tools/ccec_compiler tools/bisheng_compiler)
+  file(RELATIVE_PATH programs ${home}/${folder} ${home}/bin)
+  ascsim_link(${programs} ${folder}/bin)
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/setenv.bash ${home}/bin/setenv.bash COPYONLY)
+ascsim_link(bin/setenv.bash set_env.sh)
+
 # In lib/ascsim/cmake, CMake would find the package in an installed prefix without being asked to.
 ascsim_link(${CMAKE_CURRENT_LIST_DIR}/package share/cmake/ASC)
 

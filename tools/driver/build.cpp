@@ -12,6 +12,7 @@
 #include "tools/driver/compiler.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
+#include "tools/driver/second_try.h"
 #include "tools/rewrite/source.h"
 
 namespace ascsim::tools {
@@ -69,9 +70,21 @@ Prelude prelude(const Compiler& compiler, const std::string& header) {
   return {entry / "prelude.h", outcome.files};
 }
 
+/// HAVE_WORKSPACE says that the last parameter of each kernel is its workspace; HAVE_TILING, the one before.
+unsigned workspace_from_end(const BuildOptions& options) {
+  const auto defined = [&](std::string_view name) {
+    return std::ranges::any_of(options.defines, [&](const std::string& define) {
+      return define.substr(0, define.find('=')) == name;
+    });
+  };
+  return defined("HAVE_WORKSPACE") ? 1 + defined("HAVE_TILING") : 0;
+}
+
 rewrite::Result rewritten(const std::string& text, const Compiler& compiler, const BuildOptions& options) {
   try {
-    rewrite::Result result = rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute()});
+    rewrite::Result result =
+        rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute(), workspace_from_end(options),
+                                options.mixed_conditionals});
     result.files = only_files(result.files);
     return result;
   } catch (const rewrite::SourceError& error) {
@@ -162,18 +175,16 @@ rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
 }
 
 Object compile(const fs::path& source, const BuildOptions& options) {
-  try {
-    return compile_with_chosen_compiler(source, options);
-  } catch (const CompileError& error) {
-    if (!only_clang_accepts(error.what())) throw;
-    if (options.compiler.empty() && is_on_path("clang++")) {
-      BuildOptions with_clang = options;
-      with_clang.compiler = "clang++";
-      return compile_with_chosen_compiler(source, with_clang);
+  for (BuildOptions attempt = options;;) {
+    try {
+      return compile_with_chosen_compiler(source, attempt);
+    } catch (const CompileError& error) {
+      if (adapt_to_errors(attempt, error.log)) continue;
+      if (!only_clang_accepts(error.log)) throw;
+      throw CompileError(
+          std::string(error.what()) +
+          "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n");
     }
-    throw CompileError(
-        std::string(error.what()) +
-        "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n");
   }
 }
 

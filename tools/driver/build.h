@@ -26,13 +26,17 @@ struct BuildOptions {
   Words include_folders;
   Words compile_flags;  // any others
   Words link_flags;
-  bool verbose = false;  // show the commands, and the compiler's messages uncut
+  rewrite::Lines mixed_conditionals;  // see second_try.h
+  bool verbose = false;               // show the commands, and the compiler's messages uncut
 };
 
 /// what() is ready to print: it has the user's lines.
 class CompileError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit CompileError(const std::string& text, std::string log = "")
+      : std::runtime_error(text), log(std::move(log)) {}
+
+  std::string log;  // all that the compiler said
 };
 
 /// These throw with the valid values.

@@ -53,6 +53,8 @@ Words Compiler::code_flags() const {
                         "-Wno-narrowing",
                         "-Wno-tsan",
                         "-Wno-psabi",
+                        "-Wno-volatile",
+                        "-Wno-deprecated-enum-enum-conversion",
                         "-fno-canonical-system-headers",
                         "-fdiagnostics-plain-output"};
 }
@@ -108,7 +110,7 @@ void Compiler::run(const Words& arguments) const {
   const std::string messages = options_.verbose ? log : condense(log, !ending.ok());
   if (ending.signal)
     throw CompileError(fmt::format("{} died of signal {}\n", program_.string(), ending.signal));
-  if (!ending.ok()) throw CompileError(messages);
+  if (!ending.ok()) throw CompileError(messages, log);
   fmt::print(stderr, "{}", messages);
 }
 

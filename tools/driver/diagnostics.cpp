@@ -83,11 +83,8 @@ std::string shortened(std::string text) {
 std::string render(const Message& message) {
   const Place& place = message.place;
   std::string text = fmt::format("{}:{}: {}\n", place.file, place.line, shortened(message.text));
-  std::ifstream file(place.file);
-  std::string line;
-  for (unsigned number = 0; number < place.line && std::getline(file, line);) ++number;
-  if (line.ends_with('\r')) line.pop_back();
-  if (file && place.line != 0) text += fmt::format("{:5} | {}\n", place.line, shortened(line));
+  const std::string line = source_line(place.file, place.line);
+  if (!line.empty()) text += fmt::format("{:5} | {}\n", place.line, shortened(line));
   return text;
 }
 
@@ -130,9 +127,18 @@ std::string condense(const std::string& log, bool failed) {
   return text;
 }
 
-bool only_clang_accepts(std::string_view messages) {
-  return messages.find("explicit specialization in non-namespace scope") != std::string_view::npos ||
-         messages.find("changes meaning of") != std::string_view::npos;
+std::vector<CompilerError> errors_in(const std::string& log) {
+  std::vector<CompilerError> errors;
+  for (const auto& [place, text] : collect(log, "error: ")) errors.push_back({place.file, place.line, text});
+  return errors;
+}
+
+std::string source_line(const std::string& file, unsigned line) {
+  std::ifstream lines(file);
+  std::string text;
+  for (unsigned number = 0; number < line && std::getline(lines, text);) ++number;
+  if (text.ends_with('\r')) text.pop_back();
+  return lines ? text : "";
 }
 
 }  // namespace ascsim::tools

@@ -2,14 +2,22 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <vector>
 
 namespace ascsim::tools {
 
 /// The first few errors (or, if it did not fail, warnings), each at a line of the user's and with that line.
 std::string condense(const std::string& log, bool failed);
 
-/// Whether g++ refused C++ that clang, and so the vendor's compiler, accepts.
-bool only_clang_accepts(std::string_view messages);
+struct CompilerError {
+  std::string file;
+  unsigned line = 0;
+  std::string text;
+};
+
+std::vector<CompilerError> errors_in(const std::string& log);
+
+/// Empty if the file has no such line.
+std::string source_line(const std::string& file, unsigned line);
 
 }  // namespace ascsim::tools

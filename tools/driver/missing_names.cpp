@@ -77,6 +77,13 @@ std::optional<std::string> explain_missing_name(std::string_view error) {
     }
   }
 
+  const Texts built_in = {"vconv_", "vcmp_", "vsel",        "vgather",     "vscatter", "vreduce", "vbrcb",
+                          "vlds",   "vsts",  "set_cmpmask", "set_atomic_", "pset_b",   "pge_b"};
+  if (std::ranges::any_of(built_in, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
+    return fmt::format(
+        "ascsim lacks the compiler's built-in {}; use the AscendC call for the same instruction", name);
+  }
+
   const std::size_t hint = error.find("; did you mean");
   const std::size_t scope = error.substr(0, hint).find("'AscendC");
   if (scope == std::string_view::npos) return std::nullopt;

@@ -89,6 +89,21 @@ Kernel describe(const Source& source, const DeviceFunction& function, bool exter
   return kernel;
 }
 
+/// Gives the kernel the user's part of its workspace, as the vendor's launch wrapper does.
+void enter_workspace(Source& source, const DeviceFunction& function, unsigned from_end) {
+  std::vector<Index> names;
+  const Index close = source[function.parameters].partner;
+  for (Index at = function.parameters + 1; at <= close; at = source.skip(at)) {
+    if (at == close || source.is(at, ",")) names.push_back(at - 1);
+  }
+  if (from_end == 0 || from_end > names.size()) return;
+  const Index name = names[names.size() - from_end];
+  const bool is_pointer = source.is(name - 1, "*") || source[name - 1].text.starts_with("__restrict");
+  if (!source.is_word(name) || !is_pointer) return;
+  source.insert_after(function.body,
+                      fmt::format(" {0} = ::ascsim::api::enter_workspace({0});", source[name].text));
+}
+
 /// Follows the braces that enclose a rising series of positions.
 class Scopes {
  public:
@@ -179,6 +194,7 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
                          fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() mutable {} -> void ",
                                      quoted_name, options.auto_sync, options.device_attribute));
     source.insert_after(end, "); }");
+    enter_workspace(source, function, options.workspace_from_end);
     for (Index at = function.body; at < end; ++at) {
       if (source.is(at, "__func__") || source.is(at, "__FUNCTION__")) source.replace(at, quoted_name);
     }

@@ -37,6 +37,9 @@ void place_variables(Source& source, const DeviceFunctions& functions);
 /// Opens a scope in each vector function, and marks the loops in it.
 void mark_vector_functions(Source& source, const DeviceFunctions& functions);
 
+/// Makes floats of the narrow operands of each `?:` on these lines.
+void widen_conditionals(Source& source, const Lines& lines);
+
 /// Whether `<<<` starts at `at`. `<< <` counts too, as formatters write it.
 bool opens_config(const Source& source, Index at);
 

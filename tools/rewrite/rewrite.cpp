@@ -44,6 +44,7 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   supply_builtins(source, functions);
   place_variables(source, functions);
   mark_vector_functions(source, functions);
+  widen_conditionals(source, options.mixed_conditionals);
   rewrite_launches(source);
   return {source.str(), source.files(), std::move(kernels)};
 }

@@ -1,16 +1,23 @@
 // Turns preprocessed Ascend C into C++, line for line. ascsim/launch.h has what the result calls.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ascsim::rewrite {
 
+using Lines = std::set<std::pair<std::string, unsigned>>;  // file and line
+
 struct Options {
   bool auto_sync = true;
   /// Put on every device function, and on the lambdas inside it.
   std::string device_attribute;
+  /// Which parameter of each kernel is the workspace, counted from 1 at the last; 0: none.
+  unsigned workspace_from_end = 0;
+  /// Where narrow operands of `?:` are to be taken as floats.
+  Lines mixed_conditionals{};
 };
 
 /// A `__global__` function that is defined outside any namespace and is not a template.

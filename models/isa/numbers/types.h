@@ -72,6 +72,12 @@ ASCSIM_NARROW_OPERATOR(*)
 ASCSIM_NARROW_OPERATOR(/)
 #undef ASCSIM_NARROW_OPERATOR
 
+/// A narrow number as a float, and anything else as it is.
+template <class T>
+ASCSIM_INLINE std::conditional_t<is_narrow<std::decay_t<T>>, float, T> widened(T&& value) {
+  return static_cast<T&&>(value);
+}
+
 /// Two numbers in a byte, the first in its low half. As a scalar it stands for the first.
 template <class Format>
 struct Pair {

@@ -14,6 +14,7 @@ void reset_core_state();
 
 std::int64_t read_control(int first_bit, int last_bit);
 void write_control(int first_bit, int last_bit, std::int64_t value);
+void write_whole_control(std::uint64_t value);
 void reset_control(int first_bit, int last_bit);
 bool saturates(bool casts);
 void set_saturation(bool casts, bool on);
@@ -151,6 +152,17 @@ ASCSIM_API std::int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 ASCSIM_API std::int64_t get_block_num() { return AscendC::GetBlockNum(); }
 ASCSIM_API std::int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 ASCSIM_API std::int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
+
+namespace ascsim::api {
+
+/// What a kernel that is built with HAVE_WORKSPACE does first to its workspace parameter.
+template <class T>
+ASCSIM_API T* enter_workspace(T* parameter) {
+  system_workspace() = static_cast<std::uint8_t*>(const_cast<void*>(static_cast<const void*>(parameter)));
+  return reinterpret_cast<T*>(AscendC::GetUserWorkspace(system_workspace()));
+}
+
+}  // namespace ascsim::api
 
 namespace AscendC {
 using ::GetSysWorkSpacePtr;

@@ -1,0 +1,59 @@
+#include "tools/driver/second_try.h"
+
+#include <algorithm>
+
+#include "tools/driver/diagnostics.h"
+
+namespace ascsim::tools {
+namespace {
+
+/// The vendor's `half` is built in. Ours is a class that converts both ways, so `c ? h : 0.0f` is ambiguous.
+bool mixes_narrow_operands(const CompilerError& error) {
+  const bool is_conditional = error.text.find("operands to '?:'") != std::string::npos ||
+                              error.text.find("conditional expression is ambiguous") != std::string::npos;
+  return is_conditional && (error.text.find("half'") != std::string::npos ||
+                            error.text.find("bfloat16_t'") != std::string::npos);
+}
+
+/// `ReduceSum<float>(tensor, ...)` without its namespace. clang always looks in the namespaces of the
+/// arguments; g++ does so from C++20 on.
+bool calls_template_by_arguments(const CompilerError& error) {
+  const std::size_t end = error.text.find("' was not declared in this scope");
+  if (end == std::string::npos) return false;
+  const std::size_t begin = error.text.find('\'') + 1;
+  return source_line(error.file, error.line).find(error.text.substr(begin, end - begin) + '<') !=
+         std::string::npos;
+}
+
+}  // namespace
+
+bool adapt_to_errors(BuildOptions& options, const std::string& log) {
+  bool changed = false;
+  for (const CompilerError& error : errors_in(log)) {
+    if (mixes_narrow_operands(error))
+      changed |= options.mixed_conditionals.emplace(error.file, error.line).second;
+    if (options.standard.ends_with("++17") && calls_template_by_arguments(error)) {
+      options.standard = "gnu++20";
+      changed = true;
+    }
+  }
+  if (options.compiler.empty() && only_clang_accepts(log) && is_on_path("clang++")) {
+    options.compiler = "clang++";
+    changed = true;
+  }
+  return changed;
+}
+
+bool only_clang_accepts(std::string_view log) {
+  constexpr std::string_view kErrors[] = {"explicit specialization in non-namespace scope",
+                                          "changes meaning of",
+                                          "cannot bind packed field",
+                                          "designator order for field",
+                                          "non-trivial designated initializers",
+                                          "error: duplicate 'const'",
+                                          "error: duplicate 'inline'"};
+  return std::ranges::any_of(
+      kErrors, [&](std::string_view error) { return log.find(error) != std::string_view::npos; });
+}
+
+}  // namespace ascsim::tools
