@@ -237,3 +237,13 @@ def test_syntax_only_reports_errors_and_writes_nothing(ascsim):
     ascsim("cc", "-fsyntax-only", "good.asc")
     assert ascsim.execute("sh", "-c", "echo *.o *.out").stdout.strip() == "*.o *.out"
     assert "lacks the compiler's built-in vsel" in ascsim("cc", "-fsyntax-only", "bad.asc", status=2).stderr
+
+
+def test_parameter_structs_deduce_their_element_type(ascsim):
+    ascsim.write(
+        "k.asc",
+        "AscendC::DataCopyPadExtParams pad{false, 0, 0, half(0)};\n"
+        "static_assert(std::is_same_v<decltype(pad), AscendC::DataCopyPadExtParams<half>>);\n"
+        '#include "acl/acl_prof.h"\nstatic_assert(sizeof(aclprofTensor) == 48 && sizeof(aclprofEventAttributes) == 16);',
+    )
+    ascsim("cc", "-fsyntax-only", "k.asc")

@@ -21,7 +21,30 @@ enum aclprofAicoreMetrics {
 
 struct aclprofConfig {};
 struct aclprofAicoreEvents;
-struct aclprofEventAttributes;
+
+// Programs for older toolkits declare these three themselves, unless this is defined.
+#define ACL_PROF_TENSOR_INFO_DEFINED
+#define ACL_PROF_EVENT_ATTR_VERSION 1
+#define ACL_PROF_MESSAGE_TYPE_TENSOR_INFO 0
+
+struct aclprofTensor {
+  uint32_t type, format, dataType, shapeDim, shape[8];
+};
+
+struct aclprofTensorInfo {
+  uint64_t opNameId, opTypeId;
+  uint32_t resv, tensorNum, kernelType, blockNums;
+  void* stream;
+  aclprofTensor* tensors;
+};
+
+struct aclprofEventAttributes {
+  uint16_t version, size;
+  uint32_t messageType;
+  union Message {
+    aclprofTensorInfo* tensorInfo;
+  } message;
+};
 
 inline aclError aclprofInit(const char* /*resultPath*/, size_t /*length*/) { return ACL_SUCCESS; }
 inline aclError aclprofFinalize() { return ACL_SUCCESS; }

@@ -81,6 +81,9 @@ struct DataCopyPadExtParams {
   TYPE paddingValue{};
 };
 
+template <class T>
+DataCopyPadExtParams(bool, std::uint8_t, std::uint8_t, T) -> DataCopyPadExtParams<T>;
+
 struct LoopModeParams {
   constexpr LoopModeParams() {}
   constexpr LoopModeParams(std::uint32_t size1, std::uint32_t size2, std::uint64_t src1, std::uint64_t dst1,
