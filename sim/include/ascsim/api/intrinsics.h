@@ -219,6 +219,8 @@ struct AscendCUtils {
     if constexpr (isSetMask) SetVectorMask<T>(mask...);
   }
   ASCSIM_API static void ResetMask() { AscendC::ResetMask(); }
+  /// 1 lets 16-bit floats overflow to infinity, and 0 makes them saturate.
+  ASCSIM_API static void SetOverflow(std::uint64_t mode) { SetCtrlSpr<48, 48>(mode != 0); }
 };
 
 }  // namespace AscendC
