@@ -51,13 +51,29 @@ TEST(Intrinsics, PadAndCompare) {
     set_vector_mask(0, ~0ULL);
     vector_dup(ub<float>(0), -1, 1, 1, 1, 8, 8);
     pipe_barrier(PIPE_ALL);
-    set_mov_pad_val(scalar_bits(9.0F));
+    set_mov_pad_val(AscendC::GetScalarBitcodeValue(9.0F));
     copy_gm_to_ubuf_align_b32(ub<float>(0), in, 0, 1, 24, 0, 2, 0, 0);
     pipe_barrier(PIPE_ALL);
     vcmpvs_gt(ub<std::uint8_t>(512), ub<float>(0), 0, 1, 1, 1, 8, 8);
     EXPECT_EQ(test::read_ub<std::uint64_t>(512, 1)[0], 0b11110101U);
   });
   EXPECT_EQ(bench.report(), "");
+}
+
+TEST(Intrinsics, SetOverflowChoosesBetweenInfinityAndSaturation) {
+  for (const Arch arch : {Arch::dav_2201, Arch::dav_3510}) {
+    test::Bench bench(arch);
+    bench.run([&] {
+      set_vector_mask(0, 1);
+      for (const bool passes : {false, true}) {
+        AscendC::AscendCUtils::SetOverflow(passes);
+        vector_dup(ub<half>(0), 60000, 1, 1, 1, 8, 8);
+        vmuls(ub<half>(0), ub<half>(0), 2, 1, 1, 1, 8, 8);
+        EXPECT_EQ(test::read_ub<std::uint16_t>(0, 1)[0], passes ? 0x7c00 : 0x7bff);
+      }
+    });
+    EXPECT_EQ(bench.report(), "");
+  }
 }
 
 TEST(Intrinsics, SetCtrlChangesOnlyWritableBits) {

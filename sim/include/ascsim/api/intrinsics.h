@@ -223,4 +223,9 @@ struct AscendCUtils {
   ASCSIM_API static void SetOverflow(std::uint64_t mode) { SetCtrlSpr<48, 48>(mode != 0); }
 };
 
+template <class T>
+ASCSIM_API std::uint64_t GetScalarBitcodeValue(T scalarValue) {
+  return ascsim::scalar_bits(scalarValue);
+}
+
 }  // namespace AscendC
