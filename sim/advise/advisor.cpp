@@ -46,12 +46,17 @@ std::string joined(const std::vector<std::string>& parts, const char* between) {
 
 std::string what_will_do(const Call& call, const Judgement& judgement) {
   std::vector<std::string> names;
+  std::vector<std::string> events;
   for (const auto& [sync, earlier, later] : judgement.orders) {
-    names.push_back(
-        sync.kind == SyncKind::set_flag
-            ? fmt::format("the event {}_{}", name(sync.from()), name(sync.to()))
-            : describe_call({.sync = sync, .earlier = earlier, .later = later, .caller = call.caller}));
+    if (sync.kind == SyncKind::set_flag) {
+      events.push_back(fmt::format("{}_{}", name(sync.from()), name(sync.to())));
+    } else {
+      names.push_back(
+          describe_call({.sync = sync, .earlier = earlier, .later = later, .caller = call.caller}));
+    }
   }
+  if (!events.empty())
+    names.push_back((events.size() == 1 ? "the event " : "the events ") + joined(events, ", "));
   const std::string form = joined(names, " and ");
   const isa::Sync& sync = judgement.orders.front().sync;
   switch (judgement.when) {

@@ -8,6 +8,7 @@
 
 #include "models/events/site.h"
 #include "tools/patch/statement_editor.h"
+#include "traces/text.h"
 
 namespace ascsim::tools {
 namespace {
@@ -80,8 +81,9 @@ class Patcher {
 
     patch_.diff = diff();
     if (patch_.diff.empty()) return none("there is nothing to change");
-    patch_.remarks.push_back(fmt::format(
-        "the patched program compiled and ran clean, in {} cycles against {}", run.cycles, cycles_before));
+    patch_.remarks.push_back(
+        fmt::format("the patched program compiled and ran clean, in {} cycles instead of {}",
+                    traces::grouped(run.cycles), traces::grouped(cycles_before)));
     return patch_;
   }
 
@@ -98,9 +100,9 @@ class Patcher {
   /// Lines of the copies are not the user's lines, once a round has changed them.
   std::string label(const Repair& repair) const {
     const std::size_t at = repair.what.find(mirror().native());
-    return at == std::string::npos
-               ? repair.what
-               : repair.what.substr(0, repair.what.find(' ')) + " that shows once the races are repaired";
+    return at == std::string::npos ? repair.what
+                                   : repair.what.substr(0, repair.what.find(' ')) +
+                                         " findings of the program with its races repaired";
   }
 
   Patch none(const std::string& why) {
