@@ -137,6 +137,12 @@ def test_a_variant_whose_own_check_fails_is_not_ranked(ascsim, scale):
     assert [(row["status"], row["reason"]) for row in ranking(ascsim)] == [("failed", "wrong result")]
 
 
+def test_a_variant_that_hangs_is_given_up(ascsim):
+    ascsim.write("hang.asc", "#include <unistd.h>\nint main() { pause(); }\n")
+    ascsim("sweep", "--timeout", 1, "--vary", "N=1,2", "--jobs", 1, "run", "hang.asc", status=1, timeout=60)
+    assert [row["status"] for row in ranking(ascsim)] == ["timed out"] * 2
+
+
 def test_shards_merge_into_the_whole_sweep(ascsim, scale):
     grid = [
         "--vary",

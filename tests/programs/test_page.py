@@ -1,6 +1,5 @@
 """report.html, driven in headless Chromium with the mouse and the keyboard."""
 
-import json
 import os
 import shutil
 
@@ -172,12 +171,11 @@ def test_a_run_without_a_launch_has_a_page(page):
 
 
 def test_a_barrier_carries_its_verdict_and_cost(page):
-    page.open("-DVF")
-    place = {"file": page.name, "line": page.line("[bar]")}
-    site = {"call": "LocalMemBar", "verdict": "too strong", "cycles": 1234, "reason": "hoist it", "locations": [place]}
-    file = page.ascsim.folder / "ascsim-out/report.html"
-    file.write_text(file.read_text().replace('"sync_sites": []', f'"sync_sites": [{json.dumps(site)}]'))
-    page.browser.refresh()
-    assert "too strong hoist it" in page.find("#sync").text
-    page.find("#sync .place").click()
-    assert page.find(".line.selected .badge").text == "too strong, 1,234 cycles"
+    source = page.ascsim.root / "docs/tutorial/saxpy.asc"
+    sites = page.ascsim("advise", source, "-DTILE=4096", status=3).report["sync_sites"]
+    page.browser.get((page.ascsim.folder / "ascsim-out/report.html").as_uri())
+    assert {site["verdict"] for site in sites} == {"redundant", "too strong"}
+    for site, place in zip(sites, page.all("#sync .place"), strict=True):
+        assert f"{site['verdict']} {site['reason']}" in page.find("#sync").text
+        place.click()
+        assert page.find(".line.selected .badge").text == f"{site['verdict']}, {site['cycles']:,} cycles"
