@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/sync_editor.h"
 #include "models/supervision.h"
@@ -156,7 +157,7 @@ Step ScalarUnit::make_step(Site site, Origin origin) {
   Step step;
   step.origin = origin == Origin::user && library_call != nullptr ? Origin::library : origin;
   step.site = last_site_ = site;
-  step.library_call = library_call;
+  step.library_call = library_call != nullptr ? library_call : isa::c_call();
   step.index = ++index_;
   return step;
 }

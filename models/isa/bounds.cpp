@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
@@ -12,7 +13,7 @@ namespace ascsim::isa {
 namespace {
 
 std::string subject(const Accessor& who) {
-  const char* call = issuer().library_call;
+  const char* call = issuer().library_call != nullptr ? issuer().library_call : c_call();
   return fmt::format("{} {} {}", call != nullptr ? call : who.api,
                      who.mode == Mode::read ? "reads" : "writes", who.operand);
 }

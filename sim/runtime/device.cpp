@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "models/isa/c_call.h"
 #include "models/isa/scalar.h"
 #include "sim/check/checker.h"
 #include "sim/runtime/session.h"
@@ -40,6 +41,10 @@ void Device::cut_short() {
 
 void Device::report(Finding finding) {
   const bool fatal = finding.fatal;
+  // An instruction knows only its name in the C++ API.
+  const char* const c_call = isa::c_call();
+  if (c_call != nullptr && finding.message.find(c_call) == std::string::npos)
+    finding.message.insert(0, std::string(c_call) + ": ");
   findings_.add(std::move(finding), fatal ? 1 : 0);
 }
 

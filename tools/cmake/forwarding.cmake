@@ -59,6 +59,13 @@ foreach(part intf struct_intf utils)
   ascsim_forward(kernel_operator.h basic_api/reg_compute/kernel_reg_compute_${part}.h)
 endforeach()
 
+foreach(part atomic cache_ctrl misc scalar_compute sync sys_var vector_compute vector_datamove)
+  ascsim_forward(c_api/asc_simd.h c_api/${part}/${part}.h)
+endforeach()
+foreach(part convert load store vector)
+  ascsim_forward(c_api/asc_simd.h c_api/reg_compute/reg_${part}.h)
+endforeach()
+
 set(parts base_types basic_intf common cube_intf operator_dump_tensor_intf_impl struct_proposal struct_transpose struct_vdeq
           event log macros operator_intf reg struct_binary struct_brcb struct_data_copy
           struct_gather struct_unary tensor tpipe type utils vec_intf)

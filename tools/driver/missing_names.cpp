@@ -39,6 +39,17 @@ const Feature kFeatures[] = {
       "REGIST_MATMUL_OBJ",
       "MultiCoreMatmul",
       "asc_mmad",
+      "asc_copy_l0",
+      "asc_copy_l1",
+      "asc_copy_gm2l",
+      "asc_copy_ub2l1",
+      "asc_fill_l",
+      "asc_set_l0",
+      "asc_set_l1",
+      "asc_set_gm2l1",
+      "asc_sync_block_",
+      "asc_sync_intra_",
+      "c_api/cube_",
       "tensor_api/"}},
     {"SIMT code",
      {"Simt", "simt_api/", "threadIdx", "blockIdx", "blockDim", "gridDim", "dim3", "asc_syncthreads"}},
@@ -63,10 +74,10 @@ std::string_view subject(std::string_view error) {
 }  // namespace
 
 std::optional<std::string> explain_missing_name(std::string_view error) {
-  const bool is_missing =
-      contains_any(error, {"is not a member of", "does not name a", "not declared", "not been declared",
-                           "no member named", "no type named", "no template named", "undeclared identifier",
-                           "unknown type name", "is not a namespace-name", "No such file", "file not found"});
+  const bool is_missing = contains_any(
+      error, {"is not a member of", "does not name a", "not declared", "not been declared", "no member named",
+              "no type named", "no template named", "undeclared identifier", "unknown type name",
+              "there are no arguments to", "is not a namespace-name", "No such file", "file not found"});
   if (!is_missing) return std::nullopt;
 
   const std::string_view name = subject(error);
@@ -85,12 +96,17 @@ std::optional<std::string> explain_missing_name(std::string_view error) {
   }
 
   const std::size_t hint = error.find("; did you mean");
+  const std::string_view suggestion = hint == std::string_view::npos ? "" : error.substr(hint);
+  if (name.starts_with("asc_") || name == "addr_reg") {
+    return fmt::format(
+        "ascsim has no {}: it is misspelt or not implemented, or c_api/asc_simd.h is not included{}", name,
+        suggestion);
+  }
   const std::size_t scope = error.substr(0, hint).find("'AscendC");
   if (scope == std::string_view::npos) return std::nullopt;
   std::string full(error.substr(scope + 1, error.find('\'', scope + 1) - scope - 1));
   if (!full.ends_with(fmt::format("::{}", name))) full += fmt::format("::{}", name);
-  return fmt::format("ascsim has no {}: it is misspelt or not implemented{}", full,
-                     hint == std::string_view::npos ? "" : error.substr(hint));
+  return fmt::format("ascsim has no {}: it is misspelt or not implemented{}", full, suggestion);
 }
 
 }  // namespace ascsim::tools

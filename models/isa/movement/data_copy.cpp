@@ -6,6 +6,7 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/isa/movement/pitched_copy.h"
 #include "models/isa/movement/transfer.h"
 
 namespace ascsim::isa {
@@ -151,6 +152,18 @@ void check_loop(const char* which, const Loop& loop, bool into_ub) {
   }
 }
 
+/// Checks the arguments of a pitched copy. Returns whether its runs are compact.
+bool check_pitched(std::uint32_t length, const Loop& runs, std::uint64_t ub_stride) {
+  require_range("DataCopyPad", "n_burst", static_cast<std::int64_t>(runs.count), 0, kMaxBursts);
+  require_range("DataCopyPad", "len_burst", length, 0, kMaxUbField);
+  const bool compact = runs.count > 1 && ub_stride == length;
+  if (runs.count > 1 && !compact && ub_stride % kBlockBytes != 0) {
+    error(Kind::misaligned,
+          fmt::format("the stride in UB is {}, which is neither a multiple of 32 nor len_burst", ub_stride));
+  }
+  return compact;
+}
+
 MteRegisters::LoopMode& loop_mode(const char* api, bool into_ub) {
   require_dav_3510(api);
   MteRegisters& registers = block_local<MteRegisters>();
@@ -196,6 +209,20 @@ void data_copy_pad(GmRef dst, UbRef src, DType type, const Bursts& bursts, bool 
   const Pitches pitch = pitches(type, bursts, false, compact, round_up(bursts.length, kBlockBytes));
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.ub, pitch.gm}}};
   issue_store(kPaddedStore, type, dst, src, looped(nest, block_local<MteRegisters>().store), 1);
+}
+
+void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, const Loop& runs,
+                       const Padding& padding, bool constant_padding) {
+  const bool compact = check_pitched(length, runs, runs.dst_stride);
+  Fill fill = fill_for(type, {static_cast<std::uint32_t>(runs.count), length}, padding, compact);
+  if (!constant_padding) fill.with = Fill::With::first_element;
+  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, block_local<MteRegisters>().load), 1,
+             fill);
+}
+
+void data_copy_pitched(GmRef dst, UbRef src, DType type, std::uint32_t length, const Loop& runs) {
+  check_pitched(length, runs, runs.src_stride);
+  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, block_local<MteRegisters>().store), 1);
 }
 
 void set_pad_value(std::uint64_t value) { block_local<MteRegisters>().pad_value = value; }

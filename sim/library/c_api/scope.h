@@ -1,0 +1,40 @@
+// What every C API function does around its instruction.
+#pragma once
+
+#include <optional>
+
+#include "ascsim/c_api/call.h"
+#include "models/isa/c_call.h"
+#include "models/isa/scalar.h"
+#include "sim/library/resources.h"
+
+namespace ascsim::c_api {
+
+/// Names the instructions issued in its scope after the call, and hides them from automatic synchronisation.
+class Scope {
+ public:
+  explicit Scope(Call call, std::optional<Arch> only = std::nullopt) : call_(call) {
+    isa::name_c_call(call.name);
+    if (only) api::require_arch(*only, call.name);
+  }
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  ~Scope() {
+    if (!call_.waits) return;
+    // The barrier is not a statement of the user's, so `advise` must not offer to remove it.
+    const isa::LibraryCall part(call_.name);
+    isa::issue(isa::Sync::barrier_all());
+  }
+
+  isa::UbRef ub(const void* pointer) const { return isa::UbRef::at(isa::ub_offset(pointer, call_.name)); }
+
+ private:
+  Call call_;
+  isa::WithoutAutoSync hidden_;
+};
+
+/// Forgets the loops that `asc_set_gm2ub_loop_size` and its like set.
+void reset_loops();
+
+}  // namespace ascsim::c_api
