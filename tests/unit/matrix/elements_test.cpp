@@ -193,6 +193,39 @@ TEST_P(Elements, SmallFloatsSurviveARoundTrip) {
   });
 }
 
+TEST_P(Elements, OlderNamesTakePolicies) {
+  if (older()) GTEST_SKIP() << "only dav-3510 has policies";
+  static constexpr AscendQuantConfig kDown{true, 1};
+  static constexpr AscendAntiQuantConfig kUp{false, true, 0};
+  static constexpr AscendDeQuantConfig kScaled{false};
+  static constexpr QuantizePolicy kTokens = PER_TOKEN, kGroups = PER_GROUP;
+  const Numbers x = random<int>(128, -3, 4), scales = {1, 2, 0.5, 4};
+  run([&] {
+    const auto scale = tensor<float>(scales), wide = blank<float>(128);
+    const auto bytes = blank<fp8_e4m3fn_t>(128);
+    AscendQuant<fp8_e4m3fn_t, float, float, false, kDown, kTokens>(bytes, tensor<float>(x), scale, 1.0F,
+                                                                   {2, 64, 128});
+    AscendAntiQuant<float, fp8_e4m3fn_t, float, kUp, kGroups>(wide, bytes, scale, {}, {2, 64, 128, 32});
+    expect("there and back", wide,
+           table(128, [&](u32 i) { return (x[i] * scales[i / 64] + 1) * scales[i / 32]; }));
+    AscendDequant<float, float, float, kScaled, kTokens>(wide, tensor<float>(x), scale, {}, {4, 32, 128});
+    expect("from float", wide, table(128, [&](u32 i) { return x[i] * scales[i / 32]; }));
+  });
+}
+
+TEST_P(Elements, OnlyTheOlderCoreWidensFourBitIntegers) {
+  const Numbers pairs = random<std::uint8_t>(64, 0, 256);
+  const std::string report = report_of([&] {
+    const auto dst = blank<half>(128);
+    AscendAntiQuant<int4b_t, half, false>(dst, tensor<std::uint8_t>(pairs).ReinterpretCast<int4b_t>(),
+                                          half(3.0F), blank<std::uint8_t>(0), 2);
+    expect("dst", dst,
+           table(128, [&](u32 i) { return 3 * (((int(pairs[i / 2]) >> i % 2 * 4 & 15) ^ 8) - 8); }));
+  });
+  EXPECT_EQ(report.empty(), older()) << report;
+  EXPECT_EQ(report.starts_with("unsupported: AscendAntiQuant"), !older()) << report;
+}
+
 TEST_P(Elements, SelectIgnoresThePaddingOfItsMask) {
   check_select<float, std::uint8_t>(5, 24, 32);
   check_select<half, std::int16_t>(9, 48, 64);

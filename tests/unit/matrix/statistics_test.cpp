@@ -221,6 +221,32 @@ TEST_P(Statistics, PatternsReduceEitherAxis) {
   CHECK_AXIS(Min, bfloat16_t, DT_BF16, AR, std::fmin, 1, 9);
 }
 
+TEST_P(Statistics, AReusedSourceNeedsNoScratch) {
+  const u32 extents[] = {21, 400};
+  const Numbers x = random<float>(21 * 400, 0, 1);
+  Numbers by_row(21), by_column(400);
+  for (u32 i = 0; i < x.size(); ++i) by_row[i / 400] += x[i], by_column[i % 400] += x[i];
+  run([&] {
+    const auto dst = blank<float>(400);
+    ReduceSum<float, AR, true>(dst, tensor<float>(x), blank<std::uint8_t>(0), extents, true);
+    expect("rows", dst, by_row, 2e-5);
+    ReduceSum<float, RA, true>(dst, tensor<float>(x), blank<std::uint8_t>(0), extents, true);
+    expect("columns", dst, by_column, 2e-5);
+  });
+}
+
+TEST_P(Statistics, OneRowMayHaveItsStatisticsAnywhere) {
+  static constexpr NormalizeConfig kOneRow{ReducePattern::AR, 1, true, true};
+  const std::string report = report_of([&] {
+    const auto dst = blank<float>(2), rstd = blank<float>(8), given = tensor<float>({0, 0, 0, 1, 0, 4});
+    Normalize<float, float, false, kOneRow>(dst, rstd[6], given[3], given[5], tensor<float>({3, -7}), {}, {},
+                                            0, {1, 2, 8});
+    if (!older()) expect("y", dst, {1, -4}), expect("rstd", rstd[6], {0.5});
+  });
+  EXPECT_EQ(report.empty(), !older()) << report;
+  EXPECT_EQ(report.starts_with("misaligned: Normalize"), older()) << report;
+}
+
 TEST_P(Statistics, SumAndMeanSkipThePadding) {
   check_sum_and_mean<float>(3, 5);
   check_sum_and_mean<float>(2, 4500);
