@@ -51,7 +51,7 @@ class Statistics : public MatrixTest {
           const auto src = tensor<T>(x);
           reduce(dst, src, scratch(), extents, padded);
           expect("dst", dst, wanted, std::is_same_v<T, float> ? 2e-5 : 0);
-          expect("src", src, Numbers(x.begin(), x.begin() + columns));
+          expect("src", src, Numbers(x.begin(), x.begin() + extents[1]));
         });
       }
     }
