@@ -13,6 +13,7 @@ namespace {
 
 /// A multiple of every page size, so that pages can be handed back.
 constexpr std::uint64_t kGap = 64 * 1024;
+constexpr std::uint64_t kHugePageBytes = 2 << 20;
 
 }  // namespace
 
@@ -44,6 +45,8 @@ void* GmSpace::allocate(std::uint64_t bytes) {
   if (begin + span > kBytes) return nullptr;
   allocations_.emplace(begin, begin + bytes);
   next_ = begin + span;
+  // Fewer page faults and TLB misses. Small allocations would only waste memory on them.
+  if (bytes >= kHugePageBytes) madvise(base_ + begin, round_up(bytes, kGap), MADV_HUGEPAGE);
   return base_ + begin;
 }
 
