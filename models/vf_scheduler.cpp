@@ -36,17 +36,26 @@ VfTime with_conflicts(const VfSpec& spec, MicroProgram program, const MicroSched
 
 VfTime VfScheduler::schedule(isa::VectorFunction& function, const isa::Memory& memory,
                              std::uint32_t head_start, Jitter& jitter) {
-  std::vector<RegisterOp>& ops = function.ops();
+  if (jitter.on()) function.unshare_program();
+  Digest program;
+  program.add(function.program().id);
+  VfTime time = timed_programs_.get(program, 1, [&] { return time_program(function, memory, jitter); });
+  time.cycles -= head_start;
+  function.set_head_start(head_start);
+  return time;
+}
+
+VfTime VfScheduler::time_program(const isa::VectorFunction& function, const isa::Memory& memory,
+                                 Jitter& jitter) {
+  std::vector<RegisterOp>& ops = function.program().ops;
   const VfAccesses& accesses = finder_.find(function, memory);
   const auto fresh = [&] { return compute(function, accesses, jitter); };
   const auto apply = [&](const Schedule& schedule) {
     for (std::size_t number = 0; number < ops.size(); ++number) {
-      ops[number].start = schedule.spans[number].start - head_start;
-      ops[number].end = schedule.spans[number].end - head_start;
+      ops[number].start = schedule.spans[number].start;
+      ops[number].end = schedule.spans[number].end;
     }
-    VfTime time = schedule.time;
-    time.cycles -= head_start;
-    return time;
+    return schedule.time;
   };
   if (jitter.on()) return apply(fresh());
   return apply(schedules_.get(digest(function, accesses), ops.size() + kEntryWeight, fresh));

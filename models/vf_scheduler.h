@@ -38,6 +38,7 @@ class VfScheduler {
     std::vector<Span> spans;
   };
 
+  VfTime time_program(const isa::VectorFunction& function, const isa::Memory& memory, Jitter& jitter);
   Digest digest(const isa::VectorFunction& function, const VfAccesses& accesses) const;
   Schedule compute(const isa::VectorFunction& function, const VfAccesses& accesses, Jitter& jitter) const;
 
@@ -46,6 +47,7 @@ class VfScheduler {
   const ChipSpec& chip_;
   VfAccessFinder finder_;
   Memo<Schedule> schedules_{kRememberedInstructions};
+  Memo<VfTime> timed_programs_{1024};  // their instructions already have their times
 };
 
 }  // namespace ascsim

@@ -264,7 +264,7 @@ void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles e
   core.cycles[pipe][cause] += end - begin;
 }
 
-void Profiler::run_scalar(Core& core, ActivityId towards, Cycles until) {
+[[gnu::always_inline]] inline void Profiler::run_scalar(Core& core, ActivityId towards, Cycles until) {
   PathEnd& path = core.ends[Pipe::s];
   core.last_activity = towards;
   if (until <= path.time) return;
@@ -302,7 +302,7 @@ void Profiler::on_issue(Place place, const Step& step) {
   queue.push_back({scalar, id});
 }
 
-PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
+inline PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
   const auto id = static_cast<std::size_t>(sync.id);
   switch (sync.kind) {
     case SyncKind::set_flag:
@@ -355,7 +355,7 @@ void Profiler::on_retire(Place place, const Step& step) {
   if (takes) {
     take_later(path, *signal, end);
     *signal = {};
-    partner = std::exchange(core.signal_events[signal - core.signals], 0);
+    if (tracing_) partner = std::exchange(core.signal_events[signal - core.signals], 0);
   }
   if (kind == SyncKind::barrier_all) take_later(path, core.latest(), end);
   paths_.extend(path, PathKey{id}.packed(), end);
@@ -396,11 +396,12 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
                                const isa::VectorFunction& function, Cycles begin, Cycles contention) {
   const std::vector<isa::RegisterOp>& ops = function.ops();
   if (ops.empty()) return;
+  const Cycles launched = function.launched(step.start);
   launch_.totals.vf_instructions += ops.size();
   progress_.tick(profile_.launches.size(), step.end, ops.size());
 
   // An instruction gets the cycles by which it ends after all before it. Launch and drain stay with the VF.
-  const Cycles first = std::max(begin, step.start + ops.front().start);
+  const Cycles first = std::max(begin, launched + ops.front().start);
   Cycles reached = first;
   Cycles at_barriers = 0;
   // A barrier also exposes the latency of what follows, up to the first store or the next trip of a loop.
@@ -410,7 +411,7 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
     const ActivityId op_id = profile_.activities.of_op(id, op);
     Activity& activity = profile_.activities[op_id];
     ++activity.count;
-    const Cycles end = std::max(reached, std::min(step.start + op.end, step.end));
+    const Cycles end = std::max(reached, std::min(launched + op.end, step.end));
     Cycles own = end - std::exchange(reached, end);
     if (activity.cause == Cause::local_mem_bar) {
       at_barriers += own;
@@ -436,8 +437,8 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   for (const isa::RegisterOp& op : ops) {
     if (!tracing_) break;
     const ActivityId activity = profile_.activities.of_op(id, op);
-    const Cycles start = step.start + op.start;
-    const Cycles end = step.start + std::max(op.start, op.end);
+    const Cycles start = launched + op.start;
+    const Cycles end = launched + std::max(op.start, op.end);
     const auto track = static_cast<std::size_t>(track_of(profile_.activities[activity]));
     Event event = span(Event::Kind::register_op, activity, start, end);
     event.lane = take_lane(core.lane_ends[track], start, end);

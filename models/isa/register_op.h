@@ -61,7 +61,7 @@ struct RegisterOp {
   const Definition* definition = nullptr;
   RegisterKernel kernel = nullptr;
   const void* caller = nullptr;    // the return address of the user's call
-  const void* variable = nullptr;  // of a load or store: the RegTensor that it fills or reads
+  const void* variable = nullptr;  // of a load or store: stands for the RegTensor that it fills or reads
 
   // For the kernel to use as it likes, except that timing reads the three from `address` on.
   void (*helper)() = nullptr;
@@ -91,19 +91,21 @@ class VectorFunction;
 /// Outside a VF, on dav-2201, or for a type that the instruction lacks, it stops the run.
 class Recorder {
  public:
-  Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller);
+  Recorder(const Definition& definition, DType type, RegisterKernel kernel, const void* caller)
+      : Recorder(append(definition, type, kernel, caller)) {}
 
   RegisterOp& op() { return op_; }
   Recorder& use(const Register& source) {
-    const std::uint64_t own = source.value - serial_;
-    const auto value = own < first_result_ ? static_cast<std::uint32_t>(own) : 0;
-    op_.sources[op_.source_count++] = value;
-    if (value != 0) last_use_[value] = number_;
+    const auto first_own = static_cast<std::uint32_t>(first_result_);
+    const std::uint64_t own = source.value - (first_result_ - first_own);
+    op_.sources[sources_] = own < first_own ? static_cast<std::uint32_t>(own) : 0;
+    op_.source_count = ++sources_;
     return *this;
   }
   Recorder& define(Register& result, RegisterClass kind = RegisterClass::vector) {
-    op_.result_class[op_.result_count] = kind;
-    result.value = serial_ + first_result_ + op_.result_count++;
+    op_.result_class[results_] = kind;
+    result.value = first_result_ + results_;
+    op_.result_count = ++results_;
     return *this;
   }
 
@@ -111,13 +113,19 @@ class Recorder {
   Recorder& at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment, const Register& variable);
 
  private:
-  VectorFunction& function_;
+  struct Appended {
+    RegisterOp& op;
+    std::uint64_t first_result;
+  };
+
+  static Appended append(const Definition& definition, DType type, RegisterKernel kernel, const void* caller);
+  explicit Recorder(Appended appended) : op_(appended.op), first_result_(appended.first_result) {}
+
+  // Nothing is read back from the instruction, so that these can stay in the host's registers.
   RegisterOp& op_;
-  // From the function, so that naming an operand needs no call.
-  std::uint32_t* last_use_;
-  std::uint64_t serial_;
-  std::uint32_t number_;
-  std::uint32_t first_result_;
+  std::uint64_t first_result_;  // the function's serial number, and a value number in the low half
+  std::uint8_t sources_ = 0;
+  std::uint8_t results_ = 0;
 };
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller);

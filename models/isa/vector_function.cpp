@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "models/isa/bounds.h"
@@ -34,46 +33,38 @@ const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit 
 
 constexpr std::size_t kMaxBounds = 12;
 
-/// The storage of finished functions. Fresh pages would cost more than the recording that fills them.
-struct Spares {
-  static constexpr std::size_t kLargest = 1 << 16;  // instructions
+/// Not const, since copying it is quicker than the clearing that the compiler would then prefer.
+RegisterOp blank_op;
 
-  std::vector<std::pair<std::vector<RegisterOp>, std::vector<std::uint32_t>>> lists;
-  std::size_t last_size = 0;
-};
+[[noreturn, gnu::cold, gnu::noinline]] void stop_too_long() {
+  stop(Kind::limit,
+       fmt::format("a vector function ran more than {} register instructions", VectorFunction::kMaxOps),
+       "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
+}
 
-Spares& spares() {
-  static auto* const instance = new Spares;
-  return *instance;
+[[noreturn, gnu::cold, gnu::noinline]] void stop_outside(const Definition& definition) {
+  stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
+       "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
 }
 
 VectorFunction& recording(const Definition& definition, DType type) {
   Issuer& core = issuer();
   if (!definition.types(core.state.arch).contains(type)) require_supported(definition, core.state.arch, type);
-  if (core.recording == nullptr) {
-    stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
-         "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
-  }
+  if (core.recording == nullptr) stop_outside(definition);
   return *core.recording;
 }
 
 }  // namespace
 
-VectorFunction::VectorFunction() : Instruction(kFunction, DType::none) {
+// The frame is made odd, so that no variable is at distance 0, which stands for none.
+VectorFunction::VectorFunction()
+    : Instruction(kFunction, DType::none),
+      frame_(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) | 1) {
   static std::uint64_t functions = 0;
   serial_ = ++functions << 32;
-  if (auto& lists = spares().lists; !lists.empty()) {
-    std::tie(ops_, last_use_) = std::move(lists.back());
-    lists.pop_back();
-  }
-  ops_.clear();
-  ops_.reserve(spares().last_size);
-  last_use_.assign(1, UINT32_MAX);
 }
 
-VectorFunction::~VectorFunction() {
-  if (ops_.capacity() <= Spares::kLargest) spares().lists.emplace_back(std::move(ops_), std::move(last_use_));
-}
+VectorFunction::~VectorFunction() = default;
 
 const VectorFunction* VectorFunction::from(const Instruction* instruction) {
   const bool is_function = instruction != nullptr && &instruction->definition() == &kFunction;
@@ -81,13 +72,8 @@ const VectorFunction* VectorFunction::from(const Instruction* instruction) {
 }
 
 RegisterOp& VectorFunction::append(const Definition& definition, const void* caller) {
-  if (ops_.size() == kMaxOps) {
-    stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", kMaxOps),
-         "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
-  }
-  const auto number = static_cast<std::uint32_t>(ops_.size());
-  for (int result = 0; result < kMaxResults; ++result) last_use_.push_back(number);
-  RegisterOp& op = ops_.emplace_back();
+  if (ops().size() == kMaxOps) stop_too_long();
+  RegisterOp& op = program_->ops.emplace_back(blank_op);
   op.definition = &definition;
   op.caller = caller;
   return op;
@@ -115,26 +101,40 @@ bool VectorFunction::may_reload() const {
 }
 
 void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void* caller) {
-  const auto next = static_cast<std::uint32_t>(ops_.size());
+  const auto next = static_cast<std::uint32_t>(ops().size());
   // Trips that record nothing leave no marks, so an endless scalar loop cannot fill memory.
-  if (kind == LoopMark::Kind::trip && marks_.back().kind == kind && marks_.back().op == next) return;
-  if (marks_.size() == kMaxOps)
+  if (kind == LoopMark::Kind::trip && program_->marks.back().kind == kind &&
+      program_->marks.back().op == next)
+    return;
+  if (program_->marks.size() == kMaxOps)
     stop(Kind::limit, fmt::format("a vector function ran more than {} loop trips", kMaxOps));
-  marks_.push_back({kind, next, unroll, caller});
+  program_->marks.push_back({kind, next, unroll, caller});
 }
 
 void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
                                const void* caller) {
   if (!started_) started_ = std::make_unique<VfExecution>();
   started_->run(*this, memory, false);
-  memory.touch(mode, offset, bytes, static_cast<std::uint32_t>(ops_.size()));
+  memory.touch(mode, offset, bytes, static_cast<std::uint32_t>(ops().size()));
   append(mode == Mode::read ? kScalarLoad : kScalarStore, caller).address = offset;
   bound(mode, {offset, offset + bytes});
   touched_.insert(touched_.end(), memory.touched.begin(), memory.touched.end());
 }
 
+void VectorFunction::find_last_uses() {
+  std::vector<std::uint32_t>& last_use = program_->last_use;
+  last_use.resize(ops().size() * kMaxResults + 1);
+  for (std::uint32_t number = 0; number < ops().size(); ++number) {
+    for (const std::uint32_t source : ops()[number].sources) last_use[source] = number;
+    for (int result = 0; result < kMaxResults; ++result) last_use[value_of(number, result)] = number;
+  }
+  last_use[0] = UINT32_MAX;
+}
+
 void VectorFunction::seal() {
-  spares().last_size = std::min(ops_.size(), Spares::kLargest);
+  // The timing of the others depends on more than their instructions.
+  if (!indexed_ && !interrupted()) share(program_);
+  if (program_->last_use.empty()) find_last_uses();
   for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
   for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
 }
@@ -151,29 +151,29 @@ void VectorFunction::refine(std::vector<Touch> touched) {
   Instruction::refine(touched_);
 }
 
-[[gnu::flatten]] Recorder::Recorder(const Definition& definition, DType type, RegisterKernel kernel,
-                                    const void* caller)
-    : function_(recording(definition, type)),
-      op_(function_.append(definition, caller)),
-      last_use_(function_.last_use_.data()),
-      serial_(function_.serial_),
-      number_(static_cast<std::uint32_t>(function_.ops_.size() - 1)),
-      first_result_(VectorFunction::value_of(number_, 0)) {
-  op_.kernel = kernel;
-  op_.type = type;
+[[gnu::flatten]] Recorder::Appended Recorder::append(const Definition& definition, DType type,
+                                                     RegisterKernel kernel, const void* caller) {
+  VectorFunction& function = recording(definition, type);
+  const auto number = static_cast<std::uint32_t>(function.ops().size());
+  RegisterOp& op = function.append(definition, caller);
+  op.kernel = kernel;
+  op.type = type;
+  return {op, function.serial_ + VectorFunction::value_of(number, 0)};
 }
 
 Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment,
                        const Register& variable) {
+  VectorFunction& function = *issuer().recording;
   const Mode mode = op_.definition->unit == Unit::vf_store ? Mode::write : Mode::read;
   op_.address = ub_offset(pointer, op_.definition->api);
   op_.ub_bytes = static_cast<std::uint16_t>(std::min<std::uint32_t>(bytes, UINT16_MAX));
-  op_.variable = &variable;
-  function_.indexed_ |= is_indexed(op_);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared
+  op_.variable = reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&variable) - function.frame_);
+  function.indexed_ |= is_indexed(op_);
   // Only the start is checked here: which lanes are active shows when the instruction executes.
   check_ub({op_.definition->api, "a vector", mode}, UbRef::at(op_.address), {op_.address, op_.address},
            alignment);
-  function_.bound(mode, {op_.address, std::uint64_t{op_.address} + bytes});
+  function.bound(mode, {op_.address, std::uint64_t{op_.address} + bytes});
   return *this;
 }
 

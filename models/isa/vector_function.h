@@ -7,18 +7,9 @@
 #include <vector>
 
 #include "models/isa/instruction.h"
-#include "models/isa/register_op.h"
+#include "models/isa/vf_program.h"
 
 namespace ascsim::isa {
-
-/// Stands before the instruction numbered `op`.
-struct LoopMark {
-  enum class Kind : std::uint8_t { begin, trip, end };
-  Kind kind = Kind::begin;
-  std::uint32_t op = 0;
-  std::uint32_t unroll = 1;
-  const void* caller = nullptr;  // of a `begin`: a return address on the loop's line
-};
 
 class VfExecution;
 
@@ -38,12 +29,16 @@ class VectorFunction final : public Instruction {
   }
   static constexpr std::uint32_t producer_of(std::uint32_t value) { return (value - 1) / kMaxResults; }
 
-  const std::vector<RegisterOp>& ops() const { return ops_; }
-  std::vector<RegisterOp>& ops() { return ops_; }
-  const std::vector<LoopMark>& marks() const { return marks_; }
-  std::vector<LoopMark>& marks() { return marks_; }
+  const std::vector<RegisterOp>& ops() const { return program_->ops; }
+  const std::vector<LoopMark>& marks() const { return program_->marks; }
+  /// Other functions may have the same one, until `unshare_program`.
+  VfProgram& program() const { return *program_; }
+  void unshare_program() { unshare(program_); }
+  /// The time that its instructions count from, if its step began at `start`.
+  Cycles launched(Cycles start) const { return start - head_start_; }
+  void set_head_start(std::uint32_t cycles) { head_start_ = cycles; }
   /// The last instruction that reads `value`; its producer if none does.
-  std::uint32_t last_use(std::uint32_t value) const { return last_use_[value]; }
+  std::uint32_t last_use(std::uint32_t value) const { return program_->last_use[value]; }
   /// Every UB access in program order, once the function has executed.
   const std::vector<Touch>& touched() const { return touched_; }
   /// Whether scalar code inside it made it execute in parts.
@@ -69,12 +64,13 @@ class VectorFunction final : public Instruction {
 
   friend void record_barrier(MemClass, MemClass, const void*);
 
+  void find_last_uses();
   void bound(Mode mode, Range bytes);
   RegisterOp& append(const Definition& definition, const void* caller);
 
-  std::vector<RegisterOp> ops_;
-  std::vector<std::uint32_t> last_use_;
-  std::vector<LoopMark> marks_;
+  std::shared_ptr<VfProgram> program_ = std::make_shared<VfProgram>();
+  std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
+  std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
   std::uint64_t serial_;       // in the high half of a Register, to tell values of earlier VFs from ours

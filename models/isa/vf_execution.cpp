@@ -21,38 +21,49 @@ std::uint8_t* VfExecution::take_slot() {
   return slot;
 }
 
-void VfExecution::release(std::uint32_t value) {
-  if (slot_of_[value] == never_written_.bytes) return;
-  free_.push_back(slot_of_[value]);
-  slot_of_[value] = never_written_.bytes;
+void VfExecution::assign_slots(VfProgram& program, bool complete) {
+  std::vector<std::uint8_t*>& slots = program.slots;
+  slots.resize(program.ops.size() * kMaxResults + 1, never_written_.bytes);
+  for (std::uint32_t number = next_; number < program.ops.size(); ++number) {
+    const RegisterOp& op = program.ops[number];
+    if (op.kernel == nullptr) continue;
+    const std::uint32_t first_result = VectorFunction::value_of(number, 0);
+    for (int i = 0; i < op.result_count; ++i) slots[first_result + i] = take_slot();
+    if (!complete) continue;
+    const auto release = [&](std::uint32_t value) {
+      if (program.last_use[value] == number && slots[value] != never_written_.bytes)
+        free_.push_back(slots[value]);
+    };
+    for (const std::uint32_t* source = op.sources; source != op.sources + op.source_count; ++source) {
+      if (std::find(op.sources, source, *source) == source) release(*source);
+    }
+    for (int i = 0; i < op.result_count; ++i) release(first_result + i);
+  }
 }
 
-[[gnu::flatten]] void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
-  const std::vector<RegisterOp>& ops = function.ops();
+void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
+  VfProgram& program = function.program();
+  if (program.slots.size() <= program.ops.size() * kMaxResults) assign_slots(program, complete);
   memory_ = &memory;
   may_reload_ = function.may_reload();
   std::memset(never_written_.bytes, memory.undefined_byte, kVectorBytes);
-  slot_of_.resize(std::max(slot_of_.size(), ops.size() * kMaxResults + 1));
-  slot_of_[0] = never_written_.bytes;
 
   Operands operands{{}, {}, *this};
-  for (; next_ < ops.size(); ++next_) {
-    const RegisterOp& op = ops[next_];
-    if (op.kernel == nullptr) continue;
-    op_ = &op;
-    const std::uint32_t first_result = VectorFunction::value_of(next_, 0);
-    for (int i = 0; i < op.source_count; ++i) operands.source[i] = slot_of_[op.sources[i]];
-    for (int i = 0; i < op.result_count; ++i) operands.result[i] = slot_of_[first_result + i] = take_slot();
-    op.kernel(op, operands);
-    if (!memory.fault.empty() && memory.fault_caller == nullptr) memory.fault_caller = op.caller;
-    if (!complete) continue;
-    for (int i = 0; i < op.source_count; ++i) {
-      if (function.last_use(op.sources[i]) == next_) release(op.sources[i]);
-    }
-    for (int i = 0; i < op.result_count; ++i) {
-      if (function.last_use(first_result + i) == next_) release(first_result + i);
-    }
+  std::uint8_t* const* const slots = program.slots.data();
+  const auto count = static_cast<std::uint32_t>(program.ops.size());
+  const RegisterOp* op = program.ops.data() + next_;
+  for (std::uint32_t number = next_; number < count; ++number, ++op) {
+    if (op->kernel == nullptr) continue;
+    op_ = op;
+    next_ = number;
+    // Unused operands too, which is quicker than counting.
+#pragma GCC unroll 6
+    for (int i = 0; i < kMaxSources; ++i) operands.source[i] = slots[op->sources[i]];
+    for (int i = 0; i < kMaxResults; ++i) operands.result[i] = slots[VectorFunction::value_of(number, i)];
+    op->kernel(*op, operands);
+    if (!memory.fault.empty() && memory.fault_caller == nullptr) memory.fault_caller = op->caller;
   }
+  next_ = count;
 }
 
 void VfExecution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {

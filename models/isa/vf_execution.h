@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/isa/region.h"
-#include "models/isa/register_op.h"
+#include "models/isa/vf_program.h"
 
 namespace ascsim::isa {
 
@@ -36,12 +36,11 @@ class VfExecution final : private VfPorts {
   Memory& memory() override { return *memory_; }
 
   std::uint8_t* take_slot();
-  void release(std::uint32_t value);
+  void assign_slots(VfProgram& program, bool complete);
 
   Slot never_written_{};
   std::deque<Slot> slots_;
   std::vector<std::uint8_t*> free_;
-  std::vector<std::uint8_t*> slot_of_;  // by value number
 
   Memory* memory_ = nullptr;
   const RegisterOp* op_ = nullptr;

@@ -205,10 +205,11 @@ void check_vf(Place place, const Step& step, const VectorFunction& function, Rac
   const std::vector<Conflict> conflicts = conflicts_of(function.touched());
   VfOrder order(ops, conflicts);
 
+  const Cycles launched = function.launched(step.start);
   const auto party = [&](const Touch& touch) {
     const RegisterOp& op = ops[touch.op];
     return Party{{site_within(step.site, op.caller), place.block, Pipe::v, touch.mode, bytes_of(touch),
-                  step.start + op.start, step.start + op.end, isa::access_class(op), op.definition->api},
+                  launched + op.start, launched + op.end, isa::access_class(op), op.definition->api},
                  step.index,
                  {},
                  touch.op};

@@ -1,0 +1,43 @@
+// The instructions that a VF's body recorded.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "models/isa/register_op.h"
+
+namespace ascsim::isa {
+
+/// Stands before the instruction numbered `op`.
+struct LoopMark {
+  enum class Kind : std::uint8_t { begin, trip, end };
+  Kind kind = Kind::begin;
+  std::uint32_t op = 0;
+  std::uint32_t unroll = 1;
+  const void* caller = nullptr;  // of a `begin`: a return address on the loop's line
+
+  bool operator==(const LoopMark&) const = default;
+};
+
+/// A kernel records the same instructions for tile after tile, on core after core. Such functions share one
+/// program, which then stays in the host's cache and is timed only once.
+struct VfProgram {
+  VfProgram();
+  ~VfProgram();
+  VfProgram(const VfProgram&) = delete;
+  VfProgram& operator=(const VfProgram&) = delete;
+
+  const std::uint64_t id;  // no other program has had it
+  std::vector<RegisterOp> ops;
+  std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
+  std::vector<LoopMark> marks;
+  std::vector<std::uint8_t*> slots;  // by value number: where execution keeps it
+};
+
+/// Replaces a finished program with an equal one from the last few, if there is one.
+void share(std::shared_ptr<VfProgram>& program);
+/// Replaces it with a copy that nothing else uses.
+void unshare(std::shared_ptr<VfProgram>& program);
+
+}  // namespace ascsim::isa
