@@ -27,7 +27,9 @@ Stamp covered(const Accessor& accessor, const Clock& clock, const GmAuthor& auth
 
 void GmRaces::begin_launch() {
   history_.clear();
+  for (const auto& [line, dirty] : dirty_) --dirty_count(line);
   dirty_.clear();
+  for (Core& core : cores_) core.recent = {};
 }
 
 void GmRaces::end_launch() {
@@ -112,35 +114,63 @@ void GmRaces::direct(const Accessor& accessor, const Region& region, Mode mode) 
   });
 }
 
+std::uint16_t& GmRaces::dirty_count(std::uint64_t line) {
+  constexpr std::uint64_t kTogether = 32;  // neighbouring lines have neighbouring counts
+  constexpr int kGroupBits = 14;
+  if (dirty_counts_.empty()) dirty_counts_.resize(kTogether << kGroupBits);
+  const std::uint64_t group = line / kTogether * 0x9E37'79B9'7F4A'7C15 >> (64 - kGroupBits);
+  return dirty_counts_[group * kTogether + line % kTogether];
+}
+
+std::multimap<std::uint64_t, GmRaces::Dirty>::iterator GmRaces::find_dirty(std::uint64_t line,
+                                                                           std::uint32_t block) {
+  if (dirty_.empty() || dirty_count(line) == 0) return dirty_.end();
+  const auto [first, last] = dirty_.equal_range(line);
+  const auto own = std::find_if(first, last, [&](const auto& entry) { return entry.second.block == block; });
+  return own == last ? dirty_.end() : own;
+}
+
+GmRaces::HeldLine& GmRaces::hold(const Accessor& accessor, std::uint64_t line) {
+  Core& core = cores_[accessor.place.core];
+  for (HeldLine& held : core.recent) {
+    if (held.line == line && held.when_loaded != nullptr) return held;
+  }
+  const auto own = find_dirty(line, accessor.place.block);
+  return core.recent[core.next_recent++ % core.recent.size()] = {
+             line, &core.lines.try_emplace(line, accessor.clock).first->second,
+             own == dirty_.end() ? nullptr : &own->second};
+}
+
 void GmRaces::cached(const Accessor& accessor, Range bytes, Mode mode) {
   const RaceEnd& end = accessor.party.end;
-  Lines& lines = cores_[accessor.place.core];
-  if (lines.size() >= kMaxLines) clean(accessor.place, std::nullopt, accessor.party.stamp);
+  if (cores_[accessor.place.core].lines.size() >= kMaxLines)
+    clean(accessor.place, std::nullopt, accessor.party.stamp);
   reported_.clear();
+  bool dirty_elsewhere = false;
   for (std::uint64_t line = bytes.begin / kCacheLineBytes; line_bytes(line).begin < bytes.end; ++line) {
-    const Clock& when_loaded = lines.try_emplace(line, accessor.clock).first->second;
+    HeldLine& held = hold(accessor, line);
+    dirty_elsewhere |= !dirty_.empty() && dirty_count(line) > (held.dirty != nullptr ? 1 : 0);
     const Range part = shared_part(bytes, line_bytes(line));
     if (mode == Mode::read) {
-      check_history(accessor, when_loaded, part, GmUse::read, mode);
+      check_history(accessor, *held.when_loaded, part, GmUse::read, mode);
       continue;
     }
     check_history(accessor, accessor.clock, part, GmUse::write, mode);
-    check_history(accessor, when_loaded, line_bytes(line), GmUse::write_back, mode);
-    const auto [first, last] = dirty_.equal_range(line);
-    auto own = std::find_if(first, last, [&](const auto& entry) { return entry.second.block == end.block; });
-    if (own == last) own = dirty_.emplace(line, Dirty{end.block, end.site, 0});
-    own->second.bytes |= bits_in(line, part);
+    check_history(accessor, *held.when_loaded, line_bytes(line), GmUse::write_back, mode);
+    if (held.dirty == nullptr) {
+      held.dirty = &dirty_.emplace(line, Dirty{end.block, end.site, 0})->second;
+      ++dirty_count(line);
+    }
+    held.dirty->bytes |= bits_in(line, part);
   }
-  if (!dirty_.empty()) check_dirty(accessor, bytes, mode, true);
+  if (dirty_elsewhere) check_dirty(accessor, bytes, mode, true);
   history_.add({end.block, end.site, Pipe::s, mode == Mode::read ? GmUse::read : GmUse::write}, bytes,
                accessor.party.stamp);
 }
 
 void GmRaces::write_back(Place place, std::uint64_t line, Stamp stamp) {
-  const auto [first, last] = dirty_.equal_range(line);
-  const auto own =
-      std::find_if(first, last, [&](const auto& entry) { return entry.second.block == place.block; });
-  if (own == last) return;
+  const auto own = find_dirty(line, place.block);
+  if (own == dirty_.end()) return;
   const Site site = own->second.site;
   history_.add({place.block, site, Pipe::s, GmUse::write_back}, line_bytes(line), stamp);
   // Only now do the changed bytes reach GM.
@@ -152,10 +182,12 @@ void GmRaces::write_back(Place place, std::uint64_t line, Stamp stamp) {
     bits &= ~bits_in(line, run);
   }
   dirty_.erase(own);
+  --dirty_count(line);
 }
 
 void GmRaces::clean(Place place, std::optional<std::uint64_t> offset, Stamp stamp) {
-  Lines& lines = cores_[place.core];
+  Lines& lines = cores_[place.core].lines;
+  cores_[place.core].recent = {};
   const auto [first, last] =
       offset ? lines.equal_range(*offset / kCacheLineBytes) : std::pair(lines.begin(), lines.end());
   for (auto line = first; line != last && !dirty_.empty(); ++line) write_back(place, line->first, stamp);

@@ -1,6 +1,7 @@
 // Races on GM: between cores, between the pipes of one, and through the scalar units' data caches.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -47,6 +48,23 @@ class GmRaces {
 
   using Lines = std::map<std::uint64_t, Clock>;  // what was known when each was loaded
 
+  /// A line that the core has, with its own entry in `dirty_` if there is one.
+  struct HeldLine {
+    std::uint64_t line = 0;
+    const Clock* when_loaded = nullptr;
+    Dirty* dirty = nullptr;
+  };
+
+  struct Core {
+    Lines lines;
+    std::array<HeldLine, 4> recent;  // saves a scalar loop most of its searches
+    std::uint32_t next_recent = 0;
+  };
+
+  HeldLine& hold(const Accessor& accessor, std::uint64_t line);
+  /// No fewer than the entries that `dirty_` has for the line. Lines share these counts.
+  std::uint16_t& dirty_count(std::uint64_t line);
+  std::multimap<std::uint64_t, Dirty>::iterator find_dirty(std::uint64_t line, std::uint32_t block);
   void check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode);
   void check_dirty(const Accessor& accessor, Range bytes, Mode mode, bool through_own_cache);
   void write_back(Place place, std::uint64_t line, Stamp stamp);
@@ -57,9 +75,10 @@ class GmRaces {
   const Polling& polling_;
   std::map<std::pair<Site, Site>, Doubt> doubts_;
   GmHistory history_;
-  std::vector<Lines> cores_;
+  std::vector<Core> cores_;
   std::multimap<std::uint64_t, Dirty> dirty_;  // by line
-  std::vector<Site> reported_;                 // for the access in progress
+  std::vector<std::uint16_t> dirty_counts_;
+  std::vector<Site> reported_;  // for the access in progress
 };
 
 }  // namespace ascsim::check
