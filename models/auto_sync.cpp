@@ -23,6 +23,8 @@ Region as_seen(const isa::Access& access) {
 bool AutoSync::must_wait(Pipe pipe, Pipe earlier, const isa::Access& access, std::uint64_t ignored) const {
   const Logs& logs = logs_[earlier][static_cast<int>(access.space)];
   const std::uint64_t covered = std::max({ignored, clocks_[pipe][earlier], clocks_[Pipe::s][earlier]});
+  const Range hull = access.region.hull();
+  if (!logs.writes.may_conflict(hull, covered) && !logs.reads.may_conflict(hull, covered)) return false;
   bool found = false;
   const auto stop_at_first = [&](const Entry& /*entry*/, Range /*common*/) { return !(found = true); };
   logs.writes.for_each_conflict(access.region, covered, stop_at_first);
@@ -38,11 +40,11 @@ void AutoSync::record(Pipe pipe, const isa::Access& access, std::uint64_t stamp)
   if (pipe == Pipe::s) {
     log.add_or_extend(entry, [](const Entry& /*known*/) { return true; });
   } else {
-    log.add(entry);
+    log.add_or_renew(entry);
   }
 }
 
-AutoSync::Clock AutoSync::release(Pipe pipe, std::uint64_t stamp) const {
+inline AutoSync::Clock AutoSync::release(Pipe pipe, std::uint64_t stamp) const {
   Clock clock = clocks_[pipe];
   join(clock, clocks_[Pipe::s]);
   clock[pipe] = stamp;

@@ -1,6 +1,7 @@
 #include "models/pipe_unit.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace ascsim {
@@ -19,7 +20,11 @@ bool raises(SyncKind kind) {
 }  // namespace
 
 PipeUnit::PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core)
-    : sc_module(name), core_(core), queue_(core.context.spec.scalar.queue_depth) {
+    : sc_module(name),
+      core_(core),
+      depth_(core.context.spec.scalar.queue_depth),
+      mask_(std::bit_ceil(depth_) - 1),
+      queue_(mask_ + 1) {
   SC_METHOD(advance);
   sensitive << wake_;
   dont_initialize();
@@ -36,7 +41,7 @@ void PipeUnit::push(Step&& step) {
   if (!behind_another) advance();
 }
 
-void PipeUnit::advance() {
+[[gnu::flatten]] void PipeUnit::advance() {
   if (std::exchange(advancing_, true)) {
     woken_meanwhile_ = true;
     return;
@@ -76,7 +81,7 @@ bool PipeUnit::start_next(Cycles now) {
   return true;
 }
 
-bool PipeUnit::start_instruction(Step& step, Cycles time, Cycles now) {
+[[gnu::noinline]] bool PipeUnit::start_instruction(Step& step, Cycles time, Cycles now) {
   if (time > now + kLookahead) {
     wake_at(time, now);
     return false;

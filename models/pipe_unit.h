@@ -27,10 +27,10 @@ class PipeUnit : public sc_core::sc_module {
   PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core);
 
   void begin_block(Cycles time);
-  bool full() const { return pushed_ - retired_ == queue_.size(); }
+  bool full() const { return pushed_ - retired_ == depth_; }
   bool empty() const { return pushed_ == retired_; }
   /// When the slot for the next step became free. Only if not `full`.
-  Cycles room_since() const { return at(pushed_).end; }
+  Cycles room_since() const { return at(pushed_ - depth_).end; }
   /// When the steps that have started will have ended.
   Cycles drained_at() const { return drained_at_; }
   /// The step that cannot start, if there is one.
@@ -58,13 +58,15 @@ class PipeUnit : public sc_core::sc_module {
   const CoreParts core_;
 
  private:
-  Step& at(std::uint64_t number) { return queue_[number % queue_.size()]; }
-  const Step& at(std::uint64_t number) const { return queue_[number % queue_.size()]; }
+  Step& at(std::uint64_t number) { return queue_[number & mask_]; }
+  const Step& at(std::uint64_t number) const { return queue_[number & mask_]; }
   bool start_next(Cycles now);
   bool start_instruction(Step& step, Cycles time, Cycles now);
   bool retire_next(Cycles now);
   void wake_at(Cycles time, Cycles now);
 
+  const std::uint64_t depth_;
+  const std::uint64_t mask_;  // the ring's size is a power of two
   std::vector<Step> queue_;
   std::uint64_t pushed_ = 0;
   std::uint64_t started_ = 0;

@@ -48,13 +48,13 @@ ScalarUnit::ScalarUnit(const sc_core::sc_module_name& name, const CoreParts& cor
       blocks_(blocks) {
   SC_THREAD(run);
   set_stack_size(kStackBytes);
-  sensitive << start_;
+  sensitive << resume_;
   dont_initialize();
 }
 
 void ScalarUnit::start(std::uint32_t block) {
   place_.block = block;
-  start_.notify(sc_core::SC_ZERO_TIME);
+  resume_.notify(sc_core::SC_ZERO_TIME);
 }
 
 void ScalarUnit::run() {
@@ -102,11 +102,11 @@ void ScalarUnit::run() {
   context.observer.on_block_end(place_, scalar_end, time_);
 }
 
-void ScalarUnit::suspend_until(const sc_core::sc_event& event) {
+void ScalarUnit::suspend(const sc_core::sc_event* event) {
   block_locals_.suspend();
   running = nullptr;
   set_stack_base(nullptr);
-  wait(event);
+  event != nullptr ? wait(*event) : wait();
   set_stack_base(stack_base_);
   running = this;
   block_locals_.resume(state);
@@ -116,25 +116,25 @@ template <class Ready>
 void ScalarUnit::block_until(Ready&& ready) {
   while (!ready()) {
     asleep_ = true;
-    suspend_until(wake_);
+    suspend();
     time_ = std::max(time_, core_.context.now());
   }
 }
 
 void ScalarUnit::wake() {
-  if (std::exchange(asleep_, false)) wake_.notify();
+  if (std::exchange(asleep_, false)) resume_.notify();
 }
 
 void ScalarUnit::catch_up() {
   const Cycles now = core_.context.now();
   if (time_ <= now) return;
-  alarm_.notify(sc_core::sc_time::from_value(time_ - now));
-  suspend_until(alarm_);
+  resume_.notify(sc_core::sc_time::from_value(time_ - now));
+  suspend();
 }
 
 void ScalarUnit::abandon() {
   sc_core::sc_pause();
-  for (;;) suspend_until(start_);
+  for (;;) suspend();
 }
 
 void ScalarUnit::spend(Cycles cycles) {
@@ -153,7 +153,7 @@ Cycles ScalarUnit::drain() {
   return std::max(drained, time_);
 }
 
-Step ScalarUnit::make_step(Site site, Origin origin) {
+inline Step ScalarUnit::make_step(Site site, Origin origin) {
   Step step;
   step.origin = origin == Origin::user && library_call != nullptr ? Origin::library : origin;
   step.site = last_site_ = site;
@@ -162,10 +162,10 @@ Step ScalarUnit::make_step(Site site, Origin origin) {
   return step;
 }
 
-void ScalarUnit::send(Step step) {
+inline void ScalarUnit::send(Step&& step) {
   PipeUnit& pipe = *pipes_[step.pipe];
   const Cycles ready = time_;
-  const bool is_function = isa::VectorFunction::from(step.instruction.get()) != nullptr;
+  const bool is_function = step.instruction && isa::VectorFunction::from(step.instruction.get()) != nullptr;
   waiting_.step = &step;
   block_until([&] {
     return !pipe.full() && !(is_function && vector_.functions == core_.context.spec.vf.queued_functions);
@@ -339,7 +339,7 @@ void ScalarUnit::await_gm(const std::function<bool()>& ready, const char* what) 
   catch_up();
   const Cycles start = time_;
   waiting_ = {nullptr, what, current_site()};
-  while (!ready()) suspend_until(gm_.written);
+  while (!ready()) suspend(&gm_.written);
   time_ = std::max(time_, core_.context.now());
   core_.context.observer.on_gm_wait(place_, what, waiting_.gm_site, start, time_);
   waiting_ = {};

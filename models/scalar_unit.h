@@ -65,13 +65,14 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
  private:
   void run();
   void run_block();
-  void suspend_until(const sc_core::sc_event& event);
+  /// Until `resume_`, or else until `event`.
+  void suspend(const sc_core::sc_event* event = nullptr);
   template <class Ready>
   void block_until(Ready&& ready);
   void catch_up();
 
   Step make_step(Site site, Origin origin);
-  void send(Step step);
+  void send(Step&& step);
   void send(const isa::Sync& sync, Site site, Origin origin);
   void send(std::unique_ptr<isa::Instruction> instruction, Site site);
   void execute_here(Step& step);
@@ -105,9 +106,7 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   bool in_block_ = false;
   bool asleep_ = false;
   Waiting waiting_;
-  sc_core::sc_event start_;
-  sc_core::sc_event wake_;
-  sc_core::sc_event alarm_;
+  sc_core::sc_event resume_;
 };
 
 }  // namespace ascsim

@@ -9,10 +9,7 @@ namespace {
 using isa::SyncKind;
 
 std::optional<SyncUnit::Signal> lower(SyncUnit::Flag& flag) {
-  if (flag.raised.empty()) return std::nullopt;
-  const SyncUnit::Signal signal = flag.raised.front();
-  flag.raised.erase(flag.raised.begin());
-  return signal;
+  return flag.raised.empty() ? std::nullopt : std::optional(flag.raised.take());
 }
 
 }  // namespace
@@ -90,7 +87,7 @@ void SyncUnit::admit(Step& step) {
 void SyncUnit::raise(const Step& step) {
   const Signal signal{step.end + context_.spec.scalar.flag_cycles + context_.jitter.delay(16), step.index};
   if (step.sync.kind == SyncKind::set_flag) {
-    flags_[flag_index(step.sync)].raised.push_back(signal);
+    flags_[flag_index(step.sync)].raised.push(signal);
     wake_(step.sync.to());
   } else if (step.sync.kind == SyncKind::unlock) {
     mutexes_[step.sync.id].unlocked = step.ticket;
@@ -111,7 +108,7 @@ std::optional<SyncUnit::Signal> SyncUnit::take(const Step& step) {
 
 void SyncUnit::release_cross_core(std::uint32_t block, int id, Cycles time) {
   if (block != place_.block) return;  // that block has ended
-  cross_flags_[id].raised.push_back({time, 0});
+  cross_flags_[id].raised.push({time, 0});
   for (const Pipe pipe : kPipes) wake_(pipe);
 }
 

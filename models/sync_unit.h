@@ -3,12 +3,12 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <systemc>
 #include <vector>
 
+#include "models/isa/fifo.h"
 #include "models/isa/flags.h"
 #include "models/run_context.h"
 
@@ -52,11 +52,11 @@ class SyncUnit : public sc_core::sc_module {
     std::uint64_t index = 0;
   };
 
-  struct Flag {
+  struct alignas(64) Flag {
     std::uint64_t sets = 0;  // as issued
     std::uint64_t waits = 0;
     Site last_set = 0;
-    std::vector<Signal> raised;
+    isa::Fifo<Signal> raised;
   };
 
   SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place,

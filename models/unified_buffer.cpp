@@ -48,12 +48,21 @@ UnifiedBuffer::Bytes UnifiedBuffer::copy_of(Space space, Range range) const {
   return {place, {place, place + range.size()}};
 }
 
+void UnifiedBuffer::start(const Step& step) {
+  InFlight& flight = in_flight_.emplace_back(InFlight{&step, {{UINT64_MAX, 0}, {UINT64_MAX, 0}}, {}});
+  for (const isa::Access& access : step.instruction->footprint()) {
+    if (access.mode != Mode::read) continue;
+    Range& reads = flight.reads[static_cast<int>(access.space)];
+    reads = {std::min(reads.begin, access.region.offset), std::max(reads.end, access.region.hull().end)};
+  }
+}
+
 void UnifiedBuffer::before_write(Space space, const Region& region) {
-  if (space == Space::ub) written_end_ = std::max(written_end_, region.hull().end);
-  if (in_flight_.empty()) return;
-  const Cycles now = context_.now();
+  const Range hull = region.hull();
+  if (space == Space::ub) written_end_ = std::max(written_end_, hull.end);
   for (InFlight& reader : in_flight_) {
-    if (reader.step->start >= now) continue;
+    if (!reader.reads[static_cast<int>(space)].overlaps(hull) || reader.step->start >= context_.now())
+      continue;
     const bool disturbed =
         std::ranges::any_of(reader.step->instruction->footprint(), [&](const isa::Access& read) {
           return read.mode == Mode::read && read.space == space && common_bytes(read.region, region);

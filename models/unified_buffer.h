@@ -25,7 +25,7 @@ class UnifiedBuffer : public sc_core::sc_module {
   isa::Memory memory() { return {data_, context_.spec.ub.bytes, &results_, kFreshByte}; }
 
   /// `step` must stay where it is until `complete`.
-  void start(const Step& step) { in_flight_.push_back({&step, {}}); }
+  void start(const Step& step);
   void complete(const Step& step);
   bool idle() const { return in_flight_.empty(); }
 
@@ -39,6 +39,7 @@ class UnifiedBuffer : public sc_core::sc_module {
   };
   struct InFlight {
     const Step* step;
+    Range reads[2];                  // the hull of its inputs, by Space
     std::vector<Bytes> overwritten;  // oldest first
   };
 

@@ -40,9 +40,12 @@ class PathForest {
   std::size_t size() const { return nodes_.size(); }
   bool crowded() const { return nodes_.size() > room_; }
 
-  void extend(PathEnd& end, Key key, Cycles until) {
+  [[gnu::always_inline]] void extend(PathEnd& end, Key key, Cycles until) {
     if (until <= end.time) return;
-    nodes_.push_back({until - end.time, end.node, key});
+    Node& node = nodes_.emplace_back();
+    node.cycles = until - end.time;
+    node.parent = end.node;
+    node.key = key;
     end.node = static_cast<std::uint32_t>(nodes_.size() - 1);
     end.time = until;
   }

@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <array>
+#include <bit>
 #include <span>
 #include <unordered_map>
 
@@ -11,6 +12,12 @@ extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, _etext
 
 namespace ascsim {
 namespace {
+
+constexpr std::uint64_t kNoFrames = 1;
+
+std::uint64_t mixed(std::uint64_t hash, const void* address) {
+  return (std::rotl(hash, 29) ^ reinterpret_cast<std::uintptr_t>(address)) * 0x9E3779B97F4A7C15ULL;
+}
 
 class Chain {
  public:
@@ -22,8 +29,7 @@ class Chain {
   bool full() const { return size_ == kMaxFrames; }
   void add(const void* address) {
     frames_[size_++] = address;
-    hash_ = (hash_ ^ reinterpret_cast<std::uintptr_t>(address)) * 0x9E3779B97F4A7C15ULL;
-    hash_ ^= hash_ >> 29;
+    hash_ = mixed(hash_, address);
   }
   std::uint64_t hash() const { return hash_; }
   std::span<const void* const> frames() const { return {frames_.data(), size_}; }
@@ -31,18 +37,22 @@ class Chain {
  private:
   std::array<const void*, kMaxFrames> frames_;
   std::size_t size_ = 0;
-  std::uint64_t hash_ = 1;
+  std::uint64_t hash_ = kNoFrames;
 };
 
-struct SiteTable {
-  struct Recent {
-    std::uint64_t hash = 0;
-    Site site = 0;
-  };
+struct Recent {
+  std::uint64_t hash = 0;
+  Site site = 0;
+};
 
+Recent& recent_for(std::uint64_t hash) {
+  static std::array<Recent, 1024> recent{};
+  return recent[hash >> 54];
+}
+
+struct SiteTable {
   std::vector<std::vector<const void*>> chains{1};
   std::unordered_map<std::uint64_t, Site> by_hash;
-  std::array<Recent, 1024> recent{};
 };
 
 SiteTable& table() {
@@ -52,7 +62,7 @@ SiteTable& table() {
 
 Site intern(const Chain& chain) {
   SiteTable& sites = table();
-  SiteTable::Recent& recent = sites.recent[chain.hash() % sites.recent.size()];
+  Recent& recent = recent_for(chain.hash());
   if (recent.hash == chain.hash()) return recent.site;
   const auto [entry, added] = sites.by_hash.try_emplace(chain.hash(), static_cast<Site>(sites.chains.size()));
   if (added) sites.chains.emplace_back(chain.frames().begin(), chain.frames().end());
@@ -67,6 +77,21 @@ struct FrameRecord {
 };
 
 const FrameRecord* stack_base = nullptr;
+
+template <class Visit>
+void for_each_frame(const FrameRecord* frame, Visit&& visit) {
+  const FrameRecord* const base = stack_base;
+  for (std::size_t left = kMaxFrames; frame < base && left > 0; --left, frame = frame->caller) {
+    visit(frame->return_address);
+    if (frame->caller <= frame) break;
+  }
+}
+
+[[gnu::noinline]] Site site_from(const FrameRecord* frame) {
+  Chain chain;
+  for_each_frame(frame, [&](const void* address) { chain.add(address); });
+  return intern(chain);
+}
 
 _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
   auto& chain = *static_cast<Chain*>(argument);
@@ -91,16 +116,15 @@ Site unwound_site() {
   return intern(chain);
 }
 
-Site current_site() {
+[[gnu::noinline]] Site current_site() {
   if (stack_base == nullptr) return unwound_site();
-  Chain chain;
   const auto* frame = static_cast<const FrameRecord*>(__builtin_frame_address(0));
-  while (frame < stack_base && !chain.full()) {
-    chain.add(frame->return_address);
-    if (frame->caller <= frame) break;
-    frame = frame->caller;
-  }
-  return intern(chain);
+  std::uint64_t hash = kNoFrames;
+  for_each_frame(frame, [&](const void* address) { hash = mixed(hash, address); });
+  const Recent& recent = recent_for(hash);
+  // Not returned directly: a tail call would give up the frame that it is to read.
+  const volatile Site site = recent.hash == hash ? recent.site : site_from(frame);
+  return site;
 }
 
 Site site_within(Site outer, const void* address) {

@@ -19,6 +19,18 @@ class AccessLog {
   void add(const Entry& entry) {
     if (entries_.size() >= compact_at_) compact();
     entries_.push_back(entry);
+    note(entry.region.hull(), entry.stamp);
+  }
+
+  /// For a log that is only asked whether there is a conflict: forgets an older access to the same bytes at
+  /// once.
+  void add_or_renew(const Entry& entry) {
+    const auto last = entries_.begin() + std::min<std::ptrdiff_t>(entries_.size(), 8);
+    const auto same = std::find_if(entries_.begin(), last,
+                                   [&](const Entry& known) { return known.region == entry.region; });
+    if (same == last || entries_.size() > kSmall) return add(entry);
+    *std::move(same + 1, entries_.end(), same) = entry;
+    newest_ = entry.stamp;
   }
 
   /// For scalar loops: grows one of the last few entries if `joins` accepts it and the bytes touch.
@@ -31,17 +43,22 @@ class AccessLog {
       if (bytes.begin > added.end || added.begin > bytes.end || !joins(*known)) continue;
       known->region.offset = std::min(bytes.begin, added.begin);
       known->region.bytes = std::max(bytes.end, added.end) - known->region.offset;
-      return;
+      return note(added, entry.stamp);
     }
     add(entry);
+  }
+
+  /// A quick first test, which looks at no entry.
+  bool may_conflict(Range hull, std::uint64_t covered) const {
+    return newest_ > covered && hull_.overlaps(hull);
   }
 
   /// Visits, newest first and while `visit` returns true, the entries after `covered` that share a byte
   /// with `region`.
   template <class Visit>
   void for_each_conflict(const Region& region, std::uint64_t covered, Visit&& visit) const {
-    if (entries_.empty() || entries_.back().stamp <= covered) return;
     const Range hull = region.hull();
+    if (!may_conflict(hull, covered)) return;
     for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->stamp > covered; ++entry) {
       if (entry->region.offset >= hull.end || entry->region.hull().end <= hull.begin) continue;
       const auto common = common_bytes(entry->region, region);
@@ -52,12 +69,20 @@ class AccessLog {
   void clear() {
     entries_.clear();
     compact_at_ = kSmall;
+    newest_ = 0;
+    hull_ = kNowhere;
   }
 
  private:
   static constexpr std::size_t kSmall = 24;
+  static constexpr Range kNowhere{UINT64_MAX, 0};
 
-  void compact() {
+  void note(Range bytes, std::uint64_t stamp) {
+    newest_ = stamp;
+    hull_ = {std::min(hull_.begin, bytes.begin), std::max(hull_.end, bytes.end)};
+  }
+
+  [[gnu::noinline]] void compact() {
     // Kernels reuse a few buffers, so look for equals directly until that stops being cheap.
     std::size_t kept = entries_.size();
     if (entries_.size() <= 4 * kSmall) {
@@ -81,6 +106,8 @@ class AccessLog {
     compact_at_ = std::max(kSmall, 2 * entries_.size());
   }
 
+  std::uint64_t newest_ = 0;
+  Range hull_ = kNowhere;  // of all entries
   std::vector<Entry> entries_;
   std::size_t compact_at_ = kSmall;
 };

@@ -1,61 +1,82 @@
 // A set of UB bytes, one bit each.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "models/isa/machine.h"
 #include "models/isa/region.h"
 
 namespace ascsim::check {
 
+class Bits {
+ public:
+  void fill(std::uint64_t count) { words_.assign(ceil_div(count, 64), ~0ULL); }
+  void set(std::uint64_t bit) { words_[bit / 64] |= 1ULL << bit % 64; }
+  void clear(std::uint64_t bit) { words_[bit / 64] &= ~(1ULL << bit % 64); }
+  std::uint64_t& word(std::uint64_t number) { return words_[number]; }
+  std::uint64_t word(std::uint64_t number) const { return words_[number]; }
+
+  /// The bits of a word that lie in `range`, which must reach it.
+  static std::uint64_t part(std::uint64_t number, Range range) {
+    const std::uint64_t head = range.begin > number * 64 ? ~0ULL << range.begin % 64 : ~0ULL;
+    return range.end < (number + 1) * 64 ? head & ~(~0ULL << range.end % 64) : head;
+  }
+
+  /// Visits the set bits of `range`, lowest first, while `visit` returns true.
+  template <class Visit>
+  void for_each_in(Range range, Visit&& visit) const {
+    for (std::uint64_t number = range.begin / 64; number * 64 < range.end; ++number) {
+      if (words_[number] == 0) continue;
+      for (std::uint64_t bits = words_[number] & part(number, range); bits != 0; bits &= bits - 1) {
+        if (!visit(number * 64 + std::countr_zero(bits))) return;
+      }
+    }
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+};
+
+/// The set is mostly empty where a kernel works, which a second level shows without a look at the first.
 class ByteSet {
  public:
   static constexpr std::uint64_t kWordBytes = 64;
 
-  void fill(std::uint64_t bytes) { words_.assign(bytes / kWordBytes, ~0ULL); }
-  bool contains(std::uint64_t byte) const {
-    return (words_[byte / kWordBytes] >> byte % kWordBytes & 1) != 0;
+  void fill(std::uint64_t bytes) {
+    bytes_.fill(bytes);
+    used_words_.fill(bytes / kWordBytes);
   }
-  void insert(std::uint64_t byte) { words_[byte / kWordBytes] |= 1ULL << byte % kWordBytes; }
-  std::uint64_t word_at(std::uint64_t byte) const { return words_[byte / kWordBytes]; }
+  void insert(std::uint64_t byte) {
+    bytes_.set(byte);
+    used_words_.set(byte / kWordBytes);
+  }
+  std::uint64_t word_at(std::uint64_t byte) const { return bytes_.word(byte / kWordBytes); }
 
   void erase(Range range) {
-    const Span span(range);
-    if (span.first == span.last) {
-      words_[span.first] &= ~(span.head & span.tail);
-      return;
-    }
-    words_[span.first] &= ~span.head;
-    std::fill(&words_[span.first + 1], &words_[span.last], 0);
-    words_[span.last] &= ~span.tail;
+    used_words_.for_each_in(words_of(range), [&](std::uint64_t number) {
+      if ((bytes_.word(number) &= ~Bits::part(number, range)) == 0) used_words_.clear(number);
+      return true;
+    });
   }
 
   std::optional<std::uint64_t> first_in(Range range) const {
-    const Span span(range);
-    std::uint64_t number = span.first;
-    std::uint64_t bits = words_[number] & span.head;
-    while (bits == 0 && number < span.last) bits = words_[++number];
-    if (number == span.last) bits &= span.tail;
-    return bits == 0 ? std::nullopt : std::optional(number * kWordBytes + std::countr_zero(bits));
+    std::optional<std::uint64_t> first;
+    used_words_.for_each_in(words_of(range), [&](std::uint64_t number) {
+      const std::uint64_t bits = bytes_.word(number) & Bits::part(number, range);
+      if (bits != 0) first = number * kWordBytes + std::countr_zero(bits);
+      return bits == 0;
+    });
+    return first;
   }
 
  private:
-  struct Span {
-    explicit Span(Range range)
-        : first(range.begin / kWordBytes),
-          last((range.end - 1) / kWordBytes),
-          head(~0ULL << range.begin % kWordBytes),
-          tail(~0ULL >> (kWordBytes - 1 - (range.end - 1) % kWordBytes)) {}
-    std::uint64_t first;
-    std::uint64_t last;
-    std::uint64_t head;
-    std::uint64_t tail;
-  };
+  static Range words_of(Range bytes) { return {bytes.begin / kWordBytes, ceil_div(bytes.end, kWordBytes)}; }
 
-  std::vector<std::uint64_t> words_;
+  Bits bytes_;
+  Bits used_words_;
 };
 
 }  // namespace ascsim::check

@@ -3,16 +3,6 @@
 #include <utility>
 
 namespace ascsim::check {
-namespace {
-
-template <class T>
-T take_front(std::vector<T>& queue) {
-  T front = std::move(queue.front());
-  queue.erase(queue.begin());
-  return front;
-}
-
-}  // namespace
 
 void Ordering::begin_launch(std::uint32_t blocks) {
   blocks_ = blocks;
@@ -25,14 +15,14 @@ void Ordering::begin_block(Place place) { cores_[place.core] = {}; }
 void Ordering::issue(Place place, const Step& step) {
   Core& core = cores_[place.core];
   if (step.pipe == Pipe::s || std::exchange(core.up_to_date[step.pipe], true)) return;
-  core.handovers[step.pipe].push_back({step.index, core.clocks[Pipe::s]});
+  core.handovers[step.pipe].push({step.index, core.clocks[Pipe::s]});
 }
 
 const Clock& Ordering::retire(Place place, const Step& step) {
   Core& core = cores_[place.core];
-  std::vector<Handover>& handovers = core.handovers[step.pipe];
+  isa::Fifo<Handover>& handovers = core.handovers[step.pipe];
   if (!handovers.empty() && handovers.front().index == step.index)
-    core.clocks[step.pipe].join(take_front(handovers).clock);
+    core.clocks[step.pipe].join(handovers.take().clock);
   if (!step.instruction) synchronise(place, step);
   return core.clocks[step.pipe];
 }
@@ -49,12 +39,12 @@ void Ordering::synchronise(Place place, const Step& step) {
     return copy;
   };
   switch (sync.kind) {
-    case SyncKind::set_flag: core.flags[flag_index(sync)].push_back(released()); return;
+    case SyncKind::set_flag: core.flags[flag_index(sync)].push(released()); return;
     case SyncKind::unlock: core.mutexes[sync.id] = released(); return;
     case SyncKind::cross_set: join_round(place, step, released()); return;
     case SyncKind::none: return;
-    case SyncKind::wait_flag: clock.join(take_front(core.flags[flag_index(sync)])); break;
-    case SyncKind::cross_wait: clock.acquire(take_front(core.rounds[sync.id])->stamps, place.block); break;
+    case SyncKind::wait_flag: clock.join(core.flags[flag_index(sync)].take()); break;
+    case SyncKind::cross_wait: clock.acquire(core.rounds[sync.id].take()->stamps, place.block); break;
     case SyncKind::barrier: clock.own[step.pipe] = step.index; break;
     case SyncKind::lock:
       if (sync.peer != sync.pipe) clock.join(core.mutexes[sync.id]);
@@ -75,7 +65,7 @@ void Ordering::join_round(Place place, const Step& set, const Clock& released) {
   std::shared_ptr<Round>& round = open_rounds_[key];
   if (!round) round = std::make_shared<Round>();
   join(round->stamps, released.published(place.block));
-  cores_[place.core].rounds[set.sync.id].push_back(round);
+  cores_[place.core].rounds[set.sync.id].push(round);
   if (++round->arrivals == group.size()) open_rounds_.erase(key);
 }
 

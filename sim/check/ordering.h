@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "models/events/observer.h"
+#include "models/isa/fifo.h"
 #include "models/isa/flags.h"
 #include "sim/check/clock.h"
 
@@ -43,11 +43,11 @@ class Ordering {
 
   struct Core {
     PerPipe<Clock> clocks;
-    PerPipe<std::vector<Handover>> handovers;
+    PerPipe<isa::Fifo<Handover>> handovers;
     PerPipe<bool> up_to_date;
-    isa::PerFlag<std::vector<Clock>> flags;
+    alignas(64) isa::PerFlag<isa::Fifo<Clock>> flags;
     std::array<Clock, isa::kMutexIds> mutexes;
-    std::array<std::vector<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
+    std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
   };
 
   void synchronise(Place place, const Step& step);

@@ -34,10 +34,12 @@ void UbRaces::check(const Accessor& accessor, const Region& region, Mode mode) {
     });
     for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
   };
+  const Range hull = region.hull();
   for (const Pipe pipe : kPipes) {
     const Logs& logs = cores_[accessor.place.core][pipe];
-    if (mode != Mode::read) search(pipe, Mode::read, logs.reads);
-    search(pipe, Mode::write, logs.writes);
+    const Stamp covered = accessor.covered(pipe);
+    if (mode != Mode::read && logs.reads.may_conflict(hull, covered)) search(pipe, Mode::read, logs.reads);
+    if (logs.writes.may_conflict(hull, covered)) search(pipe, Mode::write, logs.writes);
   }
 }
 
