@@ -33,10 +33,8 @@ void check_ub(const Accessor& who, UbRef place, Range bytes, std::uint32_t align
     stop(Kind::out_of_bounds, fmt::format("{}, a tensor that has no buffer", subject(who)),
          "take the tensor from a queue, a TBuf or an allocator first");
   }
-  // A buffer in the reserved part was reported when it was placed there.
-  const bool may_use_all = core.library_call != nullptr || (place.buffer_end > core.state.ub_bytes &&
-                                                            place.buffer_end <= core.state.ub_physical_bytes);
-  const std::uint32_t limit = may_use_all ? core.state.ub_physical_bytes : core.state.ub_bytes;
+  const std::uint32_t limit =
+      core.library_call != nullptr ? core.state.ub_physical_bytes : core.state.ub_bytes;
   if (bytes.end > limit || bytes.begin > bytes.end) {
     stop(Kind::out_of_bounds,
          fmt::format("{} at UB [{:#x}, {:#x}), past the {} KiB that a kernel has on {}", subject(who),

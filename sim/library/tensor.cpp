@@ -45,7 +45,8 @@ void require_ub(TPosition position, const char* api) {
 void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static) {
   const std::uint32_t limit = isa::core().ub_bytes;
   if (offset + bytes > limit && is_static && offset + bytes <= isa::core().ub_physical_bytes) {
-    // The vendor's own examples do this.
+    // The vendor's own examples do this, and then use all of UB, also through pointers.
+    isa::core().ub_bytes = isa::core().ub_physical_bytes;
     warn(Kind::non_portable,
          fmt::format("{} reaches past the {} bytes of UB that a kernel has, into the part reserved for "
                      "register spills and library calls",

@@ -51,7 +51,8 @@ Lanewise::Lanewise(const Definition& definition, DType type, const Extent& exten
           fmt::format("{}: the block stride of dst is 0, which is undefined", definition.api),
           "use a block stride of 1 or more");
   }
-  if (element_bytes_ != 0) forbid_overlap("dst", "the scalar");
+  // Duplicate may spread an element over the tensor that holds it.
+  if (element_bytes_ != 0 && definition.cost != CostClass::duplicate) forbid_overlap("dst", "the scalar");
   for (int slot = 0; slot < 3; ++slot) {
     if (inputs_[slot].lane_bits == 0 || inputs[slot].argument == &dst) continue;
     staged_ |= check_overlap(dst_, inputs_[slot], inputs[slot].name, inputs[slot].may_accumulate);

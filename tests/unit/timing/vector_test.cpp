@@ -81,7 +81,14 @@ TEST(Timing3510, ACallTakesAsLongAsTheLoopThatItStandsFor) {
 TEST(ReservedUb, ATensorPlacedThereWorksWithAWarning) {
   const auto report = [](std::uint32_t end) {
     Bench bench(Arch::dav_3510);
-    bench.run([&] { Duplicate(floats_at(end - 256, 64), 1.0F, 64); });
+    bench.run([&] {
+      const LocalTensor<float> top = floats_at(end - 256, 64);
+      Duplicate(top, 1.0F, 64);
+      Duplicate(top, top, 64);
+      const isa::VfScope scope;
+      Reg::RegTensor<float> x;
+      Reg::LoadAlign(x, reinterpret_cast<float*>(top.GetPhyAddr()));
+    });
     return bench.report();
   };
   EXPECT_EQ(report(248 * 1024), "");
