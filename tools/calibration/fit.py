@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import scenarios
 from .loops import Loops
@@ -131,10 +132,10 @@ class ScenarioFit:
     def fit(self, without: str | None) -> Values:
         """Gauss-Newton on logarithms."""
 
-        def values(point: np.ndarray) -> Values:
+        def values(point: NDArray[np.float64]) -> Values:
             return {p.key: p.value(x) for p, x in zip(self.parameters, point, strict=True)}
 
-        def residuals(point: np.ndarray) -> np.ndarray:
+        def residuals(point: NDArray[np.float64]) -> NDArray[np.float64]:
             rows = self.rows(values(point), lambda family: family != without)
             misses = [WEIGHTS[row.measure] * np.log(row.predicted / row.published) for row in rows]
             return np.concatenate([misses, PULL_TO_START * point])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from xml.sax.saxutils import escape
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import scenarios
 from .simulator import Row
@@ -48,7 +49,7 @@ def every_row(rows: list[Row]) -> str:
     return "\n".join(tables)
 
 
-def errors(rows: list[Row], measure: str) -> np.ndarray:
+def errors(rows: list[Row], measure: str) -> NDArray[np.float64]:
     return np.abs([row.error for row in rows if row.measure == measure])
 
 

@@ -47,7 +47,7 @@ def chip_value(soc: str, key: str) -> float:
         for word in key.split("."):
             value = value.get(word, {})
         if value != {}:
-            return value
+            return float(value)
         name = table.get("base")
     raise KeyError(f"{soc} has no {key}")
 
