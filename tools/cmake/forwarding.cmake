@@ -104,3 +104,29 @@ foreach(folder "" op_host/ op_common/op_host/)
   ascsim_forward(ascsim/framework/host_numbers.h ${folder}util/bfloat16.h ${folder}util/fp16.h)
   ascsim_forward(ascsim/framework/tiling_steps.h ${folder}tiling_base.h ${folder}tiling_base_class.h)
 endforeach()
+
+# The high-level API has a header for each call, and one for its host side.
+function(ascsim_forward_family family)
+  foreach(call IN LISTS ARGN)
+    ascsim_forward(kernel_operator.h lib/${family}/${call}.h adv_api/${family}/${call}.h)
+    ascsim_forward(tiling/tiling_api.h lib/${family}/${call}_tiling.h adv_api/${family}/${call}_tiling.h
+                   tiling/${family}/${call}_tiling.h)
+  endforeach()
+endfunction()
+ascsim_forward_family(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash
+                      softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish)
+ascsim_forward_family(filter dropout)
+ascsim_forward_family(index arithprogression)
+ascsim_forward_family(math acos acosh asin asinh atan atanh axpy bitwise_and bitwise_not bitwise_or bitwise_xor
+                      ceil clamp cos cosh cumsum digamma erf erfc exp floor fma fmod frac hypot is_finite is_inf
+                      is_nan lgamma log logical_and logical_ands logical_not logical_or logical_ors logical_xor
+                      philox power rint round sign sin sincos sinh tan tanh trunc where xor)
+ascsim_forward_family(normalization batchnorm deepnorm groupnorm layernorm layernormgrad layernormgradbeta
+                      normalize rmsnorm welfordfinalize)
+ascsim_forward_family(pad broadcast pad kernel_operator_pad_intf)
+ascsim_forward_family(quantization antiquantize ascend_antiquant ascend_dequant ascend_quant dequantize quantize)
+ascsim_forward_family(reduce mean reduce reduce_xor_sum sum)
+ascsim_forward_family(select selectwithbytesmask)
+ascsim_forward_family(sort sort topk)
+ascsim_forward_family(transpose confusion_transpose transdata)
+ascsim_forward(tiling/tiling_api.h tiling/broadcast/broadcast_tiling.h tiling/sort/sort_tiling_intf.h)

@@ -40,7 +40,8 @@ Words library_flags(const fs::path& file, const char* part) {
   std::vector<fs::path> folders = {*own / part, *own / "op_kernel", *own};
   for (fs::path root = *own; root.has_relative_path(); root = root.parent_path()) {
     if (!fs::is_directory(root / "common/inc")) continue;
-    folders.insert(folders.end(), {root / "common/inc", root / "common/inc/op_host", root});
+    folders.insert(folders.end(),
+                   {root / "common/inc", root / "common/inc/op_host", root / "common/inc/op_api", root});
     break;
   }
   Words flags;

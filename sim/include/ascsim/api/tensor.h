@@ -73,6 +73,10 @@ void* lend(isa::UbRef place, std::uint32_t bytes);
 void* lend(isa::GmRef place, std::uint32_t bytes);
 bool is_lent(const void* address);
 
+/// A `__gm__` constant is part of the kernel's binary, which a chip holds in GM. Gives the address of its
+/// copy in GM, and any other address unchanged.
+void* gm_address(const volatile void* address);
+
 void print_tensor(isa::UbRef place, DType type, std::uint32_t count);
 std::int32_t save_tensor(isa::UbRef place, std::uint32_t bytes, const char* path);
 
@@ -293,7 +297,7 @@ class GlobalTensor {
   using PrimType = PrimT<T>;
 
   ASCSIM_API void SetGlobalBuffer(PrimType* buffer, std::uint64_t bufferSize = 0) {
-    place_.address = const_cast<void*>(static_cast<const volatile void*>(buffer));
+    place_.address = ascsim::api::gm_address(buffer);
     size_ = bufferSize;
   }
 

@@ -26,6 +26,9 @@ struct Constant {
 
 /// The generated file specialises this for the number of each element type.
 template <std::uint64_t Number>
-struct Element;
+struct Element {
+  static_assert(Number != Number,
+                "the tiling key holds no element type where the kernel's template takes one");
+};
 
 }  // namespace ascsim::op

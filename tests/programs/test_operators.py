@@ -1,0 +1,246 @@
+"""`ascsim op`: framework operators, run from a description."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+SCALE = """operator = "Scale"
+kernel = "op_kernel/scale.cpp"
+host = ["op_host/scale.cpp"]
+[attrs]
+factor = 0.5
+[[inputs]]
+name = "x"
+file = "x.npy"
+[[outputs]]
+name = "y"
+expect = "y.npy"
+"""
+X = np.random.default_rng(1).uniform(-4, 4, (9, 1001)).astype(np.float32)
+
+
+@pytest.fixture
+def scale(ascsim):
+    """The bundled operator, in a folder below the current one."""
+    folder = ascsim.folder / "my op"
+    shutil.copytree(ascsim.root / "kernels/scale", folder)
+    np.save(folder / "x.npy", X)
+    np.save(folder / "y.npy", X * 0.5)
+
+    def run(text=SCALE, *options, command="op", **more):
+        ascsim.write("my op/d.toml", text)
+        return ascsim(command, "my op/d.toml", *options, **more)
+
+    run.folder = folder
+    return run
+
+
+def saved(ascsim, name):
+    return np.load(ascsim.folder / "ascsim-out" / f"{name}.npy")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_example_runs_on_random_inputs_and_saves_them(ascsim, arch):
+    result = ascsim("op", ascsim.root / "kernels/scale/scale.toml", "--arch", arch)
+    np.testing.assert_array_equal(saved(ascsim, "y"), saved(ascsim, "inputs/x") * 0.5 + saved(ascsim, "inputs/bias"))
+    assert saved(ascsim, "inputs/x").std() > 0.5
+    assert (result.report["arch"], result.launches[0]["kernel"], result.findings) == (arch, "scale", [])
+
+
+def test_a_mismatch_names_the_worst_element_and_who_wrote_it(ascsim, scale):
+    wrong = X * 0.5
+    wrong[0, 3] += 1
+    wrong[8, 1000] += 9
+    np.save(scale.folder / "y.npy", wrong)
+    result = scale(status=1)
+    line = ascsim.line_of("my op/op_kernel/scale.cpp", "DataCopyPad(y_[at]")
+    assert "2 of 9009 elements differ" in result.stderr
+    worst, second = [text for text in result.stderr.splitlines() if text.startswith("  y[")]
+    assert worst.startswith("  y[8, 1000]")
+    assert worst.endswith(f"core 4 at my op/op_kernel/scale.cpp:{line}")
+    assert "core 0" in second
+    scale(SCALE + "atol = 10")
+
+
+def test_inputs_in_either_byte_order_and_memory_order_are_read(ascsim, scale):
+    np.save(scale.folder / "x.npy", np.asfortranarray(X.astype(">f4")))
+    scale("\ufeff" + SCALE.replace("\n", "\r\n") + 'file = "result.npy"')
+    np.testing.assert_array_equal(np.load(scale.folder / "result.npy"), X * 0.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("factor =", "facter =", 5, "no attribute 'facter'; it has: factor"),
+        ("0.5", '"half"', 5, "'factor' takes a number"),
+        ('name = "x"', 'name = "z"', 7, "no input 'z'; it has: x, bias"),
+        ('name = "x"', 'name = "bias"', 1, "needs the input 'x'"),
+        ('file = "x.npy"', 'shape = [4]\ndtype = "int8"', 9, "'x' cannot be int8; Scale takes: float32, float16"),
+        ('file = "x.npy"', 'shape = [4]\ndtype = "real"', 9, "'real' is not a dtype"),
+        ('file = "x.npy"', 'file = "x.npy"\nshape = [4]', 9, "x.npy holds [9, 1001]"),
+        ('file = "x.npy"', 'file = "d.toml"', 8, "not a .npy file"),
+        ('file = "x.npy"', 'shape = [4]\ndtype = "float32"', 12, "y.npy holds float32 of shape [9, 1001]"),
+        ("expect =", "expected =", 11, "'expected' is not a key of an output"),
+        ('expect = "y.npy"', "shape = [3]", 11, "Scale infers [9, 1001]"),
+        ('expect = "y.npy"', 'dtype = "float16"', 11, "with 'x' as float32"),
+        ('expect = "y.npy"', 'file = "x.npy"', 11, "would replace"),
+        ('"Scale"', '"Scal"', 1, "no operator 'Scal'; they define: Scale"),
+        ("op_kernel/scale", "op_kernel/none", 2, "there is no file"),
+        ("[attrs]", 'arch = "dav-1"\n[attrs]', 4, "not 'dav-1'"),
+        ("[attrs]", "[attrs", 4, ""),
+    ],
+)
+def test_a_fault_in_the_description_is_named_with_its_line(module_ascsim, old, new, line, words):
+    if not (module_ascsim.folder / "op_host").exists():
+        shutil.copytree(module_ascsim.root / "kernels/scale", module_ascsim.folder, dirs_exist_ok=True)
+        np.save(module_ascsim.folder / "x.npy", X)
+        np.save(module_ascsim.folder / "y.npy", X)
+    module_ascsim.write("d.toml", SCALE.replace(old, new))
+    message = module_ascsim("op", "d.toml", status=2).stderr
+    assert f"d.toml:{line}: " in message
+    assert words in message
+
+
+def test_a_tiling_function_that_refuses_is_quoted_with_its_line(ascsim, scale):
+    result = scale(SCALE + '[[inputs]]\nname = "bias"\nvalue = [1, 2]\ndtype = "float32"', status=1)
+    assert "error: bias must have the shape of x, [9, 1001]" in result.stderr
+    assert "op_host/scale.cpp:" in result.stderr
+    assert "the tiling function of Scale failed" in result.stderr
+
+
+def test_init_writes_a_description_that_runs_and_replaces_nothing(ascsim, scale):
+    assert "exists" in ascsim("op", "--init", "my op", status=2).stderr
+    (scale.folder / "scale.toml").unlink()
+    assert ascsim("op", "--init", "my op").stdout == "my op/scale.toml\n"
+    ascsim("op", "my op/scale.toml")
+    np.testing.assert_array_equal(saved(ascsim, "y"), saved(ascsim, "inputs/x"))
+
+
+def test_a_race_is_found_at_the_kernels_line_and_advise_repairs_it(ascsim, scale):
+    kernel = scale.folder / "op_kernel/scale.cpp"
+    edit(kernel, "    y_queue_.EnQue(y);\n    y = y_queue_.template DeQue<T>();\n", "")
+    result = scale(SCALE, "--patch", "fix.diff", command="advise", status=3)
+    race = next(finding for finding in result.findings if finding["kind"] == "race")
+    assert {place["file"] for place in race["locations"]} == {"my op/op_kernel/scale.cpp"}
+    ascsim.execute("patch", "-p1", "-i", "fix.diff")
+    assert scale().findings == []
+
+
+def test_sweep_varies_the_chip_of_a_description(ascsim, scale):
+    ascsim.write("my op/d.toml", SCALE)
+    result = ascsim("sweep", "--vary", "soc=Ascend950PR_9579,Ascend950PR_9599", "my op/d.toml", "--soc", "{soc}")
+    assert (result.stdout + result.stderr).count(" ok") == 2
+
+
+def test_lists_constant_inputs_generated_structs_and_outputs_in_place(ascsim):
+    shutil.copytree(ascsim.root / "tests/programs/operators", ascsim.folder, dirs_exist_ok=True)
+    terms = np.array([[1, 2, 3, 4, 5], [5, 4, 6, 1, 0]])
+    text = 'operator = "WeightedSum"\nkernel = "op_kernel/weighted_sum.cpp"\nhost = "op_host/weighted_sum.cpp"\n'
+    text += 'soc = "Ascend910B4"\nattrs = {weights = [2, -1]}\n'
+    for name, value, dtype in [*[("terms", row.tolist(), "int32") for row in terms], ("count", 4, "int64"), ("launches", 6, "int32")]:
+        text += f'[[inputs]]\nname = "{name}"\nvalue = {value}\ndtype = "{dtype}"\n'
+    ascsim.write("d.toml", text)
+    result = ascsim("op", "d.toml", env={"ASCSIM_LOG": "info"})
+    total = (2 * terms[0] - terms[1])[:4]
+    np.testing.assert_array_equal(saved(ascsim, "sum"), total[total != 0])
+    np.testing.assert_array_equal(saved(ascsim, "marks"), [*np.where(total != 0, 1, -1), -1])
+    assert saved(ascsim, "launches") == 7
+    assert "info: 40 cores, no note" in result.stderr
+
+    ascsim.write("d.toml", text.replace("[2, -1]", "[2]"))
+    assert "weights has the length 1, and should have 2" in ascsim("op", "d.toml", status=1).stderr
+
+
+KEYS = """#include "ascendc/host_api/tiling/template_argument.h"
+namespace keys {
+ASCENDC_TPL_ARGS_DECL(Fill, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_BF16),
+                      ASCENDC_TPL_UINT_DECL(N, 3, ASCENDC_TPL_UI_MIX, 1, 10, 12, 40, 50), ASCENDC_TPL_BOOL_DECL(B, 0, 1));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY), ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
+                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 11, 40), ASCENDC_TPL_BOOL_SEL(B, 1)));
+}
+"""
+TEMPLATE_KERNEL = """#include "kernel_operator.h"
+#include "keys.h"
+template <typename T, int N, bool B>
+__global__ __aicore__ void fill(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  static_assert(std::is_same_v<T, bfloat16_t> && B);
+  ((__gm__ T*)y)[0] = T(float(((__gm__ T*)x)[0]) + N);
+}
+"""
+TEMPLATE_HOST = """#include "register/op_impl_registry.h"
+#include "keys.h"
+using namespace keys;
+static ge::graphStatus Tile(gert::TilingContext* context) {
+  ASCENDC_TPL_SEL_PARAM(context, context->GetInputDesc(0)->GetDataType(), *context->GetAttrs()->GetInt(0), true);
+  return context->SetBlockDim(1);
+}
+IMPL_OP_OPTILING(Fill).Tiling(Tile);
+"""
+
+
+def test_the_key_chooses_template_arguments_and_bfloat16_travels_as_floats(ascsim):
+    for name, text in [("keys.h", KEYS), ("k.cpp", TEMPLATE_KERNEL), ("h.cpp", TEMPLATE_HOST)]:
+        ascsim.write(name, text)
+    np.save(ascsim.folder / "x.npy", np.array([1.5001], np.float32))
+    text = """operator = "Fill"\nkernel = "k.cpp"\nhost = ["h.cpp"]\nattrs = {n = %d}
+inputs = [{name = "x", file = "x.npy", dtype = "bfloat16"}]
+outputs = [{name = "y", shape = [2], dtype = "bfloat16"}]"""
+    ascsim.write("d.toml", text % 40)
+    assert "never wrote 1 elements" in ascsim("op", "d.toml").stderr
+    assert saved(ascsim, "y")[0] == 41.5
+    for n, words in [(12, "no ASCENDC_TPL_ARGS_SEL allows"), (13, "does not declare N = 13")]:
+        ascsim.write("d.toml", text % n)
+        assert words in ascsim("op", "d.toml", status=1).stderr
+
+
+def test_without_host_files_the_description_gives_the_tiling(ascsim):
+    # The kernel has the name of a function of the C library.
+    ascsim.write(
+        "k.cpp",
+        """#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void round(GM_ADDR unused, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  GET_TILING_DATA(data, tiling);
+  GET_TILING_DATA_MEMBER(RoundTilingData, step, step, tiling);
+  const int64_t block = AscendC::GetBlockIdx();
+  if (TILING_KEY_IS(3) && unused == nullptr) ((__gm__ DTYPE_Y*)y)[block * 64] = data.of[block] * step + EXTRA;
+}""",
+    )
+    text = """operator = "Round"\nkernel = "k.cpp"\ndefines = ["EXTRA=100"]
+outputs = [{name = "y", shape = [2, 64], dtype = "int64"}]
+%s
+[tiling]
+blocks = 2
+key = 3
+data = [{name = "step", dtype = "uint8", value = 3}, {name = "of", dtype = "int64", value = [5, -7]}]"""
+    ascsim.write("d.toml", text % 'inputs = [{name = "unused", absent = true}]')
+    assert ascsim("op", "d.toml").launches[0]["blocks"] == 2
+    assert saved(ascsim, "y")[:, 0].tolist() == [115, 79]
+    ascsim.write("d.toml", text % "")
+    assert "round has 4 parameters, but Round passes 3" in ascsim("op", "d.toml", status=2).stderr
+
+
+def test_a_kernel_copies_from_a_constant_table_and_includes_one_calls_header(ascsim):
+    ascsim.write(
+        "k.cpp",
+        """#include "lib/math/sin.h"
+using namespace AscendC;
+constexpr __gm__ int32_t kTable[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+__global__ __aicore__ void primes(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  GlobalTensor<int32_t> table, out;
+  table.SetGlobalBuffer((__gm__ int32_t*)kTable);
+  out.SetGlobalBuffer((__gm__ int32_t*)y);
+  LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
+  DataCopy(local, table[8], 8);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(out, local, 8);
+}""",
+    )
+    text = 'operator = "Primes"\nkernel = "k.cpp"\noutputs = [{name = "y", shape = [8], dtype = "int32"}]\n[tiling]'
+    ascsim.write("d.toml", text)
+    ascsim("op", "d.toml")
+    assert saved(ascsim, "y").tolist() == [23, 29, 31, 37, 41, 43, 47, 53]
