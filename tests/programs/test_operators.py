@@ -166,6 +166,8 @@ ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV
 """
 TEMPLATE_KERNEL = """#include "kernel_operator.h"
 #include "keys.h"
+#include "keys.h"
+using complex64 = uint64_t;
 template <typename T, int N, bool B>
 __global__ __aicore__ void fill(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   static_assert(std::is_same_v<T, bfloat16_t> && B);
@@ -179,7 +181,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   ASCENDC_TPL_SEL_PARAM(context, context->GetInputDesc(0)->GetDataType(), *context->GetAttrs()->GetInt(0), true);
   return context->SetBlockDim(1);
 }
-IMPL_OP_OPTILING(Fill).Tiling(Tile);
+IMPL_OP_OPTILING(Fill).Tiling(Tile).PrivateAttr("_hint", 0);
 """
 
 

@@ -32,9 +32,10 @@ struct Declarations {
 
   std::vector<Entry> entries;
   std::set<std::string> structs;  // at global scope
+  std::set<std::string> aliases;
   std::string default_struct;
   std::vector<std::pair<std::string, std::string>> keyed_structs;  // with the condition on the key
-  std::string template_scope;  // of ASCENDC_TPL_ARGS_DECL; empty if there is none
+  std::string template_parameters;  // of ASCENDC_TPL_ARGS_DECL; empty if there is none
 };
 
 std::string spelling(const Source& source, Index first, Index end) {
@@ -90,7 +91,11 @@ Declarations::Declarations(const Source& source) {
     }
     if (source.is(at, "kernel_entry") && source[at + 2].text.starts_with('"'))
       entries.push_back(entry_at(source, at, scopes.back()));
-    if (source.is(at, "ascsim_template_parameters") && source.is(at + 1, "=")) template_scope = scopes.back();
+    if (source[at].text.starts_with("ascsim_template_parameters_"))
+      template_parameters = scopes.back() + std::string(source[at].text);
+    const bool is_alias = (source.is(at - 1, "using") && source.is(at + 1, "=")) ||
+                          (source.is(at + 1, ";") && source.is(at - 2, "typedef"));
+    if (is_alias && !source[at].in_system_header && scopes.back() == "::") aliases.emplace(source[at].text);
     if (source.is(at, "ascsim_default_tiling") && source.is(at - 1, "using")) {
       default_struct = spelling(source, next(source, at, "=") + 1, next(source, at, ";"));
     }
@@ -131,16 +136,15 @@ void check_parameters(const op::Description& description, const op::Plan& plan, 
                                description.op, names.size(), op::listed(names)));
 }
 
-std::string template_arguments(const Entry& entry, const std::string& scope) {
+std::string template_arguments(const Entry& entry, const std::string& declaration) {
   Words arguments;
   for (const bool takes_type : entry.template_takes_type) {
     const std::string value =
-        fmt::format("::ascsim::framework::decode_key({}ascsim_template_parameters, TILING_KEY_VAR, {})",
-                    scope, arguments.size());
+        fmt::format("::ascsim::framework::decode_key({}, TILING_KEY_VAR, {})", declaration, arguments.size());
     arguments.push_back(takes_type ? "::ascsim::op::Element<" + value + ">::Type"
                                    : "::ascsim::op::Constant<" + value + ">{}");
   }
-  return arguments.empty() || scope.empty() ? "" : '<' + op::listed(arguments) + '>';
+  return arguments.empty() || declaration.empty() ? "" : '<' + op::listed(arguments) + '>';
 }
 
 std::string tiling_structs(const op::Tiling& tiling, const Declarations& declared) {
@@ -214,6 +218,10 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
   // A kernel named `round` or `cos` would clash with the C library's function.
   if (entry.extern_c && dlsym(RTLD_DEFAULT, entry.name.c_str()) != nullptr)
     text += fmt::format("#define {0} {0}_kernel\n", entry.name);
+  // dav-2201 has no complex types built in, so its kernels may take the names.
+  for (const char* type : {"complex32", "complex64"}) {
+    if (declared.aliases.contains(type)) text += fmt::format("#define {0} {0}_of_kernel\n", type);
+  }
   text += include();
   for (const op::ElementType& type : op::element_types()) {
     text += fmt::format("template <> struct ascsim::op::Element<{}> {{ using Type = {}{}; }};\n",
@@ -224,7 +232,7 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
          fmt::format(R"(static __aicore__ void ascsim_call(uint8_t* const* ascsim_arguments) {{ {}{}{}({}); }}
 int main(int argc, char** argv) {{ return ::ascsim::op::kernel_main(argc, argv, "{}", {}, ascsim_call); }}
 )",
-                     entry.scope, entry.name, template_arguments(entry, declared.template_scope),
+                     entry.scope, entry.name, template_arguments(entry, declared.template_parameters),
                      op::listed(actual), entry.name, auto_sync);
 }
 

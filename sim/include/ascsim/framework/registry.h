@@ -46,6 +46,11 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InputsDataDependency(Indices) { return *this; }
   OpImplRegisterV2& TilingInputsDataDependency(Indices) { return *this; }
   OpImplRegisterV2& OutputShapeDependOnCompute(Indices) { return *this; }
+  /// Only the vendor's graph compiler sets these.
+  template <class... Default>
+  OpImplRegisterV2& PrivateAttr(const char* /*name*/, const Default&... /*value*/) {
+    return *this;
+  }
 
  private:
   Functions* functions_;

@@ -97,11 +97,17 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 #define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ASCSIM_TPL(kernel_type, remark, 0, __VA_ARGS__)
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ASCSIM_TPL(deterministic, remark, 0, __VA_ARGS__)
 
-#define ASCENDC_TPL_ARGS_DECL(op, ...) \
-  static constexpr ::ascsim::framework::TemplateParameters ascsim_template_parameters = {__VA_ARGS__}
 #ifdef __NPU_ARCH__
+// A kernel may include a header that lacks a guard twice, so each declaration gets a name of its own.
+#define ASCSIM_TPL_NAMED(number, ...)                                                              \
+  static constexpr ::ascsim::framework::TemplateParameters ascsim_template_parameters_##number = { \
+      __VA_ARGS__};
+#define ASCSIM_TPL_NUMBERED(number, ...) ASCSIM_TPL_NAMED(number, __VA_ARGS__)
+#define ASCENDC_TPL_ARGS_DECL(op, ...) ASCSIM_TPL_NUMBERED(__COUNTER__, __VA_ARGS__)
 #define ASCENDC_TPL_SEL(...)
 #else
+#define ASCENDC_TPL_ARGS_DECL(op, ...) \
+  static constexpr ::ascsim::framework::TemplateParameters ascsim_template_parameters = {__VA_ARGS__}
 #define ASCENDC_TPL_SEL(...)                                                                                 \
   static const std::initializer_list<::ascsim::framework::TemplateParameters> ascsim_template_selections = { \
       __VA_ARGS__}
