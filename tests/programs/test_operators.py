@@ -134,7 +134,7 @@ def test_a_race_is_found_at_the_kernels_line_and_advise_repairs_it(ascsim, scale
 def test_sweep_varies_the_chip_of_a_description(ascsim, scale):
     ascsim.write("my op/d.toml", SCALE)
     result = ascsim("sweep", "--vary", "soc=Ascend950PR_9579,Ascend950PR_9599", "my op/d.toml", "--soc", "{soc}")
-    assert (result.stdout + result.stderr).count(" ok") == 2
+    assert "2 of 2 variants correct and clean" in result.stderr
 
 
 def test_lists_constant_inputs_generated_structs_and_outputs_in_place(ascsim):
@@ -142,7 +142,11 @@ def test_lists_constant_inputs_generated_structs_and_outputs_in_place(ascsim):
     terms = np.array([[1, 2, 3, 4, 5], [5, 4, 6, 1, 0]])
     text = 'operator = "WeightedSum"\nkernel = "op_kernel/weighted_sum.cpp"\nhost = "op_host/weighted_sum.cpp"\n'
     text += 'soc = "Ascend910B4"\nattrs = {weights = [2, -1]}\n'
-    for name, value, dtype in [*[("terms", row.tolist(), "int32") for row in terms], ("count", 4, "int64"), ("launches", 6, "int32")]:
+    for name, value, dtype in [
+        *[("terms", row.tolist(), "int32") for row in terms],
+        ("count", 4, "int64"),
+        ("launches", 6, "int32"),
+    ]:
         text += f'[[inputs]]\nname = "{name}"\nvalue = {value}\ndtype = "{dtype}"\n'
     ascsim.write("d.toml", text)
     result = ascsim("op", "d.toml", env={"ASCSIM_LOG": "info"})
@@ -159,8 +163,10 @@ def test_lists_constant_inputs_generated_structs_and_outputs_in_place(ascsim):
 KEYS = """#include "ascendc/host_api/tiling/template_argument.h"
 namespace keys {
 ASCENDC_TPL_ARGS_DECL(Fill, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_BF16),
-                      ASCENDC_TPL_UINT_DECL(N, 3, ASCENDC_TPL_UI_MIX, 1, 10, 12, 40, 50), ASCENDC_TPL_BOOL_DECL(B, 0, 1));
-ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY), ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
+                      ASCENDC_TPL_UINT_DECL(N, 3, ASCENDC_TPL_UI_MIX, 1, 10, 12, 40, 50),
+                      ASCENDC_TPL_BOOL_DECL(B, 0, 1));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY),
+                                     ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
                                      ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 11, 40), ASCENDC_TPL_BOOL_SEL(B, 1)));
 }
 """
@@ -226,23 +232,29 @@ data = [{name = "step", dtype = "uint8", value = 3}, {name = "of", dtype = "int6
     assert "round has 4 parameters, but Round passes 3" in ascsim("op", "d.toml", status=2).stderr
 
 
-def test_a_kernel_copies_from_a_constant_table_and_includes_one_calls_header(ascsim):
+def test_a_kernel_finds_its_librarys_headers_and_copies_from_a_constant_table(ascsim):
     ascsim.write(
-        "k.cpp",
+        "ops/primes/op_kernel/k.cpp",
         """#include "lib/math/sin.h"
-using namespace AscendC;
-constexpr __gm__ int32_t kTable[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+#include "../tables/table.h"
+#include "shared.h"
 __global__ __aicore__ void primes(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   GlobalTensor<int32_t> table, out;
   table.SetGlobalBuffer((__gm__ int32_t*)kTable);
-  out.SetGlobalBuffer((__gm__ int32_t*)y);
+  out.SetGlobalBuffer(*(__gm__ int32_t**)get_para_base());
   LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
   DataCopy(local, table[8], 8);
   PipeBarrier<PIPE_ALL>();
   DataCopy(out, local, 8);
 }""",
     )
-    text = 'operator = "Primes"\nkernel = "k.cpp"\noutputs = [{name = "y", shape = [8], dtype = "int32"}]\n[tiling]'
+    ascsim.write("common/inc/shared.h", "using namespace AscendC;")
+    ascsim.write(
+        "ops/tables/op_kernel/table.h",
+        "constexpr __gm__ int32_t kTable[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};",
+    )
+    text = 'operator = "Primes"\nkernel = "ops/primes/op_kernel/k.cpp"\n'
+    text += 'outputs = [{name = "y", shape = [8], dtype = "int32"}]\n[tiling]'
     ascsim.write("d.toml", text)
     ascsim("op", "d.toml")
     assert saved(ascsim, "y").tolist() == [23, 29, 31, 37, 41, 43, 47, 53]

@@ -95,7 +95,7 @@ Declarations::Declarations(const Source& source) {
       template_parameters = scopes.back() + std::string(source[at].text);
     const bool is_alias = (source.is(at - 1, "using") && source.is(at + 1, "=")) ||
                           (source.is(at + 1, ";") && source.is(at - 2, "typedef"));
-    if (is_alias && !source[at].in_system_header && scopes.back() == "::") aliases.emplace(source[at].text);
+    if (is_alias && !source[at].in_system_header) aliases.emplace(source[at].text);
     if (source.is(at, "ascsim_default_tiling") && source.is(at - 1, "using")) {
       default_struct = spelling(source, next(source, at, "=") + 1, next(source, at, ";"));
     }
@@ -229,11 +229,12 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
                         std::string_view(type.cpp_name).starts_with("complex") ? "::" : "", type.cpp_name);
   }
   return text +
-         fmt::format(R"(static __aicore__ void ascsim_call(uint8_t* const* ascsim_arguments) {{ {}{}{}({}); }}
+         fmt::format(
+             R"(static __aicore__ void ascsim_call(uint8_t* const* ascsim_arguments) {{ ::ascsim::op::arguments = ascsim_arguments; {}{}{}({}); }}
 int main(int argc, char** argv) {{ return ::ascsim::op::kernel_main(argc, argv, "{}", {}, ascsim_call); }}
 )",
-                     entry.scope, entry.name, template_arguments(entry, declared.template_parameters),
-                     op::listed(actual), entry.name, auto_sync);
+             entry.scope, entry.name, template_arguments(entry, declared.template_parameters),
+             op::listed(actual), entry.name, auto_sync);
 }
 
 }  // namespace ascsim::tools

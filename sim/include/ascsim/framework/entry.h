@@ -10,6 +10,8 @@ int host_main(int argc, char** argv);
 /// Calls the kernel with its arguments in order, inside a block.
 using KernelCaller = void (*)(std::uint8_t* const* arguments);
 
+inline std::uint8_t* const* arguments = nullptr;
+
 int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call);
 
 /// A template argument that converts to whatever integer or enumeration the kernel declares.
@@ -32,3 +34,6 @@ struct Element {
 };
 
 }  // namespace ascsim::op
+
+/// Where the kernel's arguments lie, one address after another.
+inline std::uint64_t get_para_base() { return reinterpret_cast<std::uintptr_t>(ascsim::op::arguments); }
