@@ -247,3 +247,28 @@ def test_parameter_structs_deduce_their_element_type(ascsim):
         '#include "acl/acl_prof.h"\nstatic_assert(sizeof(aclprofTensor) == 48 && sizeof(aclprofEventAttributes) == 16);',
     )
     ascsim("cc", "-fsyntax-only", "k.asc")
+
+
+def test_host_and_device_may_each_define_a_function(ascsim):
+    ascsim.write(
+        "k.asc",
+        """
+#include "acl/acl.h"
+#undef __aicore__
+#define __aicore__ [aicore]
+inline __aicore__ int Side(int) { return 1; }
+int Side(int) { return 2; }
+[host, aicore] inline int Both(int x) { return x; }
+__global__ __aicore__ void kernel() { printf("<%d>", Both(Side(0))); }
+int main() {
+  aclrtSetDevice(0);
+  kernel<<<1, 0, nullptr>>>();
+  aclrtSynchronizeDevice();
+  const int aicore = 0, sides[] = {Side(0)};
+  return sides[aicore] - 2;
+}
+""",
+    )
+    assert "<1>" in ascsim("run", "k.asc").stdout
+    ascsim.write("twice.asc", "__aicore__ int f() { return 1; }\n__aicore__ int f() { return 2; }")
+    assert "redefinition of 'int f()'" in ascsim("cc", "-c", "twice.asc", status=2).stderr

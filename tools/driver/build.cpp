@@ -84,7 +84,7 @@ rewrite::Result rewritten(const std::string& text, const Compiler& compiler, con
   try {
     rewrite::Result result =
         rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute(), workspace_from_end(options),
-                                options.mixed_conditionals});
+                                options.mixed_conditionals, options.twins});
     result.files = only_files(result.files);
     return result;
   } catch (const rewrite::SourceError& error) {

@@ -27,6 +27,7 @@ struct BuildOptions {
   Words compile_flags;  // any others
   Words link_flags;
   rewrite::Lines mixed_conditionals;  // see second_try.h
+  std::set<std::string> twins;        // likewise
   bool verbose = false;               // show the commands, and the compiler's messages uncut
 };
 

@@ -25,6 +25,14 @@ bool calls_template_by_arguments(const CompilerError& error) {
          std::string::npos;
 }
 
+/// The vendor's compiler keeps a host function apart from an `__aicore__` one of the same signature.
+std::optional<std::string> redefined_function(const CompilerError& error) {
+  if (!error.text.starts_with("error: redefinition of '")) return std::nullopt;
+  const std::size_t end = std::min(error.text.find('('), error.text.rfind('\''));
+  const std::size_t begin = error.text.find_last_of(" ':*&", end - 1) + 1;
+  return error.text.substr(begin, end - begin);
+}
+
 }  // namespace
 
 bool adapt_to_errors(BuildOptions& options, const std::string& log) {
@@ -32,6 +40,7 @@ bool adapt_to_errors(BuildOptions& options, const std::string& log) {
   for (const CompilerError& error : errors_in(log)) {
     if (mixes_narrow_operands(error))
       changed |= options.mixed_conditionals.emplace(error.file, error.line).second;
+    if (const auto name = redefined_function(error)) changed |= options.twins.insert(*name).second;
     if (options.standard.ends_with("++17") && calls_template_by_arguments(error)) {
       options.standard = "gnu++20";
       changed = true;

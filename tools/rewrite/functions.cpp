@@ -1,6 +1,7 @@
 // Device functions: finding them, and turning kernels into launches of their bodies.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "tools/rewrite/passes.h"
@@ -12,6 +13,14 @@ bool is_function_keyword(std::string_view word) {
   return word == "__aicore__" || word == "__global__" || word == "__simd_vf__" || word == "__simd_callee__";
 }
 
+/// Older programs define `__aicore__` themselves, as `[aicore]` or `[host, aicore]`.
+bool is_spelt_out_keyword(const Source& source, Index at) {
+  if (!source.is(at, "[") || !source.opens(at)) return false;
+  const Index close = source[at].partner;
+  return (close == at + 2 || source.is(at + 1, "host")) && source.is(close - 1, "aicore") &&
+         source.is_word(close + 1);
+}
+
 /// Whether a `(` after this word belongs to a specifier, and not to a function.
 bool takes_parentheses(std::string_view word) {
   return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__";
@@ -21,7 +30,7 @@ bool takes_parentheses(std::string_view word) {
 DeviceFunction definition_at(const Source& source, Index keyword) {
   DeviceFunction function{.start = source.statement_start(keyword)};
   bool in_initialisers = false;
-  for (Index at = keyword + 1; at < source.size() && !source.is(at, ";") && !source.closes(at);
+  for (Index at = source.skip(keyword); at < source.size() && !source.is(at, ";") && !source.closes(at);
        at = source.skip(at)) {
     if (source.is(at, "(") && function.parameters == kNone && !takes_parentheses(source[at - 1].text)) {
       function.parameters = at;
@@ -132,7 +141,8 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
       for (Index part = at; part < source.skip(at + 1) && part < source.size(); ++part)
         source.replace(part, "");
     }
-    if (!is_function_keyword(source[at].text)) continue;
+    if (!is_function_keyword(source[at].text) && !is_spelt_out_keyword(source, at)) continue;
+    for (Index part = at + 1; part < source.skip(at); ++part) source.replace(part, "");
     source.replace(at, options.device_attribute);
     const DeviceFunction found = definition_at(source, at);
     if (found.body == kNone) continue;
@@ -156,6 +166,23 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
     }
   }
   return functions;
+}
+
+void separate_twins(Source& source, const DeviceFunctions& functions, const std::set<std::string>& names) {
+  for (const std::string& name : names) {
+    std::vector<Index> device_uses;
+    bool has_host_twin = false;
+    for (Index at = 0; at < source.size(); ++at) {
+      if (!source.is(at, name) || source.is(at - 1, ".") || source.is(at - 1, "->")) continue;
+      const bool on_device = std::ranges::any_of(functions, [&](const DeviceFunction& function) {
+        return function.start <= at && at < source[function.body].partner;
+      });
+      if (on_device) device_uses.push_back(at);
+      has_host_twin |= !on_device && source.is(at + 1, "(") && source.is(source.skip(at + 1), "{");
+    }
+    if (!has_host_twin) continue;
+    for (const Index at : device_uses) source.replace(at, name + "_on_device");
+  }
 }
 
 // Declaring these at global scope would collide with the many programs that have their own.

@@ -25,6 +25,9 @@ void reject_other_cores(const Source& source);
 /// Replaces the function keywords, and returns the definitions that have one, in order.
 DeviceFunctions mark_device_functions(Source& source, const Options& options);
 
+/// Renames the device's function of each of these names, if the host has one too.
+void separate_twins(Source& source, const DeviceFunctions& functions, const std::set<std::string>& names);
+
 /// Gives device code the built-in `min` and `max`, unless the program has its own.
 void supply_builtins(Source& source, const DeviceFunctions& functions);
 

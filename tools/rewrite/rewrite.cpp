@@ -41,6 +41,7 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   reject_other_cores(source);
   const DeviceFunctions functions = mark_device_functions(source, options);
   std::vector<Kernel> kernels = wrap_kernels(source, functions, options);
+  separate_twins(source, functions, options.twins);
   supply_builtins(source, functions);
   place_variables(source, functions);
   mark_vector_functions(source, functions);

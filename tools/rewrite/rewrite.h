@@ -18,6 +18,8 @@ struct Options {
   unsigned workspace_from_end = 0;
   /// Where narrow operands of `?:` are to be taken as floats.
   Lines mixed_conditionals{};
+  /// Functions that may be defined twice: for the host, and for the device.
+  std::set<std::string> twins{};
 };
 
 /// A `__global__` function that is defined outside any namespace and is not a template.
