@@ -199,7 +199,8 @@ def test_a_template_call_is_found_through_its_arguments(ascsim):
     ascsim.write(
         "k.asc",
         "__aicore__ void f(AscendC::LocalTensor<float> x) { ReduceSum<float>(x, x, x, 8); }\n"
-        '#include "adv_api/reduce/reduce.h"\n#include "lib/matmul_intf.h"\nusing namespace matmul;\nTPipe* pipe_in_use;',
+        '#include "adv_api/reduce/reduce.h"\n#include "lib/matmul_intf.h"\n'
+        "using namespace matmul;\nTPipe* pipe_in_use;",
     )
     ascsim("cc", "-c", "k.asc")
     assert "reduce_tensor" in ascsim.execute("nm", "k.o").stdout
@@ -244,7 +245,8 @@ def test_parameter_structs_deduce_their_element_type(ascsim):
         "k.asc",
         "AscendC::DataCopyPadExtParams pad{false, 0, 0, half(0)};\n"
         "static_assert(std::is_same_v<decltype(pad), AscendC::DataCopyPadExtParams<half>>);\n"
-        '#include "acl/acl_prof.h"\nstatic_assert(sizeof(aclprofTensor) == 48 && sizeof(aclprofEventAttributes) == 16);',
+        '#include "acl/acl_prof.h"\n'
+        "static_assert(sizeof(aclprofTensor) == 48 && sizeof(aclprofEventAttributes) == 16);",
     )
     ascsim("cc", "-fsyntax-only", "k.asc")
 
