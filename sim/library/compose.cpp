@@ -181,6 +181,16 @@ std::uint64_t Call::reserve(std::uint64_t least) {
   if (core.arch == Arch::dav_3510 && room_.bytes < reserved) {
     room_ = {isa::UbRef::at(core.ub_bytes), reserved};
   }
+  // SetSize may have made the tensor shorter than the buffer that was set aside for it.
+  const isa::UbRef place = room_.place;
+  if (given_ && room_.bytes < least && room_.buffer != nullptr && place.offset + least <= place.buffer_end) {
+    warn(Kind::non_portable,
+         fmt::format(
+             "{} needs {} bytes of scratch space; sharedTmpBuffer has {}, though its buffer has enough", api_,
+             least, room_.bytes),
+         "pass the whole buffer");
+    room_.bytes = (place.buffer_end - place.offset) / kBlockBytes * kBlockBytes;
+  }
   if (room_.bytes >= least) return room_.bytes;
   stop(Kind::out_of_bounds,
        fmt::format("{} needs at least {} bytes of scratch space, but {} has {}", api_, least,

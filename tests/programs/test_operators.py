@@ -238,12 +238,13 @@ def test_a_kernel_finds_its_librarys_headers_and_copies_from_a_constant_table(as
         """#include "lib/math/sin.h"
 #include "../tables/table.h"
 #include "shared.h"
+using complex64 = uint64_t;
 __global__ __aicore__ void primes(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   GlobalTensor<int32_t> table, out;
   table.SetGlobalBuffer((__gm__ int32_t*)kTable);
   out.SetGlobalBuffer(*(__gm__ int32_t**)get_para_base());
   LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
-  DataCopy(local, table[8], 8);
+  DataCopy(local, table[((uint64_t*)get_para_base())[3]], 8);
   PipeBarrier<PIPE_ALL>();
   DataCopy(out, local, 8);
 }""",
@@ -254,7 +255,35 @@ __global__ __aicore__ void primes(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) 
         "constexpr __gm__ int32_t kTable[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};",
     )
     text = 'operator = "Primes"\nkernel = "ops/primes/op_kernel/k.cpp"\n'
-    text += 'outputs = [{name = "y", shape = [8], dtype = "int32"}]\n[tiling]'
+    text += 'outputs = [{name = "y", shape = [8], dtype = "int32"}]\n'
+    text += 'tiling.data = [{name = "first", dtype = "uint64", value = 8}]'
     ascsim.write("d.toml", text)
     ascsim("op", "d.toml")
     assert saved(ascsim, "y").tolist() == [23, 29, 31, 37, 41, 43, 47, 53]
+
+
+def test_scratch_space_that_set_size_has_shortened_is_only_a_warning(ascsim):
+    ascsim.write(
+        "k.cpp",
+        """#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __aicore__ void sine(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  TPipe pipe;
+  TBuf<> data, scratch;
+  pipe.InitBuffer(data, 512);
+  pipe.InitBuffer(scratch, 16384);
+  LocalTensor<float> x = data.Get<float>();
+  LocalTensor<uint8_t> room = scratch.Get<uint8_t>();
+  room.SetSize(32);
+  Duplicate(x, 0.5f, 64);
+  Sin(x[64], x, room, 64);
+  PipeBarrier<PIPE_ALL>();
+  GlobalTensor<float> out;
+  out.SetGlobalBuffer((__gm__ float*)y);
+  DataCopy(out, x[64], 64);
+}""",
+    )
+    text = 'operator = "Sine"\nkernel = "k.cpp"\noutputs = [{name = "y", shape = [64], dtype = "float32"}]\n[tiling]'
+    ascsim.write("d.toml", text)
+    assert ascsim("op", "d.toml", "--arch", "dav-2201").kinds == ["non-portable"]
+    np.testing.assert_allclose(saved(ascsim, "y"), np.sin(0.5), rtol=1e-5)

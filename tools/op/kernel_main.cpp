@@ -71,7 +71,12 @@ class OperatorRun {
     const std::uint64_t size = plan_.tiling.workspace;
     workspace_ = allocate(size < kSystem ? size + kSystem : size, "a workspace");
     arguments_.push_back(workspace_ + kSystem);
-    arguments_.push_back(upload(plan_.tiling.data));
+    const std::vector<std::uint8_t>& data = plan_.tiling.data;
+    arguments_.push_back(upload(data));
+    // A kernel that calls get_para_base finds the tiling data itself after the last argument.
+    const std::size_t count = arguments_.size();
+    arguments_.resize(count + ceil_div(data.size(), sizeof(void*)));
+    std::ranges::copy(data, reinterpret_cast<std::uint8_t*>(arguments_.data() + count));
   }
 
   void launch(const char* kernel, bool auto_sync, KernelCaller call) {

@@ -34,19 +34,19 @@ std::optional<fs::path> operator_folder(const fs::path& file, const char* part) 
 }
 
 /// An operator's build looks in its own folders, and a library's also in its root and its common/inc.
-Words library_flags(const fs::path& file, const char* part) {
+void add_library_folders(BuildOptions& build, const fs::path& file, const char* part) {
   const std::optional<fs::path> own = operator_folder(file, part);
-  if (!own) return {};
-  std::vector<fs::path> folders = {*own / part, *own / "op_kernel", *own};
+  if (!own) return;
+  build.include_folders +=
+      {fs::proximate(*own / part), fs::proximate(*own / "op_kernel"), fs::proximate(*own)};
   for (fs::path root = *own; root.has_relative_path(); root = root.parent_path()) {
     if (!fs::is_directory(root / "common/inc")) continue;
-    folders.insert(folders.end(),
-                   {root / "common/inc", root / "common/inc/op_host", root / "common/inc/op_api", root});
-    break;
+    // These come after ascsim's own headers, which stand in for those whose code the library does not hold.
+    for (const char* folder : {"common/inc", "common/inc/op_host", "common/inc/op_api", ""}) {
+      build.compile_flags += {"-idirafter", fs::proximate(root / folder)};
+    }
+    return;
   }
-  Words flags;
-  for (const fs::path& folder : folders) flags += {"-idirafter", fs::proximate(folder)};
-  return flags;
 }
 
 /// A library installs each op_kernel under its operator's name, side by side, and its kernels include their
@@ -74,7 +74,7 @@ BuildOptions host_options(BuildOptions build, const Words& sources) {
   build.arch = std::nullopt;
   build.level = "0";
   build.host_prelude = "ascsim/framework/host_prelude.h";
-  if (!sources.empty()) build.compile_flags += library_flags(sources.front(), "op_host");
+  if (!sources.empty()) add_library_folders(build, sources.front(), "op_host");
   return build;
 }
 
@@ -144,7 +144,8 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
   // The kernel is found through an include folder, so that `advise --patch` can put a copy before it.
   const fs::path folder = description.kernel.parent_path();
   build.include_folders.insert(build.include_folders.begin(), folder.empty() ? "." : folder);
-  build.compile_flags += library_flags(description.kernel, "op_kernel") + neighbour_flags(description.kernel);
+  add_library_folders(build, description.kernel, "op_kernel");
+  build.compile_flags += neighbour_flags(description.kernel);
   const KernelCaller caller(description, plan);
   const std::string translated = translate(generated("probe.asc", caller.probe()), build).text;
   return {generated("operator.asc", caller.source(translated, build.auto_sync)), op_library()};

@@ -35,5 +35,5 @@ struct Element {
 
 }  // namespace ascsim::op
 
-/// Where the kernel's arguments lie, one address after another.
+/// Where the kernel's arguments lie, one address after another and then the tiling data.
 inline std::uint64_t get_para_base() { return reinterpret_cast<std::uintptr_t>(ascsim::op::arguments); }
