@@ -116,9 +116,10 @@ def test_a_tiling_function_that_refuses_is_quoted_with_its_line(ascsim, scale):
 def test_init_writes_a_description_that_runs_and_replaces_nothing(ascsim, scale):
     assert "exists" in ascsim("op", "--init", "my op", status=2).stderr
     (scale.folder / "scale.toml").unlink()
+    edit(scale.folder / "op_host/scale.cpp", "Float(1.0F)", "Float(1e-5F)")
     assert ascsim("op", "--init", "my op").stdout == "my op/scale.toml\n"
     ascsim("op", "my op/scale.toml")
-    np.testing.assert_array_equal(saved(ascsim, "y"), saved(ascsim, "inputs/x"))
+    np.testing.assert_array_equal(saved(ascsim, "y"), saved(ascsim, "inputs/x") * np.float32(1e-5))
 
 
 def test_a_race_is_found_at_the_kernels_line_and_advise_repairs_it(ascsim, scale):

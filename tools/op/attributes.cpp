@@ -33,7 +33,10 @@ std::string list_text(const Items& items, Show show) {
 }
 
 std::string boolean_text(std::int64_t value) { return value != 0 ? "true" : "false"; }
-std::string real_text(float value) { return fmt::format("{:#}", value); }
+std::string real_text(float value) {
+  const std::string digits = fmt::format("{}", value);
+  return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+}
 
 }  // namespace
 
@@ -87,7 +90,8 @@ void Attributes::add(Attribute::Type type, const Attribute::Value& value) {
 }
 
 std::string example_value(const Attribute& attribute) {
-  const Attribute::Value value = attribute.value.value_or(Attribute::Value{{0}, {1}});
+  const Attribute::Value value =
+      attribute.value.value_or(Attribute::Value{{attribute.type == boolean ? 0 : 1}, {1}});
   switch (attribute.type) {
     case boolean: return boolean_text(value.integers[0]);
     case integer: return std::to_string(value.integers[0]);

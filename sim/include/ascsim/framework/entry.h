@@ -29,7 +29,7 @@ struct Constant {
 /// The generated file specialises this for the number of each element type.
 template <std::uint64_t Number>
 struct Element {
-  static_assert(Number != Number,
+  static_assert(sizeof(Constant<Number>) == 0,
                 "the tiling key holds no element type where the kernel's template takes one");
 };
 
