@@ -45,7 +45,7 @@ const Job kFunction{.work = "function", .elements = 12 * kMillion};
 
 using Measure = std::function<double()>;
 
-void row(const char* name, const Measure& ascsim, const Measure& baseline) {
+void row(const char* name, const Measure& ascsim, const Measure& baseline, int tries = kTries) {
   const auto measure = [=](benchmark::State& state) {
     double best = 1e30;
     double best_baseline = 1e30;
@@ -55,7 +55,7 @@ void row(const char* name, const Measure& ascsim, const Measure& baseline) {
     }
     state.counters = {{"ascsim", best}, {"baseline", best_baseline}, {"ratio", best / best_baseline}};
   };
-  benchmark::RegisterBenchmark(name, measure)->Iterations(kTries)->Unit(benchmark::kSecond);
+  benchmark::RegisterBenchmark(name, measure)->Iterations(tries)->Unit(benchmark::kSecond);
 }
 
 double cpu_seconds(const std::function<void()>& work) {
@@ -148,10 +148,11 @@ void add_trace_rows() {
 
 /// Ten times the work, against the work.
 void add_scaling_rows() {
-  row("ten_times/tiles", simulation({"add", 10 * kSmallTiles.elements, 256}), simulation(kSmallTiles));
-  row("ten_times/launches", simulation({"add", 16384, 1024, 8, 10'000}),
-      simulation({"add", 16384, 1024, 8, 1'000}));
-  row("ten_times/cores", simulation({"add", 10 * kMillion, 256, 40}), simulation({"add", kMillion, 256, 4}));
+  row("ten_times/tiles", simulation(kSmallTiles), simulation({"add", kSmallTiles.elements / 10, 256}));
+  row("ten_times/launches", simulation({"add", 16384, 1024, 8, 3'000}),
+      simulation({"add", 16384, 1024, 8, 300}));
+  row("ten_times/cores", simulation({"add", 5 * kMillion, 256, 40}),
+      simulation({"add", kMillion / 2, 256, 4}));
 }
 
 /// Peak bytes, against the program's own allocations plus a quarter, plus 200 MB.
@@ -159,7 +160,7 @@ void add_memory_rows() {
   const auto memory_row = [](const char* name, const Job& job) {
     const double allowed = 1.25 * 3 * double(job.elements * sizeof(float)) + 200e6;
     row(
-        name, [=] { return job.run("pipe").peak_bytes; }, [=] { return allowed; });
+        name, [=] { return job.run("pipe").peak_bytes; }, [=] { return allowed; }, 1);
   };
   memory_row("memory/add", kAdd);
   memory_row("memory/small_tiles", {.tile_bytes = 256});
