@@ -38,6 +38,7 @@ UnifiedBuffer::~UnifiedBuffer() { munmap(data_, kSpan); }
 
 void UnifiedBuffer::begin_block() {
   const std::uint64_t bytes = context_.spec.ub.bytes;
+  if (!used_) madvise(data_, bytes, MADV_POPULATE_WRITE);  // quicker than a fault for each page
   std::memset(data_, kFreshByte, std::exchange(used_, true) ? std::min(written_end_, bytes) : bytes);
   written_end_ = 0;
   results_ = {};

@@ -12,6 +12,26 @@
 #include "models/isa/issuer.h"
 
 namespace ascsim::isa {
+namespace {
+
+/// Loops walk through a few operands side by side. Joining their steps leaves little to sort.
+void join_streams(std::vector<Touch>& touched) {
+  auto kept = touched.begin();
+  for (const Touch& touch : touched) {
+    const auto last_few = kept - std::min<std::ptrdiff_t>(kept - touched.begin(), 4);
+    const auto stream = std::find_if(last_few, kept, [&](const Touch& known) {
+      return known.mode == touch.mode && known.offset + known.bytes == touch.offset;
+    });
+    if (stream == kept) {
+      *kept++ = touch;
+    } else {
+      stream->bytes += touch.bytes;
+    }
+  }
+  touched.erase(kept, touched.end());
+}
+
+}  // namespace
 
 Instruction::Instruction(const Definition& definition, DType type) : definition_(definition), type_(type) {
   require_supported(definition, issuer().state.arch, type);
@@ -50,6 +70,7 @@ void Instruction::refine(std::vector<Touch> touched) {
     if (access.bound) operands[static_cast<int>(access.mode)] = access.operand;
   }
   std::erase_if(footprint_, [](const Access& access) { return access.bound; });
+  join_streams(touched);
   std::sort(touched.begin(), touched.end(), [](const Touch& a, const Touch& b) {
     return std::tie(a.mode, a.offset) < std::tie(b.mode, b.offset);
   });

@@ -27,19 +27,9 @@ Store& store() {
   return *instance;
 }
 
-/// Compares all that was recorded, which is all before the times.
+/// Compares all that was recorded, which is all before the times. Padding can at worst prevent sharing.
 bool same(const RegisterOp& a, const RegisterOp& b) {
-  constexpr std::size_t kBytes = offsetof(RegisterOp, start);
-  const auto word = [](const RegisterOp& op, std::size_t at) {
-    std::uint64_t value = 0;
-    std::memcpy(&value, reinterpret_cast<const char*>(&op) + std::min(at, kBytes - sizeof value),
-                sizeof value);
-    return value;
-  };
-  std::uint64_t differences = 0;
-#pragma GCC unroll 16
-  for (std::size_t at = 0; at < kBytes; at += sizeof differences) differences |= word(a, at) ^ word(b, at);
-  return differences == 0;
+  return std::memcmp(&a, &b, offsetof(RegisterOp, start)) == 0;
 }
 
 }  // namespace
