@@ -158,7 +158,10 @@ def test_a_finding_shows_both_lines_and_the_fix(ascsim, run):
     text = run("-DRACE", status=3).stderr
     compute, load = (ascsim.line_of("scale.asc", mark) for mark in ("[compute]", "[load]"))
     assert re.search(
-        rf"scale.asc:{compute}: error: .*\[race\].*\n +{compute} \| +Muls.*\nscale.asc:{load}: note: ", text
+        rf"scale.asc:{compute}: error: .*\[race\].*\n +{compute} \| +Muls.*\n"
+        rf"scale.asc:{compute}: note: Muls on V reads .*\n"
+        rf"scale.asc:{load}: note: DataCopy on MTE2 writes .*\n +{load} \| +DataCopy",
+        text,
     )
     assert f"scale.asc:{compute}: fix: " in text and "SetFlag<" in text
     assert "{line:" not in text and "\x1b" not in text

@@ -98,7 +98,11 @@ std::string pass_cached_flag(bool polls, bool waits_for_store, Cycles reader_del
         PipeBarrier<PIPE_ALL>();
       },
       2);
-  return bench.report();
+  std::string told = bench.report();
+  for (const Finding& finding : bench.findings()) {
+    for (const Note& note : finding.notes) told += note.text + "\n";
+  }
+  return told;
 }
 
 TEST(BetweenCores, ACachedFlagOrdersFinishedWorkIfItIsPolled) {
