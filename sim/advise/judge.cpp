@@ -135,7 +135,7 @@ std::vector<Problem> Judge::new_problems(const Outcome& outcome) const {
   for (const Problem& problem : outcome.problems) {
     if (weight(outcome, problem) > weight(original_, problem)) added.push_back(problem);
   }
-  std::ranges::stable_partition(added, [](const Problem& problem) { return problem.race.has_value(); });
+  std::stable_partition(added.begin(), added.end(), [](const Problem& one) { return one.race.has_value(); });
   return added;
 }
 

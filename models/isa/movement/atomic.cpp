@@ -1,6 +1,7 @@
 // Copies to GM that add to what is there, or keep the larger or smaller value.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "models/isa/fault.h"
@@ -35,7 +36,7 @@ void combine(AtomicOp op, std::uint8_t* to, const std::uint8_t* from, std::uint6
   for (std::uint64_t at = 0; at + sizeof code <= bytes; at += sizeof code) {
     const auto old = read(to + at);
     const auto value = read(from + at);
-    const bool replaces = value != value || (op == AtomicOp::max ? value > old : value < old);
+    const bool replaces = std::isnan(value) || (op == AtomicOp::max ? value > old : value < old);
     code = static_cast<decltype(code)>(Format::encode(op == AtomicOp::add ? old + value
                                                       : replaces          ? value
                                                                           : old));

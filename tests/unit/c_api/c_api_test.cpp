@@ -215,7 +215,10 @@ Floats loaded(Arch arch, std::size_t count, const std::function<void(float*, flo
 
 TEST(CCopy, BurstsCountBlocksAndGapsOn2201ButBytesAndPitchesOn3510) {
   Floats spread(32), stored(64);
-  for (int i = 0; i < 16; ++i) spread[i / 8 * 16 + i % 8] = stored[i / 8 * 24 + i % 8] = i / 8 * 24 + i % 8;
+  for (int i = 0; i < 16; ++i) {
+    const int source = i / 8 * 24 + i % 8;
+    spread[i / 8 * 16 + i % 8] = stored[source] = source;
+  }
   for (const Arch arch : {k2201, k3510}) {
     const bool old = arch == k2201;
     EXPECT_EQ(loaded(arch, 32,
@@ -254,7 +257,9 @@ TEST(CCopy, AlignedCopiesPadOrPackTheirRuns) {
 
 TEST(CCopy, LoopsAndAxesShapeALoad) {
   Floats rows;
-  for (int i = 0; i < 32; ++i) rows.push_back(i / 16 * 100 + i / 8 % 2 * 10 + i % 8);
+  for (const int first : {0, 10, 100, 110}) {
+    for (int i = 0; i < 8; ++i) rows.push_back(first + i);
+  }
   EXPECT_EQ(loaded(k3510, 32,
                    [](float* ub, float* gm) {
                      asc_set_gm2ub_loop1_stride(40, 32);

@@ -99,9 +99,9 @@ TEST_F(Memory, CoresShareGmEquallyOnceItIsSaturated) {
   const auto cycles = [&](std::uint32_t cores) {
     return static_cast<double>(run([&] { read(GetBlockIdx() * 2 * kMib, 2 * kMib); }, cores).cycles);
   };
-  EXPECT_NEAR(cycles(1), 2 * kMib / 128, 500);
-  EXPECT_NEAR(cycles(2), 2 * kMib / 128, 500);
-  EXPECT_NEAR(cycles(4), 8 * kMib / 256, 500);
+  EXPECT_NEAR(cycles(1), 2.0 * kMib / 128, 500);
+  EXPECT_NEAR(cycles(2), 2.0 * kMib / 128, 500);
+  EXPECT_NEAR(cycles(4), 8.0 * kMib / 256, 500);
   // The four last loads are one from each core, so none ran ahead.
   EXPECT_LT(loads().back().end - loads().at(loads().size() - 4).end, 300);
   EXPECT_GT(loads().back().contention, 0);
@@ -126,7 +126,7 @@ TEST_F(Memory, WritesReachGmOnlyWhenTheyAreEvicted) {
   EXPECT_EQ(run([&] { write(0, kMib); }).traffic.written_to_gm, 0);
   EXPECT_EQ(run([&] { write(0, 3 * kMib); }).traffic.written_to_gm, 2 * kMib);
   EXPECT_EQ(run([&] { read(0, 3 * kMib); }).traffic.written_to_gm, 0);
-  EXPECT_NEAR(run([&] { write(GetBlockIdx() * 2 * kMib, 2 * kMib); }, 4).cycles, 7 * kMib / 128 + kMib / 512,
+  EXPECT_NEAR(run([&] { write(GetBlockIdx() * 2 * kMib, 2 * kMib); }, 4).cycles, 7.0 * kMib / 128 + kMib / 512.0,
               1500);
 }
 
