@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -35,7 +36,6 @@ void join_streams(std::vector<Touch>& touched) {
 
 Instruction::Instruction(const Definition& definition, DType type) : definition_(definition), type_(type) {
   require_supported(definition, issuer().state.arch, type);
-  footprint_.reserve(3);
 }
 
 Pipe Instruction::pipe() const {
@@ -69,7 +69,8 @@ void Instruction::refine(std::vector<Touch> touched) {
   for (const Access& access : footprint_) {
     if (access.bound) operands[static_cast<int>(access.mode)] = access.operand;
   }
-  std::erase_if(footprint_, [](const Access& access) { return access.bound; });
+  footprint_.erase(std::remove_if(footprint_.begin(), footprint_.end(), std::mem_fn(&Access::bound)),
+                   footprint_.end());
   join_streams(touched);
   std::sort(touched.begin(), touched.end(), [](const Touch& a, const Touch& b) {
     return std::tie(a.mode, a.offset) < std::tie(b.mode, b.offset);

@@ -1,8 +1,10 @@
 // An instruction of the V, MTE2 or MTE3 pipe.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "models/isa/definition.h"
@@ -54,7 +56,7 @@ class Instruction {
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }
   Pipe pipe() const;
-  const std::vector<Access>& footprint() const { return footprint_; }
+  std::span<const Access> footprint() const { return {footprint_.data(), footprint_.size()}; }
   const Work& work() const { return work_; }
   bool writes_undefined() const { return writes_undefined_; }
 
@@ -80,7 +82,7 @@ class Instruction {
  private:
   const Definition& definition_;
   DType type_;
-  std::vector<Access> footprint_;
+  boost::container::small_vector<Access, 3> footprint_;
 };
 
 /// Queues the instruction on the running core.

@@ -58,14 +58,20 @@ inline Issuer& issuer() {
 
 std::size_t new_local_slot();
 
+template <class T>
+[[gnu::noinline]] T& make_local(std::size_t slot) {
+  std::vector<std::shared_ptr<void>>& locals = issuer().locals;
+  if (locals.size() <= slot) locals.resize(slot + 1);
+  locals[slot] = std::make_shared<T>();
+  return *static_cast<T*>(locals[slot].get());
+}
+
 /// The running block's own `T`, made on first use. For state that only one family of calls needs.
 template <class T>
 T& block_local() {
   static const std::size_t slot = new_local_slot();
-  std::vector<std::shared_ptr<void>>& locals = issuer().locals;
-  if (locals.size() <= slot) locals.resize(slot + 1);
-  if (!locals[slot]) locals[slot] = std::make_shared<T>();
-  return *static_cast<T*>(locals[slot].get());
+  const std::vector<std::shared_ptr<void>>& locals = issuer().locals;
+  return slot < locals.size() && locals[slot] ? *static_cast<T*>(locals[slot].get()) : make_local<T>(slot);
 }
 
 }  // namespace ascsim::isa
