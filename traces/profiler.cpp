@@ -400,36 +400,15 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   launch_.totals.vf_instructions += ops.size();
   progress_.tick(profile_.launches.size(), step.end, ops.size());
 
-  // An instruction gets the cycles by which it ends after all before it. Launch and drain stay with the VF.
   const Cycles first = std::max(begin, launched + ops.front().start);
-  Cycles reached = first;
-  Cycles at_barriers = 0;
-  // A barrier also exposes the latency of what follows, up to the first store or the next trip of a loop.
-  ActivityId refilling_after = 0;
-  ActivityId previous = 0;
-  for (const isa::RegisterOp& op : ops) {
-    const ActivityId op_id = profile_.activities.of_op(id, op);
-    Activity& activity = profile_.activities[op_id];
-    ++activity.count;
-    const Cycles end = std::max(reached, std::min(launched + op.end, step.end));
-    Cycles own = end - std::exchange(reached, end);
-    if (activity.cause == Cause::local_mem_bar) {
-      at_barriers += own;
-      refilling_after = op_id;
-      previous = 0;
-    } else if (refilling_after != 0) {
-      // Activities are numbered in order of first use, so a lower number is a jump back.
-      const bool jumped_back = op_id <= std::exchange(previous, op_id);
-      const Cycles exposed = jumped_back || own == 0 ? 0 : own - 1;
-      profile_.activities[refilling_after].cycles += double(exposed) * weight_;
-      at_barriers += exposed;
-      own -= exposed;
-      if (jumped_back || op.definition->unit == isa::Unit::vf_store) refilling_after = 0;
-    }
-    activity.cycles += double(own) * weight_;
+  const FunctionShares::Split& split =
+      function_shares_.of(profile_.activities, id, function.program(), first - launched, step.end - launched);
+  for (const FunctionShares::Share& share : split.shares) {
+    profile_.activities[share.activity].count += share.count;
+    profile_.activities[share.activity].cycles += double(share.cycles) * weight_;
   }
-  profile_.activities[id].cycles -= double(reached - first) * weight_;
-  at_barriers = std::min(at_barriers, core.ends[Pipe::v].time - begin - contention);
+  profile_.activities[id].cycles -= double(split.shared) * weight_;
+  const Cycles at_barriers = std::min(split.at_barriers, core.ends[Pipe::v].time - begin - contention);
   core.cycles[Pipe::v][Cause::work] -= at_barriers;
   core.cycles[Pipe::v][Cause::local_mem_bar] += at_barriers;
 

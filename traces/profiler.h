@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/chip_spec.h"
+#include "traces/function_shares.h"
 #include "traces/output_options.h"
 #include "traces/path_forest.h"
 #include "traces/profile.h"
@@ -63,6 +64,7 @@ class Profiler final : public Observer {
   const ChipSpec chip_;
   Profile profile_;
   Progress progress_;
+  FunctionShares function_shares_;
   std::map<std::string, std::uint32_t> kernel_numbers_;
   std::size_t detailed_blocks_ = 0;
 

@@ -8,6 +8,7 @@
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/isa/recorder.h"
 #include "models/isa/reg/used_lanes.h"
 #include "models/isa/sync_editor.h"
 #include "models/isa/vf_execution.h"
@@ -33,35 +34,16 @@ const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit 
 
 constexpr std::size_t kMaxBounds = 12;
 
-/// Not const, since copying it is quicker than the clearing that the compiler would then prefer.
-RegisterOp blank_op;
-
-[[noreturn, gnu::cold, gnu::noinline]] void stop_too_long() {
-  stop(Kind::limit,
-       fmt::format("a vector function ran more than {} register instructions", VectorFunction::kMaxOps),
-       "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] void stop_outside(const Definition& definition) {
-  stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
-       "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
-}
-
-VectorFunction& recording(const Definition& definition, DType type) {
-  Issuer& core = issuer();
-  if (!definition.types(core.state.arch).contains(type)) require_supported(definition, core.state.arch, type);
-  if (core.recording == nullptr) stop_outside(definition);
-  return *core.recording;
-}
-
 }  // namespace
+
+RegisterOp VectorFunction::blank_op_;
 
 // The frame is made odd, so that no variable is at distance 0, which stands for none.
 VectorFunction::VectorFunction()
     : Instruction(kFunction, DType::none),
       frame_(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) | 1) {
   static std::uint64_t functions = 0;
-  serial_ = ++functions << 32;
+  next_result_ = (++functions << 32) + value_of(0, 0);
 }
 
 VectorFunction::~VectorFunction() = default;
@@ -71,12 +53,12 @@ const VectorFunction* VectorFunction::from(const Instruction* instruction) {
   return is_function ? static_cast<const VectorFunction*>(instruction) : nullptr;
 }
 
-RegisterOp& VectorFunction::append(const Definition& definition, const void* caller) {
-  if (ops().size() == kMaxOps) stop_too_long();
-  RegisterOp& op = program_->ops.emplace_back(blank_op);
-  op.definition = &definition;
-  op.caller = caller;
-  return op;
+void VectorFunction::grow() {
+  if (ops().size() >= kMaxOps) {
+    stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", kMaxOps),
+         "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
+  }
+  program_->ops.reserve(std::min<std::size_t>(2 * ops().size() + 1, kMaxOps));
 }
 
 void VectorFunction::bound(Mode mode, Range bytes) {
@@ -134,7 +116,11 @@ void VectorFunction::find_last_uses() {
 void VectorFunction::seal() {
   // The timing of the others depends on more than their instructions.
   if (!indexed_ && !interrupted()) share(program_);
-  if (program_->last_use.empty()) find_last_uses();
+  if (program_->last_use.empty()) {
+    find_last_uses();
+    program_->leaves_lanes_out =
+        std::ranges::any_of(ops(), [](const RegisterOp& op) { return op.lanes.reach < kVectorBytes; });
+  }
   for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
   for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
 }
@@ -151,14 +137,10 @@ void VectorFunction::refine(std::vector<Touch> touched) {
   Instruction::refine(touched_);
 }
 
-[[gnu::flatten]] Recorder::Appended Recorder::append(const Definition& definition, DType type,
-                                                     RegisterKernel kernel, const void* caller) {
-  VectorFunction& function = recording(definition, type);
-  const auto number = static_cast<std::uint32_t>(function.ops().size());
-  RegisterOp& op = function.append(definition, caller);
-  op.kernel = kernel;
-  op.type = type;
-  return {op, function.serial_ + VectorFunction::value_of(number, 0)};
+void Recorder::refuse(const Definition& definition, DType type) {
+  require_supported(definition, issuer().state.arch, type);
+  stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
+       "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
 }
 
 Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment,
@@ -178,9 +160,8 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
 }
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller) {
-  VectorFunction& function = recording(kBarrier, DType::none);
-  if (SyncEditor::active != nullptr && !SyncEditor::active->keep_barrier(caller)) return;
-  function.append(kBarrier, caller).options =
+  if (in_vf() && SyncEditor::active != nullptr && !SyncEditor::active->keep_barrier(caller)) return;
+  Recorder(kBarrier, DType::none, nullptr, caller).op().options =
       static_cast<std::uint16_t>(static_cast<int>(earlier) << 8 | static_cast<int>(later));
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/isa/instruction.h"
+#include "models/isa/sync.h"
 #include "models/isa/vf_program.h"
 
 namespace ascsim::isa {
@@ -62,18 +63,30 @@ class VectorFunction final : public Instruction {
   friend class Recorder;
   friend void record_print(const Register*, std::function<void(const Operands&)>, const void*);
 
-  friend void record_barrier(MemClass, MemClass, const void*);
-
   void find_last_uses();
   void bound(Mode mode, Range bytes);
-  RegisterOp& append(const Definition& definition, const void* caller);
+  [[gnu::cold]] void grow();
+
+  [[gnu::always_inline]] RegisterOp& append(const Definition& definition, const void* caller) {
+    std::vector<RegisterOp>& ops = program_->ops;
+    // Once at most, but as a loop it spares `emplace_back` its own test.
+    while (ops.size() == ops.capacity()) grow();
+    RegisterOp& op = ops.emplace_back(blank_op_);
+    next_result_ += kMaxResults;
+    op.definition = &definition;
+    op.caller = caller;
+    return op;
+  }
+
+  /// Not const, since copying it is quicker than the clearing that the compiler would then prefer.
+  [[gnu::visibility("hidden")]] static RegisterOp blank_op_;
 
   std::shared_ptr<VfProgram> program_ = std::make_shared<VfProgram>();
   std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
   std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
-  std::uint64_t serial_;       // in the high half of a Register, to tell values of earlier VFs from ours
+  std::uint64_t next_result_;  // a value number, with a high half that tells ours from earlier VFs' values
   std::vector<Range> loaded_;  // a few ranges that bound the accesses
   std::vector<Range> stored_;
   bool indexed_ = false;

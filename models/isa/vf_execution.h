@@ -11,6 +11,8 @@
 
 namespace ascsim::isa {
 
+class VectorFunction;
+
 class VfExecution final : private VfPorts {
  public:
   void restart();

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "models/isa/issuer.h"
-#include "models/isa/register_op.h"
+#include "models/isa/recorder.h"
 #include "sim/advise/census.h"
 
 namespace ascsim::advise {

@@ -11,6 +11,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
+#include "models/isa/recorder.h"
 #include "models/isa/vf_scope.h"
 #include "sim/library/output.h"
 

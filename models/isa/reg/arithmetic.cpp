@@ -184,7 +184,7 @@ void count_up(const RegisterOp& op, const Operands& operands) {
 }
 
 /// Remembers the answers of `lanes::find`, which would otherwise be asked once for each instruction.
-lanes::Kernel kernel_for(Operation operation, DType type) {
+[[gnu::always_inline]] inline lanes::Kernel kernel_for(Operation operation, DType type) {
   static lanes::Kernel found[std::size(kEntries)][std::size(kDTypes)];
   lanes::Kernel& kernel = found[static_cast<int>(operation)][static_cast<int>(type)];
   if (kernel == nullptr) kernel = lanes::find(kEntries[static_cast<int>(operation)].op, type);
@@ -200,7 +200,7 @@ struct Sources {
 };
 
 template <bool Scalar>
-[[gnu::always_inline]] inline void record(const Call& call, Register* dst, const Sources& sources,
+[[gnu::always_inline]] inline void record(const Call call, Register* dst, const Sources& sources,
                                           const void* caller) {
   const Entry& entry = kEntries[static_cast<int>(call.operation)];
   const Shape shape = call.shape;
@@ -224,22 +224,27 @@ template <bool Scalar>
   record_merge(shape, dst, computed, sources.mask, caller);
 }
 
-[[gnu::noinline]] void record_step(const Call& call, Register* dst, const Sources& sources,
-                                   const void* caller) {
-  record<false>(call, dst, sources, caller);
+template <bool Scalar>
+[[gnu::noinline]] void record_any(Call call, Register* dst, const Sources& sources, const void* caller) {
+  record<Scalar>(call, dst, sources, caller);
 }
+
+/// Nearly every call is, and gets a copy of `record` from which the compiler has dropped the other cases.
+bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != MaskMergeMode::MERGING; }
 
 }  // namespace
 
 void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask) {
-  if (c == nullptr || !call.shape.paired()) return record<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
+  if (is_plain(call)) return record<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
+  if (c == nullptr || !call.shape.paired())
+    return record_any<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
   const Definition& definition = kEntries[static_cast<int>(call.operation)].definition;
   require_supported(definition, issuer().state.arch, call.shape.type);
   Register product[2];
-  record_step({Operation::mul, call.shape}, product, {a, b, nullptr, mask}, ASCSIM_CALLER);
-  record_step({Operation::add, call.shape, call.mode}, dst, {product, c, nullptr, mask}, ASCSIM_CALLER);
+  record_any<false>({Operation::mul, call.shape}, product, {a, b, nullptr, mask}, ASCSIM_CALLER);
+  record_any<false>({Operation::add, call.shape, call.mode}, dst, {product, c, nullptr, mask}, ASCSIM_CALLER);
 }
 
 void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
@@ -253,7 +258,8 @@ void compute_with_scalar(const Call& call, Register* dst, const Register* a, std
     }
     b = std::min<std::uint64_t>(b, 64);  // so that it fits an 8-bit lane
   }
-  record<true>(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
+  if (is_plain(call)) return record<true>(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
+  record_any<true>(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
 }
 
 void add_with_carry(Shape shape, bool subtract, Register& carry, Register& dst, const Register& a,

@@ -7,8 +7,8 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/lanes/lanes.h"
+#include "models/isa/recorder.h"
 #include "models/isa/reg/shape.h"
-#include "models/isa/register_op.h"
 
 /// In a function that an API template calls: the user's call.
 #define ASCSIM_CALLER __builtin_return_address(0)
@@ -38,8 +38,9 @@ const Definition& instruction(const char* api, const char* mnemonic, const char*
 /// A Recorder whose kernel can ask for `lane_bytes(op)` and `variant(op)`.
 class Recording : public Recorder {
  public:
-  Recording(const Definition& definition, DType type, RegisterKernel kernel, const void* caller,
-            std::uint32_t lane_bytes, std::uint32_t variant = 0, std::uint64_t scalar = 0)
+  [[gnu::always_inline]] Recording(const Definition& definition, DType type, RegisterKernel kernel,
+                                   const void* caller, std::uint32_t lane_bytes, std::uint32_t variant = 0,
+                                   std::uint64_t scalar = 0)
       : Recorder(definition, type, kernel, caller) {
     op().options = static_cast<std::uint16_t>(lane_bytes | variant << 4);
     op().scalar = scalar;

@@ -32,9 +32,9 @@ std::vector<Prefix> active_prefixes(const std::vector<RegisterOp>& ops) {
 }  // namespace
 
 void trim_unused_loads(const VectorFunction& function, std::vector<Touch>& touched) {
-  const std::vector<RegisterOp>& ops = function.ops();
-  if (std::ranges::none_of(ops, [](const RegisterOp& op) { return op.lanes.reach < kVectorBytes; })) return;
+  if (!function.program().leaves_lanes_out) return;
 
+  const std::vector<RegisterOp>& ops = function.ops();
   const std::vector<Prefix> active = active_prefixes(ops);
   std::vector<Prefix> used(ops.size() * kMaxResults + 1);  // of each value
   std::vector<std::uint32_t> load_end(ops.size(), UINT32_MAX);
