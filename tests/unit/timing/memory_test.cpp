@@ -126,8 +126,8 @@ TEST_F(Memory, WritesReachGmOnlyWhenTheyAreEvicted) {
   EXPECT_EQ(run([&] { write(0, kMib); }).traffic.written_to_gm, 0);
   EXPECT_EQ(run([&] { write(0, 3 * kMib); }).traffic.written_to_gm, 2 * kMib);
   EXPECT_EQ(run([&] { read(0, 3 * kMib); }).traffic.written_to_gm, 0);
-  EXPECT_NEAR(run([&] { write(GetBlockIdx() * 2 * kMib, 2 * kMib); }, 4).cycles, 7.0 * kMib / 128 + kMib / 512.0,
-              1500);
+  EXPECT_NEAR(run([&] { write(GetBlockIdx() * 2 * kMib, 2 * kMib); }, 4).cycles,
+              7.0 * kMib / 128 + kMib / 512.0, 1500);
 }
 
 TEST_F(Memory, ABypassLeavesL2Alone) {
