@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <tuple>
 #include <utility>
 
@@ -28,17 +29,7 @@ Store& store() {
 
 /// Compares all that was recorded, which is all before the times. Padding can at worst prevent sharing.
 bool same(const RegisterOp& a, const RegisterOp& b) {
-  // In vectors and with no early exit, since a call to memcmp would take longer than the comparison.
-  using Words = std::uint64_t __attribute__((vector_size(16), aligned(1)));
-  constexpr std::size_t kRecorded = offsetof(RegisterOp, start);
-  const auto words = [](const RegisterOp& op, std::size_t at) {
-    return *reinterpret_cast<const Words*>(reinterpret_cast<const char*>(&op) +
-                                           std::min(at, kRecorded - sizeof(Words)));
-  };
-  Words differing{};
-#pragma GCC unroll 8
-  for (std::size_t at = 0; at < kRecorded; at += sizeof(Words)) differing |= words(a, at) ^ words(b, at);
-  return (differing[0] | differing[1]) == 0;
+  return std::memcmp(&a, &b, offsetof(RegisterOp, start)) == 0;
 }
 
 }  // namespace

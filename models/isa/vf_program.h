@@ -31,8 +31,7 @@ struct VfProgram {
   const std::uint64_t id;  // no other program has had it
   std::vector<RegisterOp> ops;
   std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
-  bool leaves_lanes_out =
-      true;  // false, once the recording has ended, if all its instructions reach every lane
+  bool leaves_lanes_out = true;         // likewise: whether some instruction reaches only part of a vector
   std::vector<LoopMark> marks;
   std::vector<std::uint8_t*> slots;  // by value number: where execution keeps it
 };

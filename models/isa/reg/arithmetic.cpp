@@ -229,7 +229,7 @@ template <bool Scalar>
   record<Scalar>(call, dst, sources, caller);
 }
 
-/// Nearly every call is, and gets a copy of `record` from which the compiler has dropped the other cases.
+/// Nearly every call is plain. Testing first lets the compiler drop the other cases from an inlined `record`.
 bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != MaskMergeMode::MERGING; }
 
 }  // namespace
