@@ -38,7 +38,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sim/include)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS models/*.cpp traces/*.cpp sim/*.cpp)
 add_library(ascsim_runtime SHARED ${runtime_sources})
 target_compile_definitions(ascsim_runtime PRIVATE SC_CPLUSPLUS=201703L)
-target_compile_options(ascsim_runtime PRIVATE -fno-semantic-interposition)
+target_compile_options(ascsim_runtime PRIVATE -fno-semantic-interposition -fno-plt)
 target_include_directories(ascsim_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_options(ascsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(ascsim_runtime PUBLIC fmt::fmt PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog

@@ -17,29 +17,26 @@ struct Registry {
   std::vector<std::uint8_t> initial;
 };
 
-Registry& registry() {
-  static Registry registry;
-  return registry;
-}
+/// Ready before any static object of the program adds to it.
+constinit Registry all;
 
 }  // namespace
 
 void BlockLocals::add(void* variable, std::size_t bytes) {
   const std::span added(static_cast<std::uint8_t*>(variable), bytes);
-  Registry& all = registry();
   if (std::ranges::any_of(all.variables, [&](auto known) { return known.data() == added.data(); })) return;
   all.variables.push_back(added);
   all.initial.insert(all.initial.end(), added.begin(), added.end());
 }
 
-void BlockLocals::begin_block() { values_ = registry().initial; }
+void BlockLocals::begin_block() { values_ = all.initial; }
 
 void BlockLocals::resume(const isa::CoreState& state) {
   block_idx = state.block_index;
   block_num = state.block_count;
   if (values_.empty()) return;
   std::size_t done = 0;
-  for (const auto variable : registry().variables) {
+  for (const auto variable : all.variables) {
     if (done == values_.size()) break;  // the rest were added after this block began
     std::memcpy(variable.data(), &values_[done], variable.size());
     done += variable.size();
@@ -47,9 +44,9 @@ void BlockLocals::resume(const isa::CoreState& state) {
 }
 
 void BlockLocals::suspend() {
-  if (registry().variables.empty()) return;
+  if (all.variables.empty()) return;
   values_.clear();
-  for (const auto variable : registry().variables)
+  for (const auto variable : all.variables)
     values_.insert(values_.end(), variable.begin(), variable.end());
 }
 

@@ -17,10 +17,10 @@ namespace ascsim {
 
 class Chip::Top final : public sc_core::sc_module, private BlockSource {
  public:
-  Top(const sc_core::sc_module_name& name, const ChipSpec& spec, Observer& observer,
+  Top(const sc_core::sc_module_name& name, const ChipSpec& spec, Observers& observers,
       std::optional<std::uint64_t> jitter)
       : sc_module(name),
-        context_{spec, observer, Jitter(jitter)},
+        context_{spec, observers, Jitter(jitter)},
         gm_("gm", context_),
         vector_timing_(spec),
         cross_core_("cross_core", context_) {
@@ -47,6 +47,7 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
     for (std::uint32_t i = 0; i < started_; ++i) cores_[i]->scalar.start(i);
     const Cycles limit = std::min(max_cycles, Cycles{1} << 60) + 1;
     sc_core::sc_start(sc_core::sc_time::from_value(limit), sc_core::SC_EXIT_ON_STARVATION);
+    context_.backlog.settle();
 
     LaunchResult result = so_far();
     if (!result.finished && !abandoned_) {
@@ -125,11 +126,11 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
   bool abandoned_ = false;
 };
 
-Chip::Chip(const ChipSpec& spec, Observer& observer, std::optional<std::uint64_t> jitter) {
+Chip::Chip(const ChipSpec& spec, Observers& observers, std::optional<std::uint64_t> jitter) {
   // A context takes no modules once it has run. Old ones stay allocated: their threads may be in a kernel.
   sc_core::sc_default_global_context = sc_core::sc_curr_simcontext = new sc_core::sc_simcontext;
   sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
-  top_ = std::make_unique<Top>("chip", spec, observer, jitter);
+  top_ = std::make_unique<Top>("chip", spec, observers, jitter);
 }
 
 Chip::~Chip() = default;

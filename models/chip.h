@@ -7,14 +7,14 @@
 
 #include "models/chip_spec.h"
 #include "models/events/finding.h"
-#include "models/events/observer.h"
+#include "models/events/observers.h"
 
 namespace ascsim {
 
 /// Each chip has a simulation context to itself. Only the newest may be used.
 class Chip {
  public:
-  Chip(const ChipSpec& spec, Observer& observer, std::optional<std::uint64_t> jitter);
+  Chip(const ChipSpec& spec, Observers& observers, std::optional<std::uint64_t> jitter);
   ~Chip();
 
   /// Runs `kernel` once per block. A deadlock or the cycle limit is reported to the FaultSink; after a

@@ -34,7 +34,7 @@ void GlobalMemory::begin_launch() {
 
 /// Cores that ask for one line at about the same time are served one after another. Returns when this one is,
 /// if it had to take its turn.
-std::optional<double> GlobalMemory::take_turn(const Request& request, std::uint64_t offset) {
+inline std::optional<double> GlobalMemory::take_turn(const Request& request, std::uint64_t offset) {
   const auto line = static_cast<std::uint32_t>(offset / L2Cache::kLineBytes);
   Recent& recent = recent_[(line * 0x9E37'79B1U >> 16) % recent_.size()];
   const bool contended = recent.line == line && recent.core != request.core &&
@@ -47,7 +47,7 @@ std::optional<double> GlobalMemory::take_turn(const Request& request, std::uint6
   return recent.free_at = std::max(recent.free_at, request.time) + spec_.same_line_cycles;
 }
 
-void GlobalMemory::note_load(double time, double cycles) {
+inline void GlobalMemory::note_load(double time, double cycles) {
   load_ = load_ * kLoadCycles / (kLoadCycles + std::max(time - load_time_, 0.0)) + cycles / kLoadCycles;
   load_time_ = std::max(load_time_, time);
 }
@@ -73,7 +73,7 @@ GlobalMemory::Service GlobalMemory::serve(const Request& request) {
       direct +=
           std::max<double>(outcome.missed * burst.overfetch, bypass ? lines * spec_.bypass_request_bytes : 0);
       missed_lines += lines * outcome.missed / bytes;
-      service.bytes += static_cast<double>(round_up(piece.size(), kBlockBytes)) * burst.overfetch;
+      service.bytes += as_double(round_up(piece.size(), kBlockBytes)) * burst.overfetch;
       service.lines += lines;
       if (const std::optional<double> turn = take_turn(request, piece.begin)) {
         service.done = std::max(service.done, *turn);
@@ -86,7 +86,7 @@ GlobalMemory::Service GlobalMemory::serve(const Request& request) {
   const double own_cycles = direct * (write && bypass ? write_cost_ : read_cost_);
   const double l2_cycles =
       std::max(service.bytes * l2_cost_, contended_lines * spec_.same_line_cycles / spec_.same_line_slots);
-  const double write_back_cycles = static_cast<double>(written_back) * write_cost_;
+  const double write_back_cycles = as_double(written_back) * write_cost_;
   service.done = std::max({service.done, l2_channel_.reserve(request.time, l2_cycles),
                            memory_channel_.reserve(request.time, own_cycles)});
   memory_channel_.reserve(request.time, write_back_cycles);

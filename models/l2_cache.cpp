@@ -10,8 +10,10 @@ static_assert(L2Cache::kPageBytes / L2Cache::kSectorBytes == 32 &&
 
 std::uint32_t bytes_in(std::uint32_t sectors) { return std::popcount(sectors) * L2Cache::kSectorBytes; }
 
+/// The product sums one bit for each line in its top four bits.
 std::uint32_t lines_in(std::uint32_t sectors) {
-  return std::popcount((sectors | sectors >> 1 | sectors >> 2 | sectors >> 3) & 0x1111'1111U);
+  constexpr std::uint32_t kFirstSectors = 0x1111'1111;
+  return ((sectors | sectors >> 1 | sectors >> 2 | sectors >> 3) & kFirstSectors) * kFirstSectors >> 28;
 }
 
 }  // namespace
@@ -23,7 +25,7 @@ void L2Cache::clear() {
   index_.clear();
 }
 
-std::uint32_t& L2Cache::entry_of(std::uint64_t page) {
+inline std::uint32_t& L2Cache::entry_of(std::uint64_t page) {
   constexpr std::size_t kChunkPages = std::tuple_size_v<Chunk>;
   if (page / kChunkPages >= index_.size()) index_.resize(page / kChunkPages + 1);
   std::unique_ptr<Chunk>& chunk = index_[page / kChunkPages];

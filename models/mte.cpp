@@ -1,7 +1,8 @@
 #include "models/mte.h"
 
 #include <algorithm>
-#include <cmath>
+
+#include "models/isa/gm_space.h"
 
 namespace ascsim {
 namespace {
@@ -14,13 +15,17 @@ float overfetch(Range burst, std::uint64_t alignment) {
          static_cast<float>(round_up(burst.size(), L2Cache::kSectorBytes));
 }
 
-/// More than the bytes in GM for a copy that repeats or pads its source.
-std::uint64_t ub_bytes(const isa::Instruction& transfer) {
-  std::uint64_t bytes = 0;
-  for (const isa::Access& access : transfer.footprint()) {
-    if (access.space == Space::ub) bytes += access.region.runs() * access.region.bytes;
-  }
-  return bytes;
+/// As `std::ceil`, for which not every host has an instruction.
+Cycles whole_cycles(double time) {
+  const auto whole = static_cast<std::int64_t>(time);
+  return whole + (static_cast<double>(whole) < time ? 1 : 0);
+}
+
+/// The host would otherwise stall on these bytes when the transfer ends. Longer runs it foresees by itself.
+void prefetch(Range gm_bytes) {
+  static const std::uint8_t* const base = isa::GmSpace::instance().base();
+  if (gm_bytes.size() > 8 * kCacheLineBytes) return;
+  for (std::uint64_t at = gm_bytes.begin; at < gm_bytes.end; at += kCacheLineBytes) __builtin_prefetch(base + at);
 }
 
 }  // namespace
@@ -28,15 +33,15 @@ std::uint64_t ub_bytes(const isa::Instruction& transfer) {
 Mte::Mte(const sc_core::sc_module_name& name, const CoreParts& core, const MteSpec& spec, GlobalMemory& gm)
     : PipeUnit(name, core), spec_(spec), gm_(gm) {}
 
-void Mte::begin(const Step& step) {
+inline void Mte::begin(const Step& step) {
   const GmSpec& gm = core_.context.spec.gm;
   bursts_.clear();
   next_burst_ = 0;
-  std::uint64_t gm_bytes = 0;
-  for (const isa::Access& access : step.instruction->footprint()) {
-    if (access.space != Space::gm || access.region.empty()) continue;
+  const isa::Instruction& transfer = *step.instruction;
+  for (const isa::Access& access : transfer.footprint()) {
+    if (access.space != Space::gm) continue;
     mode_ = access.mode;
-    gm_bytes += access.region.runs() * access.region.bytes;
+    prefetch(access.hull());
     access.region.for_each_run([&](Range run) {
       const float factor = std::max(overfetch(run, gm.alignment_bytes), 1.0F);
       for (; run.begin < run.end; run.begin += gm.round_bytes) {
@@ -44,11 +49,12 @@ void Mte::begin(const Step& step) {
       }
     });
   }
-  const double least = std::max(static_cast<double>(step.instruction->work().bursts) * spec_.burst_cycles,
-                                static_cast<double>(ub_bytes(*step.instruction)) / spec_.bytes_per_cycle);
-  least_cycles_per_byte_ = least / static_cast<double>(std::max<std::uint64_t>(gm_bytes, 1));
+  // A copy that repeats or pads its source has more bytes in UB than in GM.
+  const double least = std::max(as_double(transfer.work().bursts) * spec_.burst_cycles,
+                                as_double(transfer.ub_bytes()) / spec_.bytes_per_cycle);
+  least_cycles_per_byte_ = least / as_double(std::max<std::uint64_t>(transfer.gm_bytes(), 1));
   // Back to back, the fractions of a cycle carry over.
-  if (const auto start = static_cast<double>(step.start); start != std::ceil(time_)) time_ = start;
+  if (step.start != whole_cycles(time_)) time_ = as_double(step.start);
   set_up_at_ = time_ + spec_.setup_cycles;
 }
 
@@ -66,15 +72,15 @@ PipeUnit::Progress Mte::run(Step& step) {
   const double latency = spec_.latency_cycles + service.miss_cycles;
   const double alone = time_ + std::max({service.bytes / spec_.bytes_per_cycle,
                                          service.lines * latency / spec_.requests_in_flight,
-                                         static_cast<double>(bytes) * least_cycles_per_byte_});
+                                         as_double(bytes) * least_cycles_per_byte_});
   time_ = std::max(alone, service.done);
-  step.contention += static_cast<Cycles>(time_ - alone);
-  if (next_burst_ < bursts_.size()) return {false, static_cast<Cycles>(std::ceil(time_))};
+  step.contention += static_cast<std::int64_t>(time_ - alone);
+  if (next_burst_ < bursts_.size()) return {false, whole_cycles(time_)};
 
-  step.contention += static_cast<Cycles>(service.load_cycles);
-  step.end = static_cast<Cycles>(std::ceil(std::max(time_ + latency + service.load_cycles, set_up_at_)));
+  step.contention += static_cast<std::int64_t>(service.load_cycles);
+  step.end = whole_cycles(std::max(time_ + latency + service.load_cycles, set_up_at_));
   time_ = std::max(time_, set_up_at_);
-  return {true, static_cast<Cycles>(std::ceil(time_))};
+  return {true, whole_cycles(time_)};
 }
 
 void Mte::completed(const Step& step) {

@@ -1,7 +1,6 @@
 #include "models/pipe_unit.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 namespace ascsim {
@@ -22,98 +21,103 @@ bool raises(SyncKind kind) {
 PipeUnit::PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core)
     : sc_module(name),
       core_(core),
-      depth_(core.context.spec.scalar.queue_depth),
-      mask_(std::bit_ceil(depth_) - 1),
-      queue_(mask_ + 1) {
+      ring_(core.context.spec.scalar.queue_depth + 1),
+      first_(&ring_.front()),
+      last_(&ring_.back()) {
   SC_METHOD(advance);
   sensitive << wake_;
   dont_initialize();
 }
 
 void PipeUnit::begin_block(Cycles time) {
-  for (Step& step : queue_) step.end = 0;
+  for (Step& step : ring_) step.end = 0;
   free_at_ = drained_at_ = time;
+  wake_time_ = 0;
 }
 
-void PipeUnit::push(Step&& step) {
-  const bool behind_another = started_ < pushed_;
-  at(pushed_++) = std::move(step);
-  if (!behind_another) advance();
+[[gnu::always_inline]] inline void PipeUnit::wake_at(Cycles time, Cycles now) {
+  if (now < wake_time_ && wake_time_ <= time) return;  // an event keeps only its earliest notification
+  wake_time_ = time;
+  wake_.notify(sc_core::sc_time::from_value(time - now));
 }
 
-[[gnu::flatten]] void PipeUnit::advance() {
-  if (std::exchange(advancing_, true)) {
-    woken_meanwhile_ = true;
-    return;
-  }
-  const Cycles now = core_.context.now();
-  const std::uint64_t retired_before = retired_;
-  for (bool moved = true; moved;) {
-    woken_meanwhile_ = false;
-    while (started_ < pushed_ && start_next(now)) ++started_;
-    while (retired_ < started_ && retire_next(now)) ++retired_;
-    moved = woken_meanwhile_ || (retired_ == started_ && std::exchange(waits_to_see_data_, false));
-  }
-  advancing_ = false;
-  if (retired_ != retired_before) on_progress();
-}
-
-void PipeUnit::wake_at(Cycles time, Cycles now) { wake_.notify(sc_core::sc_time::from_value(time - now)); }
-
-bool PipeUnit::start_next(Cycles now) {
-  Step& step = at(started_);
+[[gnu::always_inline]] inline bool PipeUnit::start_sync(Step& step) {
   const Cycles time = std::max(step.issued, free_at_);
-  if (step.instruction) return start_instruction(step, time, now);
-
   if (raises(step.sync.kind)) {
-    step.end = std::max(time, drained_at_);
+    drained_at_ = step.end = std::max(time, drained_at_);
     free_at_ = time;
   } else if (step.sync.kind == SyncKind::barrier) {
-    free_at_ = step.end = std::max(time, drained_at_);
+    drained_at_ = free_at_ = step.end = std::max(time, drained_at_);
   } else {
     const auto signal = core_.sync.take(step);
     if (!signal) return false;
-    free_at_ = step.end = std::max(time, signal->time);
-    step.released_by = signal->index;
+    free_at_ = step.end = std::max(time, *signal);
+    drained_at_ = std::max(drained_at_, step.end);
   }
   step.start = time;
-  drained_at_ = std::max(drained_at_, step.end);
   return true;
 }
 
-[[gnu::noinline]] bool PipeUnit::start_instruction(Step& step, Cycles time, Cycles now) {
-  if (time > now + kLookahead) {
-    wake_at(time, now);
-    return false;
-  }
-  if (!under_way_) {
-    waits_to_see_data_ = retired_ < started_ && timed_by_data(step);
-    if (waits_to_see_data_) return false;
-    step.start = time + core_.context.jitter.delay(kJitterScale);
-    core_.ub.start(step);
-  }
-  const Progress progress = run(step);
-  free_at_ = progress.free_at;
-  under_way_ = !progress.started;
-  if (under_way_) return start_instruction(step, free_at_, now);
-  drained_at_ = step.end = std::max(step.end + core_.context.jitter.delay(kJitterScale), drained_at_);
-  return true;
-}
-
-bool PipeUnit::retire_next(Cycles now) {
-  Step& step = at(retired_);
-  if (step.instruction) {
-    if (step.end > now) {
-      wake_at(step.end, now);
+[[gnu::always_inline]] inline bool PipeUnit::start_instruction(Step& step, Cycles now) {
+  Jitter& jitter = core_.context.jitter;
+  for (Cycles time = std::max(step.issued, free_at_);; time = free_at_) {
+    if (time > now + kLookahead) {
+      wake_at(time, now);
       return false;
     }
-    core_.ub.complete(step);
-    completed(step);
+    if (!under_way_) {
+      waits_to_see_data_ = oldest_ != next_ && timed_by_data(step);
+      if (waits_to_see_data_) return false;
+      step.start = time + jitter.delay(kJitterScale);
+      core_.ub.start(step);
+    }
+    const Progress progress = run(step);
+    free_at_ = progress.free_at;
+    under_way_ = !progress.started;
+    if (progress.started) break;
   }
-  core_.context.observer.on_retire(core_.place, step);
-  step.instruction.reset();
-  if (raises(step.sync.kind)) core_.sync.raise(step);
+  drained_at_ = step.end = std::max(step.end + jitter.delay(kJitterScale), drained_at_);
   return true;
+}
+
+[[gnu::always_inline]] inline void PipeUnit::retire_instruction(Step& step) {
+  const bool executed = core_.ub.complete(step);
+  completed(step);
+  core_.context.observer.on_retire(core_.place, step);
+  if (executed) {
+    step.instruction.reset();
+  } else {
+    core_.ub.put_off(std::move(step.instruction));
+  }
+}
+
+void PipeUnit::advance() {
+  if (advancing_) {
+    woken_meanwhile_ = true;
+    return;
+  }
+  advancing_ = true;
+  const Cycles now = core_.context.now();
+  const Step* const oldest_before = oldest_;
+  do {
+    woken_meanwhile_ = false;
+    while (next_ != free_ && (next_->instruction ? start_instruction(*next_, now) : start_sync(*next_)))
+      next_ = after(next_);
+    for (; oldest_ != next_; oldest_ = after(oldest_)) {
+      Step& step = *oldest_;
+      if (!step.instruction) {
+        core_.context.observer.on_retire(core_.place, step);
+        if (raises(step.sync.kind)) core_.sync.raise(step);
+      } else if (step.end <= now) {
+        retire_instruction(step);
+      } else {
+        wake_at(step.end, now);
+        break;
+      }
+    }
+  } while (woken_meanwhile_ || (oldest_ == next_ && std::exchange(waits_to_see_data_, false)));
+  advancing_ = false;
+  if (oldest_ != oldest_before) on_progress();
 }
 
 }  // namespace ascsim

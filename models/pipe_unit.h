@@ -27,16 +27,22 @@ class PipeUnit : public sc_core::sc_module {
   PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core);
 
   void begin_block(Cycles time);
-  bool full() const { return pushed_ - retired_ == depth_; }
-  bool empty() const { return pushed_ == retired_; }
+  bool full() const { return after(free_) == oldest_; }
+  bool empty() const { return free_ == oldest_; }
   /// When the slot for the next step became free. Only if not `full`.
-  Cycles room_since() const { return at(pushed_ - depth_).end; }
+  Cycles room_since() const { return after(free_)->end; }
   /// When the steps that have started will have ended.
   Cycles drained_at() const { return drained_at_; }
   /// The step that cannot start, if there is one.
-  const Step* blocked() const { return started_ < pushed_ ? &at(started_) : nullptr; }
+  const Step* blocked() const { return next_ != free_ ? next_ : nullptr; }
 
-  void push(Step&& step);
+  /// Where to build a step, even while the queue is full. It holds an old one, without its instruction.
+  Step& slot() { return *free_; }
+  void push() {
+    const bool behind_another = next_ != free_;
+    free_ = after(free_);
+    if (!behind_another) advance();
+  }
   /// Starts and retires what it can. Call it when a flag has been raised.
   void advance();
 
@@ -58,19 +64,19 @@ class PipeUnit : public sc_core::sc_module {
   const CoreParts core_;
 
  private:
-  Step& at(std::uint64_t number) { return queue_[number & mask_]; }
-  const Step& at(std::uint64_t number) const { return queue_[number & mask_]; }
-  bool start_next(Cycles now);
-  bool start_instruction(Step& step, Cycles time, Cycles now);
-  bool retire_next(Cycles now);
+  Step* after(Step* step) const { return step == last_ ? first_ : step + 1; }
+  bool start_sync(Step& step);
+  bool start_instruction(Step& step, Cycles now);
+  void retire_instruction(Step& step);
   void wake_at(Cycles time, Cycles now);
 
-  const std::uint64_t depth_;
-  const std::uint64_t mask_;  // the ring's size is a power of two
-  std::vector<Step> queue_;
-  std::uint64_t pushed_ = 0;
-  std::uint64_t started_ = 0;
-  std::uint64_t retired_ = 0;
+  std::vector<Step> ring_;  // one more than the queue holds
+  Step* const first_;
+  Step* const last_;
+  Step* oldest_ = first_;  // the next to retire
+  Step* next_ = first_;    // the next to start
+  Step* free_ = first_;
+  Cycles wake_time_ = 0;
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
   bool under_way_ = false;  // the next instruction has had its first `run`

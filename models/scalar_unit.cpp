@@ -8,7 +8,6 @@
 #include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/sync_editor.h"
-#include "models/supervision.h"
 
 namespace ascsim {
 namespace {
@@ -31,6 +30,11 @@ void require_valid_id(const Sync& sync) {
                                       : cross_core ? "cross-core flag"
                                                    : "event",
                                       sync.id, ids - 1));
+}
+
+[[noreturn]] void stop_inside_vf(const isa::Instruction& instruction) {
+  stop(Kind::unsupported, fmt::format("{} was called inside a vector function", instruction.definition().api),
+       "move it outside, or use the Reg:: call that does the same");
 }
 
 }  // namespace
@@ -59,7 +63,7 @@ void ScalarUnit::start(std::uint32_t block) {
 
 void ScalarUnit::run() {
   for (;; wait()) {
-    time_ = 0;
+    time_ = next_look_ = 0;
     cache_.drop(std::nullopt);
     for (std::optional<std::uint32_t> block = place_.block; block; block = blocks_.next_block(time_)) {
       place_.block = *block;
@@ -91,7 +95,8 @@ void ScalarUnit::run() {
   set_stack_base(stack_base_ = __builtin_frame_address(0));
   spend(spec_.issue_cycles);
   blocks_.run_kernel();
-  locals.clear();
+  owned_locals.clear();
+  locals = {};
 
   const Cycles scalar_end = time_;
   time_ = drain();
@@ -137,10 +142,11 @@ void ScalarUnit::abandon() {
   for (;;) suspend();
 }
 
-void ScalarUnit::spend(Cycles cycles) {
+void ScalarUnit::look_around(Cycles spent) {
   if (supervision::stop_request != 0) supervision::on_stop_request();
-  const Cycles before = std::exchange(time_, time_ + cycles);
-  if (before / kQuantum != time_ / kQuantum || time_ > core_.context.max_cycles) catch_up();
+  const Cycles max_cycles = core_.context.max_cycles;
+  next_look_ = std::min((time_ / kQuantum + 1) * kQuantum, max_cycles);
+  if ((time_ - spent) / kQuantum != time_ / kQuantum || time_ > max_cycles) catch_up();
 }
 
 Cycles ScalarUnit::drain() {
@@ -153,46 +159,51 @@ Cycles ScalarUnit::drain() {
   return std::max(drained, time_);
 }
 
-inline Step ScalarUnit::make_step(Site site, Origin origin) {
-  Step step;
+[[gnu::always_inline]] inline void ScalarUnit::begin_step(Step& step, Site site, Origin origin) {
   step.origin = origin == Origin::user && library_call != nullptr ? Origin::library : origin;
   step.site = last_site_ = site;
-  step.library_call = library_call != nullptr ? library_call : isa::c_call();
+  step.library_call = library_call != nullptr || !hidden_from_compiler ? library_call : isa::c_call();
   step.index = ++index_;
-  return step;
+  step.start = step.end = step.contention = step.ticket = 0;
 }
 
-inline void ScalarUnit::send(Step&& step) {
-  PipeUnit& pipe = *pipes_[step.pipe];
-  const Cycles ready = time_;
-  const bool is_function = step.instruction && isa::VectorFunction::from(step.instruction.get()) != nullptr;
+void ScalarUnit::wait_for_room(const PipeUnit& pipe, const Step& step, bool is_function) {
   waiting_.step = &step;
   block_until([&] {
     return !pipe.full() && !(is_function && vector_.functions == core_.context.spec.vf.queued_functions);
   });
   waiting_.step = nullptr;
   if (is_function) ++vector_.functions;
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::enqueue(PipeUnit& pipe, Step& step, bool is_function) {
+  const Cycles ready = time_;
+  if (is_function || pipe.full()) wait_for_room(pipe, step, is_function);
   step.issued = time_ = std::max(time_, pipe.room_since());
   step.queue_stall = time_ - ready;
   core_.context.observer.on_issue(place_, step);
-  pipe.push(std::move(step));
+  pipe.push();
 }
 
-void ScalarUnit::send(const Sync& sync, Site site, Origin origin) {
-  if (origin == Origin::automatic && SyncEditor::active != nullptr &&
-      !SyncEditor::active->keep_automatic(sync, site))
-    return;
+[[gnu::always_inline]] inline void ScalarUnit::send(const Sync& sync, Site site, Origin origin) {
   spend(spec_.sync_issue_cycles);
-  Step step = make_step(site, origin);
+  PipeUnit* const pipe = pipes_[sync.pipe];
+  Step& step = pipe != nullptr ? pipe->slot() : own_step_;
+  begin_step(step, site, origin);
   step.sync = sync;
   step.pipe = sync.pipe;
   core_.sync.admit(step);
   auto_sync_.record(step.sync, step.index);
-  if (step.pipe == Pipe::s) {
+  if (pipe == nullptr) {
     execute_here(step);
   } else {
-    send(std::move(step));
+    enqueue(*pipe, step, false);
   }
+}
+
+void ScalarUnit::send_automatic(const Sync& sync, Site site) {
+  if (SyncEditor::active == nullptr || SyncEditor::active->keep_automatic(sync, site))
+    send(sync, site, Origin::automatic);
 }
 
 void ScalarUnit::execute_here(Step& step) {
@@ -206,32 +217,38 @@ void ScalarUnit::execute_here(Step& step) {
   } else if (waits) {
     std::optional<SyncUnit::Signal> signal;
     block_until([&] { return (signal = core_.sync.take(step)).has_value(); });
-    time_ = std::max(time_, signal->time);
-    step.released_by = signal->index;
+    time_ = std::max(time_, *signal);
   }
   waiting_.step = nullptr;
+  // Code that is not instrumented may now read what it waited for.
+  if (waits || kind == SyncKind::barrier_all) core_.context.backlog.settle();
   step.end = time_;
   core_.context.observer.on_retire(place_, step);
   if (!waits && kind != SyncKind::barrier_all && kind != SyncKind::barrier) core_.sync.raise(step);
 }
 
-void ScalarUnit::issue(const Sync& sync) {
+bool ScalarUnit::screen(const Sync& sync, Site site) {
   require_valid_id(sync);
   if (recording != nullptr) {
     stop(Kind::unsupported, describe(sync) + " was called inside a vector function",
          "move it outside; inside a vector function, use Reg::LocalMemBar");
   }
-  const Site site = current_site();
-  if (SyncEditor::active != nullptr && !SyncEditor::active->keep(sync, site)) return;
+  if (SyncEditor::active != nullptr && !SyncEditor::active->keep(sync, site)) return false;
   // dav-3510 runs vector work in order, and compiles this to nothing.
-  if (sync.kind == SyncKind::barrier && sync.pipe == Pipe::v && state.arch == Arch::dav_3510) {
-    if (library_call == nullptr) core_.context.observer.on_compiled_away(place_, sync, site);
-    return spend(0);
-  }
-  send(sync, site, Origin::user);
+  if (sync.kind != SyncKind::barrier || sync.pipe != Pipe::v || state.arch != Arch::dav_3510) return true;
+  if (library_call == nullptr) core_.context.observer.on_compiled_away(place_, sync, site);
+  spend(0);
+  return false;
 }
 
-std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) {
+void ScalarUnit::issue(const Sync& sync) {
+  const Site site = site_of_frame(__builtin_frame_address(0));
+  const bool plain = sync.kind != SyncKind::barrier && static_cast<unsigned>(sync.id) < isa::kEventIds &&
+                     recording == nullptr && SyncEditor::active == nullptr;
+  if (plain || screen(sync, site)) send(sync, site, Origin::user);
+}
+
+[[gnu::always_inline]] inline std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) {
   if (library_call != nullptr && std::exchange(seen_library_call_, library_calls) != library_calls) {
     library_call_begin_ = ++index_;
   }
@@ -242,57 +259,52 @@ std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) 
 }
 
 void ScalarUnit::insert_event(Pipe from, Pipe to, Site site) {
-  send(Sync::set_flag(from, to, isa::kAutomaticEventId), site, Origin::automatic);
-  send(Sync::wait_flag(from, to, isa::kAutomaticEventId), site, Origin::automatic);
+  send_automatic(Sync::set_flag(from, to, isa::kAutomaticEventId), site);
+  send_automatic(Sync::wait_flag(from, to, isa::kAutomaticEventId), site);
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::synchronise(const isa::Instruction& instruction, std::uint64_t ignored, Site site) {
+  const Pipe pipe = instruction.pipe();
+  if (auto_sync_.must_wait(pipe, Pipe::s, instruction.footprint(), ignored)) insert_event(Pipe::s, pipe, site);
+  if (pipe == Pipe::v && state.arch == Arch::dav_2201 &&
+      auto_sync_.must_wait(pipe, pipe, instruction.footprint(), ignored))
+    send_automatic(Sync::barrier(Pipe::v), site);
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::send(std::unique_ptr<isa::Instruction>& instruction, Site site) {
+  const Pipe pipe = instruction->pipe();
+  const bool is_function = instruction->is_vector_function();
+  if (SyncEditor::active != nullptr) SyncEditor::active->before_work(pipe);
+  // A VF works on raw pointers, which the compiler does not follow.
+  const auto ignored = auto_sync_scope(!is_function);
+  if (ignored) synchronise(*instruction, *ignored, site);
+  ++supervision::work_done;
+  spend(spec_.issue_cycles);
+  Step& step = pipes_[pipe]->slot();
+  begin_step(step, site, Origin::user);
+  if (ignored) auto_sync_.record(pipe, instruction->footprint(), step.index);
+  step.sync = {};
+  step.pipe = pipe;
+  step.instruction = std::move(instruction);
+  enqueue(*pipes_[pipe], step, is_function);
 }
 
 void ScalarUnit::issue(std::unique_ptr<isa::Instruction> instruction) {
-  if (recording != nullptr) {
-    stop(Kind::unsupported,
-         fmt::format("{} was called inside a vector function", instruction->definition().api),
-         "move it outside, or use the Reg:: call that does the same");
-  }
-  send(std::move(instruction), current_site());
-}
-
-void ScalarUnit::send(std::unique_ptr<isa::Instruction> instruction, Site site) {
-  const Pipe pipe = instruction->pipe();
-  if (SyncEditor::active != nullptr) SyncEditor::active->before_work(pipe);
-  // A VF works on raw pointers, which the compiler does not follow.
-  const auto ignored = auto_sync_scope(isa::VectorFunction::from(instruction.get()) == nullptr);
-  if (ignored) {
-    const auto must_wait_for = [&](Pipe earlier) {
-      return std::ranges::any_of(instruction->footprint(), [&](const isa::Access& access) {
-        return auto_sync_.must_wait(pipe, earlier, access, *ignored);
-      });
-    };
-    if (must_wait_for(Pipe::s)) insert_event(Pipe::s, pipe, site);
-    if (pipe == Pipe::v && state.arch == Arch::dav_2201 && must_wait_for(Pipe::v)) {
-      send(Sync::barrier(Pipe::v), site, Origin::automatic);
-    }
-  }
-  ++supervision::work_done;
-  spend(spec_.issue_cycles);
-  Step step = make_step(site, Origin::user);
-  if (ignored) {
-    for (const isa::Access& access : instruction->footprint()) auto_sync_.record(pipe, access, step.index);
-  }
-  step.pipe = pipe;
-  step.instruction = std::move(instruction);
-  send(std::move(step));
+  if (recording != nullptr) stop_inside_vf(*instruction);
+  send(instruction, site_of_frame(__builtin_frame_address(0)));
 }
 
 void ScalarUnit::access(const isa::ScalarAccess& access) {
-  const Site site = last_site_ = current_site();
+  const Site site = last_site_ = site_of_frame(__builtin_frame_address(0));
   if (recording != nullptr && access.space == Space::ub) return access_inside_vf(access, site);
   if (SyncEditor::active != nullptr) SyncEditor::active->before_work(Pipe::s);
 
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   if (const auto ignored = auto_sync_scope(access.path == isa::ScalarPath::tensor)) {
     for (const Pipe earlier : {Pipe::v, Pipe::mte2, Pipe::mte3}) {
-      if (auto_sync_.must_wait(Pipe::s, earlier, bytes, *ignored)) insert_event(earlier, Pipe::s, site);
+      if (auto_sync_.must_wait(Pipe::s, earlier, {&bytes, 1}, *ignored)) insert_event(earlier, Pipe::s, site);
     }
-    auto_sync_.record(Pipe::s, bytes, index_ + 1);
+    auto_sync_.record_scalar(bytes, index_ + 1);
   }
 
   const Cycles start = time_;
@@ -307,9 +319,10 @@ void ScalarUnit::access(const isa::ScalarAccess& access) {
       !(vector_.empty() && pipes_[Pipe::mte2]->empty() && pipes_[Pipe::mte3]->empty())) {
     catch_up();
   }
+  core_.context.backlog.settle();
   if (access.mode != Mode::read) {
     if (access.mode == Mode::write) ++supervision::work_done;
-    core_.ub.before_write(access.space, bytes.region);
+    core_.ub.before_write(bytes);
     if (access.space == Space::gm) gm_.written.notify();
   }
   core_.context.observer.on_scalar_access(place_, {access, site, index_, start, time_});
@@ -321,7 +334,7 @@ void ScalarUnit::access_inside_vf(const isa::ScalarAccess& access, Site site) {
   block_until([&] { return vector_.empty(); });
   time_ = std::max(time_, vector_.drained_at());
   catch_up();
-  core_.ub.before_write(Space::ub, {0, state.ub_physical_bytes});
+  core_.ub.before_write({{0, state.ub_physical_bytes}, "", Space::ub, Mode::write});
   isa::Memory memory = core_.ub.memory();
   recording->interrupt(memory, access.mode, static_cast<std::uint32_t>(access.bytes.begin),
                        static_cast<std::uint32_t>(access.bytes.size()), outside_caller(site));
@@ -339,7 +352,7 @@ void ScalarUnit::await_gm(const std::function<bool()>& ready, const char* what) 
   catch_up();
   const Cycles start = time_;
   waiting_ = {nullptr, what, current_site()};
-  while (!ready()) suspend(&gm_.written);
+  for (core_.context.backlog.settle(); !ready(); core_.context.backlog.settle()) suspend(&gm_.written);
   time_ = std::max(time_, core_.context.now());
   core_.context.observer.on_gm_wait(place_, what, waiting_.gm_site, start, time_);
   waiting_ = {};
@@ -347,7 +360,7 @@ void ScalarUnit::await_gm(const std::function<bool()>& ready, const char* what) 
 
 const isa::VectorResults& ScalarUnit::results() {
   insert_event(Pipe::v, Pipe::s, current_site());
-  return core_.ub.results();
+  return *core_.ub.memory().results;
 }
 
 void ScalarUnit::declare_buffer(Range bytes) {
@@ -363,7 +376,8 @@ void ScalarUnit::begin_vf() {
 void ScalarUnit::end_vf() {
   recording = nullptr;
   function_->seal();
-  send(std::move(function_), function_site_);
+  std::unique_ptr<isa::Instruction> function = std::move(function_);
+  send(function, function_site_);
 }
 
 }  // namespace ascsim

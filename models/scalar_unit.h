@@ -11,6 +11,7 @@
 #include "models/data_cache.h"
 #include "models/global_memory.h"
 #include "models/isa/issuer.h"
+#include "models/supervision.h"
 #include "models/vector_unit.h"
 
 namespace ascsim {
@@ -57,7 +58,10 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   void clean_data_cache(std::optional<std::uint64_t> gm_offset) override;
   void await_gm(const std::function<bool()>& ready, const char* what) override;
   const isa::VectorResults& results() override;
-  void spend(Cycles cycles) override;
+  void spend(Cycles cycles) override {
+    time_ += cycles;
+    if (time_ >= next_look_ || supervision::stop_request != 0) look_around(cycles);
+  }
   void declare_buffer(Range bytes) override;
   void begin_vf() override;
   void end_vf() override;
@@ -70,16 +74,24 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   template <class Ready>
   void block_until(Ready&& ready);
   void catch_up();
+  /// Yields if the last `spent` cycles ended a quantum, and heeds the limits on a run.
+  void look_around(Cycles spent);
 
-  Step make_step(Site site, Origin origin);
-  void send(Step&& step);
+  void begin_step(Step& step, Site site, Origin origin);
+  void wait_for_room(const PipeUnit& pipe, const Step& step, bool is_function);
+  /// Queues the step that has been built in the pipe's slot.
+  void enqueue(PipeUnit& pipe, Step& step, bool is_function);
   void send(const isa::Sync& sync, Site site, Origin origin);
-  void send(std::unique_ptr<isa::Instruction> instruction, Site site);
+  void send_automatic(const isa::Sync& sync, Site site);
+  void send(std::unique_ptr<isa::Instruction>& instruction, Site site);
   void execute_here(Step& step);
+  /// For what is not a flag in a plain run. False if nothing is to be issued.
+  bool screen(const isa::Sync& sync, Site site);
   Cycles drain();
 
   /// The stamps that automatic synchronisation ignores for this call, or nothing if it does not apply.
   std::optional<std::uint64_t> auto_sync_scope(bool seen_by_compiler);
+  void synchronise(const isa::Instruction& instruction, std::uint64_t ignored, Site site);
   void insert_event(Pipe from, Pipe to, Site site);
   void access_inside_vf(const isa::ScalarAccess& access, Site site);
 
@@ -95,10 +107,12 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   DataCache cache_;
   BlockLocals block_locals_;
   std::unique_ptr<isa::VectorFunction> function_;
+  Step own_step_;  // the last that ran on S
   Site function_site_ = 0;
   Site last_site_ = 0;
 
   Cycles time_ = 0;
+  Cycles next_look_ = 0;  // before this, `spend` has nothing else to do
   std::uint64_t index_ = 0;
   std::uint64_t seen_library_call_ = 0;
   std::uint64_t library_call_begin_ = 0;

@@ -4,15 +4,8 @@
 #include <utility>
 
 namespace ascsim {
-namespace {
 
 using isa::SyncKind;
-
-std::optional<SyncUnit::Signal> lower(SyncUnit::Flag& flag) {
-  return flag.raised.empty() ? std::nullopt : std::optional(flag.raised.take());
-}
-
-}  // namespace
 
 CrossCoreUnit::CrossCoreUnit(const sc_core::sc_module_name& name, const RunContext& context)
     : sc_module(name), context_(context) {}
@@ -52,7 +45,7 @@ std::vector<std::uint32_t> CrossCoreUnit::missing(std::uint32_t block, int id) c
 
 SyncUnit::SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place,
                    CrossCoreUnit& cross_core, std::function<void(Pipe)> wake)
-    : sc_module(name), context_(context), place_(place), cross_core_(cross_core), wake_(std::move(wake)) {}
+    : sc_module(name), context_(context), flag_cycles_(context.spec.scalar.flag_cycles), place_(place), cross_core_(cross_core), wake_(std::move(wake)) {}
 
 void SyncUnit::begin_block() {
   flags_ = {};
@@ -60,14 +53,9 @@ void SyncUnit::begin_block() {
   cross_flags_ = {};
 }
 
-void SyncUnit::admit(Step& step) {
+void SyncUnit::admit_other(Step& step) {
   isa::Sync& sync = step.sync;
   switch (sync.kind) {
-    case SyncKind::set_flag:
-      step.ticket = ++flags_[flag_index(sync)].sets;
-      flags_[flag_index(sync)].last_set = step.site;
-      break;
-    case SyncKind::wait_flag: step.ticket = ++flags_[flag_index(sync)].waits; break;
     case SyncKind::cross_set: step.ticket = ++cross_flags_[sync.id].sets; break;
     case SyncKind::cross_wait: step.ticket = ++cross_flags_[sync.id].waits; break;
     case SyncKind::lock:
@@ -78,18 +66,12 @@ void SyncUnit::admit(Step& step) {
       mutexes_[sync.id].holder = sync.pipe;
       step.ticket = mutexes_[sync.id].locks;
       break;
-    case SyncKind::barrier:
-    case SyncKind::barrier_all:
-    case SyncKind::none: break;
+    default: break;
   }
 }
 
-void SyncUnit::raise(const Step& step) {
-  const Signal signal{step.end + context_.spec.scalar.flag_cycles + context_.jitter.delay(16), step.index};
-  if (step.sync.kind == SyncKind::set_flag) {
-    flags_[flag_index(step.sync)].raised.push(signal);
-    wake_(step.sync.to());
-  } else if (step.sync.kind == SyncKind::unlock) {
+void SyncUnit::raise_other(const Step& step, Signal signal) {
+  if (step.sync.kind == SyncKind::unlock) {
     mutexes_[step.sync.id].unlocked = step.ticket;
     mutexes_[step.sync.id].last_unlock = signal;
     for (const Pipe pipe : kPipes) wake_(pipe);
@@ -98,9 +80,8 @@ void SyncUnit::raise(const Step& step) {
   }
 }
 
-std::optional<SyncUnit::Signal> SyncUnit::take(const Step& step) {
-  if (step.sync.kind == SyncKind::wait_flag) return lower(flags_[flag_index(step.sync)]);
-  if (step.sync.kind == SyncKind::cross_wait) return lower(cross_flags_[step.sync.id]);
+std::optional<SyncUnit::Signal> SyncUnit::take_other(const Step& step) {
+  if (step.sync.kind == SyncKind::cross_wait) return cross_flags_[step.sync.id].lower();
   if (step.sync.peer == step.sync.pipe) return Signal{};  // a mutex does not order one pipe with itself
   const Mutex& mutex = mutexes_[step.sync.id];
   return mutex.unlocked + 1 >= step.ticket ? std::optional(mutex.last_unlock) : std::nullopt;
@@ -108,7 +89,7 @@ std::optional<SyncUnit::Signal> SyncUnit::take(const Step& step) {
 
 void SyncUnit::release_cross_core(std::uint32_t block, int id, Cycles time) {
   if (block != place_.block) return;  // that block has ended
-  cross_flags_[id].raised.push({time, 0});
+  cross_flags_[id].raised.push() = time;
   for (const Pipe pipe : kPipes) wake_(pipe);
 }
 

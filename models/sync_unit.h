@@ -46,17 +46,21 @@ class CrossCoreUnit : public sc_core::sc_module {
 
 class SyncUnit : public sc_core::sc_module {
  public:
-  /// When a wait may pass, and the index of the step that allowed it.
-  struct Signal {
-    Cycles time = 0;
-    std::uint64_t index = 0;
-  };
+  /// When a wait may pass.
+  using Signal = Cycles;
 
-  struct alignas(64) Flag {
+  struct Flag {
     std::uint64_t sets = 0;  // as issued
     std::uint64_t waits = 0;
     Site last_set = 0;
     isa::Fifo<Signal> raised;
+
+    std::optional<Signal> lower() {
+      if (raised.empty()) return std::nullopt;
+      const Signal signal = raised.front();
+      raised.pop();
+      return signal;
+    }
   };
 
   SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place,
@@ -64,11 +68,28 @@ class SyncUnit : public sc_core::sc_module {
 
   void begin_block();
   /// At issue: gives the step its ticket, and tells a lock which pipe held the mutex last.
-  void admit(Step& step);
+  void admit(Step& step) {
+    if (step.sync.kind == isa::SyncKind::set_flag) {
+      Flag& flag = flags_[flag_index(step.sync)];
+      step.ticket = ++flag.sets;
+      flag.last_set = step.site;
+    } else if (step.sync.kind == isa::SyncKind::wait_flag) {
+      step.ticket = ++flags_[flag_index(step.sync)].waits;
+    } else {
+      admit_other(step);
+    }
+  }
   /// For a set or unlock whose pipe has finished its earlier work.
-  void raise(const Step& step);
+  void raise(const Step& step) {
+    const Signal signal = step.end + flag_cycles_ + context_.jitter.delay(16);
+    if (step.sync.kind != isa::SyncKind::set_flag) return raise_other(step, signal);
+    flags_[flag_index(step.sync)].raised.push() = signal;
+    wake_(step.sync.to());
+  }
   /// For a wait or lock; lowers the flag if it is up.
-  std::optional<Signal> take(const Step& step);
+  std::optional<Signal> take(const Step& step) {
+    return step.sync.kind == isa::SyncKind::wait_flag ? flags_[flag_index(step.sync)].lower() : take_other(step);
+  }
   void release_cross_core(std::uint32_t block, int id, Cycles time);
 
   const isa::PerFlag<Flag>& flags() const { return flags_; }
@@ -78,10 +99,16 @@ class SyncUnit : public sc_core::sc_module {
     std::uint64_t locks = 0;  // as issued
     std::uint64_t unlocked = 0;
     std::optional<Pipe> holder;
-    Signal last_unlock;
+    Signal last_unlock = 0;
   };
 
+  // Of all but flags.
+  void admit_other(Step& step);
+  void raise_other(const Step& step, Signal signal);
+  std::optional<Signal> take_other(const Step& step);
+
   RunContext& context_;
+  const Cycles flag_cycles_;
   const Place& place_;
   CrossCoreUnit& cross_core_;
   std::function<void(Pipe)> wake_;

@@ -32,11 +32,13 @@ UnifiedBuffer::UnifiedBuffer(const sc_core::sc_module_name& name, RunContext& co
   munmap(room, data_ - room);
   munmap(data_ + kSpan, room + kSpan - data_);
   mprotect(data_, context.spec.ub.bytes, PROT_READ | PROT_WRITE);
+  memory_ = {data_, context.spec.ub.bytes, &results_, kFreshByte};
 }
 
 UnifiedBuffer::~UnifiedBuffer() { munmap(data_, kSpan); }
 
 void UnifiedBuffer::begin_block() {
+  context_.backlog.settle();
   const std::uint64_t bytes = context_.spec.ub.bytes;
   if (!used_) madvise(data_, bytes, MADV_POPULATE_WRITE);  // quicker than a fault for each page
   std::memset(data_, kFreshByte, std::exchange(used_, true) ? std::min(written_end_, bytes) : bytes);
@@ -50,68 +52,80 @@ UnifiedBuffer::Bytes UnifiedBuffer::copy_of(Space space, Range range) const {
 }
 
 void UnifiedBuffer::start(const Step& step) {
-  InFlight& flight = in_flight_.emplace_back(InFlight{&step, {{UINT64_MAX, 0}, {UINT64_MAX, 0}}, {}});
+  InFlight& flight = in_flight_.emplace_back();
+  flight = {&step, {{UINT64_MAX, 0}, {UINT64_MAX, 0}}};
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.mode != Mode::read) continue;
     Range& reads = flight.reads[static_cast<int>(access.space)];
-    reads = {std::min(reads.begin, access.region.offset), std::max(reads.end, access.region.hull().end)};
+    reads = {std::min(reads.begin, access.region.offset), std::max(reads.end, access.end)};
   }
 }
 
-void UnifiedBuffer::before_write(Space space, const Region& region) {
-  const Range hull = region.hull();
-  if (space == Space::ub) written_end_ = std::max(written_end_, hull.end);
-  for (InFlight& reader : in_flight_) {
-    if (!reader.reads[static_cast<int>(space)].overlaps(hull) || reader.step->start >= context_.now())
-      continue;
-    const bool disturbed =
-        std::ranges::any_of(reader.step->instruction->footprint(), [&](const isa::Access& read) {
-          return read.mode == Mode::read && read.space == space && common_bytes(read.region, region);
-        });
-    if (disturbed) region.for_each_run([&](Range run) { reader.overwritten.push_back(copy_of(space, run)); });
-  }
+void UnifiedBuffer::keep_old_bytes(const Step& reader, const isa::Access& write) {
+  if (reader.start >= context_.now()) return;
+  const bool disturbed = std::ranges::any_of(reader.instruction->footprint(), [&](const isa::Access& read) {
+    return read.mode == Mode::read && read.space == write.space && common_bytes(read.region, write.region);
+  });
+  if (!disturbed) return;
+  context_.backlog.settle();
+  write.region.for_each_run([&](Range run) { overwritten_.push_back({&reader, copy_of(write.space, run)}); });
 }
 
-void UnifiedBuffer::complete(const Step& step) {
-  const auto found = std::ranges::find(in_flight_, &step, &InFlight::step);
-  const InFlight flight = std::move(*found);
-  in_flight_.erase(found);
-  for (const isa::Access& access : step.instruction->footprint()) {
-    if (access.mode != Mode::read) before_write(access.space, access.region);
+bool UnifiedBuffer::complete(const Step& step) {
+  InFlight* flight = in_flight_.data();
+  while (flight->step != &step) ++flight;
+  *flight = in_flight_.back();
+  in_flight_.pop_back();
+  const isa::Instruction& instruction = *step.instruction;
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.mode != Mode::read) before_write(access);
   }
-  if (flight.overwritten.empty()) {
-    execute(step);
+
+  const bool watched = context_.observer.watches(place_, step);
+  if (!overwritten_.empty()) {
+    execute_on_old_bytes(step, watched);
+  } else if (watched || instruction.depends_on_data()) {
+    execute(step, watched);
+  } else if (context_.backlog.takes(instruction)) {
+    return false;
   } else {
-    execute_on_old_bytes(flight);
+    instruction.execute(memory());
   }
+  return true;
 }
 
-void UnifiedBuffer::execute(const Step& step) {
-  isa::Memory view = memory();
+void UnifiedBuffer::execute(const Step& step, bool watched) {
+  isa::Memory& view = memory();
   isa::Instruction& instruction = *step.instruction;
-  context_.observer.before_execute(place_, step, view);
+  if (watched) context_.observer.before_execute(place_, step, view);
   instruction.execute(view);
-  if (std::ranges::any_of(instruction.footprint(), &isa::Access::bound))
-    instruction.refine(std::move(view.touched));
-  context_.observer.after_execute(place_, step, view);
-  if (!view.fault.empty()) {
-    const Site site = view.fault_caller != nullptr ? site_within(step.site, view.fault_caller) : step.site;
-    FaultSink::active->report(
-        {.kind = view.fault_kind,
-         .site = site,
-         .message = (view.fault_caller != nullptr ? "this call" : describe(step)) + " " + view.fault,
-         .fix = "check the address and any offsets or indices"});
-  }
+  if (std::ranges::any_of(instruction.footprint(), &isa::Access::bound)) instruction.refine(view.touched);
+  if (watched) context_.observer.after_execute(place_, step, view);
+  if (!view.fault.empty()) report_fault(step);
+  view.forget();
 }
 
-void UnifiedBuffer::execute_on_old_bytes(const InFlight& reader) {
+void UnifiedBuffer::report_fault(const Step& step) {
+  const void* const caller = memory_.fault_caller;
+  FaultSink::active->report({.kind = memory_.fault_kind,
+                             .site = caller != nullptr ? site_within(step.site, caller) : step.site,
+                             .message = (caller != nullptr ? "this call" : describe(step)) + " " + memory_.fault,
+                             .fix = "check the address and any offsets or indices"});
+}
+
+void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
+  const auto own = std::ranges::stable_partition(
+      overwritten_, [&](const Overwritten& each) { return each.reader != &step; });
+  if (own.empty()) return execute(step, watched);
+
+  context_.backlog.settle();
   const auto put = [](const Bytes& bytes) { std::ranges::copy(bytes.values, bytes.place); };
   std::vector<Bytes> newest;
-  for (const Bytes& old : reader.overwritten)
-    newest.push_back({old.place, {old.place, old.place + old.values.size()}});
-  std::for_each(reader.overwritten.rbegin(), reader.overwritten.rend(), put);
-  execute(*reader.step);
-  for (const isa::Access& access : reader.step->instruction->footprint()) {
+  for (const auto& [reader, old] : own) newest.push_back({old.place, {old.place, old.place + old.values.size()}});
+  for (auto each = own.end(); each != own.begin();) put((--each)->old);
+  overwritten_.erase(own.begin(), own.end());
+  execute(step, watched);
+  for (const isa::Access& access : step.instruction->footprint()) {
     if (access.mode == Mode::read) continue;
     access.region.for_each_run([&](Range run) { newest.push_back(copy_of(access.space, run)); });
   }

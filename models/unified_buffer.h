@@ -1,6 +1,7 @@
 // A core's UB, and the moment at which its instructions read and write.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <systemc>
 #include <vector>
@@ -21,16 +22,27 @@ class UnifiedBuffer : public sc_core::sc_module {
 
   void begin_block();
   std::uint8_t* data() { return data_; }
-  const isa::VectorResults& results() const { return results_; }
-  isa::Memory memory() { return {data_, context_.spec.ub.bytes, &results_, kFreshByte}; }
+  /// Up to date with every instruction that has ended.
+  isa::Memory& memory() {
+    context_.backlog.settle();
+    return memory_;
+  }
 
   /// `step` must stay where it is until `complete`.
   void start(const Step& step);
-  void complete(const Step& step);
-  bool idle() const { return in_flight_.empty(); }
+  /// False if the instruction has not executed. Pass it to `put_off` then.
+  bool complete(const Step& step);
+  void put_off(std::unique_ptr<isa::Instruction> instruction) {
+    context_.backlog.add(std::move(instruction), place_.core, memory_);
+  }
 
   /// Call before anything else writes.
-  void before_write(Space space, const Region& region);
+  void before_write(const isa::Access& write) {
+    if (write.space == Space::ub) written_end_ = std::max(written_end_, write.end);
+    for (const InFlight& reader : in_flight_) {
+      if (reader.reads[static_cast<int>(write.space)].overlaps(write.hull())) keep_old_bytes(*reader.step, write);
+    }
+  }
 
  private:
   struct Bytes {
@@ -39,13 +51,18 @@ class UnifiedBuffer : public sc_core::sc_module {
   };
   struct InFlight {
     const Step* step;
-    Range reads[2];                  // the hull of its inputs, by Space
-    std::vector<Bytes> overwritten;  // oldest first
+    Range reads[2];  // the hull of its inputs, by Space
+  };
+  struct Overwritten {
+    const Step* reader;
+    Bytes old;
   };
 
   Bytes copy_of(Space space, Range range) const;
-  void execute(const Step& step);
-  void execute_on_old_bytes(const InFlight& reader);
+  void keep_old_bytes(const Step& reader, const isa::Access& write);
+  void execute(const Step& step, bool watched);
+  void report_fault(const Step& step);
+  void execute_on_old_bytes(const Step& step, bool watched);
 
   RunContext& context_;
   const Place& place_;
@@ -53,7 +70,9 @@ class UnifiedBuffer : public sc_core::sc_module {
   bool used_ = false;
   std::uint64_t written_end_ = 0;
   isa::VectorResults results_;
+  isa::Memory memory_;
   std::vector<InFlight> in_flight_;
+  std::vector<Overwritten> overwritten_;  // oldest first
 };
 
 }  // namespace ascsim

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "models/jitter.h"
 #include "models/memo.h"
-#include "models/run_context.h"
 #include "models/vf_lowering.h"
 
 namespace ascsim {

@@ -55,7 +55,7 @@ std::string name_of(const Step& step) {
 const char* name(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].name; }
 const char* phrase(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].phrase; }
 
-ActivityTable::ActivityTable() : all_{Activity{.name = "scalar code"}}, recent_ops_(kRecentOps) {}
+ActivityTable::ActivityTable() : all_{Activity{.name = "scalar code"}}, recent_ops_(kRecentOps), recent_steps_(kRecentSteps) {}
 
 ActivityId ActivityTable::add(Activity activity) {
   if (first_at_site_.size() <= activity.site) first_at_site_.resize(activity.site + 1);
@@ -64,7 +64,11 @@ ActivityId ActivityTable::add(Activity activity) {
   return size() - 1;
 }
 
-ActivityId ActivityTable::add_step(const Step& step, const void* identity) {
+ActivityId ActivityTable::find_step(const Step& step, const void* identity) {
+  for (ActivityId id = first_at(step.site); id != 0; id = all_[id].next_at_site) {
+    const Activity& known = all_[id];
+    if (known.identity == identity && known.origin == step.origin && same(known.sync, step.sync)) return id;
+  }
   return add({.site = step.site,
               .identity = identity,
               .sync = step.sync,

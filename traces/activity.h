@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -90,13 +91,13 @@ class ActivityTable {
  public:
   ActivityTable();
 
-  ActivityId of_step(const Step& step) {
+  [[gnu::always_inline]] ActivityId of_step(const Step& step) {
     const void* identity = step.instruction ? &step.instruction->definition() : nullptr;
-    for (ActivityId id = first_at(step.site); id != 0; id = all_[id].next_at_site) {
-      const Activity& known = all_[id];
-      if (known.identity == identity && known.origin == step.origin && same(known.sync, step.sync)) return id;
-    }
-    return add_step(step, identity);
+    RecentStep& recent = recent_steps_[step.site % kRecentSteps][step.sync.id % 2 != 0];
+    const auto sync = std::bit_cast<std::uint64_t>(step.sync);
+    if (recent.site != step.site || recent.sync != sync || recent.identity != identity || recent.origin != step.origin)
+      recent = {identity, sync, step.site, find_step(step, identity), step.origin};
+    return recent.id;
   }
 
   /// `what` is a string literal.
@@ -123,17 +124,28 @@ class ActivityTable {
     ActivityId id = 0;
   };
 
+  static constexpr std::size_t kRecentSteps = 512;
+  /// A site has two, for the flags of a double buffer.
+  struct RecentStep {
+    const void* identity = nullptr;
+    std::uint64_t sync = 0;
+    Site site = UINT32_MAX;
+    ActivityId id = 0;
+    Origin origin = Origin::user;
+  };
+
   static bool same(const isa::Sync& a, const isa::Sync& b) {
     return a.kind == b.kind && a.pipe == b.pipe && a.peer == b.peer && a.id == b.id;
   }
   ActivityId first_at(Site site) const { return site < first_at_site_.size() ? first_at_site_[site] : 0; }
   ActivityId add(Activity activity);
-  ActivityId add_step(const Step& step, const void* identity);
+  ActivityId find_step(const Step& step, const void* identity);
   ActivityId find_op(ActivityId function, const isa::RegisterOp& op);
 
   std::vector<Activity> all_;
   std::vector<ActivityId> first_at_site_;
   std::vector<RecentOp> recent_ops_;
+  std::vector<std::array<RecentStep, 2>> recent_steps_;
 };
 
 }  // namespace ascsim::traces

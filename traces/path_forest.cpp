@@ -5,12 +5,14 @@
 
 namespace ascsim::traces {
 
+void PathForest::grow() { nodes_.resize(capacity_ += capacity_ / 2); }
+
 void PathForest::compact(const std::function<void(const EndVisitor&)>& for_each_end) {
   // A node with one use is in the middle of a stretch. Ends and forks have more, and must stay.
-  std::vector<std::uint32_t> uses(nodes_.size());
+  std::vector<std::uint32_t> uses(size_);
   for_each_end([&](PathEnd& end) { uses[end.node] = 2; });
   std::vector<std::uint32_t> staying;
-  for (auto at = static_cast<std::uint32_t>(nodes_.size() - 1); at != 0; --at) {
+  for (auto at = static_cast<std::uint32_t>(size_ - 1); at != 0; --at) {
     if (uses[at] == 0) continue;
     ++uses[nodes_[at].parent];
     if (uses[at] > 1) staying.push_back(at);
@@ -18,7 +20,7 @@ void PathForest::compact(const std::function<void(const EndVisitor&)>& for_each_
   uses[0] = 2;
 
   std::vector<Node> kept(1);
-  std::vector<std::uint32_t> moved_to(nodes_.size());
+  std::vector<std::uint32_t> moved_to(size_);
   std::vector<std::uint32_t> node_of_key;
   for (auto last = staying.rbegin(); last != staying.rend(); ++last) {
     const auto first_new = static_cast<std::uint32_t>(kept.size());
@@ -38,8 +40,9 @@ void PathForest::compact(const std::function<void(const EndVisitor&)>& for_each_
   }
 
   for_each_end([&](PathEnd& end) { end.node = moved_to[end.node]; });
-  nodes_.assign(kept.begin(), kept.end());
-  room_ = std::max(room_, 4 * nodes_.size());
+  std::ranges::copy(kept, nodes_.begin());
+  size_ = kept.size();
+  room_ = std::max(room_, 4 * size_);
 }
 
 }  // namespace ascsim::traces

@@ -34,20 +34,19 @@ class PathForest {
   using Key = std::uint32_t;
   using EndVisitor = std::function<void(PathEnd&)>;
 
-  explicit PathForest(std::size_t room = 1U << 15) : room_(room), nodes_(1) {}
+  explicit PathForest(std::size_t room = 1U << 15) : room_(room), nodes_(kLeastNodes) {}
 
-  void clear() { nodes_.resize(1); }
-  std::size_t size() const { return nodes_.size(); }
-  bool crowded() const { return nodes_.size() > room_; }
+  void clear() { size_ = 1; }
+  std::size_t size() const { return size_; }
+  bool crowded() const { return size_ > room_; }
 
   [[gnu::always_inline]] void extend(PathEnd& end, Key key, Cycles until) {
     if (until <= end.time) return;
-    Node& node = nodes_.emplace_back();
-    node.cycles = until - end.time;
-    node.parent = end.node;
-    node.key = key;
-    end.node = static_cast<std::uint32_t>(nodes_.size() - 1);
+    const std::size_t added = size_++;
+    nodes_[added] = {until - end.time, end.node, key};
+    end.node = static_cast<std::uint32_t>(added);
     end.time = until;
+    if (size_ == capacity_) grow();
   }
 
   /// `for_each_end` must show its visitor, once each, every end that will be used again.
@@ -66,7 +65,14 @@ class PathForest {
     Key key = 0;
   };
 
+  static constexpr std::size_t kLeastNodes = 64;
+
+  [[gnu::cold]] void grow();
+
   std::size_t room_;
+  // Not the vector's own, which take several times as long to update.
+  std::size_t size_ = 1;
+  std::size_t capacity_ = kLeastNodes;
   std::vector<Node> nodes_;  // a parent comes before its children; 0 is the root
 };
 

@@ -19,21 +19,39 @@ struct Queued {
 };
 
 /// The steps of one pipe that have been issued and have not retired.
-struct Queue : boost::circular_buffer<Queued> {
-  Queue() : circular_buffer(8) {}
+class Queue {
+ public:
+  void reserve(std::size_t steps) {
+    ring_.resize(steps + 1);
+    clear();
+  }
+  void clear() { front_ = free_ = ring_.data(); }
+  bool empty() const { return front_ == free_; }
+  const Queued& front() const { return *front_; }
+  Queued& push() { return *std::exchange(free_, after(free_)); }
+  void pop() { front_ = after(front_); }
+
+  template <class Visit>
+  void for_each(Visit&& visit) {
+    for (Queued* each = front_; each != free_; each = after(each)) visit(*each);
+  }
+
+ private:
+  Queued* after(Queued* each) { return each == &ring_.back() ? ring_.data() : each + 1; }
+
+  Queued* front_ = nullptr;
+  Queued* free_ = nullptr;
+  std::vector<Queued> ring_;
 };
 
 /// What held a step up is whichever of the things that it needs came last.
-void take_later(PathEnd& chosen, const PathEnd& candidate, Cycles not_after) {
+[[gnu::always_inline]] inline void take_later(PathEnd& chosen, const PathEnd& candidate, Cycles not_after) {
   if (candidate.time > chosen.time && candidate.time <= not_after) chosen = candidate;
 }
 
-std::uint64_t gm_bytes(const isa::Instruction& instruction) {
-  std::uint64_t bytes = 0;
-  for (const isa::Access& access : instruction.footprint()) {
-    if (access.space == Space::gm) bytes += access.region.bytes * access.region.runs();
-  }
-  return bytes;
+std::size_t flag_signal(const isa::Sync& sync) {
+  return (index(sync.from()) * kPipeCount + index(sync.to())) * isa::kEventIds +
+         static_cast<std::size_t>(sync.id) % isa::kEventIds;
 }
 
 std::uint32_t saturated(std::uint64_t value) {
@@ -83,7 +101,11 @@ struct Profiler::Core {
 };
 
 Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
-    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {}
+    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {
+  for (Core& core : cores_) {
+    for (Queue& queue : core.queues.items) queue.reserve(chip.scalar.queue_depth);
+  }
+}
 
 Profiler::~Profiler() = default;
 
@@ -224,7 +246,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
     take_later(path, head.issue, time);
     const Cycles begin = path.time;
     charge(core, pipe, activity.cause, begin, time);
-    activity.cycles += double(time - begin) * weight_;
+    activity.cycles += share(time - begin);
     take_later(path, last_done, time);
     paths_.extend(path, PathKey{head.activity}.packed(), time);
     Event event = span(Event::Kind::unfinished_step, head.activity, begin, time, path.event);
@@ -242,7 +264,7 @@ void Profiler::close_block(Core& core, Cycles time) {
   for (const Pipe pipe : kPipes) {
     core.block.busy[pipe] = core.cycles[pipe].sum(is_busy);
     for (std::size_t i = 0; i < kCauseCount; ++i) {
-      totals.pipes[pipe].items[i] += double(core.cycles[pipe].items[i]) * weight_;
+      totals.pipes[pipe].items[i] += share(core.cycles[pipe].items[i]);
     }
     core.queues[pipe].clear();
   }
@@ -259,7 +281,7 @@ void Profiler::close_block(Core& core, Cycles time) {
   core.in_block = false;
 }
 
-void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end) {
+inline void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end) {
   core.cycles[pipe][Cause::not_issued] += begin - core.ends[pipe].time;
   core.cycles[pipe][cause] += end - begin;
 }
@@ -268,128 +290,143 @@ void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles e
   PathEnd& path = core.ends[Pipe::s];
   core.last_activity = towards;
   if (until <= path.time) return;
-  if (tracing_ && core.scalar_code == 0) {
-    core.scalar_code = record(core, span(Event::Kind::scalar_code, towards, path.time, until, path.event));
-    if (core.scalar_code != 0) path.event = core.scalar_code;
-  }
+  if (tracing_ && core.scalar_code == 0) open_scalar_code(core, until);
   core.cycles[Pipe::s][Cause::work] += until - path.time;
-  profile_.activities[towards].scalar += double(until - path.time) * weight_;
+  profile_.activities[towards].scalar += share(until - path.time);
   paths_.extend(path, PathKey{towards, true}.packed(), until);
 }
 
 void Profiler::on_issue(Place place, const Step& step) {
   if (paths_.crowded()) compact_paths();
-  progress_.tick(profile_.launches.size(), step.issued);
+  if (progress_.add_work()) progress_.show(profile_.launches.size(), step.issued);
   Core& core = cores_[place.core];
   const ActivityId id = profile_.activities.of_step(step);
   ++profile_.activities[id].count;
   ++launch_.totals.instructions;
   run_scalar(core, id, step.issued - step.queue_stall);
-
-  PathEnd& scalar = core.ends[Pipe::s];
-  Queue& queue = core.queues[step.pipe];
-  if (step.issued > scalar.time) {
-    close_scalar_code(core);
-    const Cycles begin = scalar.time;
-    charge(core, Pipe::s, Cause::full_queue, begin, step.issued);
-    profile_.activities[id].full_queue += double(step.issued - begin) * weight_;
-    // The time went to the step that was in the way, not to the one that had to wait.
-    take_later(scalar, core.ends[step.pipe], step.issued);
-    paths_.extend(scalar, PathKey{queue.empty() ? id : queue.front().activity}.packed(), step.issued);
-    if (tracing_) record(core, span(Event::Kind::full_queue, id, begin, step.issued));
-  }
-  if (queue.full()) queue.set_capacity(2 * queue.capacity());
-  queue.push_back({scalar, id});
+  if (step.issued > core.ends[Pipe::s].time) stall_at_queue(core, id, step);
+  Queued& queued = core.queues[step.pipe].push();
+  queued.issue = core.ends[Pipe::s];
+  queued.activity = id;
 }
 
-inline PathEnd* Profiler::signal_of(Core& core, const isa::Sync& sync) {
-  const auto id = static_cast<std::size_t>(sync.id);
-  switch (sync.kind) {
-    case SyncKind::set_flag:
-    case SyncKind::wait_flag:
-      return &core.signals[(index(sync.from()) * kPipeCount + index(sync.to())) * isa::kEventIds +
-                           id % isa::kEventIds];
-    case SyncKind::lock:
-    case SyncKind::unlock: return &core.signals[kFlags + id % isa::kMutexIds];
-    default: return nullptr;
+[[gnu::noinline]] void Profiler::stall_at_queue(Core& core, ActivityId id, const Step& step) {
+  PathEnd& scalar = core.ends[Pipe::s];
+  const Queue& queue = core.queues[step.pipe];
+  close_scalar_code(core);
+  const Cycles begin = scalar.time;
+  charge(core, Pipe::s, Cause::full_queue, begin, step.issued);
+  profile_.activities[id].full_queue += share(step.issued - begin);
+  // The time went to the step that was in the way, not to the one that had to wait.
+  take_later(scalar, core.ends[step.pipe], step.issued);
+  paths_.extend(scalar, PathKey{queue.empty() ? id : queue.front().activity}.packed(), step.issued);
+  if (tracing_) record(core, span(Event::Kind::full_queue, id, begin, step.issued));
+}
+
+[[gnu::always_inline]] inline Profiler::Retiring Profiler::begin_retiring(Core& core, const Step& step) {
+  Queue& queue = core.queues[step.pipe];
+  const Queued& queued = queue.front();
+  queue.pop();
+  PathEnd& path = core.ends[step.pipe];
+  // Where steps overlap, the cycles stay with the earlier one.
+  const Cycles begin = std::max(step.start, path.time);
+  const Cycles end = std::max(step.end, begin);
+  core.cycles[step.pipe][Cause::not_issued] += begin - path.time;
+  if (end != begin) {
+    Activity& activity = profile_.activities[queued.activity];
+    core.cycles[step.pipe][activity.cause] += end - begin;
+    activity.cycles += share(end - begin);
   }
+  take_later(path, queued.issue, end);
+  return {queued.activity, begin, end};
 }
 
 void Profiler::on_retire(Place place, const Step& step) {
   Core& core = cores_[place.core];
-  const Pipe pipe = step.pipe;
-  if (core.queues[pipe].empty()) return;
-  const auto [issue, id] = core.queues[pipe].front();
-  core.queues[pipe].pop_front();
-  if (pipe == Pipe::s) {
-    run_scalar(core, id, step.start);
+  if (core.queues[step.pipe].empty()) return;
+  if (step.instruction) return retire_instruction(core, step);
+  const SyncKind kind = step.sync.kind;
+  if (tracing_ || step.pipe == Pipe::s || (kind != SyncKind::set_flag && kind != SyncKind::wait_flag))
+    return retire_sync(core, step);
+
+  // What `retire_sync` comes to for most steps.
+  const Retiring retiring = begin_retiring(core, step);
+  PathEnd& path = core.ends[step.pipe];
+  PathEnd& signal = core.signals[flag_signal(step.sync)];
+  if (kind == SyncKind::wait_flag) take_later(path, signal, retiring.end);
+  paths_.extend(path, PathKey{retiring.activity}.packed(), retiring.end);
+  signal = kind == SyncKind::wait_flag ? PathEnd{} : path;
+}
+
+[[gnu::noinline]] void Profiler::retire_sync(Core& core, const Step& step) {
+  const isa::Sync& sync = step.sync;
+  if (step.pipe == Pipe::s) {
+    run_scalar(core, core.queues[Pipe::s].front().activity, step.start);
     close_scalar_code(core);
   }
+  const PathEnd last_done = sync.kind == SyncKind::barrier_all ? core.latest() : PathEnd{};
+  const Retiring retiring = begin_retiring(core, step);
+  const bool takes = sync.kind == SyncKind::wait_flag || sync.kind == SyncKind::lock;
+  const bool gives = sync.kind == SyncKind::set_flag || sync.kind == SyncKind::unlock;
+  const bool is_mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
+  const std::size_t signal = is_mutex ? kFlags + sync.id % isa::kMutexIds : flag_signal(sync);
 
-  // Where steps overlap, the cycles stay with the earlier one.
-  const Cycles begin = std::max(step.start, core.ends[pipe].time);
-  const Cycles end = std::max(step.end, begin);
-  const Cycles contention = std::min(step.contention, end - begin);
-  Activity& activity = profile_.activities[id];
-  charge(core, pipe, activity.cause, begin, end);
-  activity.cycles += double(end - begin) * weight_;
-  if (contention != 0) {
-    core.cycles[pipe][activity.cause] -= contention;
-    core.cycles[pipe][contention_cause(pipe)] += contention;
-    activity.contention += double(contention) * weight_;
-  }
-
-  PathEnd path = core.ends[pipe];
-  take_later(path, issue, end);
-  const SyncKind kind = step.instruction ? SyncKind::none : step.sync.kind;
-  const bool takes = kind == SyncKind::wait_flag || kind == SyncKind::lock;
-  PathEnd* const signal = step.instruction ? nullptr : signal_of(core, step.sync);
-  EventId partner = 0;
-  if (kind == SyncKind::cross_wait) {
+  PathEnd& path = core.ends[step.pipe];
+  take_later(path, last_done, retiring.end);
+  if (takes) take_later(path, std::exchange(core.signals[signal], {}), retiring.end);
+  if (sync.kind == SyncKind::cross_wait) {
     for (const Core* other : used_) {
       for (const auto& [flag, set] : other->cross_sets) {
-        if (flag == step.sync.id) take_later(path, set, end);
+        if (flag == sync.id) take_later(path, set, retiring.end);
       }
     }
   }
-  if (takes) {
-    take_later(path, *signal, end);
-    *signal = {};
-    if (tracing_) partner = std::exchange(core.signal_events[signal - core.signals], 0);
-  }
-  if (kind == SyncKind::barrier_all) take_later(path, core.latest(), end);
-  paths_.extend(path, PathKey{id}.packed(), end);
+  paths_.extend(path, PathKey{retiring.activity}.packed(), retiring.end);
 
-  std::uint64_t bytes = 0;
-  if (step.instruction && pipe != Pipe::v) {
-    bytes = gm_bytes(*step.instruction);
-    (pipe == Pipe::mte2 ? core.block.bytes_in : core.block.bytes_out) += bytes;
-  }
   if (tracing_) {
-    const EventId event = record(core, {.issued = step.issued,
-                                        .start = step.start,
-                                        .begin = begin,
-                                        .end = end,
-                                        .activity = id,
-                                        .after = path.event,
-                                        .contention = saturated(contention),
-                                        .gm_bytes = saturated(bytes)});
-    if (event != 0) path.event = event;
-    if (kind == SyncKind::set_flag || kind == SyncKind::unlock)
-      core.signal_events[signal - core.signals] = event;
+    const EventId partner = takes ? std::exchange(core.signal_events[signal], 0) : 0;
+    const EventId event = record_step(core, step, retiring, 0, 0);
+    if (gives) core.signal_events[signal] = event;
     if (event != 0 && partner != 0) {
       profile_.events.set(partner - 1, &Event::partner, event);
       profile_.events.set(event - 1, &Event::partner, partner);
     }
   }
-  core.ends[pipe] = path;
-  if (signal != nullptr && !takes) *signal = path;
-  if (kind == SyncKind::cross_set) core.cross_sets.push_back({step.sync.id, path});
+  if (gives) core.signals[signal] = path;
+  if (sync.kind == SyncKind::cross_set) core.cross_sets.push_back({sync.id, path});
+}
 
-  if (pipe != Pipe::v || !step.instruction) return;
-  if (const auto* function = isa::VectorFunction::from(step.instruction.get())) {
-    retire_function(core, id, step, *function, begin, contention);
+[[gnu::noinline]] void Profiler::retire_instruction(Core& core, const Step& step) {
+  const Pipe pipe = step.pipe;
+  const Retiring retiring = begin_retiring(core, step);
+  const Cycles contention = std::min(step.contention, retiring.end - retiring.begin);
+  if (contention != 0) {
+    core.cycles[pipe][Cause::work] -= contention;
+    core.cycles[pipe][contention_cause(pipe)] += contention;
+    profile_.activities[retiring.activity].contention += share(contention);
   }
+  paths_.extend(core.ends[pipe], PathKey{retiring.activity}.packed(), retiring.end);
+
+  const std::uint64_t bytes = pipe == Pipe::v ? 0 : step.instruction->gm_bytes();
+  (pipe == Pipe::mte2 ? core.block.bytes_in : core.block.bytes_out) += bytes;
+  if (tracing_) record_step(core, step, retiring, contention, bytes);
+  if (const auto* function = isa::VectorFunction::from(step.instruction.get()))
+    retire_function(core, retiring.activity, step, *function, retiring.begin, contention);
+}
+
+EventId Profiler::record_step(Core& core, const Step& step, const Retiring& retiring, Cycles contention,
+                              std::uint64_t gm_bytes) {
+  PathEnd& path = core.ends[step.pipe];
+  const EventId event = record(core, {.issued = step.issued,
+                                      .start = step.start,
+                                      .begin = retiring.begin,
+                                      .end = retiring.end,
+                                      .activity = retiring.activity,
+                                      .after = path.event,
+                                      .contention = saturated(contention),
+                                      .gm_bytes = saturated(gm_bytes)});
+  if (event != 0) path.event = event;
+  return event;
 }
 
 void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
@@ -398,16 +435,16 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   if (ops.empty()) return;
   const Cycles launched = function.launched(step.start);
   launch_.totals.vf_instructions += ops.size();
-  progress_.tick(profile_.launches.size(), step.end, ops.size());
+  if (progress_.add_work(ops.size())) progress_.show(profile_.launches.size(), step.end);
 
   const Cycles first = std::max(begin, launched + ops.front().start);
   const FunctionShares::Split& split =
       function_shares_.of(profile_.activities, id, function.program(), first - launched, step.end - launched);
-  for (const FunctionShares::Share& share : split.shares) {
-    profile_.activities[share.activity].count += share.count;
-    profile_.activities[share.activity].cycles += double(share.cycles) * weight_;
+  for (const FunctionShares::Share& part : split.shares) {
+    profile_.activities[part.activity].count += part.count;
+    profile_.activities[part.activity].cycles += share(part.cycles);
   }
-  profile_.activities[id].cycles -= double(split.shared) * weight_;
+  profile_.activities[id].cycles -= share(split.shared);
   const Cycles at_barriers = std::min(split.at_barriers, core.ends[Pipe::v].time - begin - contention);
   core.cycles[Pipe::v][Cause::work] -= at_barriers;
   core.cycles[Pipe::v][Cause::local_mem_bar] += at_barriers;
@@ -429,7 +466,7 @@ void Profiler::on_scalar_access(Place place, const ScalarEvent& event) {
   static constexpr const char* kNames[2][2] = {{"scalar UB read", "scalar UB write"},
                                                {"scalar GM read", "scalar GM write"}};
   if (paths_.crowded()) compact_paths();
-  progress_.tick(profile_.launches.size(), event.end);
+  if (progress_.add_work()) progress_.show(profile_.launches.size(), event.end);
   const char* what = kNames[event.access.space == Space::gm][event.access.mode != Mode::read];
   const ActivityId id = profile_.activities.of_scalar(event.site, what, Cause::work);
   ++profile_.activities[id].count;
@@ -446,7 +483,7 @@ void Profiler::on_gm_wait(Place place, const char* what, Site site, Cycles start
   if (end <= path.time) return;
   close_scalar_code(core);
   charge(core, Pipe::s, Cause::other_cores, path.time, end);
-  profile_.activities[id].cycles += double(end - path.time) * weight_;
+  profile_.activities[id].cycles += share(end - path.time);
   if (const EventId event = record(core, span(Event::Kind::step, id, path.time, end, path.event)))
     path.event = event;
   paths_.extend(path, PathKey{id}.packed(), end);
@@ -469,7 +506,7 @@ void Profiler::compact_paths() {
       }
       for (const Pipe pipe : kPipes) {
         visit(core->ends[pipe]);
-        for (Queued& queued : core->queues[pipe]) visit(queued.issue);
+        core->queues[pipe].for_each([&](Queued& queued) { visit(queued.issue); });
       }
     }
   });
@@ -488,6 +525,12 @@ EventId Profiler::record(const Core& core, Event event) {
   event.block = core.block.place.block;
   profile_.events.push_back(event);
   return static_cast<EventId>(profile_.events.size());
+}
+
+void Profiler::open_scalar_code(Core& core, Cycles until) {
+  PathEnd& path = core.ends[Pipe::s];
+  core.scalar_code = record(core, span(Event::Kind::scalar_code, core.last_activity, path.time, until, path.event));
+  if (core.scalar_code != 0) path.event = core.scalar_code;
 }
 
 void Profiler::close_scalar_code(Core& core) {

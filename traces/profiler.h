@@ -42,14 +42,27 @@ class Profiler final : public Observer {
 
  private:
   struct Core;
+  /// The cycles that a step has to itself.
+  struct Retiring {
+    ActivityId activity;
+    Cycles begin;
+    Cycles end;
+  };
+
+  /// One core's cycles, as a share of the mean.
+  double share(Cycles cycles) const { return as_double(cycles) * weight_; }
 
   void run_scalar(Core& core, ActivityId towards, Cycles until);
   /// Gives [begin, end) of a pipe to `cause`, and any gap before it to `not_issued`.
   static void charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end);
+  void stall_at_queue(Core& core, ActivityId id, const Step& step);
+  /// Charges its cycles, and lets its pipe's chain come from its issue if that was later.
+  Retiring begin_retiring(Core& core, const Step& step);
+  void retire_sync(Core& core, const Step& step);
+  void retire_instruction(Core& core, const Step& step);
   /// Shares [begin, step.end) out among the instructions of a VF.
   void retire_function(Core& core, ActivityId id, const Step& step, const isa::VectorFunction& function,
                        Cycles begin, Cycles contention);
-  static PathEnd* signal_of(Core& core, const isa::Sync& sync);
   void stop_block(Core& core, Cycles time);
   void close_block(Core& core, Cycles time);
   void compact_paths();
@@ -57,6 +70,8 @@ class Profiler final : public Observer {
   void set_bound();
 
   EventId record(const Core& core, Event event);
+  EventId record_step(Core& core, const Step& step, const Retiring& retiring, Cycles contention, std::uint64_t gm_bytes);
+  void open_scalar_code(Core& core, Cycles until);
   void close_scalar_code(Core& core);
   void cut_trace(Cycles time);
 
@@ -73,7 +88,7 @@ class Profiler final : public Observer {
   bool tracing_ = false;
   Launch launch_;
   LaunchDetail* detail_ = nullptr;
-  double weight_ = 1;  // turns one core's cycles into a share of the mean
+  double weight_ = 1;
   std::vector<Core> cores_;
   std::vector<Core*> used_;
   PathForest paths_;

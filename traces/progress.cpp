@@ -25,7 +25,7 @@ void Progress::show(std::uint64_t launch, Cycles now) {
 
 void Progress::end_launch(std::uint64_t launch, Cycles now) {
   if (shown_in_launch_ > 1) clear();
-  tick(launch, now, kWorkPerLook / 16);
+  if (add_work(kWorkPerLook / 16)) show(launch, now);
   shown_in_launch_ = 0;
 }
 

@@ -13,10 +13,9 @@ class Progress {
  public:
   Progress();
 
-  /// Cheap: it reads the clock only once in a while.
-  void tick(std::uint64_t launch, Cycles now, std::uint64_t work = 1) {
-    if ((work_ += work) >= kWorkPerLook) show(launch, now);
-  }
+  /// True once in a while: call `show` then, which reads the clock.
+  bool add_work(std::uint64_t work = 1) { return (work_ += work) >= kWorkPerLook; }
+  void show(std::uint64_t launch, Cycles now);
   /// Makes room for the program's own output, unless launches follow each other so fast that it would
   /// flicker.
   void end_launch(std::uint64_t launch, Cycles now);
@@ -24,8 +23,6 @@ class Progress {
 
  private:
   static constexpr std::uint64_t kWorkPerLook = 4096;
-
-  void show(std::uint64_t launch, Cycles now);
 
   bool terminal_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();

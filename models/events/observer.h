@@ -35,8 +35,7 @@ struct Step {
   Cycles end = 0;
   Cycles contention = 0;  // the part of [start, end) lost to bank conflicts (V) or to other cores (MTE)
 
-  std::uint64_t ticket = 0;       // of a set or wait: the n-th wait on a flag pairs with its n-th set
-  std::uint64_t released_by = 0;  // of a wait or lock: the index of the set or unlock that let it pass
+  std::uint64_t ticket = 0;  // of a set or wait: the n-th wait on a flag pairs with its n-th set
 };
 
 /// "SetFlag<MTE2_V>(0)", "PipeBarrier<PIPE_ALL>", "Add".
@@ -92,6 +91,9 @@ class Observer {
 
   /// In program order. Only `issued` and `queue_stall` of its times are known.
   virtual void on_issue(Place /*place*/, const Step& /*step*/) {}
+  /// Whether it must see memory when this instruction executes. If no observer must, the next two calls are
+  /// left out, and the bytes may move later.
+  virtual bool watches(Place /*place*/, const Step& /*step*/) { return false; }
   /// Around the moment when an instruction reads and writes `memory`.
   virtual void before_execute(Place /*place*/, const Step& /*step*/, const isa::Memory& /*memory*/) {}
   virtual void after_execute(Place /*place*/, const Step& /*step*/, const isa::Memory& /*memory*/) {}

@@ -12,42 +12,43 @@ class Observers final : public Observer {
   void add(Observer& observer) { all_.push_back(&observer); }
   void remove(Observer& observer) { std::erase(all_, &observer); }
 
-  void on_launch_begin(const LaunchInfo& launch) override { tell(&Observer::on_launch_begin, launch); }
-  void on_launch_end(const LaunchResult& result) override { tell(&Observer::on_launch_end, result); }
-  void on_block_begin(Place place, Cycles time) override { tell(&Observer::on_block_begin, place, time); }
+  void on_launch_begin(const LaunchInfo& launch) override { for (Observer* each : all_) each->on_launch_begin(launch); }
+  void on_launch_end(const LaunchResult& result) override { for (Observer* each : all_) each->on_launch_end(result); }
+  void on_block_begin(Place place, Cycles time) override { for (Observer* each : all_) each->on_block_begin(place, time); }
   void on_block_end(Place place, Cycles scalar_end, Cycles time) override {
-    tell(&Observer::on_block_end, place, scalar_end, time);
+    for (Observer* each : all_) each->on_block_end(place, scalar_end, time);
   }
-  void on_issue(Place place, const Step& step) override { tell(&Observer::on_issue, place, step); }
+  void on_issue(Place place, const Step& step) override { for (Observer* each : all_) each->on_issue(place, step); }
+  bool watches(Place place, const Step& step) override {
+    for (Observer* each : all_) {
+      if (each->watches(place, step)) return true;
+    }
+    return false;
+  }
   void before_execute(Place place, const Step& step, const isa::Memory& memory) override {
-    tell(&Observer::before_execute, place, step, memory);
+    for (Observer* each : all_) each->before_execute(place, step, memory);
   }
   void after_execute(Place place, const Step& step, const isa::Memory& memory) override {
-    tell(&Observer::after_execute, place, step, memory);
+    for (Observer* each : all_) each->after_execute(place, step, memory);
   }
-  void on_retire(Place place, const Step& step) override { tell(&Observer::on_retire, place, step); }
+  void on_retire(Place place, const Step& step) override { for (Observer* each : all_) each->on_retire(place, step); }
   void on_compiled_away(Place place, const isa::Sync& sync, Site site) override {
-    tell(&Observer::on_compiled_away, place, sync, site);
+    for (Observer* each : all_) each->on_compiled_away(place, sync, site);
   }
   void on_scalar_access(Place place, const ScalarEvent& event) override {
-    tell(&Observer::on_scalar_access, place, event);
+    for (Observer* each : all_) each->on_scalar_access(place, event);
   }
   void on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site site) override {
-    tell(&Observer::on_cache_clean, place, gm_offset, site);
+    for (Observer* each : all_) each->on_cache_clean(place, gm_offset, site);
   }
   void on_gm_wait(Place place, const char* what, Site site, Cycles start, Cycles end) override {
-    tell(&Observer::on_gm_wait, place, what, site, start, end);
+    for (Observer* each : all_) each->on_gm_wait(place, what, site, start, end);
   }
   void on_buffer(Place place, Range ub_bytes, Site site) override {
-    tell(&Observer::on_buffer, place, ub_bytes, site);
+    for (Observer* each : all_) each->on_buffer(place, ub_bytes, site);
   }
 
  private:
-  template <class Event, class... Arguments>
-  [[gnu::always_inline]] void tell(Event event, const Arguments&... arguments) {
-    for (Observer* observer : all_) (observer->*event)(arguments...);
-  }
-
   std::vector<Observer*> all_;
 };
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 // The linker's marks for the start and the end of this library's code.
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, _etext;
@@ -40,16 +41,6 @@ class Chain {
   std::uint64_t hash_ = kNoFrames;
 };
 
-struct Recent {
-  std::uint64_t hash = 0;
-  Site site = 0;
-};
-
-Recent& recent_for(std::uint64_t hash) {
-  static std::array<Recent, 1024> recent{};
-  return recent[hash >> 54];
-}
-
 struct SiteTable {
   std::vector<std::vector<const void*>> chains{1};
   std::unordered_map<std::uint64_t, Site> by_hash;
@@ -62,11 +53,8 @@ SiteTable& table() {
 
 Site intern(const Chain& chain) {
   SiteTable& sites = table();
-  Recent& recent = recent_for(chain.hash());
-  if (recent.hash == chain.hash()) return recent.site;
   const auto [entry, added] = sites.by_hash.try_emplace(chain.hash(), static_cast<Site>(sites.chains.size()));
   if (added) sites.chains.emplace_back(chain.frames().begin(), chain.frames().end());
-  recent = {chain.hash(), entry->second};
   return entry->second;
 }
 
@@ -78,19 +66,28 @@ struct FrameRecord {
 
 const FrameRecord* stack_base = nullptr;
 
+/// The sites last seen, by a hash that is quicker than a chain's own.
+struct Recent {
+  std::uint64_t hash = 0;
+  Site site = 0;
+};
+std::array<Recent, 1024> recent_sites{};
+
+/// Code without frame pointers leaves anything in their place, so each must lie between the last and the base.
 template <class Visit>
-void for_each_frame(const FrameRecord* frame, Visit&& visit) {
+[[gnu::always_inline]] inline void for_each_frame(const FrameRecord* frame, Visit&& visit) {
   const FrameRecord* const base = stack_base;
-  for (std::size_t left = kMaxFrames; frame < base && left > 0; --left, frame = frame->caller) {
+  for (const FrameRecord* inner = nullptr; frame > inner && frame < base; inner = std::exchange(frame, frame->caller))
     visit(frame->return_address);
-    if (frame->caller <= frame) break;
-  }
 }
 
-[[gnu::noinline]] Site site_from(const FrameRecord* frame) {
+[[gnu::noinline, gnu::cold]] Site learn_site(const FrameRecord* frame, Recent& recent, std::uint64_t hash) {
   Chain chain;
-  for_each_frame(frame, [&](const void* address) { chain.add(address); });
-  return intern(chain);
+  for_each_frame(frame, [&](const void* address) {
+    if (!chain.full()) chain.add(address);
+  });
+  recent = {hash, intern(chain)};
+  return recent.site;
 }
 
 _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
@@ -116,14 +113,20 @@ Site unwound_site() {
   return intern(chain);
 }
 
-[[gnu::noinline]] Site current_site() {
+Site site_of_frame(const void* innermost) {
   if (stack_base == nullptr) return unwound_site();
-  const auto* frame = static_cast<const FrameRecord*>(__builtin_frame_address(0));
+  const auto* frame = static_cast<const FrameRecord*>(innermost);
   std::uint64_t hash = kNoFrames;
-  for_each_frame(frame, [&](const void* address) { hash = mixed(hash, address); });
-  const Recent& recent = recent_for(hash);
+  for_each_frame(frame, [&](const void* address) {
+    hash = (hash ^ reinterpret_cast<std::uintptr_t>(address)) * 0x9E3779B97F4A7C15ULL;
+  });
+  Recent& recent = recent_sites[hash >> 54];
+  return recent.hash == hash ? recent.site : learn_site(frame, recent, hash);
+}
+
+[[gnu::noinline]] Site current_site() {
   // Not returned directly: a tail call would give up the frame that it is to read.
-  const volatile Site site = recent.hash == hash ? recent.site : site_from(frame);
+  const volatile Site site = site_of_frame(__builtin_frame_address(0));
   return site;
 }
 

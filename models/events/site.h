@@ -24,6 +24,8 @@ struct Location {
 
 /// The site of the call that the running kernel, or the host, is making. Costs a few nanoseconds a frame.
 Site current_site();
+/// The same, for a function that passes its own `__builtin_frame_address(0)`.
+Site site_of_frame(const void* innermost);
 /// The site of the call that returns to `address`, inside the function that was running at `outer`.
 Site site_within(Site outer, const void* address);
 /// The innermost return address of `site` that is not in this library.

@@ -16,21 +16,14 @@ namespace ascsim::isa {
 template <class Entry>
 class AccessLog {
  public:
-  void add(const Entry& entry) {
-    if (entries_.size() >= compact_at_) compact();
-    entries_.push_back(entry);
-    note(entry.region.hull(), entry.stamp);
-  }
+  void add(const Entry& entry) { append(entry.region.hull(), entry.stamp) = entry; }
 
-  /// For a log that is only asked whether there is a conflict: forgets an older access to the same bytes at
-  /// once.
-  void add_or_renew(const Entry& entry) {
-    const auto last = entries_.begin() + std::min<std::ptrdiff_t>(entries_.size(), 8);
-    const auto same = std::find_if(entries_.begin(), last,
-                                   [&](const Entry& known) { return known.region == entry.region; });
-    if (same == last || entries_.size() > kSmall) return add(entry);
-    *std::move(same + 1, entries_.end(), same) = entry;
-    newest_ = entry.stamp;
+  /// As `add`, for a caller that builds the entry in place.
+  [[gnu::always_inline]] Entry& append(Range hull, std::uint64_t stamp) {
+    if (room_ == 0) compact();
+    --room_;
+    note(hull, stamp);
+    return entries_.emplace_back();
   }
 
   /// For scalar loops: grows one of the last few entries if `joins` accepts it and the bytes touch.
@@ -53,6 +46,14 @@ class AccessLog {
     return newest_ > covered && hull_.overlaps(hull);
   }
 
+  /// A second test, which leaves out the gaps within regions.
+  bool hulls_conflict(Range hull, std::uint64_t covered) const {
+    for (auto entry = entries_.rbegin(); entry != entries_.rend() && entry->stamp > covered; ++entry) {
+      if (entry->region.offset < hull.end && hull.begin < entry->region.hull().end) return true;
+    }
+    return false;
+  }
+
   /// Visits, newest first and while `visit` returns true, the entries after `covered` that share a byte
   /// with `region`.
   template <class Visit>
@@ -68,7 +69,7 @@ class AccessLog {
 
   void clear() {
     entries_.clear();
-    compact_at_ = kSmall;
+    room_ = kSmall;
     newest_ = 0;
     hull_ = kNowhere;
   }
@@ -103,13 +104,13 @@ class AccessLog {
       std::sort(entries_.begin(), entries_.end(),
                 [](const Entry& a, const Entry& b) { return a.stamp < b.stamp; });
     }
-    compact_at_ = std::max(kSmall, 2 * entries_.size());
+    room_ = std::max(kSmall, 2 * entries_.size()) - entries_.size();
   }
 
   std::uint64_t newest_ = 0;
   Range hull_ = kNowhere;  // of all entries
   std::vector<Entry> entries_;
-  std::size_t compact_at_ = kSmall;
+  std::size_t room_ = kSmall;  // for entries, until the next compaction
 };
 
 }  // namespace ascsim::isa

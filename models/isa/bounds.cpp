@@ -27,7 +27,7 @@ void report_misaligned(const Accessor& who, Space space, std::uint64_t offset, s
 
 }  // namespace
 
-void check_ub(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment) {
+void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment) {
   const Issuer& core = issuer();
   if (place.buffer_end == 0) {
     stop(Kind::out_of_bounds, fmt::format("{}, a tensor that has no buffer", subject(who)),
@@ -60,7 +60,7 @@ std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, s
     stop(Kind::out_of_bounds, fmt::format("{} at an address that is not in GM", subject(who)),
          "pass the kernel memory from aclrtMalloc, call SetGlobalBuffer before use, and check the offset");
   }
-  if (alignment > 1 && offset % alignment != 0) report_misaligned(who, Space::gm, offset, alignment);
+  if (alignment > 1 && (offset & (alignment - 1)) != 0) report_misaligned(who, Space::gm, offset, alignment);
   const std::optional<Range> allocation = gm.allocation_near(bytes.begin);
   if (!allocation) {
     error(Kind::out_of_bounds,

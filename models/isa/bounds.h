@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "models/isa/issuer.h"
 #include "models/isa/machine.h"
 #include "models/isa/operand.h"
 #include "models/isa/region.h"
@@ -16,8 +17,16 @@ struct Accessor {
   Mode mode = Mode::read;
 };
 
-/// These stop the run if the bytes cannot be reached at all, and otherwise record an error and go on.
-void check_ub(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment);
+void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment);
+
+/// These stop the run if the bytes cannot be reached at all, and otherwise record an error and go on. An
+/// alignment is a power of two.
+[[gnu::always_inline]] inline void check_ub(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment) {
+  const bool plainly_right = place.buffer_begin <= bytes.begin && bytes.begin <= bytes.end &&
+                             bytes.end <= place.buffer_end && place.buffer_end != 0 &&
+                             bytes.end <= issuer().state.ub_bytes && (place.offset & (alignment - 1)) == 0;
+  if (!plainly_right) check_ub_closely(Accessor(who), place, bytes, alignment);
+}
 /// Returns the offset of `address`. `extent` counts from there.
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment);
 

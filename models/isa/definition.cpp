@@ -33,9 +33,8 @@ std::vector<const Definition*> definitions() {
   return sorted;
 }
 
-void require_supported(const Definition& definition, Arch arch, DType type) {
+void stop_unsupported(const Definition& definition, Arch arch, DType type) {
   const TypeSet types = definition.types(arch);
-  if (types.contains(type)) return;
   const Arch other = arch == Arch::dav_2201 ? Arch::dav_3510 : Arch::dav_2201;
   if (types.empty()) {
     stop(Kind::unsupported, fmt::format("{} does not exist in this form on {}", definition.api, name(arch)),

@@ -49,7 +49,11 @@ const Definition& define(const Definition& definition);
 /// Every instruction, ordered by name.
 std::vector<const Definition*> definitions();
 
+[[noreturn]] void stop_unsupported(const Definition& definition, Arch arch, DType type);
+
 /// Stops the run, naming the call, unless the architecture has it for this type.
-void require_supported(const Definition& definition, Arch arch, DType type);
+inline void require_supported(const Definition& definition, Arch arch, DType type) {
+  if (!definition.types(arch).contains(type)) stop_unsupported(definition, arch, type);
+}
 
 }  // namespace ascsim::isa

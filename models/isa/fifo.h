@@ -15,25 +15,22 @@ class Fifo {
   bool empty() const { return size_ == 0; }
   const T& front() const { return front_; }
 
-  void push(T item) {
-    if (size_++ == 0) {
-      front_ = std::move(item);
-      return;
-    }
-    if (!rest_) rest_ = std::make_unique<std::deque<T>>();
-    rest_->push_back(std::move(item));
-  }
-
-  T take() {
-    T item = std::move(front_);
-    if (--size_ != 0) {
-      front_ = std::move(rest_->front());
-      rest_->pop_front();
-    }
-    return item;
+  /// Returns the new item, for the caller to overwrite.
+  T& push() { return size_++ == 0 ? front_ : push_behind(); }
+  void pop() {
+    if (--size_ != 0) move_up();
   }
 
  private:
+  [[gnu::noinline]] T& push_behind() {
+    if (!rest_) rest_ = std::make_unique<std::deque<T>>();
+    return rest_->emplace_back();
+  }
+  [[gnu::noinline]] void move_up() {
+    front_ = std::move(rest_->front());
+    rest_->pop_front();
+  }
+
   T front_{};
   std::uint32_t size_ = 0;
   std::unique_ptr<std::deque<T>> rest_;

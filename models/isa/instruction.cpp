@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/pool/pool.hpp>
 #include <cstring>
 #include <functional>
 #include <tuple>
@@ -32,39 +33,68 @@ void join_streams(std::vector<Touch>& touched) {
   touched.erase(kept, touched.end());
 }
 
+constexpr std::size_t kPoolStep = 64;
+constexpr std::size_t kLargestPooled = 1024;
+
+/// Never destroyed, like the chip that holds the instructions.
+boost::pool<>* pools[kLargestPooled / kPoolStep + 1];
+
 }  // namespace
 
-Instruction::Instruction(const Definition& definition, DType type) : definition_(definition), type_(type) {
+void* Instruction::operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads)
+  if (bytes > kLargestPooled) return ::operator new(bytes);
+  boost::pool<>*& pool = pools[ceil_div(bytes, kPoolStep)];
+  if (pool == nullptr) pool = new boost::pool<>(round_up(bytes, kPoolStep));
+  void* const storage = pool->malloc();
+  if (storage == nullptr) throw std::bad_alloc();
+  return storage;
+}
+
+void Instruction::operator delete(void* instruction, std::size_t bytes) {
+  if (bytes > kLargestPooled) return ::operator delete(instruction);
+  pools[ceil_div(bytes, kPoolStep)]->free(instruction);
+}
+
+Instruction::Instruction(const Definition& definition, DType type) : type_(type), definition_(definition) {
   require_supported(definition, issuer().state.arch, type);
 }
 
-Pipe Instruction::pipe() const {
-  if (definition_.unit == Unit::mte2) return Pipe::mte2;
-  return definition_.unit == Unit::mte3 ? Pipe::mte3 : Pipe::v;
+[[gnu::always_inline]] inline void Instruction::add(Space space, Mode mode, const char* operand,
+                                                    const Region& region, Range hull) {
+  Access& added = footprint_.emplace_back(Access{{hull.begin, hull.size()}, operand, space, mode, false, hull.end});
+  std::uint64_t bytes = region.bytes;
+  if (region.runs() != 1) {
+    added.region = region.with_runs_joined();
+    added.region.offset = hull.begin;
+    bytes = added.region.runs() * added.region.bytes;
+  }
+  bytes_[static_cast<int>(space)] += bytes;
 }
 
-void Instruction::access(Mode mode, const char* operand, UbRef place, Region region,
+void Instruction::access(Mode mode, const char* operand, UbRef place, const Region& region,
                          std::uint32_t alignment) {
   if (region.empty()) return;
-  region.offset += place.offset;
-  check_ub({definition_.api, operand, mode}, place, region.hull(), alignment);
-  footprint_.push_back({region.simplified(), operand, Space::ub, mode});
+  const Range hull{place.offset + region.offset, place.offset + region.hull().end};
+  check_ub({definition_.api, operand, mode}, place, hull, alignment);
+  add(Space::ub, mode, operand, region, hull);
 }
 
-void Instruction::access(Mode mode, const char* operand, GmRef place, Region region,
+void Instruction::access(Mode mode, const char* operand, GmRef place, const Region& region,
                          std::uint32_t alignment) {
   if (region.empty()) return;
-  region.offset += check_gm({definition_.api, operand, mode}, place.address, region.hull(), alignment);
-  footprint_.push_back({region.simplified(), operand, Space::gm, mode});
+  const Range extent = region.hull();
+  const std::uint64_t offset = check_gm({definition_.api, operand, mode}, place.address, extent, alignment);
+  add(Space::gm, mode, operand, region, {offset + extent.begin, offset + extent.end});
 }
 
 void Instruction::may_access(Mode mode, const char* operand, Range bound) {
+  depends_on_data_ = true;
   bound.end = std::min<std::uint64_t>(bound.end, issuer().state.ub_physical_bytes);
   if (bound.begin < bound.end)
     footprint_.push_back({{bound.begin, bound.size()}, operand, Space::ub, mode, true});
 }
 
-void Instruction::refine(std::vector<Touch> touched) {
+void Instruction::refine(std::vector<Touch>& touched) {
   const char* operands[] = {"", "", ""};
   for (const Access& access : footprint_) {
     if (access.bound) operands[static_cast<int>(access.mode)] = access.operand;
@@ -89,6 +119,7 @@ void Instruction::refine(std::vector<Touch> touched) {
     if (last != nullptr && last->bytes == run.size() &&
         (last->rows == 1 || last->offset + last->rows * last->row_stride == run.begin)) {
       last->row_stride = (run.begin - last->offset) / last->rows++;
+      footprint_.back().end = run.end;
     } else {
       footprint_.push_back({{run.begin, run.size()}, operands[static_cast<int>(mode)], Space::ub, mode});
     }

@@ -20,6 +20,9 @@ struct Access {
   Space space = Space::ub;
   Mode mode = Mode::read;
   bool bound = false;  // a superset, which execution replaces with the bytes really touched
+  std::uint64_t end = region.hull().end;
+
+  Range hull() const { return {region.offset, end}; }
 };
 
 /// The blocks that one operand of a vector instruction streams through, for bank conflicts.
@@ -51,24 +54,36 @@ class Instruction {
   Instruction(const Instruction&) = delete;
   Instruction& operator=(const Instruction&) = delete;
 
+  /// From pools: a run makes and drops millions, of a few sizes.
+  static void* operator new(std::size_t bytes);  // NOLINT(misc-new-delete-overloads): the sized one matches
+  static void operator delete(void* instruction, std::size_t bytes);
+
   virtual void execute(Memory& memory) const = 0;
 
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }
-  Pipe pipe() const;
+  Pipe pipe() const {
+    return definition_.unit == Unit::mte2 ? Pipe::mte2 : definition_.unit == Unit::mte3 ? Pipe::mte3 : Pipe::v;
+  }
+  bool is_vector_function() const { return is_vector_function_; }
   std::span<const Access> footprint() const { return {footprint_.data(), footprint_.size()}; }
   const Work& work() const { return work_; }
   bool writes_undefined() const { return writes_undefined_; }
+  /// Whether only its execution shows what it touches, prints or does wrong.
+  bool depends_on_data() const { return depends_on_data_; }
+  /// The sum over the operands that it declared with `access`.
+  std::uint64_t ub_bytes() const { return bytes_[static_cast<int>(Space::ub)]; }
+  std::uint64_t gm_bytes() const { return bytes_[static_cast<int>(Space::gm)]; }
 
-  /// Replaces the bounds in the footprint with what execution touched.
-  virtual void refine(std::vector<Touch> touched);
+  /// Replaces the bounds in the footprint with what execution touched, which it may reorder.
+  virtual void refine(std::vector<Touch>& touched);
 
  protected:
   /// Declares an operand's bytes, with `region.offset` counted from `place`, and checks them against the
   /// buffer or the GM allocation. An operand may be declared in several parts.
-  void access(Mode mode, const char* operand, UbRef place, Region region,
+  void access(Mode mode, const char* operand, UbRef place, const Region& region,
               std::uint32_t alignment = kBlockBytes);
-  void access(Mode mode, const char* operand, GmRef place, Region region, std::uint32_t alignment = 1);
+  void access(Mode mode, const char* operand, GmRef place, const Region& region, std::uint32_t alignment = 1);
 
   /// Declares an operand whose addresses depend on data. It must be reached through `Memory::touch`.
   void may_access(Mode mode, const char* operand, Range bound);
@@ -78,10 +93,15 @@ class Instruction {
 
   Work work_;
   bool writes_undefined_ = false;  // `execute` uses `Memory::undefined_byte`
+  bool depends_on_data_ = false;
+  bool is_vector_function_ = false;
 
  private:
-  const Definition& definition_;
+  void add(Space space, Mode mode, const char* operand, const Region& region, Range hull);
+
   DType type_;
+  const Definition& definition_;
+  std::uint64_t bytes_[2] = {};  // by Space
   boost::container::small_vector<Access, 3> footprint_;
 };
 

@@ -1,6 +1,7 @@
 // The port through which instructions reach the core whose kernel is running.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -31,7 +32,16 @@ class Issuer {
   bool hidden_from_compiler = false;
   VectorFunction* recording = nullptr;
   int vf_depth = 0;
-  std::vector<std::shared_ptr<void>> locals;  // see block_local()
+  std::array<void*, 32> locals{};  // see block_local()
+  std::vector<std::shared_ptr<void>> owned_locals;
+
+  /// False inside another such call, which then goes on.
+  bool begin_library_call(const char* api) {
+    if (library_call != nullptr) return false;
+    library_call = api;
+    ++library_calls;
+    return true;
+  }
 
   virtual void issue(std::unique_ptr<Instruction> instruction) = 0;
   virtual void issue(const Sync& sync) = 0;
@@ -58,20 +68,23 @@ inline Issuer& issuer() {
 
 std::size_t new_local_slot();
 
+/// Slot 0 is always empty, and stands for a type that has none yet.
 template <class T>
-[[gnu::noinline]] T& make_local(std::size_t slot) {
-  std::vector<std::shared_ptr<void>>& locals = issuer().locals;
-  if (locals.size() <= slot) locals.resize(slot + 1);
-  locals[slot] = std::make_shared<T>();
-  return *static_cast<T*>(locals[slot].get());
+[[gnu::visibility("hidden")]] inline std::size_t local_slot = 0;
+
+template <class T>
+[[gnu::noinline, gnu::cold]] T& make_local(Issuer& core) {
+  if (local_slot<T> == 0) local_slot<T> = new_local_slot();
+  void* const made = core.owned_locals.emplace_back(std::make_shared<T>()).get();
+  return *static_cast<T*>(core.locals.at(local_slot<T>) = made);
 }
 
 /// The running block's own `T`, made on first use. For state that only one family of calls needs.
 template <class T>
-T& block_local() {
-  static const std::size_t slot = new_local_slot();
-  const std::vector<std::shared_ptr<void>>& locals = issuer().locals;
-  return slot < locals.size() && locals[slot] ? *static_cast<T*>(locals[slot].get()) : make_local<T>(slot);
+[[gnu::always_inline]] inline T& block_local() {
+  Issuer& core = issuer();
+  void* const known = core.locals[local_slot<T>];
+  return known != nullptr ? *static_cast<T*>(known) : make_local<T>(core);
 }
 
 }  // namespace ascsim::isa

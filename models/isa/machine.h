@@ -45,4 +45,14 @@ struct PerPipe {
   constexpr const T& operator[](Pipe pipe) const { return items[index(pipe)]; }
 };
 
+/// Raises each pipe's count to that in `from`, as for a vector clock.
+[[gnu::always_inline]] inline void join(PerPipe<std::uint64_t>& into, const PerPipe<std::uint64_t>& from) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kPipeCount; ++i)
+    into.items[i] = into.items[i] < from.items[i] ? from.items[i] : into.items[i];
+}
+
+/// For a count below 2^63, which converts in one host instruction where a larger one needs a branch.
+constexpr double as_double(std::uint64_t count) { return static_cast<double>(static_cast<std::int64_t>(count)); }
+
 }  // namespace ascsim

@@ -33,8 +33,7 @@ std::optional<Range> common_bytes(Range run, const Region& region) {
 
 }  // namespace
 
-Region Region::simplified() const {
-  if (rows == 1 && planes == 1) return {offset, bytes};
+Region Region::with_runs_joined() const {
   Region out = *this;
   if (out.rows == 1 || (out.planes > 1 && out.plane_stride < out.row_stride)) {
     std::swap(out.rows, out.planes);

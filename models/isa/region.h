@@ -34,7 +34,8 @@ struct Region {
   }
 
   /// The same bytes in as few runs as its strides allow.
-  Region simplified() const;
+  Region simplified() const { return runs() == 1 ? Region{offset, bytes} : with_runs_joined(); }
+  Region with_runs_joined() const;
 
   template <class Visit>
   void for_each_run(Visit&& visit) const {

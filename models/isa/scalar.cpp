@@ -31,7 +31,7 @@ void stop_outside_kernel() {
 
 std::size_t new_local_slot() {
   static std::size_t slots = 0;
-  return slots++;
+  return ++slots;
 }
 
 bool in_kernel() { return Issuer::running != nullptr; }
@@ -89,11 +89,7 @@ std::uint32_t ub_offset(const void* pointer, const char* api) {
        "pass a __ubuf__ pointer, such as a LocalTensor's GetPhyAddr(), and check its offset");
 }
 
-LibraryCall::LibraryCall(const char* api) : outermost_(issuer().library_call == nullptr) {
-  if (!outermost_) return;
-  Issuer::running->library_call = api;
-  ++Issuer::running->library_calls;
-}
+LibraryCall::LibraryCall(const char* api) : outermost_(issuer().begin_library_call(api)) {}
 
 LibraryCall::~LibraryCall() {
   if (outermost_) Issuer::running->library_call = nullptr;

@@ -42,16 +42,12 @@ RegisterOp VectorFunction::blank_op_;
 VectorFunction::VectorFunction()
     : Instruction(kFunction, DType::none),
       frame_(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) | 1) {
+  is_vector_function_ = depends_on_data_ = true;
   static std::uint64_t functions = 0;
   next_result_ = (++functions << 32) + value_of(0, 0);
 }
 
 VectorFunction::~VectorFunction() = default;
-
-const VectorFunction* VectorFunction::from(const Instruction* instruction) {
-  const bool is_function = instruction != nullptr && &instruction->definition() == &kFunction;
-  return is_function ? static_cast<const VectorFunction*>(instruction) : nullptr;
-}
 
 void VectorFunction::grow() {
   if (ops().size() >= kMaxOps) {
@@ -131,10 +127,11 @@ void VectorFunction::execute(Memory& memory) const {
   (started_ ? *started_ : *shared).run(*this, memory, true);
 }
 
-void VectorFunction::refine(std::vector<Touch> touched) {
+void VectorFunction::refine(std::vector<Touch>& touched) {
   touched_.insert(touched_.end(), touched.begin(), touched.end());
   reg::trim_unused_loads(*this, touched_);
-  Instruction::refine(touched_);
+  touched = touched_;
+  Instruction::refine(touched);
 }
 
 void Recorder::refuse(const Definition& definition, DType type) {

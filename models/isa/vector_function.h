@@ -22,7 +22,10 @@ class VectorFunction final : public Instruction {
   ~VectorFunction() override;
 
   /// The function that `instruction` is, or null.
-  static const VectorFunction* from(const Instruction* instruction);
+  static const VectorFunction* from(const Instruction* instruction) {
+    const bool is_function = instruction != nullptr && instruction->is_vector_function();
+    return is_function ? static_cast<const VectorFunction*>(instruction) : nullptr;
+  }
 
   /// Value numbers tell which instruction wrote them.
   static constexpr std::uint32_t value_of(std::uint32_t op, int result) {
@@ -57,7 +60,7 @@ class VectorFunction final : public Instruction {
   void seal();
 
   void execute(Memory& memory) const override;
-  void refine(std::vector<Touch> touched) override;
+  void refine(std::vector<Touch>& touched) override;
 
  private:
   friend class Recorder;

@@ -1,6 +1,7 @@
 // A set of UB bytes, one bit each.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -48,11 +49,16 @@ class ByteSet {
   void fill(std::uint64_t bytes) {
     bytes_.fill(bytes);
     used_words_.fill(bytes / kWordBytes);
+    size_ = bytes;
+    least_ = 0;
   }
   void insert(std::uint64_t byte) {
     bytes_.set(byte);
     used_words_.set(byte / kWordBytes);
+    least_ = std::min(least_, byte);
   }
+  /// A quick first test. Kernels fill UB from the bottom up.
+  bool may_meet(Range range) const { return range.end > least_; }
   std::uint64_t word_at(std::uint64_t byte) const { return bytes_.word(byte / kWordBytes); }
 
   void erase(Range range) {
@@ -60,6 +66,7 @@ class ByteSet {
       if ((bytes_.word(number) &= ~Bits::part(number, range)) == 0) used_words_.clear(number);
       return true;
     });
+    if (range.begin <= least_ && least_ < range.end) least_ = first_in({range.end, size_}).value_or(size_);
   }
 
   std::optional<std::uint64_t> first_in(Range range) const {
@@ -75,6 +82,8 @@ class ByteSet {
  private:
   static Range words_of(Range bytes) { return {bytes.begin / kWordBytes, ceil_div(bytes.end, kWordBytes)}; }
 
+  std::uint64_t least_ = 0;  // the lowest member, or the size
+  std::uint64_t size_ = 0;
   Bits bytes_;
   Bits used_words_;
 };

@@ -58,6 +58,8 @@ void Checker::on_issue(Place place, const Step& step) {
   if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step);
 }
 
+bool Checker::watches(Place place, const Step& step) { return uninitialized_.watches(place, *step.instruction); }
+
 void Checker::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   uninitialized_.before_execute(place, step, memory);
 }
@@ -68,8 +70,12 @@ void Checker::after_execute(Place place, const Step& step, const isa::Memory& me
 
 void Checker::on_retire(Place place, const Step& step) {
   const Clock& clock = ordering_.retire(place, step);
-  if (!step.instruction) return;
+  if (step.instruction) retire_instruction(place, step, clock);
+}
+
+[[gnu::noinline]] void Checker::retire_instruction(Place place, const Step& step, const Clock& clock) {
   const isa::Instruction& instruction = *step.instruction;
+  uninitialized_.retire(place, instruction);
   const auto* function = isa::VectorFunction::from(&instruction);
   const char* own_name = function != nullptr ? "a vector function" : instruction.definition().api;
   const RaceEnd end{.site = step.site,
@@ -81,13 +87,13 @@ void Checker::on_retire(Place place, const Step& step) {
   const Accessor accessor{place, {end, step.index}, clock, step.pipe == Pipe::v && arch_ == Arch::dav_3510};
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) {
-      ub_.check(accessor, access.region, access.mode);
+      ub_.check(accessor, access);
     } else {
       gm_.direct(accessor, access.region, access.mode);
     }
   }
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.space == Space::ub) ub_.record(accessor, access.region, access.mode);
+    if (access.space == Space::ub) ub_.record(accessor, access);
   }
   if (function == nullptr) return;
   check_vf(place, step, *function, reporter_);
@@ -108,15 +114,15 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
                     .end = event.end,
                     .call = access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"};
   const Accessor accessor{place, {end, stamp}, ordering_.scalar_clock(place), true};
-  const Region region{access.bytes.begin, access.bytes.size()};
+  const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   if (access.space == Space::ub) {
-    ub_.check(accessor, region, access.mode);
-    ub_.record(accessor, region, access.mode);
+    ub_.check(accessor, bytes);
+    ub_.record(accessor, bytes);
     uninitialized_.scalar_access(place, event);
     if (access.mode != Mode::read && access.path == isa::ScalarPath::pointer)
       buffers_.check_scalar_write(place, event);
   } else if (uncached) {
-    gm_.direct(accessor, region, access.mode);
+    gm_.direct(accessor, bytes.region, access.mode);
   } else {
     const bool meets = polling_.access(place, event);
     gm_.cached(accessor, access.bytes, access.mode);

@@ -19,6 +19,7 @@ class Checker final : public Observer {
   void on_block_begin(Place place, Cycles time) override;
   void on_block_end(Place place, Cycles scalar_end, Cycles time) override;
   void on_issue(Place place, const Step& step) override;
+  bool watches(Place place, const Step& step) override;
   void before_execute(Place place, const Step& step, const isa::Memory& memory) override;
   void after_execute(Place place, const Step& step, const isa::Memory& memory) override;
   void on_retire(Place place, const Step& step) override;
@@ -27,6 +28,8 @@ class Checker final : public Observer {
   void on_buffer(Place place, Range ub_bytes, Site site) override;
 
  private:
+  void retire_instruction(Place place, const Step& step, const Clock& clock);
+
   Arch arch_;
   FindingLog& findings_;
   Ordering ordering_;

@@ -1,5 +1,7 @@
 #include "sim/check/clock.h"
 
+#include <algorithm>
+
 namespace ascsim::check {
 namespace {
 
@@ -19,7 +21,7 @@ void join(SharedStamps& into, const SharedStamps& from) {
   } else if (!covers(*into, *from)) {
     auto joined = std::make_shared<std::vector<Stamps>>(*into);
     joined->resize(std::max(into->size(), from->size()));
-    for (std::size_t block = 0; block < from->size(); ++block) join((*joined)[block], (*from)[block]);
+    for (std::size_t block = 0; block < from->size(); ++block) ascsim::join((*joined)[block], (*from)[block]);
     into = std::move(joined);
   }
 }
@@ -28,13 +30,13 @@ SharedStamps Clock::published(std::uint32_t block) const {
   auto all =
       others ? std::make_shared<std::vector<Stamps>>(*others) : std::make_shared<std::vector<Stamps>>();
   all->resize(std::max<std::size_t>(all->size(), block + 1));
-  check::join((*all)[block], own);
+  ascsim::join((*all)[block], own);
   return all;
 }
 
 void Clock::acquire(const SharedStamps& published, std::uint32_t block) {
   check::join(others, published);
-  if (published && block < published->size()) check::join(own, (*published)[block]);
+  if (published && block < published->size()) ascsim::join(own, (*published)[block]);
 }
 
 }  // namespace ascsim::check

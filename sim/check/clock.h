@@ -1,7 +1,6 @@
 // Vector clocks: how much of each pipe's work is known to have finished.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -17,18 +16,14 @@ using Stamps = PerPipe<Stamp>;
 /// By block. It changes only when cores synchronise, so clocks share it.
 using SharedStamps = std::shared_ptr<const std::vector<Stamps>>;
 
-inline void join(Stamps& into, const Stamps& from) {
-  for (const Pipe pipe : kPipes) into[pipe] = std::max(into[pipe], from[pipe]);
-}
-
 void join(SharedStamps& into, const SharedStamps& from);
 
 struct Clock {
   Stamps own;
   SharedStamps others;
 
-  void join(const Clock& from) {
-    check::join(own, from.own);
+  [[gnu::always_inline]] void join(const Clock& from) {
+    ascsim::join(own, from.own);
     if (from.others != others) check::join(others, from.others);
   }
 

@@ -28,9 +28,7 @@ void FlagChecker::warn_if_reserved(const Step& step, int first, int last, const 
                 kReserved);
 }
 
-void FlagChecker::set(Flag& flag, const Step& step, std::int64_t capacity) {
-  const Site earlier = std::exchange(flag.last_set, step.site);
-  if (++flag.balance <= capacity) return;
+void FlagChecker::overflow(Flag& flag, const Step& step, std::int64_t capacity, Site earlier) {
   flag.reported = true;
   if (findings_.repeat(Kind::flag_misuse, Severity::error, step.site, kOverflow)) return;
   const bool counter = capacity > 1;
@@ -68,15 +66,9 @@ void FlagChecker::use_mutex(Mutex& mutex, const Step& step) {
   findings_.add(std::move(finding), kMutex);
 }
 
-void FlagChecker::issue(Place place, const Step& step) {
-  Core& core = cores_[place.core];
+void FlagChecker::issue_other(Core& core, const Step& step) {
   const isa::Sync& sync = step.sync;
   switch (sync.kind) {
-    case SyncKind::set_flag:
-      warn_if_reserved(step, 6, 7, "the system and automatic synchronisation");
-      set(core.flags[flag_index(sync)], step, 1);
-      break;
-    case SyncKind::wait_flag: --core.flags[flag_index(sync)].balance; break;
     case SyncKind::cross_set:
       warn_if_reserved(step, 11, 14, "SyncAll");
       set(core.cross_flags[sync.id], step, kCrossCoreCount);
@@ -84,9 +76,7 @@ void FlagChecker::issue(Place place, const Step& step) {
     case SyncKind::cross_wait: --core.cross_flags[sync.id].balance; break;
     case SyncKind::lock: warn_if_reserved(step, 28, 31, "the system"); [[fallthrough]];
     case SyncKind::unlock: use_mutex(core.mutexes[sync.id], step); break;
-    case SyncKind::barrier:
-    case SyncKind::barrier_all:
-    case SyncKind::none: break;
+    default: break;
   }
 }
 

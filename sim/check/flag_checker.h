@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "models/events/finding.h"
@@ -15,10 +16,23 @@ class FlagChecker {
   FlagChecker(FindingLog& findings, std::uint32_t cores) : findings_(findings), cores_(cores) {}
 
   void begin_block(Place place) { cores_[place.core] = {}; }
-  void issue(Place place, const Step& step);
+  [[gnu::always_inline]] void issue(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    if (step.sync.kind == isa::SyncKind::wait_flag) {
+      --core.flags[flag_index(step.sync)].balance;
+    } else if (step.sync.kind == isa::SyncKind::set_flag) {
+      if (step.sync.id >= kFirstReservedEvent)
+        warn_if_reserved(step, kFirstReservedEvent, 7, "the system and automatic synchronisation");
+      set(core.flags[flag_index(step.sync)], step, 1);
+    } else {
+      issue_other(core, step);
+    }
+  }
   void end_block(Place place);
 
  private:
+  static constexpr int kFirstReservedEvent = 6;
+
   struct Flag {
     std::int64_t balance = 0;  // sets minus waits
     Site last_set = 0;
@@ -35,7 +49,12 @@ class FlagChecker {
     std::array<Mutex, isa::kMutexIds> mutexes;
   };
 
-  void set(Flag& flag, const Step& step, std::int64_t capacity);
+  void set(Flag& flag, const Step& step, std::int64_t capacity) {
+    const Site earlier = std::exchange(flag.last_set, step.site);
+    if (++flag.balance > capacity) overflow(flag, step, capacity, earlier);
+  }
+  void overflow(Flag& flag, const Step& step, std::int64_t capacity, Site earlier);
+  void issue_other(Core& core, const Step& step);
   void use_mutex(Mutex& mutex, const Step& step);
   void warn_if_reserved(const Step& step, int first, int last, const char* owner);
 

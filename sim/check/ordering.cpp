@@ -1,7 +1,5 @@
 #include "sim/check/ordering.h"
 
-#include <utility>
-
 namespace ascsim::check {
 
 void Ordering::begin_launch(std::uint32_t blocks) {
@@ -12,19 +10,18 @@ void Ordering::begin_launch(std::uint32_t blocks) {
 
 void Ordering::begin_block(Place place) { cores_[place.core] = {}; }
 
-void Ordering::issue(Place place, const Step& step) {
-  Core& core = cores_[place.core];
-  if (step.pipe == Pipe::s || std::exchange(core.up_to_date[step.pipe], true)) return;
-  core.handovers[step.pipe].push({step.index, core.clocks[Pipe::s]});
+void Ordering::hand_over(Core& core, const Step& step) {
+  isa::Fifo<Handover>& handovers = core.handovers[step.pipe];
+  core.up_to_date[step.pipe] = true;
+  handovers.push() = {step.index, core.clocks[Pipe::s]};
+  core.next_handover[step.pipe] = handovers.front().index;
 }
 
-const Clock& Ordering::retire(Place place, const Step& step) {
-  Core& core = cores_[place.core];
-  isa::Fifo<Handover>& handovers = core.handovers[step.pipe];
-  if (!handovers.empty() && handovers.front().index == step.index)
-    core.clocks[step.pipe].join(handovers.take().clock);
-  if (!step.instruction) synchronise(place, step);
-  return core.clocks[step.pipe];
+void Ordering::take_over(Core& core, Pipe pipe) {
+  isa::Fifo<Handover>& handovers = core.handovers[pipe];
+  core.clocks[pipe].join(handovers.front().clock);
+  handovers.pop();
+  core.next_handover[pipe] = handovers.empty() ? 0 : handovers.front().index;
 }
 
 void Ordering::synchronise(Place place, const Step& step) {
@@ -32,19 +29,16 @@ void Ordering::synchronise(Place place, const Step& step) {
   Core& core = cores_[place.core];
   Clock& clock = core.clocks[step.pipe];
   const isa::Sync& sync = step.sync;
-  // A set covers all earlier work of its pipe, but tells that pipe nothing.
-  const auto released = [&] {
-    Clock copy = clock;
-    copy.own[step.pipe] = step.index;
-    return copy;
-  };
   switch (sync.kind) {
-    case SyncKind::set_flag: core.flags[flag_index(sync)].push(released()); return;
-    case SyncKind::unlock: core.mutexes[sync.id] = released(); return;
-    case SyncKind::cross_set: join_round(place, step, released()); return;
+    case SyncKind::unlock: return release(core.mutexes[sync.id], clock, step);
+    case SyncKind::cross_set: return join_round(place, step);
+    case SyncKind::set_flag:
+    case SyncKind::wait_flag:
     case SyncKind::none: return;
-    case SyncKind::wait_flag: clock.join(core.flags[flag_index(sync)].take()); break;
-    case SyncKind::cross_wait: clock.acquire(core.rounds[sync.id].take()->stamps, place.block); break;
+    case SyncKind::cross_wait:
+      clock.acquire(core.rounds[sync.id].front()->stamps, place.block);
+      core.rounds[sync.id].pop();
+      break;
     case SyncKind::barrier: clock.own[step.pipe] = step.index; break;
     case SyncKind::lock:
       if (sync.peer != sync.pipe) clock.join(core.mutexes[sync.id]);
@@ -59,13 +53,15 @@ void Ordering::synchronise(Place place, const Step& step) {
   if (step.pipe == Pipe::s) core.up_to_date = {};
 }
 
-void Ordering::join_round(Place place, const Step& set, const Clock& released) {
+void Ordering::join_round(Place place, const Step& set) {
+  Clock released;
+  release(released, cores_[place.core].clocks[set.pipe], set);
   const Range group = isa::cross_core_group(set.sync.mode, place.block, blocks_);
   const std::tuple key(set.sync.id, group.begin, group.end, set.ticket);
   std::shared_ptr<Round>& round = open_rounds_[key];
   if (!round) round = std::make_shared<Round>();
   join(round->stamps, released.published(place.block));
-  cores_[place.core].rounds[set.sync.id].push(round);
+  cores_[place.core].rounds[set.sync.id].push() = round;
   if (++round->arrivals == group.size()) open_rounds_.erase(key);
 }
 

@@ -21,9 +21,27 @@ class Ordering {
 
   void begin_launch(std::uint32_t blocks);
   void begin_block(Place place);
-  void issue(Place place, const Step& step);
+  void issue(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    if (step.pipe != Pipe::s && !core.up_to_date[step.pipe]) hand_over(core, step);
+  }
   /// Returns what is known to have finished when `step` runs.
-  const Clock& retire(Place place, const Step& step);
+  [[gnu::always_inline]] const Clock& retire(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    Clock& clock = core.clocks[step.pipe];
+    if (core.next_handover[step.pipe] == step.index) take_over(core, step.pipe);
+    if (step.sync.kind == isa::SyncKind::set_flag) {
+      release(core.flags[flag_index(step.sync)].push(), clock, step);
+    } else if (step.sync.kind == isa::SyncKind::wait_flag) {
+      isa::Fifo<Clock>& flag = core.flags[flag_index(step.sync)];
+      clock.join(flag.front());
+      flag.pop();
+      if (step.pipe == Pipe::s) core.up_to_date = {};
+    } else if (!step.instruction) {
+      synchronise(place, step);
+    }
+    return clock;
+  }
 
   const Clock& scalar_clock(Place place) const { return cores_[place.core].clocks[Pipe::s]; }
   /// An uncached scalar access: a write hands the core's earlier work to whoever reads the word later.
@@ -42,16 +60,26 @@ class Ordering {
   };
 
   struct Core {
+    PerPipe<bool> up_to_date;
+    PerPipe<Stamp> next_handover;  // the index of the first, or 0
     PerPipe<Clock> clocks;
     PerPipe<isa::Fifo<Handover>> handovers;
-    PerPipe<bool> up_to_date;
     alignas(64) isa::PerFlag<isa::Fifo<Clock>> flags;
     std::array<Clock, isa::kMutexIds> mutexes;
     std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
   };
 
+  /// A set covers all earlier work of its pipe, but tells that pipe nothing.
+  [[gnu::always_inline]] static void release(Clock& released, const Clock& clock, const Step& step) {
+    released.own = clock.own;
+    released.own[step.pipe] = step.index;
+    if (released.others != clock.others) [[unlikely]] released.others = clock.others;
+  }
+  static void hand_over(Core& core, const Step& step);
+  static void take_over(Core& core, Pipe pipe);
+  /// For all but flags.
   void synchronise(Place place, const Step& step);
-  void join_round(Place place, const Step& set, const Clock& released);
+  void join_round(Place place, const Step& set);
 
   std::uint32_t blocks_ = 0;
   std::vector<Core> cores_;

@@ -10,19 +10,12 @@ void Polling::begin_launch() {
   announcements_.clear();
 }
 
-void Polling::issue(Place place, const Step& step) {
-  Core& core = cores_[place.core];
-  const isa::Sync& sync = step.sync;
-  const bool scalar_waits_for_stores =
-      sync.kind == isa::SyncKind::barrier_all ||
-      (sync.kind == isa::SyncKind::wait_flag && sync.from() == Pipe::mte3 && sync.to() == Pipe::s);
-  core.stores_awaited = core.stored && scalar_waits_for_stores;
-  core.fetched.clear();
-  if (!step.instruction) return;
-  core.stored |= step.pipe == Pipe::mte3;
-  if (step.pipe == Pipe::mte2 && core.awaiting_load != 0)
-    taking_over_.insert(std::exchange(core.awaiting_load, 0));
+bool Polling::waits_for_stores(const isa::Sync& on_scalar_unit) {
+  return on_scalar_unit.kind == isa::SyncKind::barrier_all ||
+         (on_scalar_unit.kind == isa::SyncKind::wait_flag && on_scalar_unit.from() == Pipe::mte3);
 }
+
+void Polling::take_over(Core& core) { taking_over_.insert(std::exchange(core.awaiting_load, 0)); }
 
 bool Polling::access(Place place, const ScalarEvent& event) {
   Core& core = cores_[place.core];

@@ -20,7 +20,14 @@ class Polling {
 
   void begin_launch();
   void begin_block(Place place) { cores_[place.core] = {}; }
-  void issue(Place place, const Step& step);
+  [[gnu::always_inline]] void issue(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    core.stores_awaited = step.pipe == Pipe::s && core.stored && waits_for_stores(step.sync);
+    core.fetched.clear();
+    if (!step.instruction) return;
+    core.stored |= step.pipe == Pipe::mte3;
+    if (core.awaiting_load != 0 && step.pipe == Pipe::mte2) take_over(core);
+  }
   /// Takes each cached access to GM. Returns whether cores meet at it: it is a fetch, or writes a fetched
   /// word.
   bool access(Place place, const ScalarEvent& event);
@@ -44,9 +51,12 @@ class Polling {
     bool stored = false;          // it has issued a store
     bool stores_awaited = false;  // by its last step
     Site awaiting_load = 0;       // it fetched an announcement here
-    std::vector<std::uint64_t> written;
     std::vector<std::pair<Site, std::uint64_t>> fetched;  // since its last step
+    std::vector<std::uint64_t> written;
   };
+
+  static bool waits_for_stores(const isa::Sync& on_scalar_unit);
+  void take_over(Core& core);
 
   std::vector<Core> cores_;
   std::set<std::uint64_t> fetched_words_;

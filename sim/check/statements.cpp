@@ -18,11 +18,6 @@ std::string statement(isa::MemClass earlier, isa::MemClass later) {
                      isa::name(earlier), isa::name(later));
 }
 
-void UsedFlags::add(const Step& set) {
-  used_[flag_index(set.sync)] = true;
-  has_queues_ = has_queues_ || set.origin == Origin::library;
-}
-
 std::optional<int> UsedFlags::free_id(Pipe from, Pipe to) const {
   constexpr int kUserIds = 6;
   for (int i = 0; i < kUserIds; ++i) {

@@ -15,7 +15,10 @@ std::string statement(isa::MemClass earlier, isa::MemClass later);
 
 class UsedFlags {
  public:
-  void add(const Step& set);
+  void add(const Step& set) {
+    used_[flag_index(set.sync)] = true;
+    has_queues_ |= set.origin == Origin::library;
+  }
   /// An ID that is neither reserved nor in use.
   std::optional<int> free_id(Pipe from, Pipe to) const;
 

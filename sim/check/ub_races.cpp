@@ -9,8 +9,11 @@ void UbRaces::begin_block(Place place) {
   }
 }
 
-void UbRaces::check(const Accessor& accessor, const Region& region, Mode mode) {
-  const auto search = [&](Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
+void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
+  if (log.hulls_conflict(access.hull(), accessor.covered(pipe))) report_all(accessor, access, pipe, logged, log);
+}
+
+[[gnu::noinline]] void UbRaces::report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
     const auto report = [&](const Entry& entry, Range common) {
       const RaceEnd end{.site = entry.site,
                         .block = accessor.place.block,
@@ -21,37 +24,31 @@ void UbRaces::check(const Accessor& accessor, const Region& region, Mode mode) {
                         .end = entry.end,
                         .call = entry.call};
       const Party known{end, entry.stamp, entry.finished};
-      reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(mode, region.hull()));
+      reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(access.mode, access.hull()));
     };
     // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
     // so some can lie after this access.
     std::vector<std::pair<const Entry*, Range>> later;
-    log.for_each_conflict(region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
+    log.for_each_conflict(access.region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
       const bool after =
           entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
       after ? void(later.emplace_back(&entry, common)) : report(entry, common);
       return after;
     });
     for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
-  };
-  const Range hull = region.hull();
-  for (const Pipe pipe : kPipes) {
-    const Logs& logs = cores_[accessor.place.core][pipe];
-    const Stamp covered = accessor.covered(pipe);
-    if (mode != Mode::read && logs.reads.may_conflict(hull, covered)) search(pipe, Mode::read, logs.reads);
-    if (logs.writes.may_conflict(hull, covered)) search(pipe, Mode::write, logs.writes);
-  }
 }
 
-void UbRaces::record(const Accessor& accessor, const Region& region, Mode mode) {
+void UbRaces::record(const Accessor& accessor, const isa::Access& access) {
   const RaceEnd& end = accessor.party.end;
   Logs& logs = cores_[accessor.place.core][end.pipe];
-  isa::AccessLog<Entry>& log = mode == Mode::read ? logs.reads : logs.writes;
-  const Entry entry{region, accessor.party.stamp, accessor.clock.own, end.call, end.start, end.end, end.site};
+  isa::AccessLog<Entry>& log = access.mode == Mode::read ? logs.reads : logs.writes;
+  const auto entry = [&] {
+    return Entry{access.region, accessor.party.stamp, accessor.clock.own, end.call, end.start, end.end, end.site};
+  };
   if (end.pipe == Pipe::s) {
-    log.add_or_extend(entry, [&](const Entry& known) { return known.site == entry.site; });
+    log.add_or_extend(entry(), [&](const Entry& known) { return known.site == end.site; });
   } else {
-    log.add(entry);
+    log.append(access.hull(), accessor.party.stamp) = entry();
   }
 }
 

@@ -31,8 +31,19 @@ class UbRaces {
 
   void begin_block(Place place);
   /// Check all of an instruction's operands before recording any: it does not race with itself.
-  void check(const Accessor& accessor, const Region& region, Mode mode);
-  void record(const Accessor& accessor, const Region& region, Mode mode);
+  [[gnu::always_inline]] void check(const Accessor& accessor, const isa::Access& access) {
+    const PerPipe<Logs>& core = cores_[accessor.place.core];
+#pragma GCC unroll 4
+    for (std::size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+      const Logs& logs = core.items[pipe];
+      const Stamp covered = accessor.clock.own.items[pipe];
+      if (access.mode != Mode::read && logs.reads.may_conflict(access.hull(), covered))
+        search(accessor, access, kPipes[pipe], Mode::read, logs.reads);
+      if (logs.writes.may_conflict(access.hull(), covered))
+        search(accessor, access, kPipes[pipe], Mode::write, logs.writes);
+    }
+  }
+  void record(const Accessor& accessor, const isa::Access& access);
 
  private:
   struct Entry {
@@ -48,6 +59,9 @@ class UbRaces {
     isa::AccessLog<Entry> reads;
     isa::AccessLog<Entry> writes;
   };
+
+  void search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log);
+  void report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log);
 
   RaceReporter& reporter_;
   std::vector<PerPipe<Logs>> cores_;

@@ -44,6 +44,26 @@ void Uninitialized::copy_defined(Core& core, const std::uint8_t* ub, Range range
   }
 }
 
+bool Uninitialized::watches(Place place, const isa::Instruction& instruction) const {
+  const ByteSet& undefined = cores_[place.core].undefined;
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space != Space::ub || access.mode != Mode::read || !undefined.may_meet(access.hull())) continue;
+    bool found = false;
+    access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
+    if (found) return true;
+  }
+  return instruction.writes_undefined();
+}
+
+void Uninitialized::retire(Place place, const isa::Instruction& instruction) {
+  if (std::exchange(watched_, false)) return;
+  ByteSet& undefined = cores_[place.core].undefined;
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::ub && access.mode != Mode::read && undefined.may_meet(access.hull()))
+      access.region.for_each_run([&](Range run) { undefined.erase(run); });
+  }
+}
+
 void Uninitialized::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
   const isa::Instruction& instruction = *step.instruction;
@@ -87,6 +107,7 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
 
 void Uninitialized::after_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
+  watched_ = true;
   // Garbage as an index strays, and the two kinds of garbage stray differently.
   if (rehearsed_ && rehearsed_fault_ != memory.fault) {
     found_.add(

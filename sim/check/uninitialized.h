@@ -18,8 +18,11 @@ class Uninitialized {
   Uninitialized(std::uint32_t cores, std::uint32_t ub_bytes) : cores_(cores), ub_bytes_(ub_bytes) {}
 
   void begin_block(Place place);
+  /// Whether its results may depend on unwritten bytes.
+  bool watches(Place place, const isa::Instruction& instruction) const;
   void before_execute(Place place, const Step& step, const isa::Memory& memory);
   void after_execute(Place place, const Step& step, const isa::Memory& memory);
+  void retire(Place place, const isa::Instruction& instruction);
   void scalar_access(Place place, const ScalarEvent& event);
 
   /// What the launch has shown. A race also makes instructions read unwritten bytes, so the caller decides.
@@ -41,6 +44,7 @@ class Uninitialized {
   std::vector<Core> cores_;
   std::uint32_t ub_bytes_;
   std::optional<Site> rehearsed_;  // the first read behind the instruction in progress
+  bool watched_ = false;           // that instruction
   std::string rehearsed_fault_;
   FindingLog found_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "models/isa/fault.h"
 #include "sim/library/resources.h"
@@ -30,6 +31,14 @@ std::string describe(Route route) {
   return fmt::format("{}-to-{} queue", name(route.from), name(route.to));
 }
 
+/// As inside a `LibraryCall`, but inlined: most steps of a kernel come from here.
+[[gnu::always_inline]] inline void issue_as(const char* api, const isa::Sync& sync) {
+  isa::Issuer& core = isa::issuer();
+  const bool outermost = core.begin_library_call(api);
+  core.issue(sync);
+  if (outermost) core.library_call = nullptr;
+}
+
 }  // namespace
 
 void signal(Buffer& buffer, Channel channel, const char* api) {
@@ -38,16 +47,14 @@ void signal(Buffer& buffer, Channel channel, const char* api) {
   buffer.event_id = static_cast<std::int8_t>(id);
   buffer.event_from = channel.from;
   buffer.event_to = channel.to;
-  const isa::LibraryCall call(api);
-  isa::issue(isa::Sync::set_flag(channel.from, channel.to, id));
+  issue_as(api, isa::Sync::set_flag(channel.from, channel.to, id));
 }
 
 void await(Buffer& buffer, const char* api) {
   if (buffer.event_id < 0) return;
-  const isa::LibraryCall call(api);
-  isa::issue(isa::Sync::wait_flag(buffer.event_from, buffer.event_to, buffer.event_id));
-  resources().ids({buffer.event_from, buffer.event_to}).of_queues &= ~(1U << buffer.event_id);
-  buffer.event_id = -1;
+  const int id = std::exchange(buffer.event_id, -1);
+  resources().ids({buffer.event_from, buffer.event_to}).of_queues &= ~(1U << id);
+  issue_as(api, isa::Sync::wait_flag(buffer.event_from, buffer.event_to, id));
 }
 
 void Queue::attach(Buffer* first, std::uint32_t count) {

@@ -1,6 +1,7 @@
 // What a block has handed out: event IDs, mutex IDs and UB.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -49,8 +50,15 @@ void require_arch(Arch arch, const char* api);
 /// Reports a buffer that is misaligned, and stops the run for one that leaves UB.
 void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static = false);
 
+[[noreturn]] void stop_for_event_ids(Channel channel, const char* api);
+
 /// The lowest ID that nothing holds. Stops the run if there is none.
-int free_event_id(Channel channel, const char* api);
+inline int free_event_id(Channel channel, const char* api) {
+  const EventIds ids = resources().ids(channel);
+  const int id = std::countr_one(static_cast<unsigned>(ids.of_queues | ids.of_user));
+  if (id >= isa::kEventIds) stop_for_event_ids(channel, api);
+  return id;
+}
 
 /// Sets a flag for whoever takes the buffer next.
 void signal(Buffer& buffer, Channel channel, const char* api);

@@ -110,10 +110,8 @@ void clean_cache(const volatile void* address, bool entire, dcci_dst_t target) {
   isa::clean_data_cache(entire ? nullptr : line);
 }
 
-int free_event_id(Channel channel, const char* api) {
+void stop_for_event_ids(Channel channel, const char* api) {
   const EventIds ids = resources().ids(channel);
-  const int id = std::countr_one(static_cast<std::uint8_t>(ids.of_queues | ids.of_user));
-  if (id < isa::kEventIds) return id;
   stop(Kind::queue_misuse,
        fmt::format(
            "{} needs an event ID for {}, and all {} are taken: {} by queue buffers and {} by AllocEventID",

@@ -106,14 +106,19 @@ class Load final : public Transfer {
         src_(static_cast<const std::uint8_t*>(src.address)),
         nest_(nest),
         fill_(fill) {
-    Nest written = nest;
-    if (fill.last_run_only) {
-      written.bytes *= written.loops[0].count;
-      written.loops[0].count = 1;
+    if (nest.runs() == 1) {
+      access(Mode::write, "dst", dst, {.bytes = nest.bytes + fill.left + fill.right});
+      access(Mode::read, "src", src, {.bytes = nest.bytes}, gm_alignment);
+    } else {
+      Nest written = nest;
+      if (fill.last_run_only) {
+        written.bytes *= written.loops[0].count;
+        written.loops[0].count = 1;
+      }
+      written.bytes += fill.left + fill.right;
+      declare(Mode::write, "dst", dst, side(written, &Loop::dst_stride), kBlockBytes);
+      declare(Mode::read, "src", src, side(nest, &Loop::src_stride), gm_alignment);
     }
-    written.bytes += fill.left + fill.right;
-    declare(Mode::write, "dst", dst, side(written, &Loop::dst_stride), kBlockBytes);
-    declare(Mode::read, "src", src, side(nest, &Loop::src_stride), gm_alignment);
     work_.bursts = nest.runs();
     work_.bypass_l2 = src.bypass_l2;
     writes_undefined_ = fill.with == Fill::With::undefined;
@@ -162,8 +167,14 @@ class Store final : public Transfer {
                 definition.api, name(atomic_type_), nest.bytes),
             "call DisableDmaAtomic() after the last atomic copy");
     }
-    declare(Mode::read, "src", src, side(nest, &Loop::src_stride), kBlockBytes);
-    declare(atomic ? Mode::atomic : Mode::write, "dst", dst, side(nest, &Loop::dst_stride), gm_alignment);
+    const Mode mode = atomic ? Mode::atomic : Mode::write;
+    if (nest.runs() == 1) {
+      access(Mode::read, "src", src, {.bytes = nest.bytes});
+      access(mode, "dst", dst, {.bytes = nest.bytes}, gm_alignment);
+    } else {
+      declare(Mode::read, "src", src, side(nest, &Loop::src_stride), kBlockBytes);
+      declare(mode, "dst", dst, side(nest, &Loop::dst_stride), gm_alignment);
+    }
     work_.bursts = nest.runs();
     work_.bypass_l2 = dst.bypass_l2;
   }
