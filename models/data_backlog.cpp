@@ -1,15 +1,13 @@
 #include "models/data_backlog.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace ascsim {
 namespace {
 
-/// Several tiles for each core, and few enough that the instructions themselves stay in the host's cache.
-constexpr std::size_t kMostEntries = 1536;
-/// Fewer than this hold about one tile for each core, so there is nothing to bring together.
-constexpr std::size_t kFewEntries = 64;
+constexpr std::size_t kMostEntries = 1 << 14;
+/// With fewer for each core, there is nothing to bring together.
+constexpr std::size_t kLeastPerCore = 4;
 
 /// How far some ranges reach, for all cores but any one.
 class Reach {
@@ -31,19 +29,45 @@ class Reach {
 
 }  // namespace
 
-void DataBacklog::add(std::unique_ptr<isa::Instruction> instruction, std::uint32_t core, isa::Memory& memory) {
-  for (const isa::Access& access : instruction->footprint()) {
-    if (access.space == Space::gm) gm_uses_.push_back({access.hull(), core, access.mode != Mode::read});
+/// A loop walks through a few tensors side by side, and leaves one range for each.
+void DataBacklog::note(std::vector<GmUse>& uses, const GmUse& use) {
+  for (std::size_t i = uses.size() - std::min<std::size_t>(uses.size(), 4); i < uses.size(); ++i) {
+    if (uses[i].bytes.end != use.bytes.begin || uses[i].writes != use.writes) continue;
+    uses[i].bytes.end = use.bytes.end;
+    return;
   }
-  entries_.push_back({std::move(instruction), &memory, core});
-  if (entries_.size() == kMostEntries) execute_all();
+  uses.push_back(use);
 }
 
-bool DataBacklog::cores_are_independent() {
-  std::ranges::sort(gm_uses_, {}, [](const GmUse& use) { return use.bytes.begin; });
+bool DataBacklog::append(const isa::Instruction& instruction, std::uint32_t number, std::uint8_t* ub) {
+  const lanes::Call call = instruction.as_call(ub);
+  if (call.kernel == nullptr) return false;
+  if (cores_.size() <= number) cores_.resize(number + 1);
+  Core& core = cores_[number];
+  const auto place = static_cast<std::uint32_t>(entries_.size());
+  if (core.count++ == 0) {
+    busy_cores_.push_back(number);
+    core.first = place;
+  } else {
+    entries_[core.last].next = place;
+  }
+  core.last = place;
+  entries_.push_back({call});
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::gm) note(core.gm_uses, {access.hull(), number, access.mode != Mode::read});
+  }
+  if (entries_.size() == kMostEntries) run_all();
+  return true;
+}
+
+bool DataBacklog::cores_are_independent() const {
+  std::vector<GmUse> uses;
+  for (const std::uint32_t number : busy_cores_)
+    uses.insert(uses.end(), cores_[number].gm_uses.begin(), cores_[number].gm_uses.end());
+  std::ranges::sort(uses, {}, [](const GmUse& use) { return use.bytes.begin; });
   Reach used;
   Reach written;
-  for (const GmUse& use : gm_uses_) {
+  for (const GmUse& use : uses) {
     if ((use.writes ? used : written).without(use.core) > use.bytes.begin) return false;
     used.add(use.core, use.bytes.end);
     if (use.writes) written.add(use.core, use.bytes.end);
@@ -51,12 +75,26 @@ bool DataBacklog::cores_are_independent() {
   return true;
 }
 
-void DataBacklog::execute_all() {
-  if (entries_.size() > kFewEntries && cores_are_independent())
-    std::ranges::stable_sort(entries_, {}, &Entry::core);
-  for (const Entry& entry : entries_) entry.instruction->execute(*entry.memory);
+void DataBacklog::run_all() {
+  if (entries_.size() >= kLeastPerCore * busy_cores_.size() && cores_are_independent()) {
+    for (const std::uint32_t number : busy_cores_) {
+      std::uint32_t place = cores_[number].first;
+      for (std::uint32_t left = cores_[number].count; left > 0; --left) {
+        const Entry& entry = entries_[place];
+        place = entry.next;
+        __builtin_prefetch(&entries_[place]);
+        entry.call();
+      }
+    }
+  } else {
+    for (const Entry& entry : entries_) entry.call();
+  }
+  for (const std::uint32_t number : busy_cores_) {
+    cores_[number].count = 0;
+    cores_[number].gm_uses.clear();
+  }
+  busy_cores_.clear();
   entries_.clear();
-  gm_uses_.clear();
 }
 
 }  // namespace ascsim

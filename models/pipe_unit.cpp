@@ -81,14 +81,10 @@ void PipeUnit::begin_block(Cycles time) {
 }
 
 [[gnu::always_inline]] inline void PipeUnit::retire_instruction(Step& step) {
-  const bool executed = core_.ub.complete(step);
+  core_.ub.complete(step);
   completed(step);
   core_.context.observer.on_retire(core_.place, step);
-  if (executed) {
-    step.instruction.reset();
-  } else {
-    core_.ub.put_off(std::move(step.instruction));
-  }
+  step.instruction.reset();
 }
 
 void PipeUnit::advance() {

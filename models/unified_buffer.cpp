@@ -71,7 +71,7 @@ void UnifiedBuffer::keep_old_bytes(const Step& reader, const isa::Access& write)
   write.region.for_each_run([&](Range run) { overwritten_.push_back({&reader, copy_of(write.space, run)}); });
 }
 
-bool UnifiedBuffer::complete(const Step& step) {
+void UnifiedBuffer::complete(const Step& step) {
   InFlight* flight = in_flight_.data();
   while (flight->step != &step) ++flight;
   *flight = in_flight_.back();
@@ -86,12 +86,9 @@ bool UnifiedBuffer::complete(const Step& step) {
     execute_on_old_bytes(step, watched);
   } else if (watched || instruction.depends_on_data()) {
     execute(step, watched);
-  } else if (context_.backlog.takes(instruction)) {
-    return false;
-  } else {
+  } else if (!context_.backlog.add(instruction, place_.core, data_)) {
     instruction.execute(memory());
   }
-  return true;
 }
 
 void UnifiedBuffer::execute(const Step& step, bool watched) {

@@ -30,11 +30,7 @@ class UnifiedBuffer : public sc_core::sc_module {
 
   /// `step` must stay where it is until `complete`.
   void start(const Step& step);
-  /// False if the instruction has not executed. Pass it to `put_off` then.
-  bool complete(const Step& step);
-  void put_off(std::unique_ptr<isa::Instruction> instruction) {
-    context_.backlog.add(std::move(instruction), place_.core, memory_);
-  }
+  void complete(const Step& step);
 
   /// Call before anything else writes.
   void before_write(const isa::Access& write) {

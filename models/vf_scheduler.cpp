@@ -47,18 +47,14 @@ VfTime VfScheduler::schedule(isa::VectorFunction& function, const isa::Memory& m
 
 VfTime VfScheduler::time_program(const isa::VectorFunction& function, const isa::Memory& memory,
                                  Jitter& jitter) {
-  std::vector<RegisterOp>& ops = function.program().ops;
   const VfAccesses& accesses = finder_.find(function, memory);
   const auto fresh = [&] { return compute(function, accesses, jitter); };
   const auto apply = [&](const Schedule& schedule) {
-    for (std::size_t number = 0; number < ops.size(); ++number) {
-      ops[number].start = schedule.spans[number].start;
-      ops[number].end = schedule.spans[number].end;
-    }
+    function.program().spans = schedule.spans;
     return schedule.time;
   };
   if (jitter.on()) return apply(fresh());
-  return apply(schedules_.get(digest(function, accesses), ops.size() + kEntryWeight, fresh));
+  return apply(schedules_.get(digest(function, accesses), function.ops().size() + kEntryWeight, fresh));
 }
 
 VfTime VfScheduler::time(const isa::Instruction& call) const {

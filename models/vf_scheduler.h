@@ -29,13 +29,9 @@ class VfScheduler {
   VfTime time(const isa::Instruction& call) const;
 
  private:
-  struct Span {
-    std::uint32_t start;
-    std::uint32_t end;
-  };
   struct Schedule {
     VfTime time;
-    std::vector<Span> spans;
+    std::vector<isa::OpSpan> spans;
   };
 
   VfTime time_program(const isa::VectorFunction& function, const isa::Memory& memory, Jitter& jitter);

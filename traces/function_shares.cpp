@@ -33,9 +33,10 @@ FunctionShares::Split FunctionShares::compute(ActivityTable& activities, Activit
   // A barrier also exposes the latency of what follows, up to the first store or the next trip of a loop.
   ActivityId refilling_after = 0;
   ActivityId previous = 0;
-  for (const isa::RegisterOp& op : program.ops) {
+  for (std::uint32_t number = 0; number < program.ops.size(); ++number) {
+    const isa::RegisterOp& op = program.ops[number];
     const ActivityId id = activities.of_op(function, op);
-    const Cycles end = std::max(reached, std::min<Cycles>(op.end, last));
+    const Cycles end = std::max(reached, std::min<Cycles>(program.span(number).end, last));
     Cycles own = end - std::exchange(reached, end);
     if (activities[id].cause == Cause::local_mem_bar) {
       split.at_barriers += own;

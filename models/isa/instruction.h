@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/isa/definition.h"
+#include "models/isa/lanes/call.h"
 #include "models/isa/memory.h"
 #include "models/isa/operand.h"
 #include "models/isa/region.h"
@@ -59,6 +60,8 @@ class Instruction {
   static void operator delete(void* instruction, std::size_t bytes);
 
   virtual void execute(Memory& memory) const = 0;
+  /// What `execute` would do to this UB, if that is a single call. Otherwise it has no kernel.
+  virtual lanes::Call as_call(std::uint8_t* /*ub*/) const { return {}; }
 
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }

@@ -36,6 +36,7 @@ struct Memory {
   /// For operands declared with `may_read` or `may_write`: logs the exact bytes and returns them. Outside
   /// UB it records a fault and returns scratch space.
   std::uint8_t* touch(Mode mode, std::uint64_t offset, std::uint32_t bytes, std::uint32_t op = 0);
+  [[gnu::cold]] std::uint8_t* stray(Mode mode, std::uint64_t offset, std::uint32_t bytes);
 
   /// Makes it ready for the next instruction.
   void forget() {

@@ -76,10 +76,6 @@ struct RegisterOp {
   RegisterClass result_class[kMaxResults]{};
   LaneUse lanes;
   std::uint32_t sources[kMaxSources]{};  // value numbers within the VF; 0 was never written
-
-  // Cycles from the VF's launch, filled in by the vector unit.
-  std::uint32_t start = 0;
-  std::uint32_t end = 0;
 };
 
 }  // namespace ascsim::isa

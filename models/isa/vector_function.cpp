@@ -32,11 +32,7 @@ const Definition kPrint{
 const Definition kScalarLoad{.api = "a scalar load", .mnemonic = "sld", .unit = Unit::vf_control};
 const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit = Unit::vf_control};
 
-constexpr std::size_t kMaxBounds = 12;
-
 }  // namespace
-
-RegisterOp VectorFunction::blank_op_;
 
 // The frame is made odd, so that no variable is at distance 0, which stands for none.
 VectorFunction::VectorFunction()
@@ -49,23 +45,20 @@ VectorFunction::VectorFunction()
 
 VectorFunction::~VectorFunction() = default;
 
-void VectorFunction::grow() {
-  if (ops().size() >= kMaxOps) {
-    stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", kMaxOps),
-         "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
-  }
-  program_->ops.reserve(std::min<std::size_t>(2 * ops().size() + 1, kMaxOps));
-}
-
 void VectorFunction::bound(Mode mode, Range bytes) {
-  std::vector<Range>& bounds = mode == Mode::read ? loaded_ : stored_;
+  Bounds& bounds = mode == Mode::read ? loaded_ : stored_;
+  for (Range& known : bounds) {
+    if (known.begin > bytes.end || bytes.begin > known.end) continue;
+    known = {std::min(known.begin, bytes.begin), std::max(known.end, bytes.end)};
+    return;
+  }
   const auto gap = [&](Range other) {
     return std::max(other.begin, bytes.begin) -
            std::min({other.end, bytes.end, std::max(other.begin, bytes.begin)});
   };
   const auto nearest =
       std::min_element(bounds.begin(), bounds.end(), [&](Range a, Range b) { return gap(a) < gap(b); });
-  if (nearest == bounds.end() || (gap(*nearest) > kVectorBytes && bounds.size() < kMaxBounds)) {
+  if (nearest == bounds.end() || (gap(*nearest) > kVectorBytes && bounds.size() < bounds.capacity())) {
     bounds.push_back(bytes);
   } else {
     *nearest = {std::min(nearest->begin, bytes.begin), std::max(nearest->end, bytes.end)};
@@ -79,19 +72,19 @@ bool VectorFunction::may_reload() const {
 }
 
 void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void* caller) {
-  const auto next = static_cast<std::uint32_t>(ops().size());
+  const std::uint32_t next = draft_.size();
+  std::vector<LoopMark>& marks = draft_.marks();
   // Trips that record nothing leave no marks, so an endless scalar loop cannot fill memory.
-  if (kind == LoopMark::Kind::trip && program_->marks.back().kind == kind &&
-      program_->marks.back().op == next)
-    return;
-  if (program_->marks.size() == kMaxOps)
+  if (kind == LoopMark::Kind::trip && marks.back().kind == kind && marks.back().op == next) return;
+  if (marks.size() == kMaxOps)
     stop(Kind::limit, fmt::format("a vector function ran more than {} loop trips", kMaxOps));
-  program_->marks.push_back({kind, next, unroll, caller});
+  marks.push_back({kind, next, unroll, caller});
 }
 
 void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
                                const void* caller) {
   if (!started_) started_ = std::make_unique<VfExecution>();
+  program_ = draft_.so_far();
   started_->run(*this, memory, false);
   memory.touch(mode, offset, bytes, static_cast<std::uint32_t>(ops().size()));
   append(mode == Mode::read ? kScalarLoad : kScalarStore, caller).address = offset;
@@ -111,7 +104,7 @@ void VectorFunction::find_last_uses() {
 
 void VectorFunction::seal() {
   // The timing of the others depends on more than their instructions.
-  if (!indexed_ && !interrupted()) share(program_);
+  program_ = draft_.finish(!indexed_ && !interrupted());
   if (program_->last_use.empty()) {
     find_last_uses();
     program_->leaves_lanes_out =
@@ -144,7 +137,10 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
                        const Register& variable) {
   VectorFunction& function = *issuer().recording;
   const Mode mode = op_.definition->unit == Unit::vf_store ? Mode::write : Mode::read;
-  op_.address = ub_offset(pointer, op_.definition->api);
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  op_.address = address - reinterpret_cast<std::uintptr_t>(issuer().state.ub) <= UINT32_MAX
+                    ? static_cast<std::uint32_t>(address)
+                    : ub_offset(pointer, op_.definition->api);
   op_.ub_bytes = static_cast<std::uint16_t>(std::min<std::uint32_t>(bytes, UINT16_MAX));
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared
   op_.variable = reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&variable) - function.frame_);

@@ -1,6 +1,7 @@
 // A recorded VF: to the vector pipe, one instruction.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -8,7 +9,7 @@
 
 #include "models/isa/instruction.h"
 #include "models/isa/sync.h"
-#include "models/isa/vf_program.h"
+#include "models/isa/vf_draft.h"
 
 namespace ascsim::isa {
 
@@ -16,7 +17,7 @@ class VfExecution;
 
 class VectorFunction final : public Instruction {
  public:
-  static constexpr std::uint32_t kMaxOps = 1U << 22;
+  static constexpr std::uint32_t kMaxOps = VfDraft::kMaxOps;
 
   VectorFunction();
   ~VectorFunction() override;
@@ -33,6 +34,7 @@ class VectorFunction final : public Instruction {
   }
   static constexpr std::uint32_t producer_of(std::uint32_t value) { return (value - 1) / kMaxResults; }
 
+  // These are for a function that is sealed, or interrupted.
   const std::vector<RegisterOp>& ops() const { return program_->ops; }
   const std::vector<LoopMark>& marks() const { return program_->marks; }
   /// Other functions may have the same one, until `unshare_program`.
@@ -66,32 +68,29 @@ class VectorFunction final : public Instruction {
   friend class Recorder;
   friend void record_print(const Register*, std::function<void(const Operands&)>, const void*);
 
+  /// A few ranges that bound the accesses.
+  using Bounds = boost::container::static_vector<Range, 12>;
+
   void find_last_uses();
   void bound(Mode mode, Range bytes);
-  [[gnu::cold]] void grow();
 
   [[gnu::always_inline]] RegisterOp& append(const Definition& definition, const void* caller) {
-    std::vector<RegisterOp>& ops = program_->ops;
-    // Once at most, but as a loop it spares `emplace_back` its own test.
-    while (ops.size() == ops.capacity()) grow();
-    RegisterOp& op = ops.emplace_back(blank_op_);
+    RegisterOp& op = draft_.append();
     next_result_ += kMaxResults;
     op.definition = &definition;
     op.caller = caller;
     return op;
   }
 
-  /// Not const, since copying it is quicker than the clearing that the compiler would then prefer.
-  [[gnu::visibility("hidden")]] static RegisterOp blank_op_;
-
-  std::shared_ptr<VfProgram> program_ = std::make_shared<VfProgram>();
+  VfDraft draft_;
+  std::shared_ptr<VfProgram> program_;
   std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
   std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
   std::uint64_t next_result_;  // a value number, with a high half that tells ours from earlier VFs' values
-  std::vector<Range> loaded_;  // a few ranges that bound the accesses
-  std::vector<Range> stored_;
+  Bounds loaded_;
+  Bounds stored_;
   bool indexed_ = false;
   std::unique_ptr<VfExecution> started_;
 };

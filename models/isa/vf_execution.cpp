@@ -3,9 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "models/isa/reg/masked_call.h"
 #include "models/isa/vector_function.h"
 
 namespace ascsim::isa {
+namespace {
+
+/// Longer programs are not shared, and so seldom run again.
+constexpr std::uint32_t kLargestPlanned = 1 << 14;
+
+}  // namespace
 
 void VfExecution::restart() {
   free_.clear();
@@ -41,42 +48,60 @@ void VfExecution::assign_slots(VfProgram& program, bool complete) {
   }
 }
 
+[[gnu::always_inline]] inline Operands VfExecution::operands_of(std::uint32_t number) {
+  Operands operands{{}, {}, *this};
+  std::uint8_t* const* const slots = program_->slots.data();
+  const RegisterOp& op = program_->ops[number];
+  // Unused operands too, which is quicker than counting.
+#pragma GCC unroll 6
+  for (int i = 0; i < kMaxSources; ++i) operands.source[i] = slots[op.sources[i]];
+  for (int i = 0; i < kMaxResults; ++i) operands.result[i] = slots[VectorFunction::value_of(number, i)];
+  return operands;
+}
+
+[[gnu::always_inline]] inline void VfExecution::execute(std::uint32_t number) {
+  const RegisterOp& op = program_->ops[number];
+  if (op.kernel == nullptr) return;
+  next_ = number;
+  op.kernel(op, operands_of(number));
+  if (!memory_->fault.empty() && memory_->fault_caller == nullptr) memory_->fault_caller = op.caller;
+}
+
 void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
   VfProgram& program = function.program();
-  if (program.slots.size() <= program.ops.size() * kMaxResults) assign_slots(program, complete);
+  const auto count = static_cast<std::uint32_t>(program.ops.size());
+  program_ = &program;
   memory_ = &memory;
   may_reload_ = function.may_reload();
   std::memset(never_written_.bytes, memory.undefined_byte, kVectorBytes);
 
-  Operands operands{{}, {}, *this};
-  std::uint8_t* const* const slots = program.slots.data();
-  const auto count = static_cast<std::uint32_t>(program.ops.size());
-  const RegisterOp* op = program.ops.data() + next_;
-  for (std::uint32_t number = next_; number < count; ++number, ++op) {
-    if (op->kernel == nullptr) continue;
-    op_ = op;
-    next_ = number;
-    // Unused operands too, which is quicker than counting.
-#pragma GCC unroll 6
-    for (int i = 0; i < kMaxSources; ++i) operands.source[i] = slots[op->sources[i]];
-    for (int i = 0; i < kMaxResults; ++i) operands.result[i] = slots[VectorFunction::value_of(number, i)];
-    op->kernel(*op, operands);
-    if (!memory.fault.empty() && memory.fault_caller == nullptr) memory.fault_caller = op->caller;
+  const bool first_time = program.slots.size() <= program.ops.size() * kMaxResults;
+  if (first_time) assign_slots(program, complete);
+  if (first_time || function.interrupted() || count > kLargestPlanned) {
+    for (std::uint32_t number = next_; number < count; ++number) execute(number);
+  } else {
+    for (auto number = static_cast<std::uint32_t>(program.calls.size()); number < count; ++number)
+      program.calls.push_back(reg::as_masked_call(program.ops[number], operands_of(number)));
+    const MaskedCall* call = program.calls.data();
+    for (std::uint32_t number = 0; number < count; ++number, ++call)
+      call->call.kernel != nullptr ? reg::run(*call) : execute(number);
   }
   next_ = count;
 }
 
 void VfExecution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {
   std::memcpy(to, memory_->touch(Mode::read, offset, bytes, next_), bytes);
+  if (landing_count_ == 0) return;
 
   // Stores were applied in program order, so undo those that have not landed when this load issues.
+  const std::uint32_t issued = program_->span(next_).start;
   const Range wanted{offset, offset + bytes};
   const std::uint64_t oldest = landing_count_ - std::min<std::uint64_t>(landing_count_, landings_.size());
   for (std::uint64_t i = landing_count_; i > oldest; --i) {
     const Landing& store = landings_[(i - 1) % landings_.size()];
-    if (store.latest <= op_->start) break;
-    if (store.time <= op_->start || !store.bytes.overlaps(wanted)) continue;
-    if (store.variable == op_->variable) break;
+    if (store.latest <= issued) break;
+    if (store.time <= issued || !store.bytes.overlaps(wanted)) continue;
+    if (store.variable == program_->ops[next_].variable) break;
     const Range common{std::max(wanted.begin, store.bytes.begin), std::min(wanted.end, store.bytes.end)};
     std::memcpy(static_cast<std::uint8_t*>(to) + (common.begin - offset),
                 store.old + (common.begin - store.bytes.begin), common.size());
@@ -90,9 +115,9 @@ void VfExecution::store(std::uint64_t offset, const void* from, std::uint32_t by
         landing_count_ == 0 ? 0 : landings_[(landing_count_ - 1) % landings_.size()].latest;
     Landing& landing = landings_[landing_count_++ % landings_.size()];
     landing.bytes = {offset + done, offset + std::min(bytes, done + kVectorBytes)};
-    landing.time = op_->end;
-    landing.latest = std::max(earlier, op_->end);
-    landing.variable = op_->variable;
+    landing.time = program_->span(next_).end;
+    landing.latest = std::max(earlier, landing.time);
+    landing.variable = program_->ops[next_].variable;
     std::memcpy(landing.old, place + done, landing.bytes.size());
   }
   std::memcpy(place, from, bytes);

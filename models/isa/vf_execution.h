@@ -39,13 +39,15 @@ class VfExecution final : private VfPorts {
 
   std::uint8_t* take_slot();
   void assign_slots(VfProgram& program, bool complete);
+  Operands operands_of(std::uint32_t number);
+  void execute(std::uint32_t number);
 
   Slot never_written_{};
   std::deque<Slot> slots_;
   std::vector<std::uint8_t*> free_;
 
   Memory* memory_ = nullptr;
-  const RegisterOp* op_ = nullptr;
+  const VfProgram* program_ = nullptr;
   std::uint32_t next_ = 0;
 
   bool may_reload_ = false;

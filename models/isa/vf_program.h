@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "models/isa/lanes/call.h"
 #include "models/isa/register_op.h"
 
 namespace ascsim::isa {
@@ -20,6 +21,18 @@ struct LoopMark {
   bool operator==(const LoopMark&) const = default;
 };
 
+/// In cycles from the VF's launch.
+struct OpSpan {
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
+};
+
+/// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no kernel.
+struct MaskedCall {
+  lanes::Call call;
+  const std::uint8_t* mask = nullptr;
+};
+
 /// A kernel records the same instructions for tile after tile, on core after core. Such functions share one
 /// program, which then stays in the host's cache and is timed only once.
 struct VfProgram {
@@ -28,17 +41,20 @@ struct VfProgram {
   VfProgram(const VfProgram&) = delete;
   VfProgram& operator=(const VfProgram&) = delete;
 
+  /// Zeros until the vector unit has timed it.
+  OpSpan span(std::uint32_t op) const { return op < spans.size() ? spans[op] : OpSpan{}; }
+
   const std::uint64_t id;  // no other program has had it
   std::vector<RegisterOp> ops;
   std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
   bool leaves_lanes_out = true;         // likewise: whether some instruction reaches only part of a vector
   std::vector<LoopMark> marks;
+  std::vector<OpSpan> spans;
   std::vector<std::uint8_t*> slots;  // by value number: where execution keeps it
+  std::vector<MaskedCall> calls;     // by instruction, from its second execution on
 };
 
-/// Replaces a finished program with an equal one from the last few, if there is one.
-void share(std::shared_ptr<VfProgram>& program);
-/// Replaces it with a copy that nothing else uses.
+/// Replaces a program with a copy that nothing else uses.
 void unshare(std::shared_ptr<VfProgram>& program);
 
 }  // namespace ascsim::isa

@@ -208,8 +208,9 @@ void check_vf(Place place, const Step& step, const VectorFunction& function, Rac
   const Cycles launched = function.launched(step.start);
   const auto party = [&](const Touch& touch) {
     const RegisterOp& op = ops[touch.op];
+    const isa::OpSpan span = function.program().span(touch.op);
     return Party{{site_within(step.site, op.caller), place.block, Pipe::v, touch.mode, bytes_of(touch),
-                  launched + op.start, launched + op.end, isa::access_class(op), op.definition->api},
+                  launched + span.start, launched + span.end, isa::access_class(op), op.definition->api},
                  step.index,
                  {},
                  touch.op};

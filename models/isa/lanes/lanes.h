@@ -7,14 +7,13 @@
 
 #include "models/isa/core_state.h"
 #include "models/isa/dtype.h"
+#include "models/isa/lanes/call.h"
 #include "models/isa/numbers/formats.h"
 
 namespace ascsim::lanes {
 
 using numbers::Round;
 
-/// How a kernel treats its operands: a rounding mode, or-ed with the bits below.
-using Flags = std::uint8_t;
 constexpr Flags rounding(Round mode) { return static_cast<Flags>(mode); }
 constexpr Round round_of(Flags flags) { return static_cast<Round>(flags & 7); }
 /// Overflow and infinity give the largest number, and NaN gives 0. Float results never saturate.
@@ -25,11 +24,6 @@ inline constexpr Flags kFlush = 16;
 inline constexpr Flags kKeepNan = 32;
 /// `b` points to one value, which stands for every lane.
 inline constexpr Flags kScalar = 64;
-
-/// Operands that the operation lacks may be null. `dst` may equal a source of its own width, and may not
-/// overlap one in any other way. Operands are aligned to their lanes.
-using Kernel = void (*)(void* dst, const void* a, const void* b, const void* c, std::size_t lanes,
-                        Flags flags);
 
 enum class Op : std::uint8_t {
   // Of a.

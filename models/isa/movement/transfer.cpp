@@ -97,6 +97,12 @@ void for_each_run(const Nest& nest, Visit&& visit) {
   }
 }
 
+lanes::Call copy_call(void* to, const void* from, std::uint64_t bytes) {
+  const lanes::Kernel copy = [](void* dst, const void* src, const void* /*b*/, const void* /*c*/,
+                                std::size_t count, lanes::Flags /*flags*/) { std::memcpy(dst, src, count); };
+  return {.kernel = copy, .dst = to, .sources = {from}, .lanes = static_cast<std::uint32_t>(bytes)};
+}
+
 class Load final : public Transfer {
  public:
   Load(const Definition& definition, DType type, UbRef dst, GmRef src, const Nest& nest,
@@ -132,6 +138,11 @@ class Load final : public Transfer {
       if (fill_.right != 0 && (last || !fill_.last_run_only))
         pad(memory, data + nest_.bytes, fill_.right, data);
     });
+  }
+
+  lanes::Call as_call(std::uint8_t* ub) const override {
+    if (nest_.runs() != 1 || fill_.left != 0 || fill_.right != 0) return {};
+    return copy_call(ub + dst_, src_, nest_.bytes);
   }
 
  private:
@@ -188,6 +199,11 @@ class Store final : public Transfer {
         apply_atomic(atomic_op_, atomic_type_, dst_ + dst, memory.ub + src_ + src, nest_.bytes);
       }
     });
+  }
+
+  lanes::Call as_call(std::uint8_t* ub) const override {
+    if (nest_.runs() != 1 || atomic_op_ != AtomicOp::none) return {};
+    return copy_call(dst_, ub + src_, nest_.bytes);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/isa/issuer.h"
+#include "models/isa/reg/masked_call.h"
 #include "models/isa/reg/support.h"
 
 namespace ascsim::isa::reg {
@@ -95,11 +96,16 @@ std::uint32_t lane_count(const RegisterOp& op) { return kVectorBytes >> std::cou
 
 /// The sources are the vectors among a, b and c, then the mask.
 template <bool Scalar>
-void on_vectors(const RegisterOp& op, const Operands& operands) {
+MaskedCall masked_call(const RegisterOp& op, const Operands& operands) {
   const Byte* const* source = operands.source;
-  lane_kernel(op)(operands.result[0], source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1],
-                  source[Scalar ? 1 : 2], lane_count(op), variant<lanes::Flags>(op));
-  Mask(source[op.source_count - 1], lane_bytes(op)).zero_inactive(operands.result[0]);
+  return {{lane_kernel(op), operands.result[0], {source[0], Scalar ? nullptr : source[1], source[Scalar ? 1 : 2]},
+           op.scalar, lane_count(op), variant<lanes::Flags>(op)},
+          source[op.source_count - 1]};
+}
+
+template <bool Scalar>
+void on_vectors(const RegisterOp& op, const Operands& operands) {
+  run(masked_call<Scalar>(op, operands));
 }
 
 /// Runs the lane kernel on the joined sources, and returns the mask that follows them.
@@ -233,6 +239,11 @@ template <bool Scalar>
 bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != MaskMergeMode::MERGING; }
 
 }  // namespace
+
+MaskedCall as_masked_call(const RegisterOp& op, const Operands& operands) {
+  if (op.kernel == on_vectors<true>) return masked_call<true>(op, operands);
+  return op.kernel == on_vectors<false> ? masked_call<false>(op, operands) : MaskedCall{};
+}
 
 void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask) {

@@ -53,6 +53,8 @@ class Compare : public Lanewise {
     }
   }
 
+  lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
+
   void execute(Memory& memory) const override {
     if (to_register_) std::memset(compare_register(memory), 0, kRegisterBytes);
     run(memory, {.scalar = scalar(memory),
@@ -82,6 +84,8 @@ class Select : public Lanewise {
       may_access(Mode::read, "selMask", {0, UINT32_MAX});
     }
   }
+
+  lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
 
   void execute(Memory& memory) const override {
     if (repeats_.count() == 0) return;

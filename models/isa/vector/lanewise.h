@@ -33,6 +33,8 @@ class Lanewise : public RepeatInstruction {
            lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
 
   void execute(Memory& memory) const override;
+  /// A subclass with an `execute` of its own must override this too.
+  lanes::Call as_call(std::uint8_t* ub) const override;
 
  protected:
   /// What `run` takes from outside UB's strided operands.

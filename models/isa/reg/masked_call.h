@@ -1,0 +1,17 @@
+// The register instructions that are one call of a lane kernel, under a mask.
+#pragma once
+
+#include "models/isa/reg/support.h"
+#include "models/isa/vf_program.h"
+
+namespace ascsim::isa::reg {
+
+/// What executing `op` on these registers comes to. For any other instruction it has no kernel.
+MaskedCall as_masked_call(const RegisterOp& op, const Operands& operands);
+
+[[gnu::always_inline]] inline void run(const MaskedCall& masked) {
+  masked.call();
+  Mask(masked.mask, kVectorBytes >> std::countr_zero(masked.call.lanes)).zero_inactive(static_cast<Byte*>(masked.call.dst));
+}
+
+}  // namespace ascsim::isa::reg
