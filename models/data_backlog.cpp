@@ -52,9 +52,17 @@ bool DataBacklog::append(const isa::Instruction& instruction, std::uint32_t numb
     entries_[core.last].next = place;
   }
   core.last = place;
-  entries_.push_back({call});
+  SizedCall& sized = entries_.emplace_back().sized;
+  sized.call = call;
+  sized.is_load = instruction.pipe() == Pipe::mte2;
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::gm) note(core.gm_uses, {access.hull(), number, access.mode != Mode::read});
+    const auto bytes = static_cast<std::uint32_t>(access.hull().size());
+    if (access.mode != Mode::read) sized.dst_bytes = bytes;
+    for (int i = 0; i < 3 && access.mode == Mode::read; ++i) {
+      if (access.space == Space::gm ? i == 0 : call.sources[i] == ub + access.region.offset)
+        sized.source_bytes[i] = std::max(sized.source_bytes[i], bytes);
+    }
   }
   if (entries_.size() == kMostEntries) run_all();
   return true;
@@ -78,16 +86,19 @@ bool DataBacklog::cores_are_independent() const {
 void DataBacklog::run_all() {
   if (entries_.size() >= kLeastPerCore * busy_cores_.size() && cores_are_independent()) {
     for (const std::uint32_t number : busy_cores_) {
+      LoadForwarder forwarder;
       std::uint32_t place = cores_[number].first;
       for (std::uint32_t left = cores_[number].count; left > 0; --left) {
         const Entry& entry = entries_[place];
         place = entry.next;
         __builtin_prefetch(&entries_[place]);
-        entry.call();
+        __builtin_prefetch(&entries_[place].next);
+        forwarder.run(entry.sized);
       }
+      forwarder.finish();
     }
   } else {
-    for (const Entry& entry : entries_) entry.call();
+    for (const Entry& entry : entries_) entry.sized.call();
   }
   for (const std::uint32_t number : busy_cores_) {
     cores_[number].count = 0;

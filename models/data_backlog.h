@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/isa/instruction.h"
+#include "models/load_forwarder.h"
 
 namespace ascsim {
 
@@ -26,7 +27,7 @@ class DataBacklog {
   static constexpr std::uint64_t kLeastBytes = 2048;
 
   struct Entry {
-    lanes::Call call;
+    SizedCall sized;
     std::uint32_t next = 0;  // of the same core, or 0
   };
   struct GmUse {

@@ -60,7 +60,8 @@ class Instruction {
   static void operator delete(void* instruction, std::size_t bytes);
 
   virtual void execute(Memory& memory) const = 0;
-  /// What `execute` would do to this UB, if that is a single call. Otherwise it has no kernel.
+  /// What `execute` would do to this UB, if that is one call on whole operands of its footprint, each a single
+  /// run. Otherwise the call has no kernel.
   virtual lanes::Call as_call(std::uint8_t* /*ub*/) const { return {}; }
 
   const Definition& definition() const { return definition_; }

@@ -9,6 +9,11 @@
 
 namespace ascsim::isa {
 
+/// Only dav-3510 ever has one.
+inline VectorFunction* function_being_recorded() {
+  return Issuer::running != nullptr ? Issuer::running->recording : nullptr;
+}
+
 /// Appends one instruction to the VF that is being recorded. Name the sources before the results:
 ///   Recorder(kAdd, type, kernel, caller).use(a).use(b).use(mask).define(dst);
 /// Outside a VF, on dav-2201, or for a type that the instruction lacks, it stops the run.
@@ -46,14 +51,12 @@ class Recorder {
 
   [[gnu::always_inline]] static Appended append(const Definition& definition, DType type,
                                                 RegisterKernel kernel, const void* caller) {
-    // Only dav-3510 ever has a function being recorded.
-    VectorFunction* const function = Issuer::running != nullptr ? Issuer::running->recording : nullptr;
+    VectorFunction* const function = function_being_recorded();
     if (function == nullptr || !definition.on_3510.contains(type)) refuse(definition, type);
-    const std::uint64_t first_result = function->next_result_;
     RegisterOp& op = function->append(definition, caller);
     op.kernel = kernel;
     op.type = type;
-    return {op, first_result};
+    return {op, function->last_result()};
   }
   explicit Recorder(Appended appended) : op_(appended.op), first_result_(appended.first_result) {}
 

@@ -40,7 +40,7 @@ VectorFunction::VectorFunction()
       frame_(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) | 1) {
   is_vector_function_ = depends_on_data_ = true;
   static std::uint64_t functions = 0;
-  next_result_ = (++functions << 32) + value_of(0, 0);
+  serial_ = ++functions << 32;
 }
 
 VectorFunction::~VectorFunction() = default;

@@ -55,6 +55,12 @@ class VectorFunction final : public Instruction {
   /// Whether it gathers or scatters.
   bool is_indexed() const { return indexed_; }
 
+  VfDraft& draft() { return draft_; }
+  /// What a register holds, counted as the function's own value numbers are.
+  std::uint64_t relative(const Register& source) const { return source.value - serial_; }
+  /// What a register holds once the last instruction has written it.
+  std::uint64_t last_result() const { return serial_ + value_of(draft_.size() - 1, 0); }
+
   void mark(LoopMark::Kind kind, std::uint32_t unroll = 1, const void* caller = nullptr);
   /// Executes what has been recorded so far, and records the scalar access that needs it.
   void interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes, const void* caller);
@@ -76,19 +82,18 @@ class VectorFunction final : public Instruction {
 
   [[gnu::always_inline]] RegisterOp& append(const Definition& definition, const void* caller) {
     RegisterOp& op = draft_.append();
-    next_result_ += kMaxResults;
     op.definition = &definition;
     op.caller = caller;
     return op;
   }
 
+  std::uint64_t serial_;  // the high half of its registers' values, which tells them from earlier VFs'
   VfDraft draft_;
   std::shared_ptr<VfProgram> program_;
   std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
   std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
-  std::uint64_t next_result_;  // a value number, with a high half that tells ours from earlier VFs' values
   Bounds loaded_;
   Bounds stored_;
   bool indexed_ = false;

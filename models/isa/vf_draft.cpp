@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "models/isa/fault.h"
@@ -12,11 +11,10 @@ namespace ascsim::isa {
 namespace {
 
 constexpr std::size_t kRecentPrograms = 16;
-// In instructions.
-constexpr std::size_t kChunk = 64;
-constexpr std::size_t kLargestShared = 1 << 14;
+constexpr std::size_t kLargestShared = 1 << 14;  // instructions
 
-constexpr std::array<RegisterOp, kChunk> kBlanks{};
+/// Not const, since copying it is quicker than the clearing that the compiler would then prefer.
+RegisterOp blank_op;
 
 /// The last used first.
 std::vector<std::shared_ptr<VfProgram>>& recent_programs() {
@@ -31,65 +29,85 @@ void note_use(std::shared_ptr<VfProgram> program) {
   recent.insert(recent.begin(), std::move(program));
 }
 
+/// Padding can at worst prevent sharing.
+bool same(const RegisterOp* a, const RegisterOp* b, std::size_t count) {
+  return count == 0 || std::memcmp(a, b, count * sizeof(RegisterOp)) == 0;
+}
+
+[[noreturn]] void stop_for_length() {
+  stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", VfDraft::kMaxOps),
+       "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
+}
+
 }  // namespace
 
-bool VfDraft::continues(const VfProgram& known) const {
-  // Padding can at worst prevent sharing.
-  return known.ops.size() >= size() &&
-         (kept() == 0 || std::memcmp(&known.ops[dropped_], program_->ops.data(), kept() * sizeof(RegisterOp)) == 0);
+VfDraft::VfDraft() {
+  if (!recent_programs().empty()) followed_ = recent_programs().front();
+}
+
+RegisterOp& VfDraft::append() {
+  check();
+  if (size_++ == kMaxOps) stop_for_length();
+  if (!followed_) return own_->ops.emplace_back(blank_op);
+  unchecked_ = true;
+  known_recipes_ = 0;
+  std::memcpy(&last_, &blank_op, sizeof last_);
+  return last_;
+}
+
+template <class Fits>
+bool VfDraft::follow_another(std::uint32_t count, Fits&& fits) {
+  for (const std::shared_ptr<VfProgram>& known : recent_programs()) {
+    if (!fits(*known) || !same(known->ops.data(), followed_->ops.data(), count)) continue;
+    followed_ = known;
+    return true;
+  }
+  return false;
+}
+
+void VfDraft::compare() {
+  const std::uint32_t number = size_ - 1;
+  const auto has_it = [&](const VfProgram& known) {
+    return number < known.ops.size() && same(&known.ops[number], &last_, 1);
+  };
+  if (!has_it(*followed_) && !follow_another(number, has_it)) return stop_following();
+  unchecked_ = false;
+  recipes_ = followed_->recipes.data();
+  known_recipes_ = static_cast<std::uint32_t>(followed_->recipes.size());
+}
+
+void VfDraft::learn(const Recipe& recipe) {
+  check();
+  if (!followed_) return;
+  // Once only, since other recordings may be pointing into it.
+  followed_->recipes.resize(followed_->ops.size());
+  followed_->recipes[size_ - 1] = recipe;
 }
 
 void VfDraft::stop_following() {
-  std::vector<RegisterOp>& ops = program_->ops;
-  ops.resize(kept());
-  if (dropped_ != 0) ops.insert(ops.begin(), followed_[0]->ops.begin(), followed_[0]->ops.begin() + dropped_);
-  next_ = chunk_end_ = ops.data() + ops.size();
-  following_ = false;
-  dropped_ = 0;
-  followed_.clear();
-}
-
-void VfDraft::next_chunk() {
-  if (size() >= kMaxOps) {
-    stop(Kind::limit, fmt::format("a vector function ran more than {} register instructions", kMaxOps),
-         "check its loop bounds: a uint16_t counter never reaches a bound above 65535");
-  }
-  std::vector<RegisterOp>& ops = program_->ops;
-  if (following_ && !ops.empty()) {
-    if (dropped_ == 0) followed_ = recent_programs();
-    const auto others = std::ranges::partition(followed_, [&](const auto& known) { return continues(*known); });
-    if (others.size() == followed_.size()) {
-      stop_following();
-    } else {
-      followed_.erase(others.begin(), others.end());
-      dropped_ += kChunk;
-      ops.clear();
-    }
-  }
-  const std::size_t count = std::min<std::size_t>(kChunk, kMaxOps - dropped_ - ops.size());
-  ops.insert(ops.end(), kBlanks.begin(), kBlanks.begin() + count);
-  chunk_end_ = ops.data() + ops.size();
-  next_ = chunk_end_ - count;
+  if (!followed_) return;
+  own_->ops.assign(followed_->ops.begin(), followed_->ops.begin() + size_ - (unchecked_ ? 1 : 0));
+  if (unchecked_) own_->ops.push_back(last_);
+  followed_.reset();
+  unchecked_ = false;
+  known_recipes_ = 0;
 }
 
 const std::shared_ptr<VfProgram>& VfDraft::so_far() {
   stop_following();
-  return program_;
+  return own_;
 }
 
 std::shared_ptr<VfProgram> VfDraft::finish(bool may_share) {
-  if (may_share && following_) {
-    for (std::shared_ptr<VfProgram> known : dropped_ == 0 ? recent_programs() : followed_) {
-      if (known->ops.size() != size() || !continues(*known) || known->marks != marks()) continue;
-      note_use(known);
-      program_.reset();
-      followed_.clear();
-      return known;
-    }
+  check();
+  const auto ends_here = [&](const VfProgram& known) { return known.ops.size() == size_ && known.marks == marks(); };
+  if (may_share && followed_ && (ends_here(*followed_) || follow_another(size_, ends_here))) {
+    own_ = std::move(followed_);
+  } else {
+    stop_following();
   }
-  stop_following();
-  if (may_share && size() <= kLargestShared) note_use(program_);
-  return std::move(program_);
+  if (may_share && size_ <= kLargestShared) note_use(own_);
+  return std::move(own_);
 }
 
 }  // namespace ascsim::isa

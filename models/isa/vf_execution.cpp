@@ -81,7 +81,7 @@ void VfExecution::run(const VectorFunction& function, Memory& memory, bool compl
     for (std::uint32_t number = next_; number < count; ++number) execute(number);
   } else {
     for (auto number = static_cast<std::uint32_t>(program.calls.size()); number < count; ++number)
-      program.calls.push_back(reg::as_masked_call(program.ops[number], operands_of(number)));
+      program.calls.push_back(reg::as_masked_call(program, program.ops[number], operands_of(number)));
     const MaskedCall* call = program.calls.data();
     for (std::uint32_t number = 0; number < count; ++number, ++call)
       call->call.kernel != nullptr ? reg::run(*call) : execute(number);

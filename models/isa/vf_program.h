@@ -30,7 +30,22 @@ struct OpSpan {
 /// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no kernel.
 struct MaskedCall {
   lanes::Call call;
-  const std::uint8_t* mask = nullptr;
+  const std::uint8_t* mask = nullptr;  // null if it is known to be full
+};
+
+/// All that a call made its instruction from. With the same again, it would make the same instruction.
+struct Recipe {
+  const void* caller = nullptr;
+  std::uint64_t form = 0;  // its template arguments
+  std::uint64_t ctrl = 0;
+  std::uint64_t scalar = 0;
+  std::uint64_t sources[4] = {};
+
+  [[gnu::always_inline]] bool operator==(const Recipe& other) const {
+    return caller == other.caller && form == other.form && ctrl == other.ctrl && scalar == other.scalar &&
+           sources[0] == other.sources[0] && sources[1] == other.sources[1] && sources[2] == other.sources[2] &&
+           sources[3] == other.sources[3];
+  }
 };
 
 /// A kernel records the same instructions for tile after tile, on core after core. Such functions share one
@@ -49,6 +64,7 @@ struct VfProgram {
   std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
   bool leaves_lanes_out = true;         // likewise: whether some instruction reaches only part of a vector
   std::vector<LoopMark> marks;
+  std::vector<Recipe> recipes;  // by instruction, as far as later recordings have shown them
   std::vector<OpSpan> spans;
   std::vector<std::uint8_t*> slots;  // by value number: where execution keeps it
   std::vector<MaskedCall> calls;     // by instruction, from its second execution on

@@ -166,7 +166,26 @@ Kernel find_among(Op op, DType type) {
   return found;
 }
 
+template <Op op, bool scalar>
+void one_vector(ASCSIM_LANE_PARAMETERS) {
+  loop<op, scalar>(dst, a, b, c, kVectorBytes / sizeof(float), flags);
+}
+
+template <Op... ops>
+Kernel one_vector_among(Kernel kernel, bool scalar) {
+  Kernel found = kernel;
+  ((found = kernel != on_floats<ops> ? found
+            : scalar                 ? version_for_host<one_vector<ops, true>>()
+                                     : version_for_host<one_vector<ops, false>>()),
+   ...);
+  return found;
+}
+
 }  // namespace
+
+Kernel for_one_vector(Kernel kernel, Flags flags) {
+  return one_vector_among<Op::add, Op::sub, Op::mul, Op::max, Op::min, Op::mul_add>(kernel, (flags & kScalar) != 0);
+}
 
 Kernel find_for_floats(Op op, DType type) {
   using enum Op;

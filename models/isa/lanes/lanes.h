@@ -81,6 +81,10 @@ enum class Op : std::uint8_t {
 /// Null if the operation makes no sense for the type.
 Kernel find(Op op, DType type);
 
+/// A kernel that does the same with these flags, on the lanes of exactly one vector. For the cheapest
+/// operations it is quicker, since choosing a loop takes them as long as running it.
+Kernel for_one_vector(Kernel kernel, Flags flags);
+
 /// Converts `a`. Null for a pair that no instruction converts. 4-bit lanes are packed from the low half of a
 /// byte on; an odd count of them ends with a zero half. From a type to itself is a copy: see `Op::integral`.
 Kernel find_conversion(DType from, DType to);

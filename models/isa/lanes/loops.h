@@ -10,7 +10,7 @@
 
 #define ASCSIM_LANE_PARAMETERS                                                                               \
   void *dst, [[maybe_unused]] const void *a, [[maybe_unused]] const void *b, [[maybe_unused]] const void *c, \
-      std::size_t lanes, [[maybe_unused]] ascsim::lanes::Flags flags
+      [[maybe_unused]] std::size_t lanes, [[maybe_unused]] ascsim::lanes::Flags flags
 
 namespace ascsim::lanes {
 
@@ -47,11 +47,16 @@ template <Kernel body>
 }
 
 template <Kernel body>
-void vectorised(ASCSIM_LANE_PARAMETERS) {
+Kernel version_for_host() {
 #if defined(__x86_64__)
-  if (use_wide_instructions) return wide_version<body>(dst, a, b, c, lanes, flags);
+  if (use_wide_instructions) return wide_version<body>;
 #endif
-  plain_version<body>(dst, a, b, c, lanes, flags);
+  return plain_version<body>;
+}
+
+template <Kernel body>
+void vectorised(ASCSIM_LANE_PARAMETERS) {
+  version_for_host<body>()(dst, a, b, c, lanes, flags);
 }
 
 /// dst[i] = lane(i)

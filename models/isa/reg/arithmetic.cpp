@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <type_traits>
 
 #include "models/isa/issuer.h"
 #include "models/isa/reg/masked_call.h"
@@ -235,42 +236,89 @@ template <bool Scalar>
   record<Scalar>(call, dst, sources, caller);
 }
 
-/// Nearly every call is plain. Testing first lets the compiler drop the other cases from an inlined `record`.
+/// Nearly every call is plain: it makes one instruction with one result.
 bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != MaskMergeMode::MERGING; }
 
-}  // namespace
-
-MaskedCall as_masked_call(const RegisterOp& op, const Operands& operands) {
-  if (op.kernel == on_vectors<true>) return masked_call<true>(op, operands);
-  return op.kernel == on_vectors<false> ? masked_call<false>(op, operands) : MaskedCall{};
+[[gnu::always_inline]] inline Recipe recipe_of(const VectorFunction& function, const Call& call,
+                                               const Sources& sources, const void* caller) {
+  static_assert(sizeof call <= sizeof(Recipe::form) && std::has_unique_object_representations_v<Call>);
+  std::uint32_t head = 0;
+  std::uint32_t tail = 0;
+  std::memcpy(&head, &call, sizeof head);
+  std::memcpy(&tail, reinterpret_cast<const char*>(&call + 1) - sizeof tail, sizeof tail);
+  const auto value = [&](const Register* source) {
+    return source != nullptr ? function.relative(*source) : UINT64_MAX;
+  };
+  return {caller,
+          std::uint64_t{tail} << 32 | head,
+          Issuer::running->state.ctrl,
+          sources.scalar,
+          {function.relative(*sources.a), value(sources.b), value(sources.c), function.relative(sources.mask)}};
 }
 
-void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
-             const Register& mask) {
-  if (is_plain(call)) return record<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
-  if (c == nullptr || !call.shape.paired())
-    return record_any<false>(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
+[[gnu::always_inline]] inline bool repeat(const Call& call, Register& dst, const Sources& sources, const void* caller) {
+  VectorFunction* const function = function_being_recorded();
+  if (function == nullptr || !function->draft().repeat(recipe_of(*function, call, sources, caller))) return false;
+  dst.value = function->last_result();
+  return true;
+}
+
+template <bool Scalar>
+[[gnu::always_inline]] inline void record_plain(const Call& call, Register* dst, const Sources& sources, const void* caller) {
+  VectorFunction* const function = function_being_recorded();
+  if (function == nullptr || !function->draft().following()) return record<Scalar>(call, dst, sources, caller);
+  function->draft().check();
+  if (repeat(call, *dst, sources, caller)) return;
+  const Recipe recipe = recipe_of(*function, call, sources, caller);
+  record_any<Scalar>(call, dst, sources, caller);
+  function->draft().learn(recipe);
+}
+
+[[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources, const void* caller) {
+  if (is_plain(call)) return record_plain<false>(call, dst, sources, caller);
+  if (sources.c == nullptr || !call.shape.paired()) return record_any<false>(call, dst, sources, caller);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
   const Definition& definition = kEntries[static_cast<int>(call.operation)].definition;
   require_supported(definition, issuer().state.arch, call.shape.type);
   Register product[2];
-  record_any<false>({Operation::mul, call.shape}, product, {a, b, nullptr, mask}, ASCSIM_CALLER);
-  record_any<false>({Operation::add, call.shape, call.mode}, dst, {product, c, nullptr, mask}, ASCSIM_CALLER);
+  record_any<false>({Operation::mul, call.shape}, product, {sources.a, sources.b, nullptr, sources.mask}, caller);
+  record_any<false>({Operation::add, call.shape, call.mode}, dst, {product, sources.c, nullptr, sources.mask}, caller);
 }
 
-void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
-                         const Register* c, const Register& mask) {
+[[gnu::noinline]] void compute_anew_with_scalar(const Call& call, Register* dst, Sources sources, const void* caller) {
   if (call.operation == Operation::shift_lefts || call.operation == Operation::shift_rights) {
-    const auto places = static_cast<std::int64_t>(b);
+    const auto places = static_cast<std::int64_t>(sources.scalar);
     if (places < 0) {
       error(Kind::bad_argument,
             fmt::format("{}: scalarValue is {}, and a negative shift is undefined",
                         kEntries[static_cast<int>(call.operation)].definition.api, places));
     }
-    b = std::min<std::uint64_t>(b, 64);  // so that it fits an 8-bit lane
+    sources.scalar = std::min<std::uint64_t>(sources.scalar, 64);  // so that it fits an 8-bit lane
   }
-  if (is_plain(call)) return record<true>(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
-  record_any<true>(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
+  if (is_plain(call)) return record_plain<true>(call, dst, sources, caller);
+  record_any<true>(call, dst, sources, caller);
+}
+
+}  // namespace
+
+MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const Operands& operands) {
+  if (op.kernel != on_vectors<true> && op.kernel != on_vectors<false>) return {};
+  MaskedCall masked = op.kernel == on_vectors<true> ? masked_call<true>(op, operands) : masked_call<false>(op, operands);
+  masked.call.kernel = lanes::for_one_vector(masked.call.kernel, masked.call.flags);
+  const std::uint32_t mask = op.sources[op.source_count - 1];
+  if (mask != 0 && makes_full_mask(program.ops[VectorFunction::producer_of(mask)], lane_bytes(op))) masked.mask = nullptr;
+  return masked;
+}
+
+void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
+             const Register& mask) {
+  if (!repeat(call, *dst, {a, b, c, mask}, ASCSIM_CALLER)) compute_anew(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
+}
+
+void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
+                         const Register* c, const Register& mask) {
+  if (!repeat(call, *dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER))
+    compute_anew_with_scalar(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
 }
 
 void add_with_carry(Shape shape, bool subtract, Register& carry, Register& dst, const Register& a,

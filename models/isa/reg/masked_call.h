@@ -7,10 +7,14 @@
 namespace ascsim::isa::reg {
 
 /// What executing `op` on these registers comes to. For any other instruction it has no kernel.
-MaskedCall as_masked_call(const RegisterOp& op, const Operands& operands);
+MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const Operands& operands);
+
+/// Whether its result has every lane of this width active, whatever the data.
+bool makes_full_mask(const RegisterOp& op, std::uint32_t width);
 
 [[gnu::always_inline]] inline void run(const MaskedCall& masked) {
   masked.call();
+  if (masked.mask == nullptr) return;
   Mask(masked.mask, kVectorBytes >> std::countr_zero(masked.call.lanes)).zero_inactive(static_cast<Byte*>(masked.call.dst));
 }
 

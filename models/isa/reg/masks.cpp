@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/isa/instruction.h"
+#include "models/isa/reg/masked_call.h"
 #include "models/isa/reg/support.h"
 #include "models/isa/scalar.h"
 
@@ -115,6 +116,10 @@ Register generate(const Definition& definition, Shape shape, RegisterKernel kern
 }
 
 }  // namespace
+
+bool makes_full_mask(const RegisterOp& op, std::uint32_t width) {
+  return op.kernel == first_lanes && op.lanes.reach == kVectorBytes && lane_bytes(op) <= width;
+}
 
 Register create_mask(Shape shape, MaskPattern pattern, std::uint32_t count) {
   RegisterKernel kernel = first_lanes;

@@ -11,7 +11,9 @@ using isa::Sync;
 class ProfilerTest : public testing::Test {
  protected:
   void begin(std::uint32_t blocks = 1) {
-    profiler_.emplace(options_, ChipSpec{.cores = 2, .clock_mhz = 1000}, testing::TempDir());
+    ChipSpec chip{.cores = 2, .clock_mhz = 1000};
+    chip.scalar.queue_depth = 8;
+    profiler_.emplace(options_, chip, testing::TempDir());
     profiler_->on_launch_begin({.kernel = "k", .blocks = blocks});
     for (std::uint32_t core = 0; core < blocks; ++core) profiler_->on_block_begin({core, core}, 0);
   }
