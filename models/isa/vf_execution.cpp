@@ -84,7 +84,7 @@ void VfExecution::run(const VectorFunction& function, Memory& memory, bool compl
       program.calls.push_back(reg::as_masked_call(program, program.ops[number], operands_of(number)));
     const MaskedCall* call = program.calls.data();
     for (std::uint32_t number = 0; number < count; ++number, ++call)
-      call->call.kernel != nullptr ? reg::run(*call) : execute(number);
+      call->kernel != nullptr ? reg::run(*call) : execute(number);
   }
   next_ = count;
 }

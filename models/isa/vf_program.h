@@ -29,8 +29,12 @@ struct OpSpan {
 
 /// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no kernel.
 struct MaskedCall {
-  lanes::Call call;
+  lanes::Kernel kernel = nullptr;
+  std::uint8_t* dst = nullptr;
+  const void* sources[3] = {};
   const std::uint8_t* mask = nullptr;  // null if it is known to be full
+  lanes::Flags flags = 0;
+  std::uint16_t lane_count = 0;
 };
 
 /// All that a call made its instruction from. With the same again, it would make the same instruction.

@@ -166,17 +166,31 @@ Kernel find_among(Op op, DType type) {
   return found;
 }
 
-template <Op op, bool scalar>
+/// In pieces as wide as the host's registers, so that no loop is left.
+template <Op op, bool scalar, std::size_t piece>
 void one_vector(ASCSIM_LANE_PARAMETERS) {
-  loop<op, scalar>(dst, a, b, c, kVectorBytes / sizeof(float), flags);
+  const float one = scalar ? at<float>(b, 0) : 0;
+#pragma GCC unroll 8
+  for (std::size_t first = 0; first < kVectorBytes / sizeof(float); first += piece) {
+    loop<op, scalar>(advance(dst, first, 32), advance(a, first, 32), scalar ? &one : advance(b, first, 32),
+                     operands_of(op) < 3 ? c : advance(c, first, 32), piece, flags);
+  }
+}
+
+template <Op op, bool scalar>
+Kernel one_vector_for_host() {
+#if defined(__x86_64__)
+  if (use_wide_instructions && __builtin_cpu_supports("avx512f")) return widest_version<one_vector<op, scalar, 16>>;
+#endif
+  return version_for_host<one_vector<op, scalar, 8>>();
 }
 
 template <Op... ops>
 Kernel one_vector_among(Kernel kernel, bool scalar) {
   Kernel found = kernel;
   ((found = kernel != on_floats<ops> ? found
-            : scalar                 ? version_for_host<one_vector<ops, true>>()
-                                     : version_for_host<one_vector<ops, false>>()),
+            : scalar                 ? one_vector_for_host<ops, true>()
+                                     : one_vector_for_host<ops, false>()),
    ...);
   return found;
 }

@@ -41,6 +41,13 @@ template <Kernel body>
   body(dst, a, b, c, lanes, flags);
 }
 
+#if defined(__x86_64__)
+template <Kernel body>
+[[gnu::flatten, gnu::target("avx512f,avx2,fma")]] void widest_version(ASCSIM_LANE_PARAMETERS) {
+  body(dst, a, b, c, lanes, flags);
+}
+#endif
+
 template <Kernel body>
 [[gnu::flatten, gnu::noinline]] void plain_version(ASCSIM_LANE_PARAMETERS) {
   body(dst, a, b, c, lanes, flags);

@@ -99,9 +99,12 @@ std::uint32_t lane_count(const RegisterOp& op) { return kVectorBytes >> std::cou
 template <bool Scalar>
 MaskedCall masked_call(const RegisterOp& op, const Operands& operands) {
   const Byte* const* source = operands.source;
-  return {{lane_kernel(op), operands.result[0], {source[0], Scalar ? nullptr : source[1], source[Scalar ? 1 : 2]},
-           op.scalar, lane_count(op), variant<lanes::Flags>(op)},
-          source[op.source_count - 1]};
+  return {.kernel = lane_kernel(op),
+          .dst = operands.result[0],
+          .sources = {source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1], source[Scalar ? 1 : 2]},
+          .mask = source[op.source_count - 1],
+          .flags = variant<lanes::Flags>(op),
+          .lane_count = static_cast<std::uint16_t>(lane_count(op))};
 }
 
 template <bool Scalar>
@@ -304,7 +307,7 @@ template <bool Scalar>
 MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const Operands& operands) {
   if (op.kernel != on_vectors<true> && op.kernel != on_vectors<false>) return {};
   MaskedCall masked = op.kernel == on_vectors<true> ? masked_call<true>(op, operands) : masked_call<false>(op, operands);
-  masked.call.kernel = lanes::for_one_vector(masked.call.kernel, masked.call.flags);
+  masked.kernel = lanes::for_one_vector(masked.kernel, masked.flags);
   const std::uint32_t mask = op.sources[op.source_count - 1];
   if (mask != 0 && makes_full_mask(program.ops[VectorFunction::producer_of(mask)], lane_bytes(op))) masked.mask = nullptr;
   return masked;

@@ -12,10 +12,9 @@ MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const 
 /// Whether its result has every lane of this width active, whatever the data.
 bool makes_full_mask(const RegisterOp& op, std::uint32_t width);
 
-[[gnu::always_inline]] inline void run(const MaskedCall& masked) {
-  masked.call();
-  if (masked.mask == nullptr) return;
-  Mask(masked.mask, kVectorBytes >> std::countr_zero(masked.call.lanes)).zero_inactive(static_cast<Byte*>(masked.call.dst));
+[[gnu::always_inline]] inline void run(const MaskedCall& call) {
+  call.kernel(call.dst, call.sources[0], call.sources[1], call.sources[2], call.lane_count, call.flags);
+  if (call.mask != nullptr) Mask(call.mask, kVectorBytes >> std::countr_zero(call.lane_count)).zero_inactive(call.dst);
 }
 
 }  // namespace ascsim::isa::reg
