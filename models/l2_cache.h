@@ -18,7 +18,10 @@ class L2Cache {
   static constexpr std::uint32_t kLineBytes = 512;
   static constexpr std::uint32_t kPageBytes = 4096;
 
-  explicit L2Cache(std::uint64_t bytes) : capacity_(bytes / kLineBytes) { clear(); }
+  explicit L2Cache(std::uint64_t bytes) : capacity_(bytes / kLineBytes) {
+    pages_.reserve(bytes / kPageBytes + 2);
+    clear();
+  }
 
   void clear();
 

@@ -16,6 +16,12 @@ bool raises(SyncKind kind) {
   return kind == SyncKind::set_flag || kind == SyncKind::unlock || kind == SyncKind::cross_set;
 }
 
+template <int lines>
+[[gnu::always_inline]] inline void prefetch(const void* first) {
+#pragma GCC unroll 8
+  for (int line = 0; line < lines; ++line) __builtin_prefetch(static_cast<const char*>(first) + 64 * line);
+}
+
 }  // namespace
 
 PipeUnit::PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core)
@@ -24,7 +30,7 @@ PipeUnit::PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core)
       ring_(core.context.spec.scalar.queue_depth + 1),
       first_(&ring_.front()),
       last_(&ring_.back()) {
-  SC_METHOD(advance);
+  SC_METHOD(on_wake);
   sensitive << wake_;
   dont_initialize();
 }
@@ -85,6 +91,18 @@ void PipeUnit::begin_block(Cycles time) {
   completed(step);
   core_.context.observer.on_retire(core_.place, step);
   step.instruction.reset();
+}
+
+/// Every other core has run since the last wake-up. Asking for these lines together overlaps their misses.
+void PipeUnit::on_wake() {
+  if (oldest_->instruction) prefetch<8>(oldest_->instruction.get());
+  prefetch<4>(oldest_);
+  prefetch<6>(next_);
+  prefetch<4>(free_);
+  advance();
+  Step* step = next_;
+  for (int left = 4; left > 0 && step != free_ && !step->instruction; --left) step = after(step);
+  if (step->instruction) prefetch<7>(step->instruction.get());
 }
 
 void PipeUnit::advance() {

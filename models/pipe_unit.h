@@ -65,6 +65,7 @@ class PipeUnit : public sc_core::sc_module {
 
  private:
   Step* after(Step* step) const { return step == last_ ? first_ : step + 1; }
+  void on_wake();
   bool start_sync(Step& step);
   bool start_instruction(Step& step, Cycles now);
   void retire_instruction(Step& step);

@@ -5,7 +5,7 @@
 
 namespace ascsim::traces {
 
-void PathForest::grow() { nodes_.resize(capacity_ += capacity_ / 2); }
+void PathForest::grow() { nodes_.resize(capacity_ += 1024); }
 
 void PathForest::compact(const std::function<void(const EndVisitor&)>& for_each_end) {
   // A node with one use is in the middle of a stretch. Ends and forks have more, and must stay.

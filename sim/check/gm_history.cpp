@@ -74,6 +74,7 @@ void GmHistory::add(const GmAuthor& author, Range bytes, Stamp stamp) {
   for_each_page(bytes, [&](std::uint64_t number, Range part) {
     if (number >= pages_.size()) pages_.resize(number + 1);
     Page& page = pages_[number];
+    __builtin_prefetch(&page + 1);  // a loop goes there next
     if (page.reads.series.empty() && page.writes.series.empty()) used_.push_back(number);
     (only_reads(author.use) ? page.reads : page.writes)
         .add({author, 0, stamp, static_cast<std::uint16_t>(part.begin),

@@ -43,6 +43,8 @@ struct GmAuthor {
 
 class GmHistory {
  public:
+  GmHistory() { pages_.reserve(kExpectedPages); }
+
   void clear();
   void add(const GmAuthor& author, Range bytes, Stamp stamp);
 
@@ -70,6 +72,8 @@ class GmHistory {
 
  private:
   static constexpr std::uint64_t kPageBytes = 16384;
+  /// Room that is never used costs only address space, and moving the pages costs time.
+  static constexpr std::size_t kExpectedPages = 1 << 17;
 
   /// `count` accesses of `bytes` bytes at rising addresses within a page.
   struct Series {

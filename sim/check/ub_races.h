@@ -46,7 +46,8 @@ class UbRaces {
   void record(const Accessor& accessor, const isa::Access& access);
 
  private:
-  struct Entry {
+  /// A search reads only its first cache line.
+  struct alignas(64) Entry {
     Region region;
     Stamp stamp;
     Stamps finished;

@@ -31,6 +31,8 @@ TEST(ByteSet, AgreesWithOneFlagForEachByte) {
     const std::uint64_t first =
         std::find(flags.data() + asked.begin, flags.data() + asked.end, 1) - flags.data();
     ASSERT_EQ(set.first_in(asked), first == asked.end ? std::nullopt : std::optional(first)) << round;
+    const std::uint64_t least = std::ranges::find(flags, 1) - flags.begin();
+    ASSERT_EQ(set.may_meet(asked), asked.end > least) << round;
   }
 }
 

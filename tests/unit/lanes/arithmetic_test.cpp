@@ -129,6 +129,30 @@ TEST(FloatLanes, FloatFollowsIeeeWithOneNan) {
   }
 }
 
+TEST(FloatLanes, AKernelForOneVectorFollowsIeeeWithEitherSetOfHostInstructions) {
+  constexpr std::size_t kVector = 64;
+  const auto a = operand(0, 0x7f80'0000U), b = operand(1, 0x7f80'0000U), c = operand(2, 0x7f80'0000U);
+  const auto value = [](std::uint32_t code) { return std::bit_cast<float>(code); };
+  const bool was_wide = lanes::use_wide_instructions;
+  for (const Rule& rule : kRoundedOnce) {
+    for (std::size_t trial = 0; trial < 48; ++trial) {
+      const std::size_t first = trial / 4 * kVector;
+      const lanes::Flags flags = trial % 2 == 0 ? 0 : lanes::kScalar;
+      lanes::use_wide_instructions = was_wide && trial % 4 < 2;
+      std::uint32_t results[kVector];
+      lanes::for_one_vector(lanes::find(rule.op, f32), flags)(results, &a[first], &b[first], &c[first],
+                                                              kVector, flags);
+      lanes::use_wide_instructions = was_wide;
+      for (std::size_t i = first; i < first + kVector; ++i) {
+        const auto exact =
+            static_cast<float>(rule.exact(value(a[i]), value(b[flags == 0 ? i : first]), value(c[i])));
+        ASSERT_EQ(results[i - first], std::isnan(exact) ? 0x7fff'ffff : std::bit_cast<std::uint32_t>(exact))
+            << "op " << static_cast<int>(rule.op) << " trial " << trial << " lane " << i;
+      }
+    }
+  }
+}
+
 TEST(FloatLanes, ExpAndLnOfFloatErrByLittleMoreThanHalfAnUlp) {
   const auto codes = operand(0, 0x7f80'0000U, 40'000);
   for (const Rule& rule : kWithinAnUlp) {
