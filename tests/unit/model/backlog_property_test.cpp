@@ -20,7 +20,7 @@ using Words = std::vector<std::int32_t>;
 // In 32-bit words.
 constexpr std::uint32_t kTile = 1024;
 constexpr std::uint32_t kUb = 24 * kTile;
-constexpr std::uint32_t kGmPerCore = 6 * kTile;
+constexpr std::uint64_t kGmTiles = 6;  // for each core
 
 struct Call {
   enum class Kind { load, store, add, adds, duplicate } kind;
@@ -104,48 +104,70 @@ struct Endings : Observer {
   }
 };
 
-void expect_memory_as_if_moved_at_once(std::uint32_t seed, bool cores_share_gm) {
-  std::mt19937 random(seed);
+/// `calls` has a list for each core.
+void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& calls) {
+  std::mt19937 random(1);
   const auto noise = [&](std::size_t count) {
     Words words(count);
     std::ranges::generate(words, random);
     return words;
   };
-  Words gm = noise(Bench::kCores * kGmPerCore);
-  std::vector<Words> ubs;
-  std::vector<std::vector<Call>> calls;
-  for (std::uint64_t core = 0; core < Bench::kCores; ++core) {
-    constexpr std::uint64_t kTiles = kGmPerCore / kTile;
-    const std::uint64_t first = core * kTiles / (cores_share_gm ? 2 : 1);
-    ubs.push_back(noise(kUb));
-    calls.push_back(random_calls(random, {first, first + kTiles}));
-  }
+  Words gm = noise(Bench::kCores * kGmTiles * kTile);
+  std::vector<Words> ubs(calls.size());
+  for (Words& ub : ubs) ub = noise(kUb);
 
   Endings endings;
   Bench bench(Arch::dav_2201, {.check = false, .observer = &endings});
   std::int32_t* const device_gm = bench.gm(gm);
-  std::vector<Words> device_ubs(Bench::kCores);
+  std::vector<Words> device_ubs(calls.size());
   const auto kernel = [&] {
     const auto block = static_cast<std::size_t>(GetBlockIdx());
     write_ub(0, ubs[block]);
     run_in_order(calls[block], reinterpret_cast<std::uint8_t*>(device_gm));
     device_ubs[block] = read_ub<std::int32_t>(0, kUb);
   };
-  ASSERT_TRUE(bench.run(kernel, Bench::kCores).finished) << bench.report();
+  ASSERT_TRUE(bench.run(kernel, calls.size()).finished) << bench.report();
 
-  std::vector<std::size_t> done(Bench::kCores);
+  std::vector<std::size_t> done(calls.size());
   for (const std::uint32_t block : endings.blocks) on_the_host(calls[block].at(done[block]++), ubs[block], gm);
-  EXPECT_EQ(bench.report(), "") << "seed " << seed;
-  EXPECT_TRUE(std::equal(gm.begin(), gm.end(), device_gm)) << "seed " << seed;
-  EXPECT_TRUE(ubs == device_ubs) << "seed " << seed;
+  EXPECT_EQ(bench.report(), "");
+  EXPECT_TRUE(std::equal(gm.begin(), gm.end(), device_gm));
+  EXPECT_TRUE(ubs == device_ubs);
 }
 
-TEST(DataBacklog, CoresWithGmOfTheirOwnLeaveMemoryAsAHostLoopDoes) {
-  for (std::uint32_t seed = 0; seed < 60; ++seed) expect_memory_as_if_moved_at_once(seed, false);
+/// Each core's part of GM starts `spacing` tiles after the last one's.
+void check_random_programs(std::uint32_t count, std::uint64_t spacing) {
+  for (std::uint32_t seed = 0; seed < count; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::vector<std::vector<Call>> calls(Bench::kCores);
+    for (std::uint64_t core = 0; core < Bench::kCores; ++core)
+      calls[core] = random_calls(random, {core * spacing, core * spacing + kGmTiles});
+    expect_memory_as_if_moved_at_once(calls);
+  }
 }
+
+TEST(DataBacklog, CoresWithGmOfTheirOwnLeaveMemoryAsAHostLoopDoes) { check_random_programs(60, kGmTiles); }
 
 TEST(DataBacklog, CoresThatShareGmSeeEachOtherInTheOrderInWhichTheirCopiesEnd) {
-  for (std::uint32_t seed = 0; seed < 20; ++seed) expect_memory_as_if_moved_at_once(seed, true);
+  check_random_programs(20, kGmTiles / 2);
+}
+
+TEST(DataBacklog, AnEarlyLoadDoesNotSeeAnotherCoresLateStore) {
+  const Call busy{Call::Kind::add, kTile};
+  std::vector<std::vector<Call>> calls(2, std::vector(100, busy));
+  calls[0].back() = {.kind = Call::Kind::store, .count = kTile, .gm_byte = kTile * 2};
+  calls[1][1] = {.kind = Call::Kind::load, .count = kTile, .dst = kTile};
+  calls[1].resize(200, busy);
+  expect_memory_as_if_moved_at_once(calls);
+  expect_memory_as_if_moved_at_once({calls[1], calls[0]});
+}
+
+TEST(DataBacklog, ManyLoadsThatNothingReadsAllReachUb) {
+  std::vector<Call> loads;
+  for (std::uint32_t word = 0; word < kUb; word += kTile)
+    loads.push_back({.kind = Call::Kind::load, .count = kTile, .dst = word, .gm_byte = word});
+  expect_memory_as_if_moved_at_once({loads});
 }
 
 }  // namespace
