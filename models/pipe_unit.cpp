@@ -55,9 +55,9 @@ void PipeUnit::begin_block(Cycles time) {
   } else if (step.sync.kind == SyncKind::barrier) {
     drained_at_ = free_at_ = step.end = std::max(time, drained_at_);
   } else {
-    const auto signal = core_.sync.take(step);
-    if (!signal) return false;
-    free_at_ = step.end = std::max(time, *signal);
+    const SyncUnit::Signal signal = core_.sync.take(step);
+    if (signal == SyncUnit::kNotYet) return false;
+    free_at_ = step.end = std::max(time, signal);
     drained_at_ = std::max(drained_at_, step.end);
   }
   step.start = time;

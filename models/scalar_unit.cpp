@@ -185,7 +185,7 @@ void ScalarUnit::wait_for_room(const PipeUnit& pipe, const Step& step, bool is_f
   pipe.push();
 }
 
-[[gnu::always_inline]] inline void ScalarUnit::send(const Sync& sync, Site site, Origin origin) {
+[[gnu::always_inline]] inline void ScalarUnit::send(Sync sync, Site site, Origin origin) {
   spend(spec_.sync_issue_cycles);
   PipeUnit* const pipe = pipes_[sync.pipe];
   Step& step = pipe != nullptr ? pipe->slot() : own_step_;
@@ -215,9 +215,9 @@ void ScalarUnit::execute_here(Step& step) {
   if (kind == SyncKind::barrier_all) {
     time_ = drain() + spec_.flag_cycles;
   } else if (waits) {
-    std::optional<SyncUnit::Signal> signal;
-    block_until([&] { return (signal = core_.sync.take(step)).has_value(); });
-    time_ = std::max(time_, *signal);
+    SyncUnit::Signal signal = 0;
+    block_until([&] { return (signal = core_.sync.take(step)) != SyncUnit::kNotYet; });
+    time_ = std::max(time_, signal);
   }
   waiting_.step = nullptr;
   // Code that is not instrumented may now read what it waited for.
@@ -227,7 +227,7 @@ void ScalarUnit::execute_here(Step& step) {
   if (!waits && kind != SyncKind::barrier_all && kind != SyncKind::barrier) core_.sync.raise(step);
 }
 
-bool ScalarUnit::screen(const Sync& sync, Site site) {
+bool ScalarUnit::screen(Sync sync, Site site) {
   require_valid_id(sync);
   if (recording != nullptr) {
     stop(Kind::unsupported, describe(sync) + " was called inside a vector function",
@@ -241,7 +241,7 @@ bool ScalarUnit::screen(const Sync& sync, Site site) {
   return false;
 }
 
-void ScalarUnit::issue(const Sync& sync) {
+void ScalarUnit::issue(Sync sync) {
   const Site site = site_of_frame(__builtin_frame_address(0));
   const bool plain = sync.kind != SyncKind::barrier && static_cast<unsigned>(sync.id) < isa::kEventIds &&
                      recording == nullptr && SyncEditor::active == nullptr;

@@ -53,7 +53,7 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   Cycles time() override { return time_; }
 
   void issue(std::unique_ptr<isa::Instruction> instruction) override;
-  void issue(const isa::Sync& sync) override;
+  void issue(isa::Sync sync) override;
   void access(const isa::ScalarAccess& access) override;
   void clean_data_cache(std::optional<std::uint64_t> gm_offset) override;
   void await_gm(const std::function<bool()>& ready, const char* what) override;
@@ -81,12 +81,12 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   void wait_for_room(const PipeUnit& pipe, const Step& step, bool is_function);
   /// Queues the step that has been built in the pipe's slot.
   void enqueue(PipeUnit& pipe, Step& step, bool is_function);
-  void send(const isa::Sync& sync, Site site, Origin origin);
+  void send(isa::Sync sync, Site site, Origin origin);
   void send_automatic(const isa::Sync& sync, Site site);
   void send(std::unique_ptr<isa::Instruction>& instruction, Site site);
   void execute_here(Step& step);
   /// For what is not a flag in a plain run. False if nothing is to be issued.
-  bool screen(const isa::Sync& sync, Site site);
+  bool screen(isa::Sync sync, Site site);
   Cycles drain();
 
   /// The stamps that automatic synchronisation ignores for this call, or nothing if it does not apply.

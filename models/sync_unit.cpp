@@ -80,11 +80,11 @@ void SyncUnit::raise_other(const Step& step, Signal signal) {
   }
 }
 
-std::optional<SyncUnit::Signal> SyncUnit::take_other(const Step& step) {
+SyncUnit::Signal SyncUnit::take_other(const Step& step) {
   if (step.sync.kind == SyncKind::cross_wait) return cross_flags_[step.sync.id].lower();
   if (step.sync.peer == step.sync.pipe) return Signal{};  // a mutex does not order one pipe with itself
   const Mutex& mutex = mutexes_[step.sync.id];
-  return mutex.unlocked + 1 >= step.ticket ? std::optional(mutex.last_unlock) : std::nullopt;
+  return mutex.unlocked + 1 >= step.ticket ? mutex.last_unlock : kNotYet;
 }
 
 void SyncUnit::release_cross_core(std::uint32_t block, int id, Cycles time) {

@@ -48,6 +48,8 @@ class SyncUnit : public sc_core::sc_module {
  public:
   /// When a wait may pass.
   using Signal = Cycles;
+  /// Not an empty optional, which the compiler would copy through the stack at every step.
+  static constexpr Signal kNotYet = UINT64_MAX;
 
   struct Flag {
     std::uint64_t sets = 0;  // as issued
@@ -55,8 +57,8 @@ class SyncUnit : public sc_core::sc_module {
     Site last_set = 0;
     isa::Fifo<Signal> raised;
 
-    std::optional<Signal> lower() {
-      if (raised.empty()) return std::nullopt;
+    Signal lower() {
+      if (raised.empty()) return kNotYet;
       const Signal signal = raised.front();
       raised.pop();
       return signal;
@@ -87,7 +89,7 @@ class SyncUnit : public sc_core::sc_module {
     wake_(step.sync.to());
   }
   /// For a wait or lock; lowers the flag if it is up.
-  std::optional<Signal> take(const Step& step) {
+  Signal take(const Step& step) {
     return step.sync.kind == isa::SyncKind::wait_flag ? flags_[flag_index(step.sync)].lower() : take_other(step);
   }
   void release_cross_core(std::uint32_t block, int id, Cycles time);
@@ -105,7 +107,7 @@ class SyncUnit : public sc_core::sc_module {
   // Of all but flags.
   void admit_other(Step& step);
   void raise_other(const Step& step, Signal signal);
-  std::optional<Signal> take_other(const Step& step);
+  Signal take_other(const Step& step);
 
   RunContext& context_;
   const Cycles flag_cycles_;

@@ -16,14 +16,15 @@ namespace ascsim::isa {
 template <class Entry>
 class AccessLog {
  public:
-  void add(const Entry& entry) { append(entry.region.hull(), entry.stamp) = entry; }
+  void add(const Entry& entry) { emplace(entry.region.hull(), entry.stamp, entry); }
 
-  /// As `add`, for a caller that builds the entry in place.
-  [[gnu::always_inline]] Entry& append(Range hull, std::uint64_t stamp) {
+  /// As `add`, for an entry that is built in place from `parts`.
+  template <class... Parts>
+  [[gnu::always_inline]] void emplace(Range hull, std::uint64_t stamp, const Parts&... parts) {
     if (room_ == 0) compact();
     --room_;
     note(hull, stamp);
-    return entries_.emplace_back();
+    entries_.emplace_back(parts...);
   }
 
   /// For scalar loops: grows one of the last few entries if `joins` accepts it and the bytes touch.

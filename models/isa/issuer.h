@@ -44,7 +44,7 @@ class Issuer {
   }
 
   virtual void issue(std::unique_ptr<Instruction> instruction) = 0;
-  virtual void issue(const Sync& sync) = 0;
+  virtual void issue(Sync sync) = 0;
   virtual void access(const ScalarAccess& access) = 0;
   virtual void clean_data_cache(std::optional<std::uint64_t> gm_offset) = 0;
   virtual void await_gm(const std::function<bool()>& ready, const char* what) = 0;

@@ -2,6 +2,15 @@
 
 namespace ascsim::check {
 
+inline UbRaces::Entry::Entry(const Accessor& accessor, const Region& bytes)
+    : region(bytes),
+      stamp(accessor.party.stamp),
+      finished(accessor.clock.own),
+      call(accessor.party.end.call),
+      start(accessor.party.end.start),
+      end(accessor.party.end.end),
+      site(accessor.party.end.site) {}
+
 void UbRaces::begin_block(Place place) {
   for (Logs& logs : cores_[place.core].items) {
     logs.reads.clear();
@@ -42,13 +51,10 @@ void UbRaces::record(const Accessor& accessor, const isa::Access& access) {
   const RaceEnd& end = accessor.party.end;
   Logs& logs = cores_[accessor.place.core][end.pipe];
   isa::AccessLog<Entry>& log = access.mode == Mode::read ? logs.reads : logs.writes;
-  const auto entry = [&] {
-    return Entry{access.region, accessor.party.stamp, accessor.clock.own, end.call, end.start, end.end, end.site};
-  };
   if (end.pipe == Pipe::s) {
-    log.add_or_extend(entry(), [&](const Entry& known) { return known.site == end.site; });
+    log.add_or_extend({accessor, access.region}, [&](const Entry& known) { return known.site == end.site; });
   } else {
-    log.append(access.hull(), accessor.party.stamp) = entry();
+    log.emplace(access.hull(), accessor.party.stamp, accessor, access.region);
   }
 }
 

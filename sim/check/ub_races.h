@@ -48,6 +48,8 @@ class UbRaces {
  private:
   /// A search reads only its first cache line.
   struct alignas(64) Entry {
+    Entry(const Accessor& accessor, const Region& bytes);
+
     Region region;
     Stamp stamp;
     Stamps finished;

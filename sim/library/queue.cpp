@@ -32,7 +32,7 @@ std::string describe(Route route) {
 }
 
 /// As inside a `LibraryCall`, but inlined: most steps of a kernel come from here.
-[[gnu::always_inline]] inline void issue_as(const char* api, const isa::Sync& sync) {
+[[gnu::always_inline]] inline void issue_as(const char* api, isa::Sync sync) {
   isa::Issuer& core = isa::issuer();
   const bool outermost = core.begin_library_call(api);
   core.issue(sync);
