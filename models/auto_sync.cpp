@@ -23,9 +23,11 @@ void AutoSync::Log::add(const Region& region, std::uint64_t stamp) {
   oldest = {region, stamp};
 }
 
-[[gnu::always_inline]] inline bool AutoSync::Log::conflicts(const isa::Access& access, std::uint64_t covered) const {
+[[gnu::always_inline]] inline bool AutoSync::Log::conflicts(const isa::Access& access,
+                                                            std::uint64_t covered) const {
   for (const Entry& entry : std::span(recent.data(), recent_count)) {
-    if (entry.stamp > covered && entry.region.hull().overlaps(access.hull()) && common_bytes(entry.region, access.region))
+    if (entry.stamp > covered && entry.region.hull().overlaps(access.hull()) &&
+        common_bytes(entry.region, access.region))
       return true;
   }
   bool found = false;
@@ -39,7 +41,8 @@ void AutoSync::Log::add(const Region& region, std::uint64_t stamp) {
 bool AutoSync::conflicts(Pipe earlier, std::span<const isa::Access> accesses, std::uint64_t covered) const {
   for (const isa::Access& access : accesses) {
     const Logs& logs = logs_[earlier][static_cast<int>(access.space)];
-    if (logs.writes.conflicts(access, covered) || (access.mode != Mode::read && logs.reads.conflicts(access, covered)))
+    if (logs.writes.conflicts(access, covered) ||
+        (access.mode != Mode::read && logs.reads.conflicts(access, covered)))
       return true;
   }
   return false;

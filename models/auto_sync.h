@@ -19,9 +19,12 @@ class AutoSync {
  public:
   void reset() { *this = AutoSync(); }
 
-  /// Whether `pipe` must wait for `earlier` before it makes these accesses. Stamps up to `ignored` do not count.
-  bool must_wait(Pipe pipe, Pipe earlier, std::span<const isa::Access> accesses, std::uint64_t ignored) const {
-    const std::uint64_t covered = std::max(ignored, std::max(clocks_[pipe][earlier], clocks_[Pipe::s][earlier]));
+  /// Whether `pipe` must wait for `earlier` before it makes these accesses. Stamps up to `ignored` do not
+  /// count.
+  bool must_wait(Pipe pipe, Pipe earlier, std::span<const isa::Access> accesses,
+                 std::uint64_t ignored) const {
+    const std::uint64_t covered =
+        std::max(ignored, std::max(clocks_[pipe][earlier], clocks_[Pipe::s][earlier]));
     return newest_[earlier] > covered && conflicts(earlier, accesses, covered);
   }
 

@@ -46,8 +46,7 @@ void BlockLocals::resume(const isa::CoreState& state) {
 void BlockLocals::suspend() {
   if (all.variables.empty()) return;
   values_.clear();
-  for (const auto variable : all.variables)
-    values_.insert(values_.end(), variable.begin(), variable.end());
+  for (const auto variable : all.variables) values_.insert(values_.end(), variable.begin(), variable.end());
 }
 
 }  // namespace ascsim

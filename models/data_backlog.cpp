@@ -36,7 +36,8 @@ struct GmUse {
 /// A loop walks through a few tensors side by side, and leaves one range for each.
 void note(std::vector<GmUse>& uses, const GmUse& use) {
   for (std::size_t i = uses.size() - std::min<std::size_t>(uses.size(), 4); i < uses.size(); ++i) {
-    if (uses[i].bytes.end != use.bytes.begin || uses[i].core != use.core || uses[i].writes != use.writes) continue;
+    if (uses[i].bytes.end != use.bytes.begin || uses[i].core != use.core || uses[i].writes != use.writes)
+      continue;
     uses[i].bytes.end = use.bytes.end;
     return;
   }

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/isa/instruction.h"
 #include "models/forwarder.h"
+#include "models/isa/instruction.h"
 
 namespace ascsim {
 

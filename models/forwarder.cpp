@@ -27,7 +27,8 @@ bool Forwarder::forward(SizedCall& sized, int source) {
   for (std::size_t i = 0; i < count_; ++i) {
     const SizedCall& load = held_[i];
     if (load.pipe != Pipe::mte2 || !load.written().covers(wanted)) continue;
-    sized.call.sources[source] = static_cast<const char*>(load.call.sources[0]) + (wanted.begin - load.written().begin);
+    sized.call.sources[source] =
+        static_cast<const char*>(load.call.sources[0]) + (wanted.begin - load.written().begin);
     return true;
   }
   drop_if([&](const SizedCall& held) { return held.written().overlaps(wanted) && make(held); });
@@ -50,7 +51,9 @@ void Forwarder::run(SizedCall sized) {
   if (sized.pipe == Pipe::mte3) {
     // It is about to change what these would read.
     drop_if([&](const SizedCall& held) {
-      return (held.read(0).overlaps(target) || held.read(1).overlaps(target) || held.read(2).overlaps(target)) && make(held);
+      return (held.read(0).overlaps(target) || held.read(1).overlaps(target) ||
+              held.read(2).overlaps(target)) &&
+             make(held);
     });
     if (run_into_gm(sized)) return;
     forward(sized, 0);

@@ -27,9 +27,9 @@ struct SizedCall {
   }
 };
 
-/// A call that reads only GM is held back. Later calls read a held load's bytes from GM, and a store of a held
-/// result computes it straight into GM. The next tile then replaces both, so most never reach UB. Nothing else
-/// may use this core's bytes before `finish`.
+/// A call that reads only GM is held back. Later calls read a held load's bytes from GM, and a store of a
+/// held result computes it straight into GM. The next tile then replaces both, so most never reach UB.
+/// Nothing else may use this core's bytes before `finish`.
 class Forwarder {
  public:
   void run(SizedCall sized);

@@ -25,7 +25,8 @@ Cycles whole_cycles(double time) {
 void prefetch(Range gm_bytes) {
   static const std::uint8_t* const base = isa::GmSpace::instance().base();
   if (gm_bytes.size() > 8 * kCacheLineBytes) return;
-  for (std::uint64_t at = gm_bytes.begin; at < gm_bytes.end; at += kCacheLineBytes) __builtin_prefetch(base + at);
+  for (std::uint64_t at = gm_bytes.begin; at < gm_bytes.end; at += kCacheLineBytes)
+    __builtin_prefetch(base + at);
 }
 
 }  // namespace

@@ -248,7 +248,8 @@ void ScalarUnit::issue(Sync sync) {
   if (plain || screen(sync, site)) send(sync, site, Origin::user);
 }
 
-[[gnu::always_inline]] inline std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(bool seen_by_compiler) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(
+    bool seen_by_compiler) {
   if (library_call != nullptr && std::exchange(seen_library_call_, library_calls) != library_calls) {
     library_call_begin_ = ++index_;
   }
@@ -263,15 +264,18 @@ void ScalarUnit::insert_event(Pipe from, Pipe to, Site site) {
   send_automatic(Sync::wait_flag(from, to, isa::kAutomaticEventId), site);
 }
 
-[[gnu::always_inline]] inline void ScalarUnit::synchronise(const isa::Instruction& instruction, std::uint64_t ignored, Site site) {
+[[gnu::always_inline]] inline void ScalarUnit::synchronise(const isa::Instruction& instruction,
+                                                           std::uint64_t ignored, Site site) {
   const Pipe pipe = instruction.pipe();
-  if (auto_sync_.must_wait(pipe, Pipe::s, instruction.footprint(), ignored)) insert_event(Pipe::s, pipe, site);
+  if (auto_sync_.must_wait(pipe, Pipe::s, instruction.footprint(), ignored))
+    insert_event(Pipe::s, pipe, site);
   if (pipe == Pipe::v && state.arch == Arch::dav_2201 &&
       auto_sync_.must_wait(pipe, pipe, instruction.footprint(), ignored))
     send_automatic(Sync::barrier(Pipe::v), site);
 }
 
-[[gnu::always_inline]] inline void ScalarUnit::send(std::unique_ptr<isa::Instruction>& instruction, Site site) {
+[[gnu::always_inline]] inline void ScalarUnit::send(std::unique_ptr<isa::Instruction>& instruction,
+                                                    Site site) {
   const Pipe pipe = instruction->pipe();
   const bool is_function = instruction->is_vector_function();
   if (SyncEditor::active != nullptr) SyncEditor::active->before_work(pipe);

@@ -45,7 +45,12 @@ std::vector<std::uint32_t> CrossCoreUnit::missing(std::uint32_t block, int id) c
 
 SyncUnit::SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place,
                    CrossCoreUnit& cross_core, std::function<void(Pipe)> wake)
-    : sc_module(name), context_(context), flag_cycles_(context.spec.scalar.flag_cycles), place_(place), cross_core_(cross_core), wake_(std::move(wake)) {}
+    : sc_module(name),
+      context_(context),
+      flag_cycles_(context.spec.scalar.flag_cycles),
+      place_(place),
+      cross_core_(cross_core),
+      wake_(std::move(wake)) {}
 
 void SyncUnit::begin_block() {
   flags_ = {};

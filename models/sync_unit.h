@@ -90,7 +90,8 @@ class SyncUnit : public sc_core::sc_module {
   }
   /// For a wait or lock; lowers the flag if it is up.
   Signal take(const Step& step) {
-    return step.sync.kind == isa::SyncKind::wait_flag ? flags_[flag_index(step.sync)].lower() : take_other(step);
+    return step.sync.kind == isa::SyncKind::wait_flag ? flags_[flag_index(step.sync)].lower()
+                                                      : take_other(step);
   }
   void release_cross_core(std::uint32_t block, int id, Cycles time);
 

@@ -104,10 +104,11 @@ void UnifiedBuffer::execute(const Step& step, bool watched) {
 
 void UnifiedBuffer::report_fault(const Step& step) {
   const void* const caller = memory_.fault_caller;
-  FaultSink::active->report({.kind = memory_.fault_kind,
-                             .site = caller != nullptr ? site_within(step.site, caller) : step.site,
-                             .message = (caller != nullptr ? "this call" : describe(step)) + " " + memory_.fault,
-                             .fix = "check the address and any offsets or indices"});
+  FaultSink::active->report(
+      {.kind = memory_.fault_kind,
+       .site = caller != nullptr ? site_within(step.site, caller) : step.site,
+       .message = (caller != nullptr ? "this call" : describe(step)) + " " + memory_.fault,
+       .fix = "check the address and any offsets or indices"});
 }
 
 void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
@@ -118,7 +119,8 @@ void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
   context_.backlog.settle();
   const auto put = [](const Bytes& bytes) { std::ranges::copy(bytes.values, bytes.place); };
   std::vector<Bytes> newest;
-  for (const auto& [reader, old] : own) newest.push_back({old.place, {old.place, old.place + old.values.size()}});
+  for (const auto& [reader, old] : own)
+    newest.push_back({old.place, {old.place, old.place + old.values.size()}});
   for (auto each = own.end(); each != own.begin();) put((--each)->old);
   overwritten_.erase(own.begin(), own.end());
   execute(step, watched);

@@ -36,7 +36,8 @@ class UnifiedBuffer : public sc_core::sc_module {
   void before_write(const isa::Access& write) {
     if (write.space == Space::ub) written_end_ = std::max(written_end_, write.end);
     for (const InFlight& reader : in_flight_) {
-      if (reader.reads[static_cast<int>(write.space)].overlaps(write.hull())) keep_old_bytes(*reader.step, write);
+      if (reader.reads[static_cast<int>(write.space)].overlaps(write.hull()))
+        keep_old_bytes(*reader.step, write);
     }
   }
 

@@ -55,7 +55,8 @@ std::string name_of(const Step& step) {
 const char* name(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].name; }
 const char* phrase(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].phrase; }
 
-ActivityTable::ActivityTable() : all_{Activity{.name = "scalar code"}}, recent_ops_(kRecentOps), recent_steps_(kRecentSteps) {}
+ActivityTable::ActivityTable()
+    : all_{Activity{.name = "scalar code"}}, recent_ops_(kRecentOps), recent_steps_(kRecentSteps) {}
 
 ActivityId ActivityTable::add(Activity activity) {
   if (first_at_site_.size() <= activity.site) first_at_site_.resize(activity.site + 1);

@@ -95,7 +95,8 @@ class ActivityTable {
     const void* identity = step.instruction ? &step.instruction->definition() : nullptr;
     RecentStep& recent = recent_steps_[step.site % kRecentSteps][step.sync.id % 2 != 0];
     const auto sync = std::bit_cast<std::uint64_t>(step.sync);
-    if (recent.site != step.site || recent.sync != sync || recent.identity != identity || recent.origin != step.origin)
+    if (recent.site != step.site || recent.sync != sync || recent.identity != identity ||
+        recent.origin != step.origin)
       recent = {identity, sync, step.site, find_step(step, identity), step.origin};
     return recent.id;
   }

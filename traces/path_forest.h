@@ -34,7 +34,9 @@ class PathForest {
   using Key = std::uint32_t;
   using EndVisitor = std::function<void(PathEnd&)>;
 
-  explicit PathForest(std::size_t room = 1U << 15) : room_(room), nodes_(kLeastNodes) { nodes_.reserve(2 * room); }
+  explicit PathForest(std::size_t room = 1U << 15) : room_(room), nodes_(kLeastNodes) {
+    nodes_.reserve(2 * room);
+  }
 
   void clear() { size_ = 1; }
   std::size_t size() const { return size_; }

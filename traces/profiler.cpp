@@ -1,53 +1,15 @@
 #include "traces/profiler.h"
 
 #include <algorithm>
-#include <boost/circular_buffer.hpp>
 #include <utility>
 
 #include "models/isa/vector_function.h"
+#include "traces/profiler_core.h"
 
 namespace ascsim::traces {
 namespace {
 
 using isa::SyncKind;
-
-constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kEventIds;
-
-struct Queued {
-  PathEnd issue;  // the scalar unit's chain when it issued the step
-  ActivityId activity = 0;
-};
-
-/// The steps of one pipe that have been issued and have not retired.
-class Queue {
- public:
-  void reserve(std::size_t steps) {
-    ring_.resize(steps + 1);
-    clear();
-  }
-  void clear() { front_ = free_ = ring_.data(); }
-  bool empty() const { return front_ == free_; }
-  const Queued& front() const { return *front_; }
-  Queued& push() { return *std::exchange(free_, after(free_)); }
-  void pop() { front_ = after(front_); }
-
-  template <class Visit>
-  void for_each(Visit&& visit) {
-    for (Queued* each = front_; each != free_; each = after(each)) visit(*each);
-  }
-
- private:
-  Queued* after(Queued* each) { return each == &ring_.back() ? ring_.data() : each + 1; }
-
-  Queued* front_ = nullptr;
-  Queued* free_ = nullptr;
-  std::vector<Queued> ring_;
-};
-
-/// What held a step up is whichever of the things that it needs came last.
-[[gnu::always_inline]] inline void take_later(PathEnd& chosen, const PathEnd& candidate, Cycles not_after) {
-  if (candidate.time > chosen.time && candidate.time <= not_after) chosen = candidate;
-}
 
 std::size_t flag_signal(const isa::Sync& sync) {
   return (index(sync.from()) * kPipeCount + index(sync.to())) * isa::kEventIds +
@@ -77,139 +39,6 @@ std::uint16_t take_lane(std::vector<Cycles>& lane_ends, Cycles start, Cycles end
 }
 
 }  // namespace
-
-struct Profiler::Core {
-  bool used = false;
-  bool in_block = false;
-  BlockRecord block;
-  PerPipe<PathEnd> ends;  // each pipe's cycles have their causes up to here
-  PerPipe<Queue> queues;
-  PerPipe<PerCause<Cycles>> cycles;
-  ActivityId last_activity = 0;
-  EventId scalar_code = 0;                   // the event that scalar work now extends
-  PathEnd signals[kFlags + isa::kMutexIds];  // sets and unlocks that nothing has taken yet
-  EventId signal_events[kFlags + isa::kMutexIds]{};
-  // The last few, since a core can reach its next set before the others have passed the previous one.
-  boost::circular_buffer<std::pair<int, PathEnd>> cross_sets = decltype(cross_sets)(4);
-  std::vector<Cycles> lane_ends[kTrackCount];
-
-  PathEnd latest() const {
-    PathEnd last;
-    for (const Pipe pipe : kPipes) take_later(last, ends[pipe], UINT64_MAX);
-    return last;
-  }
-};
-
-Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
-    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {
-  for (Core& core : cores_) {
-    for (Queue& queue : core.queues.items) queue.reserve(chip.scalar.queue_depth);
-  }
-}
-
-Profiler::~Profiler() = default;
-
-const Profile& Profiler::finish() {
-  if (running_) on_launch_end({});
-  progress_.clear();
-  return profile_;
-}
-
-void Profiler::on_launch_begin(const LaunchInfo& launch) {
-  const auto [known, is_new] = kernel_numbers_.try_emplace(launch.kernel, profile_.kernels.size());
-  if (is_new) profile_.kernels.push_back({.name = launch.kernel});
-  launch_ = {
-      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.cores)};
-  weight_ = 1.0 / launch_.cores;
-  running_ = true;
-
-  const std::uint64_t number = profile_.launches.size();
-  const bool selected = options_.trace_launches.holds(number);
-  tracing_ = selected && options_.trace != TraceLevel::none && !profile_.trace_cut;
-  detail_ = nullptr;
-  if (!selected) return;
-  if (profile_.details.size() < kDetailedLaunches && (tracing_ || detailed_blocks_ < kDetailedBlocks)) {
-    detail_ = &profile_.details.emplace_back(LaunchDetail{.launch = number,
-                                                          .start_us = profile_.totals.task_duration_us,
-                                                          .first_event = profile_.events.size()});
-  } else if (tracing_) {
-    cut_trace(0);
-  }
-}
-
-void Profiler::on_launch_end(const LaunchResult& result) {
-  Totals& totals = launch_.totals;
-  // The scalar unit of a stopped launch may have run ahead of the clock.
-  totals.cycles = result.cycles;
-  for (const Core* core : used_) {
-    if (core->in_block) totals.cycles = std::max(totals.cycles, core->latest().time);
-  }
-  totals.task_duration_us =
-      result.finished ? result.task_duration_us : chip_.microseconds(double(totals.cycles)) + chip_.launch_us;
-  totals.traffic = result.traffic;
-  launch_.finished = result.finished;
-
-  PathEnd last;
-  for (Core* core : used_) {
-    if (core->in_block) stop_block(*core, totals.cycles);
-    take_later(last, core->latest(), UINT64_MAX);
-    core->ends = {};
-    core->cross_sets.clear();
-    core->used = false;
-    for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
-  }
-  for (const Pipe pipe : kPipes) {
-    const double explained = totals.pipes[pipe].sum([](Cause) { return true; });
-    totals.pipes[pipe][Cause::finished] = std::max(0.0, double(totals.cycles) - explained);
-  }
-  paths_.extend(last, PathKey{}.packed(), totals.cycles);
-  sum_critical_path(last);
-  set_bound();
-
-  if (detail_ != nullptr) {
-    detail_->end_event = profile_.events.size();
-    detail_->last_critical = last.event;
-  }
-  Kernel& kernel = profile_.kernels[launch_.kernel];
-  if (kernel.launches++ == 0 || totals.cycles > kernel.longest.totals.cycles) kernel.longest = launch_;
-  kernel.totals += totals;
-  profile_.totals += totals;
-  profile_.finished = profile_.finished && result.finished;
-  progress_.end_launch(profile_.launches.size(), totals.cycles);
-  profile_.launches.push_back(launch_);
-
-  used_.clear();
-  paths_.clear();
-  running_ = false;
-}
-
-void Profiler::sum_critical_path(PathEnd last) {
-  std::vector<Cycles>& by_key = profile_.kernels[launch_.kernel].critical;
-  paths_.walk(last, [&](PathForest::Key packed, Cycles cycles) {
-    if (by_key.size() <= packed) by_key.resize(packed + 1);
-    by_key[packed] += cycles;
-    const PathKey key = PathKey::unpack(packed);
-    launch_.totals.critical[key.scalar ? Pipe::s : profile_.activities[key.activity].pipe] += cycles;
-  });
-}
-
-void Profiler::set_bound() {
-  Totals& totals = launch_.totals;
-  const auto consider = [&](Bound bound, double amount, double per_cycle) {
-    if (per_cycle <= 0) return;
-    const double cycles = amount / per_cycle;
-    // A limit that the launch beat does not apply to it: L2 served the data, say.
-    if (cycles <= totals.bound_cycles || cycles > double(totals.cycles)) return;
-    totals.bound_cycles = cycles;
-    launch_.bound = bound;
-  };
-  const double gm_bytes_per_cycle = chip_.gm.gigabytes_per_second * 1000 / chip_.clock_mhz;
-  consider(Bound::gm_bandwidth, double(totals.traffic.read_from_gm + totals.traffic.written_to_gm),
-           gm_bytes_per_cycle);
-  consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
-  consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
-  consider(Bound::vector_work, totals.pipes[Pipe::v][Cause::work], 1);
-}
 
 void Profiler::on_block_begin(Place place, Cycles time) {
   Core& core = cores_[place.core];
@@ -528,7 +357,8 @@ EventId Profiler::record(const Core& core, Event event) {
 
 void Profiler::open_scalar_code(Core& core, Cycles until) {
   PathEnd& path = core.ends[Pipe::s];
-  core.scalar_code = record(core, span(Event::Kind::scalar_code, core.last_activity, path.time, until, path.event));
+  core.scalar_code =
+      record(core, span(Event::Kind::scalar_code, core.last_activity, path.time, until, path.event));
   if (core.scalar_code != 0) path.event = core.scalar_code;
 }
 

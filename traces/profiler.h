@@ -70,7 +70,8 @@ class Profiler final : public Observer {
   void set_bound();
 
   EventId record(const Core& core, Event event);
-  EventId record_step(Core& core, const Step& step, const Retiring& retiring, Cycles contention, std::uint64_t gm_bytes);
+  EventId record_step(Core& core, const Step& step, const Retiring& retiring, Cycles contention,
+                      std::uint64_t gm_bytes);
   void open_scalar_code(Core& core, Cycles until);
   void close_scalar_code(Core& core);
   void cut_trace(Cycles time);

@@ -12,13 +12,21 @@ class Observers final : public Observer {
   void add(Observer& observer) { all_.push_back(&observer); }
   void remove(Observer& observer) { std::erase(all_, &observer); }
 
-  void on_launch_begin(const LaunchInfo& launch) override { for (Observer* each : all_) each->on_launch_begin(launch); }
-  void on_launch_end(const LaunchResult& result) override { for (Observer* each : all_) each->on_launch_end(result); }
-  void on_block_begin(Place place, Cycles time) override { for (Observer* each : all_) each->on_block_begin(place, time); }
+  void on_launch_begin(const LaunchInfo& launch) override {
+    for (Observer* each : all_) each->on_launch_begin(launch);
+  }
+  void on_launch_end(const LaunchResult& result) override {
+    for (Observer* each : all_) each->on_launch_end(result);
+  }
+  void on_block_begin(Place place, Cycles time) override {
+    for (Observer* each : all_) each->on_block_begin(place, time);
+  }
   void on_block_end(Place place, Cycles scalar_end, Cycles time) override {
     for (Observer* each : all_) each->on_block_end(place, scalar_end, time);
   }
-  void on_issue(Place place, const Step& step) override { for (Observer* each : all_) each->on_issue(place, step); }
+  void on_issue(Place place, const Step& step) override {
+    for (Observer* each : all_) each->on_issue(place, step);
+  }
   bool watches(Place place, const Step& step) override {
     for (Observer* each : all_) {
       if (each->watches(place, step)) return true;
@@ -31,7 +39,9 @@ class Observers final : public Observer {
   void after_execute(Place place, const Step& step, const isa::Memory& memory) override {
     for (Observer* each : all_) each->after_execute(place, step, memory);
   }
-  void on_retire(Place place, const Step& step) override { for (Observer* each : all_) each->on_retire(place, step); }
+  void on_retire(Place place, const Step& step) override {
+    for (Observer* each : all_) each->on_retire(place, step);
+  }
   void on_compiled_away(Place place, const isa::Sync& sync, Site site) override {
     for (Observer* each : all_) each->on_compiled_away(place, sync, site);
   }

@@ -73,11 +73,13 @@ struct Recent {
 };
 std::array<Recent, 1024> recent_sites{};
 
-/// Code without frame pointers leaves anything in their place, so each must lie between the last and the base.
+/// Code without frame pointers leaves anything in their place, so each must lie between the last and the
+/// base.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_frame(const FrameRecord* frame, Visit&& visit) {
   const FrameRecord* const base = stack_base;
-  for (const FrameRecord* inner = nullptr; frame > inner && frame < base; inner = std::exchange(frame, frame->caller))
+  for (const FrameRecord* inner = nullptr; frame > inner && frame < base;
+       inner = std::exchange(frame, frame->caller))
     visit(frame->return_address);
 }
 

@@ -21,7 +21,8 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
 
 /// These stop the run if the bytes cannot be reached at all, and otherwise record an error and go on. An
 /// alignment is a power of two.
-[[gnu::always_inline]] inline void check_ub(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment) {
+[[gnu::always_inline]] inline void check_ub(const Accessor& who, UbRef place, Range bytes,
+                                            std::uint32_t alignment) {
   const bool plainly_right = place.buffer_begin <= bytes.begin && bytes.begin <= bytes.end &&
                              bytes.end <= place.buffer_end && place.buffer_end != 0 &&
                              bytes.end <= issuer().state.ub_bytes && (place.offset & (alignment - 1)) == 0;

@@ -61,7 +61,8 @@ Instruction::Instruction(const Definition& definition, DType type) : type_(type)
 
 [[gnu::always_inline]] inline void Instruction::add(Space space, Mode mode, const char* operand,
                                                     const Region& region, Range hull) {
-  Access& added = footprint_.emplace_back(Access{{hull.begin, hull.size()}, operand, space, mode, false, hull.end});
+  Access& added =
+      footprint_.emplace_back(Access{{hull.begin, hull.size()}, operand, space, mode, false, hull.end});
   std::uint64_t bytes = region.bytes;
   if (region.runs() != 1) {
     added.region = region.with_runs_joined();

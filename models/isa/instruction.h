@@ -60,14 +60,16 @@ class Instruction {
   static void operator delete(void* instruction, std::size_t bytes);
 
   virtual void execute(Memory& memory) const = 0;
-  /// What `execute` would do to this UB, if that is one call on whole operands of its footprint, each a single
-  /// run. Otherwise the call has no kernel.
+  /// What `execute` would do to this UB, if that is one call on whole operands of its footprint, each a
+  /// single run. Otherwise the call has no kernel.
   virtual lanes::Call as_call(std::uint8_t* /*ub*/) const { return {}; }
 
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }
   Pipe pipe() const {
-    return definition_.unit == Unit::mte2 ? Pipe::mte2 : definition_.unit == Unit::mte3 ? Pipe::mte3 : Pipe::v;
+    return definition_.unit == Unit::mte2   ? Pipe::mte2
+           : definition_.unit == Unit::mte3 ? Pipe::mte3
+                                            : Pipe::v;
   }
   bool is_vector_function() const { return is_vector_function_; }
   std::span<const Access> footprint() const { return {footprint_.data(), footprint_.size()}; }

@@ -53,6 +53,8 @@ struct PerPipe {
 }
 
 /// For a count below 2^63, which converts in one host instruction where a larger one needs a branch.
-constexpr double as_double(std::uint64_t count) { return static_cast<double>(static_cast<std::int64_t>(count)); }
+constexpr double as_double(std::uint64_t count) {
+  return static_cast<double>(static_cast<std::int64_t>(count));
+}
 
 }  // namespace ascsim

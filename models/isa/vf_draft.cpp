@@ -100,7 +100,9 @@ const std::shared_ptr<VfProgram>& VfDraft::so_far() {
 
 std::shared_ptr<VfProgram> VfDraft::finish(bool may_share) {
   check();
-  const auto ends_here = [&](const VfProgram& known) { return known.ops.size() == size_ && known.marks == marks(); };
+  const auto ends_here = [&](const VfProgram& known) {
+    return known.ops.size() == size_ && known.marks == marks();
+  };
   if (may_share && followed_ && (ends_here(*followed_) || follow_another(size_, ends_here))) {
     own_ = std::move(followed_);
   } else {

@@ -27,7 +27,8 @@ struct OpSpan {
   std::uint32_t end = 0;
 };
 
-/// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no kernel.
+/// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no
+/// kernel.
 struct MaskedCall {
   lanes::Kernel kernel = nullptr;
   std::uint8_t* dst = nullptr;
@@ -47,8 +48,8 @@ struct Recipe {
 
   [[gnu::always_inline]] bool operator==(const Recipe& other) const {
     return caller == other.caller && form == other.form && ctrl == other.ctrl && scalar == other.scalar &&
-           sources[0] == other.sources[0] && sources[1] == other.sources[1] && sources[2] == other.sources[2] &&
-           sources[3] == other.sources[3];
+           sources[0] == other.sources[0] && sources[1] == other.sources[1] &&
+           sources[2] == other.sources[2] && sources[3] == other.sources[3];
   }
 };
 

@@ -58,7 +58,9 @@ void Checker::on_issue(Place place, const Step& step) {
   if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step);
 }
 
-bool Checker::watches(Place place, const Step& step) { return uninitialized_.watches(place, *step.instruction); }
+bool Checker::watches(Place place, const Step& step) {
+  return uninitialized_.watches(place, *step.instruction);
+}
 
 void Checker::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   uninitialized_.before_execute(place, step, memory);

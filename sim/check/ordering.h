@@ -73,7 +73,8 @@ class Ordering {
   [[gnu::always_inline]] static void release(Clock& released, const Clock& clock, const Step& step) {
     released.own = clock.own;
     released.own[step.pipe] = step.index;
-    if (released.others != clock.others) [[unlikely]] released.others = clock.others;
+    if (released.others != clock.others) [[unlikely]]
+      released.others = clock.others;
   }
   static void hand_over(Core& core, const Step& step);
   static void take_over(Core& core, Pipe pipe);

@@ -47,10 +47,10 @@ class Polling {
   static constexpr std::size_t kRecentFetches = 256;
 
   struct Core {
-    bool cleaned = false;         // since the last cached access
-    bool stored = false;          // it has issued a store
-    bool stores_awaited = false;  // by its last step
-    Site awaiting_load = 0;       // it fetched an announcement here
+    bool cleaned = false;                                 // since the last cached access
+    bool stored = false;                                  // it has issued a store
+    bool stores_awaited = false;                          // by its last step
+    Site awaiting_load = 0;                               // it fetched an announcement here
     std::vector<std::pair<Site, std::uint64_t>> fetched;  // since its last step
     std::vector<std::uint64_t> written;
   };

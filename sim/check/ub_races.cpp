@@ -18,33 +18,36 @@ void UbRaces::begin_block(Place place) {
   }
 }
 
-void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
-  if (log.hulls_conflict(access.hull(), accessor.covered(pipe))) report_all(accessor, access, pipe, logged, log);
+void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
+                     const isa::AccessLog<Entry>& log) {
+  if (log.hulls_conflict(access.hull(), accessor.covered(pipe)))
+    report_all(accessor, access, pipe, logged, log);
 }
 
-[[gnu::noinline]] void UbRaces::report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log) {
-    const auto report = [&](const Entry& entry, Range common) {
-      const RaceEnd end{.site = entry.site,
-                        .block = accessor.place.block,
-                        .pipe = pipe,
-                        .mode = logged,
-                        .bytes = entry.region.hull(),
-                        .start = entry.start,
-                        .end = entry.end,
-                        .call = entry.call};
-      const Party known{end, entry.stamp, entry.finished};
-      reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(access.mode, access.hull()));
-    };
-    // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
-    // so some can lie after this access.
-    std::vector<std::pair<const Entry*, Range>> later;
-    log.for_each_conflict(access.region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
-      const bool after =
-          entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
-      after ? void(later.emplace_back(&entry, common)) : report(entry, common);
-      return after;
-    });
-    for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
+[[gnu::noinline]] void UbRaces::report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe,
+                                           Mode logged, const isa::AccessLog<Entry>& log) {
+  const auto report = [&](const Entry& entry, Range common) {
+    const RaceEnd end{.site = entry.site,
+                      .block = accessor.place.block,
+                      .pipe = pipe,
+                      .mode = logged,
+                      .bytes = entry.region.hull(),
+                      .start = entry.start,
+                      .end = entry.end,
+                      .call = entry.call};
+    const Party known{end, entry.stamp, entry.finished};
+    reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(access.mode, access.hull()));
+  };
+  // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
+  // so some can lie after this access.
+  std::vector<std::pair<const Entry*, Range>> later;
+  log.for_each_conflict(access.region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
+    const bool after =
+        entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
+    after ? void(later.emplace_back(&entry, common)) : report(entry, common);
+    return after;
+  });
+  for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
 }
 
 void UbRaces::record(const Accessor& accessor, const isa::Access& access) {

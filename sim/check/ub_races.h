@@ -63,8 +63,10 @@ class UbRaces {
     isa::AccessLog<Entry> writes;
   };
 
-  void search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log);
-  void report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged, const isa::AccessLog<Entry>& log);
+  void search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
+              const isa::AccessLog<Entry>& log);
+  void report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
+                  const isa::AccessLog<Entry>& log);
 
   RaceReporter& reporter_;
   std::vector<PerPipe<Logs>> cores_;

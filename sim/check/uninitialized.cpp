@@ -47,7 +47,8 @@ void Uninitialized::copy_defined(Core& core, const std::uint8_t* ub, Range range
 bool Uninitialized::watches(Place place, const isa::Instruction& instruction) const {
   const ByteSet& undefined = cores_[place.core].undefined;
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.space != Space::ub || access.mode != Mode::read || !undefined.may_meet(access.hull())) continue;
+    if (access.space != Space::ub || access.mode != Mode::read || !undefined.may_meet(access.hull()))
+      continue;
     bool found = false;
     access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
     if (found) return true;

@@ -180,7 +180,8 @@ void one_vector(ASCSIM_LANE_PARAMETERS) {
 template <Op op, bool scalar>
 Kernel one_vector_for_host() {
 #if defined(__x86_64__)
-  if (use_wide_instructions && __builtin_cpu_supports("avx512f")) return widest_version<one_vector<op, scalar, 16>>;
+  if (use_wide_instructions && __builtin_cpu_supports("avx512f"))
+    return widest_version<one_vector<op, scalar, 16>>;
 #endif
   return version_for_host<one_vector<op, scalar, 8>>();
 }
@@ -198,7 +199,8 @@ Kernel one_vector_among(Kernel kernel, bool scalar) {
 }  // namespace
 
 Kernel for_one_vector(Kernel kernel, Flags flags) {
-  return one_vector_among<Op::add, Op::sub, Op::mul, Op::max, Op::min, Op::mul_add>(kernel, (flags & kScalar) != 0);
+  return one_vector_among<Op::add, Op::sub, Op::mul, Op::max, Op::min, Op::mul_add>(kernel,
+                                                                                    (flags & kScalar) != 0);
 }
 
 Kernel find_for_floats(Op op, DType type) {

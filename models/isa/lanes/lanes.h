@@ -96,8 +96,8 @@ Flags arithmetic_flags(const isa::CoreState& core, DType type);
 /// the instruction's choice, which counts only while the register leaves the choice to it.
 Flags conversion_flags(const isa::CoreState& core, DType to, bool own_saturation = true);
 
-/// Whether kernels use the host's wider instructions (AVX2 and FMA). It starts true where the CPU has them;
-/// tests clear it to compare the two.
+/// Whether kernels use the host's wider instructions (AVX2 and FMA, or more). It starts true where the CPU
+/// has them; tests clear it to compare the two.
 extern bool use_wide_instructions;
 
 }  // namespace ascsim::lanes

@@ -1,5 +1,6 @@
 // What the lane kernels are built from. A kernel is a scalar function with no branch, in a loop that the
-// compiler vectorises once for every CPU and, on x86-64, once more for those with AVX2.
+// compiler vectorises once for every CPU and, on x86-64, once more for those with AVX2. The shortest also
+// have a version for AVX-512.
 #pragma once
 
 #include <algorithm>

@@ -101,7 +101,8 @@ MaskedCall masked_call(const RegisterOp& op, const Operands& operands) {
   const Byte* const* source = operands.source;
   return {.kernel = lane_kernel(op),
           .dst = operands.result[0],
-          .sources = {source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1], source[Scalar ? 1 : 2]},
+          .sources = {source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1],
+                      source[Scalar ? 1 : 2]},
           .mask = source[op.source_count - 1],
           .flags = variant<lanes::Flags>(op),
           .lane_count = static_cast<std::uint16_t>(lane_count(op))};
@@ -252,24 +253,29 @@ bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != Ma
   const auto value = [&](const Register* source) {
     return source != nullptr ? function.relative(*source) : UINT64_MAX;
   };
-  return {caller,
-          std::uint64_t{tail} << 32 | head,
-          Issuer::running->state.ctrl,
-          sources.scalar,
-          {function.relative(*sources.a), value(sources.b), value(sources.c), function.relative(sources.mask)}};
+  return {
+      caller,
+      std::uint64_t{tail} << 32 | head,
+      Issuer::running->state.ctrl,
+      sources.scalar,
+      {function.relative(*sources.a), value(sources.b), value(sources.c), function.relative(sources.mask)}};
 }
 
-[[gnu::always_inline]] inline bool repeat(const Call& call, Register& dst, const Sources& sources, const void* caller) {
+[[gnu::always_inline]] inline bool repeat(const Call& call, Register& dst, const Sources& sources,
+                                          const void* caller) {
   VectorFunction* const function = function_being_recorded();
-  if (function == nullptr || !function->draft().repeat(recipe_of(*function, call, sources, caller))) return false;
+  if (function == nullptr || !function->draft().repeat(recipe_of(*function, call, sources, caller)))
+    return false;
   dst.value = function->last_result();
   return true;
 }
 
 template <bool Scalar>
-[[gnu::always_inline]] inline void record_plain(const Call& call, Register* dst, const Sources& sources, const void* caller) {
+[[gnu::always_inline]] inline void record_plain(const Call& call, Register* dst, const Sources& sources,
+                                                const void* caller) {
   VectorFunction* const function = function_being_recorded();
-  if (function == nullptr || !function->draft().following()) return record<Scalar>(call, dst, sources, caller);
+  if (function == nullptr || !function->draft().following())
+    return record<Scalar>(call, dst, sources, caller);
   function->draft().check();
   if (repeat(call, *dst, sources, caller)) return;
   const Recipe recipe = recipe_of(*function, call, sources, caller);
@@ -277,18 +283,22 @@ template <bool Scalar>
   function->draft().learn(recipe);
 }
 
-[[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources, const void* caller) {
+[[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources,
+                                    const void* caller) {
   if (is_plain(call)) return record_plain<false>(call, dst, sources, caller);
   if (sources.c == nullptr || !call.shape.paired()) return record_any<false>(call, dst, sources, caller);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
   const Definition& definition = kEntries[static_cast<int>(call.operation)].definition;
   require_supported(definition, issuer().state.arch, call.shape.type);
   Register product[2];
-  record_any<false>({Operation::mul, call.shape}, product, {sources.a, sources.b, nullptr, sources.mask}, caller);
-  record_any<false>({Operation::add, call.shape, call.mode}, dst, {product, sources.c, nullptr, sources.mask}, caller);
+  record_any<false>({Operation::mul, call.shape}, product, {sources.a, sources.b, nullptr, sources.mask},
+                    caller);
+  record_any<false>({Operation::add, call.shape, call.mode}, dst, {product, sources.c, nullptr, sources.mask},
+                    caller);
 }
 
-[[gnu::noinline]] void compute_anew_with_scalar(const Call& call, Register* dst, Sources sources, const void* caller) {
+[[gnu::noinline]] void compute_anew_with_scalar(const Call& call, Register* dst, Sources sources,
+                                                const void* caller) {
   if (call.operation == Operation::shift_lefts || call.operation == Operation::shift_rights) {
     const auto places = static_cast<std::int64_t>(sources.scalar);
     if (places < 0) {
@@ -306,16 +316,19 @@ template <bool Scalar>
 
 MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const Operands& operands) {
   if (op.kernel != on_vectors<true> && op.kernel != on_vectors<false>) return {};
-  MaskedCall masked = op.kernel == on_vectors<true> ? masked_call<true>(op, operands) : masked_call<false>(op, operands);
+  MaskedCall masked =
+      op.kernel == on_vectors<true> ? masked_call<true>(op, operands) : masked_call<false>(op, operands);
   masked.kernel = lanes::for_one_vector(masked.kernel, masked.flags);
   const std::uint32_t mask = op.sources[op.source_count - 1];
-  if (mask != 0 && makes_full_mask(program.ops[VectorFunction::producer_of(mask)], lane_bytes(op))) masked.mask = nullptr;
+  if (mask != 0 && makes_full_mask(program.ops[VectorFunction::producer_of(mask)], lane_bytes(op)))
+    masked.mask = nullptr;
   return masked;
 }
 
 void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask) {
-  if (!repeat(call, *dst, {a, b, c, mask}, ASCSIM_CALLER)) compute_anew(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
+  if (!repeat(call, *dst, {a, b, c, mask}, ASCSIM_CALLER))
+    compute_anew(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
 }
 
 void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,

@@ -14,7 +14,8 @@ bool makes_full_mask(const RegisterOp& op, std::uint32_t width);
 
 [[gnu::always_inline]] inline void run(const MaskedCall& call) {
   call.kernel(call.dst, call.sources[0], call.sources[1], call.sources[2], call.lane_count, call.flags);
-  if (call.mask != nullptr) Mask(call.mask, kVectorBytes >> std::countr_zero(call.lane_count)).zero_inactive(call.dst);
+  if (call.mask != nullptr)
+    Mask(call.mask, kVectorBytes >> std::countr_zero(call.lane_count)).zero_inactive(call.dst);
 }
 
 }  // namespace ascsim::isa::reg

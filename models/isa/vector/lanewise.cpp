@@ -70,9 +70,15 @@ void Lanewise::execute(Memory& memory) const { run(memory, {.scalar = scalar(mem
 
 lanes::Call Lanewise::as_call(std::uint8_t* ub) const {
   if (!at_once_ || element_bytes_ != 0) return {};
-  const auto source = [&](int slot) { return inputs_[slot].lane_bits != 0 ? ub + inputs_[slot].offset : nullptr; };
-  return {kernel_, ub + dst_.offset, {source(0), source(1), source(2)}, value_,
-          static_cast<std::uint32_t>(repeats_.leading_lanes()), flags_};
+  const auto source = [&](int slot) {
+    return inputs_[slot].lane_bits != 0 ? ub + inputs_[slot].offset : nullptr;
+  };
+  return {kernel_,
+          ub + dst_.offset,
+          {source(0), source(1), source(2)},
+          value_,
+          static_cast<std::uint32_t>(repeats_.leading_lanes()),
+          flags_};
 }
 
 void Lanewise::run(Memory& memory, const Outside& outside) const {

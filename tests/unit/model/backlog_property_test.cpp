@@ -129,7 +129,8 @@ void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& cal
   ASSERT_TRUE(bench.run(kernel, calls.size()).finished) << bench.report();
 
   std::vector<std::size_t> done(calls.size());
-  for (const std::uint32_t block : endings.blocks) on_the_host(calls[block].at(done[block]++), ubs[block], gm);
+  for (const std::uint32_t block : endings.blocks)
+    on_the_host(calls[block].at(done[block]++), ubs[block], gm);
   EXPECT_EQ(bench.report(), "");
   EXPECT_TRUE(std::equal(gm.begin(), gm.end(), device_gm));
   EXPECT_TRUE(ubs == device_ubs);

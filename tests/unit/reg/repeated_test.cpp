@@ -1,4 +1,5 @@
-// Functions that repeat a recent one share its program. One that differs anywhere must still get its own result.
+// Functions that repeat a recent one share its program. One that differs anywhere must still get its own
+// result.
 #include <algorithm>
 #include <vector>
 
@@ -76,7 +77,8 @@ TEST_F(VfTest, AFunctionThatDiffersFromRecentOnesInOneDetailGetsItsOwnResult) {
         float sum = in<float>(kC, lane);
         for (const Link& each : function.links)
           sum = on_the_host(each, sum, in<float>(each.with_y ? kB : function.input, lane));
-        ASSERT_EQ(got<float>(lane), lane < function.active ? sum : 0) << "round " << round << " lane " << lane;
+        ASSERT_EQ(got<float>(lane), lane < function.active ? sum : 0)
+            << "round " << round << " lane " << lane;
       }
     }
   }
