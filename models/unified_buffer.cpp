@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <span>
 #include <system_error>
 #include <utility>
 
@@ -112,8 +113,9 @@ void UnifiedBuffer::report_fault(const Step& step) {
 }
 
 void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
-  const auto own = std::ranges::stable_partition(
-      overwritten_, [&](const Overwritten& each) { return each.reader != &step; });
+  const std::span own(std::stable_partition(overwritten_.begin(), overwritten_.end(),
+                                            [&](const Overwritten& each) { return each.reader != &step; }),
+                      overwritten_.end());
   if (own.empty()) return execute(step, watched);
 
   context_.backlog.settle();
@@ -122,7 +124,7 @@ void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
   for (const auto& [reader, old] : own)
     newest.push_back({old.place, {old.place, old.place + old.values.size()}});
   for (auto each = own.end(); each != own.begin();) put((--each)->old);
-  overwritten_.erase(own.begin(), own.end());
+  overwritten_.resize(overwritten_.size() - own.size());
   execute(step, watched);
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.mode == Mode::read) continue;
