@@ -1,5 +1,5 @@
 // The rows of docs/performance.md. Each measures ascsim and a baseline in turn, in CPU seconds, and reports
-// the best of a few tries of each and their ratio.
+// the best of several tries of each and their ratio.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
@@ -16,7 +16,7 @@
 namespace ascsim::speed {
 namespace {
 
-constexpr int kTries = 5;
+constexpr int kTries = 15;  // with fewer, a busy host can slow every try of a short baseline
 constexpr std::size_t kMillion = 1'000'000;
 const std::filesystem::path kWorkloads = ASCSIM_WORKLOADS;
 
