@@ -21,7 +21,8 @@ const char* name(Kind kind) {
   constexpr const char* kNames[] = {"race",          "deadlock",       "flag-misuse",    "queue-misuse",
                                     "out-of-bounds", "misaligned",     "uninitialized",  "bad-argument",
                                     "overlap",       "unsupported",    "non-portable",   "limit",
-                                    "crash",         "redundant-sync", "too-strong-sync"};
+                                    "crash",         "stale-state",    "host-misuse",    "mismatch",
+                                    "failure",       "redundant-sync", "too-strong-sync"};
   return kNames[static_cast<int>(kind)];
 }
 

@@ -22,6 +22,10 @@ enum class Kind : std::uint8_t {
   non_portable,
   limit,
   crash,
+  stale_state,
+  host_misuse,
+  mismatch,
+  failure,
   redundant_sync,
   too_strong_sync,
 };

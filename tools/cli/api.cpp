@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include "models/events/finding.h"
+#include "models/isa/constraint.h"
 #include "models/isa/definition.h"
 #include "tools/cli/command_line.h"
 
@@ -52,6 +54,30 @@ void print_section(const char* title, bool (*holds)(Unit)) {
   }
 }
 
+constexpr char kConstraintsIntroduction[] = R"(
+## Constraints
+
+These rules restate the constraints that the vendor documents for each call. The last column says what a program that
+breaks one gets. A `non-portable` warning marks a rule that kernels known to run on a chip do break.
+
+| Calls | Rule | Architecture | If broken |
+|---|---|---|---|
+)";
+
+std::string breach_text(const isa::Constraint& constraint) {
+  if (constraint.breach == isa::Breach::compile_error) return "compile error";
+  return fmt::format("`{}` {}", name(constraint.kind),
+                     constraint.breach == isa::Breach::warning ? "warning" : "error");
+}
+
+void print_constraints() {
+  fmt::print("{}", kConstraintsIntroduction);
+  for (const isa::Constraint* entry : isa::constraints()) {
+    fmt::print("| {} | {} | {} | {} |\n", cell(entry->calls), cell(entry->rule),
+               entry->only_on ? name(*entry->only_on) : "both", breach_text(*entry));
+  }
+}
+
 int api(const Command& command, const Words& arguments) {
   if (!parse_plain_command(command, arguments).operands.empty())
     throw std::runtime_error("api takes no operands");
@@ -62,6 +88,7 @@ int api(const Command& command, const Words& arguments) {
   print_section("Register instructions",
                 [](Unit unit) { return unit >= Unit::vf_load && unit <= Unit::vf_control; });
   print_section("High-level library", [](Unit unit) { return unit == Unit::composed; });
+  print_constraints();
   return kClean;
 }
 
