@@ -7,8 +7,8 @@ namespace {
 
 /// A compiler tells GM tensors apart, not the parts of one; this also keeps the logs short.
 Region tensor_at(std::uint64_t gm_offset) {
-  const auto allocation = isa::GmSpace::instance().allocation_near(gm_offset);
-  return allocation ? Region{allocation->begin, allocation->size()} : Region{};
+  const auto* allocation = isa::GmSpace::instance().allocation_near(gm_offset);
+  return allocation != nullptr ? Region{allocation->offsets.begin, allocation->offsets.size()} : Region{};
 }
 
 }  // namespace

@@ -29,6 +29,13 @@ void BlockLocals::add(void* variable, std::size_t bytes) {
   all.initial.insert(all.initial.end(), added.begin(), added.end());
 }
 
+bool BlockLocals::holds(const void* address) {
+  if (address == &block_idx || address == &block_num) return true;
+  return std::ranges::any_of(all.variables, [&](auto known) {
+    return address >= known.data() && address < known.data() + known.size();
+  });
+}
+
 void BlockLocals::begin_block() { values_ = all.initial; }
 
 void BlockLocals::resume(const isa::CoreState& state) {

@@ -14,6 +14,7 @@ class BlockLocals {
  public:
   /// The variable's present value is what each block starts with.
   static void add(void* variable, std::size_t bytes);
+  static bool holds(const void* address);
 
   void begin_block();
   void resume(const isa::CoreState& state);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/deadlock.h"
+#include "models/isa/address_space.h"
 #include "models/vector_core.h"
 
 // SystemC's own main() wants this; the user's program has the real one.
@@ -127,6 +128,13 @@ class Chip::Top final : public sc_core::sc_module, private BlockSource {
 };
 
 Chip::Chip(const ChipSpec& spec, Observers& observers, std::optional<std::uint64_t> jitter) {
+  // Room for the checker and the reports too, which have no way to go on without it.
+  constexpr std::uint64_t kWorkingBytes = 192 << 20;
+  const std::string advice = isa::address_space_advice(
+      spec.cores * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
+  if (!advice.empty())
+    stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.cores),
+         advice);
   // A context takes no modules once it has run. Old ones stay allocated: their threads may be in a kernel.
   sc_core::sc_default_global_context = sc_core::sc_curr_simcontext = new sc_core::sc_simcontext;
   sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);

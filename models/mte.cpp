@@ -23,10 +23,10 @@ Cycles whole_cycles(double time) {
 
 /// The host would otherwise stall on these bytes when the transfer ends. Longer runs it foresees by itself.
 void prefetch(Range gm_bytes) {
-  static const std::uint8_t* const base = isa::GmSpace::instance().base();
   if (gm_bytes.size() > 8 * kCacheLineBytes) return;
-  for (std::uint64_t at = gm_bytes.begin; at < gm_bytes.end; at += kCacheLineBytes)
-    __builtin_prefetch(base + at);
+  const auto* allocation = isa::GmSpace::instance().allocation_near(gm_bytes.begin);
+  for (std::uint64_t at = gm_bytes.begin; allocation != nullptr && at < gm_bytes.end; at += kCacheLineBytes)
+    __builtin_prefetch(allocation->at(at));
 }
 
 }  // namespace

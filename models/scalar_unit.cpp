@@ -16,7 +16,6 @@ using isa::Sync;
 using isa::SyncEditor;
 using isa::SyncKind;
 
-constexpr std::size_t kStackBytes = 8 << 20;
 /// How far scalar code may run ahead, so that other cores get their turn.
 constexpr Cycles kQuantum = 20'000;
 
@@ -92,7 +91,7 @@ void ScalarUnit::run() {
   block_locals_.begin_block();
   block_locals_.resume(state);
   running = this;
-  set_stack_base(stack_base_ = __builtin_frame_address(0));
+  set_stack_base(stack_base = __builtin_frame_address(0));
   spend(spec_.issue_cycles);
   blocks_.run_kernel();
   owned_locals.clear();
@@ -104,6 +103,7 @@ void ScalarUnit::run() {
   running = nullptr;
   set_stack_base(nullptr);
   in_block_ = false;
+  ++supervision::work_done;
   context.observer.on_block_end(place_, scalar_end, time_);
 }
 
@@ -112,7 +112,7 @@ void ScalarUnit::suspend(const sc_core::sc_event* event) {
   running = nullptr;
   set_stack_base(nullptr);
   event != nullptr ? wait(*event) : wait();
-  set_stack_base(stack_base_);
+  set_stack_base(stack_base);
   running = this;
   block_locals_.resume(state);
 }
@@ -304,8 +304,12 @@ void ScalarUnit::access(const isa::ScalarAccess& access) {
   if (SyncEditor::active != nullptr) SyncEditor::active->before_work(Pipe::s);
 
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
-  if (const auto ignored = auto_sync_scope(access.path == isa::ScalarPath::tensor)) {
+  const bool by_tensor = access.path == isa::ScalarPath::tensor || library_call != nullptr;
+  // Chips show that the compiler orders a read through a tensor's address after V, but not after a copy.
+  const bool after_vector = access.space == Space::ub && access.mode == Mode::read;
+  if (const auto ignored = auto_sync_scope(by_tensor || after_vector)) {
     for (const Pipe earlier : {Pipe::v, Pipe::mte2, Pipe::mte3}) {
+      if (!by_tensor && earlier != Pipe::v) continue;
       if (auto_sync_.must_wait(Pipe::s, earlier, {&bytes, 1}, *ignored)) insert_event(earlier, Pipe::s, site);
     }
     auto_sync_.record_scalar(bytes, index_ + 1);
@@ -325,7 +329,7 @@ void ScalarUnit::access(const isa::ScalarAccess& access) {
   }
   core_.context.backlog.settle();
   if (access.mode != Mode::read) {
-    if (access.mode == Mode::write) ++supervision::work_done;
+    ++supervision::work_done;
     core_.ub.before_write(bytes);
     if (access.space == Space::gm) gm_.written.notify();
   }
@@ -370,6 +374,8 @@ const isa::VectorResults& ScalarUnit::results() {
 void ScalarUnit::declare_buffer(Range bytes) {
   core_.context.observer.on_buffer(place_, bytes, current_site());
 }
+
+void ScalarUnit::take_address(Range buffer) { core_.context.observer.on_address_taken(place_, buffer); }
 
 void ScalarUnit::begin_vf() {
   function_site_ = current_site();

@@ -63,6 +63,7 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
     if (time_ >= next_look_ || supervision::stop_request != 0) look_around(cycles);
   }
   void declare_buffer(Range bytes) override;
+  void take_address(Range buffer) override;
   void begin_vf() override;
   void end_vf() override;
 
@@ -116,7 +117,6 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   std::uint64_t index_ = 0;
   std::uint64_t seen_library_call_ = 0;
   std::uint64_t library_call_begin_ = 0;
-  const void* stack_base_ = nullptr;
   bool in_block_ = false;
   bool asleep_ = false;
   Waiting waiting_;

@@ -10,33 +10,32 @@
 #include <utility>
 
 #include "models/events/finding.h"
+#include "models/isa/address_space.h"
 #include "models/isa/gm_space.h"
 
 namespace ascsim {
 namespace {
 
-/// UB starts on a multiple of this, so that a kernel which narrows an address to 32 bits gets its offset.
-constexpr std::uint64_t kSpan = 1ULL << 32;
+/// UB starts on a multiple of 4 GiB, so that a kernel which narrows an address to 32 bits gets its offset.
+/// With more between two cores, no 32-bit index leads from one to the other.
+constexpr std::uint64_t kSpacing = 1ULL << 36;
+
+std::uint8_t* map_ub(std::uint64_t bytes) {
+  for (std::uintptr_t address = isa::kUbWindow + kSpacing; address < isa::kGmWindow; address += kSpacing) {
+    if (std::uint8_t* mapped = isa::map_zeros(address, bytes)) return mapped;
+    if (errno != EEXIST) break;
+  }
+  throw std::system_error(errno, std::generic_category(), "cannot map the UB of another core");
+}
 
 }  // namespace
 
 UnifiedBuffer::UnifiedBuffer(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
-    : sc_module(name), context_(context), place_(place) {
-  auto* const room = static_cast<std::uint8_t*>(
-      mmap(nullptr, 2 * kSpan, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  if (room == MAP_FAILED) {
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot reserve address space for UB (see ulimit -v)");
-  }
-  const auto address = reinterpret_cast<std::uintptr_t>(room);
-  data_ = room + (round_up(address, kSpan) - address);
-  munmap(room, data_ - room);
-  munmap(data_ + kSpan, room + kSpan - data_);
-  mprotect(data_, context.spec.ub.bytes, PROT_READ | PROT_WRITE);
+    : sc_module(name), context_(context), place_(place), data_(map_ub(context.spec.ub.bytes)) {
   memory_ = {data_, context.spec.ub.bytes, &results_, kFreshByte};
 }
 
-UnifiedBuffer::~UnifiedBuffer() { munmap(data_, kSpan); }
+UnifiedBuffer::~UnifiedBuffer() { munmap(data_, memory_.ub_bytes); }
 
 void UnifiedBuffer::begin_block() {
   context_.backlog.settle();
@@ -48,8 +47,10 @@ void UnifiedBuffer::begin_block() {
 }
 
 UnifiedBuffer::Bytes UnifiedBuffer::copy_of(Space space, Range range) const {
-  std::uint8_t* const place = (space == Space::ub ? data_ : isa::GmSpace::instance().base()) + range.begin;
-  return {place, {place, place + range.size()}};
+  if (space == Space::ub) return {data_ + range.begin, {data_ + range.begin, data_ + range.end}};
+  const auto* allocation = isa::GmSpace::instance().allocation_near(range.begin);
+  if (allocation == nullptr || !allocation->open || !allocation->offsets.covers(range)) return {};
+  return {allocation->at(range.begin), {allocation->at(range.begin), allocation->at(range.end)}};
 }
 
 void UnifiedBuffer::start(const Step& step) {

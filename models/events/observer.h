@@ -62,6 +62,7 @@ struct LaunchInfo {
   std::uint64_t dynamic_ub_bytes = 0;
   bool auto_sync = true;
   Site site = 0;
+  bool batch_mode = false;  // it starts only when all of its cores are free
 };
 
 /// What the transfer engines asked of L2 and of GM behind it, in bytes.
@@ -110,6 +111,8 @@ class Observer {
   virtual void on_gm_wait(Place /*place*/, const char* /*what*/, Site /*site*/, Cycles /*start*/,
                           Cycles /*end*/) {}
   virtual void on_buffer(Place /*place*/, Range /*ub_bytes*/, Site /*site*/) {}
+  /// The kernel has made a pointer into this buffer, which is all of UB if it made one from a number.
+  virtual void on_address_taken(Place /*place*/, Range /*buffer*/) {}
 };
 
 }  // namespace ascsim

@@ -57,6 +57,9 @@ class Observers final : public Observer {
   void on_buffer(Place place, Range ub_bytes, Site site) override {
     for (Observer* each : all_) each->on_buffer(place, ub_bytes, site);
   }
+  void on_address_taken(Place place, Range buffer) override {
+    for (Observer* each : all_) each->on_address_taken(place, buffer);
+  }
 
  private:
   std::vector<Observer*> all_;

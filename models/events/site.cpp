@@ -64,7 +64,7 @@ struct FrameRecord {
   const void* return_address;
 };
 
-const FrameRecord* stack_base = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local const FrameRecord* stack_base = nullptr;
 
 /// The sites last seen, by a hash that is quicker than a chain's own.
 struct Recent {

@@ -2,15 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 
 #include "models/isa/c_call.h"
+#include "models/isa/constraint.h"
 #include "models/isa/fault.h"
 #include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
 
 namespace ascsim::isa {
 namespace {
+
+const Constraint& kAligned = constrain(
+    {.calls = "every call",
+     .rule =
+         "An operand in UB starts on a multiple of 32 bytes unless the call allows less, and one in GM on "
+         "a multiple of its element's size",
+     .kind = Kind::misaligned});
+const Constraint& kInBounds =
+    constrain({.calls = "every call",
+               .rule = "An operand lies within its buffer in UB, or within its allocation in GM",
+               .kind = Kind::out_of_bounds});
 
 std::string subject(const Accessor& who) {
   const char* call = issuer().library_call != nullptr ? issuer().library_call : c_call();
@@ -19,10 +32,64 @@ std::string subject(const Accessor& who) {
 }
 
 void report_misaligned(const Accessor& who, Space space, std::uint64_t offset, std::uint32_t alignment) {
-  error(Kind::misaligned,
-        fmt::format("{} at {} offset {:#x}, which is {} bytes past a multiple of {}", subject(who),
-                    name(space), offset, offset % alignment, alignment),
-        fmt::format("start the operand on a {}-byte boundary", alignment));
+  breach(kAligned,
+         fmt::format("{} at {} offset {:#x}, which is {} bytes past a multiple of {}", subject(who),
+                     name(space), offset, offset % alignment, alignment),
+         fmt::format("start the operand on a {}-byte boundary", alignment));
+}
+
+/// What a distance from the start of an allocation, in bytes, says about the index behind it.
+const char* index_hint(std::int64_t distance, std::uint64_t size) {
+  constexpr std::int64_t kWrap = 1LL << 32;
+  if (distance < -kWrap / 16) return ": the offset is negative, as if it had overflowed a signed integer";
+  if (distance < 0) return ": the offset is negative";
+  const std::int64_t near = std::max<std::int64_t>(static_cast<std::int64_t>(size), kWrap / 256);
+  for (const std::int64_t element : {1, 2, 4, 8}) {
+    if (distance < kWrap * element && kWrap * element - distance <= near)
+      return ": the offset is a negative number that became an unsigned 32-bit one";
+  }
+  return "";
+}
+
+void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
+  GmSpace& gm = GmSpace::instance();
+  if ((gm.reachable_devices >> allocation.device & 1) == 0) {
+    error(Kind::host_misuse,
+          fmt::format("{} in the memory of device {}, but the kernel runs on another device", subject(who),
+                      allocation.device),
+          "allocate it after the aclrtSetDevice of this launch, or call aclrtDeviceEnablePeerAccess");
+  }
+  gm.open(allocation);
+}
+
+/// The kernel goes on if the bytes are near enough to be given memory.
+[[gnu::cold]] void report_stray(const Accessor& who, const std::uint8_t* first, Range bytes) {
+  constexpr std::int64_t kFurthest = 64 << 20;
+  GmSpace& gm = GmSpace::instance();
+  const bool in_range = bytes.begin <= bytes.end && bytes.end <= GmSpace::kBytes;
+  if (gm.was_freed(first) && gm.allocation_at(first) == nullptr) {
+    const auto report = in_range && GmSpace::back(first, bytes.size()) ? error : stop;
+    return report(Kind::out_of_bounds, fmt::format("{} in GM that has been freed", subject(who)),
+                  "call aclrtFree only after the last launch that uses the memory");
+  }
+  const GmSpace::Allocation* allocation = GmSpace::contains(first) ? gm.nearest(first) : nullptr;
+  if (allocation == nullptr) {
+    stop(Kind::out_of_bounds, fmt::format("{} at an address that is not in GM", subject(who)),
+         "pass the kernel memory from aclrtMalloc, call SetGlobalBuffer before use, and check the offset");
+  }
+  if (!allocation->open) first_use(who, *allocation);
+  const std::uint64_t size = allocation->offsets.size();
+  const std::int64_t begin = allocation->distance_to(first);
+  const auto end = static_cast<std::int64_t>(begin + bytes.size());
+  const bool goes_on = in_range && begin >= -kFurthest &&
+                       end <= static_cast<std::int64_t>(size) + kFurthest &&
+                       GmSpace::back(first, bytes.size());
+  (goes_on ? error : stop)(Kind::out_of_bounds,
+                           fmt::format("{} at bytes [{}, {}) of a GM allocation of {} bytes{}", subject(who),
+                                       begin, end, size, index_hint(begin, size)),
+                           *index_hint(begin, size) != 0
+                               ? "check the index, and compute it in a 64-bit type"
+                               : "check the offset and length; DataCopyPad moves a tail of any length");
 }
 
 }  // namespace
@@ -35,44 +102,38 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
   }
   const std::uint32_t limit =
       core.library_call != nullptr ? core.state.ub_physical_bytes : core.state.ub_bytes;
+  // Offsets in UB are 32 bits wide.
+  const auto from_buffer = static_cast<std::int32_t>(bytes.begin - place.buffer_begin);
+  const std::string hint =
+      from_buffer < 0 ? fmt::format(": the offset is negative ({} bytes)", from_buffer) : "";
   if (bytes.end > limit || bytes.begin > bytes.end) {
     stop(Kind::out_of_bounds,
-         fmt::format("{} at UB [{:#x}, {:#x}), past the {} KiB that a kernel has on {}", subject(who),
-                     bytes.begin, bytes.end, limit / 1024, name(core.state.arch)),
+         fmt::format("{} at UB [{:#x}, {:#x}), past the {} KiB that a kernel has on {}{}", subject(who),
+                     bytes.begin, bytes.end, limit / 1024, name(core.state.arch), hint),
          "check the offset, count and strides, or use smaller tiles");
   }
   if (alignment > 1 && place.offset % alignment != 0)
     report_misaligned(who, Space::ub, place.offset, alignment);
   if (!Range{place.buffer_begin, place.buffer_end}.covers(bytes)) {
-    error(Kind::out_of_bounds,
-          fmt::format("{} at UB [{:#x}, {:#x}), outside its buffer of {} bytes at [{:#x}, {:#x})",
-                      subject(who), bytes.begin, bytes.end, place.buffer_end - place.buffer_begin,
-                      place.buffer_begin, place.buffer_end),
-          "check the offset, count and strides, or make the buffer larger");
+    breach(kInBounds,
+           fmt::format("{} at UB [{:#x}, {:#x}), outside its buffer of {} bytes at [{:#x}, {:#x}){}",
+                       subject(who), bytes.begin, bytes.end, place.buffer_end - place.buffer_begin,
+                       place.buffer_begin, place.buffer_end, hint),
+           "check the offset, count and strides, or make the buffer larger");
   }
 }
 
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment) {
-  const GmSpace& gm = GmSpace::instance();
-  const std::uint64_t offset = gm.offset_of(address);
+  const std::uint64_t offset = GmSpace::offset_of(address);
   const Range bytes{offset + extent.begin, offset + extent.end};
-  if (bytes.begin > bytes.end || bytes.end > GmSpace::kBytes) {
-    stop(Kind::out_of_bounds, fmt::format("{} at an address that is not in GM", subject(who)),
-         "pass the kernel memory from aclrtMalloc, call SetGlobalBuffer before use, and check the offset");
+  const GmSpace::Allocation* allocation = GmSpace::instance().allocation_near(bytes.begin);
+  if (allocation == nullptr || allocation->at(offset) != address || bytes.begin > bytes.end ||
+      !allocation->offsets.covers(bytes)) {
+    report_stray(who, static_cast<const std::uint8_t*>(address) + extent.begin, bytes);
+  } else if (!allocation->open) {
+    first_use(who, *allocation);
   }
   if (alignment > 1 && (offset & (alignment - 1)) != 0) report_misaligned(who, Space::gm, offset, alignment);
-  const std::optional<Range> allocation = gm.allocation_near(bytes.begin);
-  if (!allocation) {
-    error(Kind::out_of_bounds,
-          fmt::format("{} at GM [{:#x}, {:#x}), which is in no allocation", subject(who), bytes.begin,
-                      bytes.end),
-          "check the offset, and that the memory has not been freed");
-  } else if (!allocation->covers(bytes)) {
-    error(Kind::out_of_bounds,
-          fmt::format("{} at bytes [{}, {}) of a GM allocation of {} bytes", subject(who),
-                      bytes.begin - allocation->begin, bytes.end - allocation->begin, allocation->size()),
-          "check the offset and length; DataCopyPad moves a tail of any length");
-  }
   return offset;
 }
 

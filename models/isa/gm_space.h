@@ -2,41 +2,85 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
+#include <vector>
 
+#include "models/isa/address_space.h"
 #include "models/isa/region.h"
 
 namespace ascsim::isa {
 
-/// One reservation with gaps between allocations: offsets are the same in every run, and an access a little
-/// past the end hits no neighbour.
+/// The model knows a byte by its offset, which is the same in every run. On the host, each allocation lies in
+/// another copy of the range of offsets, so an index that overshoots by gigabytes still hits no neighbour.
 class GmSpace {
  public:
   static constexpr std::uint64_t kBytes = 128ULL << 30;
   static constexpr std::uint64_t kAlignment = 512;
+  /// Owns the memory that host code and every device may use.
+  static constexpr int kShared = -1;
+
+  struct Allocation {
+    Range offsets;
+    std::uint8_t* address = nullptr;
+    int device = kShared;
+    bool open = true;      // a device's memory is closed until an ACL call or a kernel uses it
+    bool guarded = false;  // its pages fault while it is closed
+
+    std::uint8_t* at(std::uint64_t offset) const { return address + (offset - offsets.begin); }
+    /// Negative before its start.
+    std::int64_t distance_to(const void* other) const {
+      return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(other) -
+                                       reinterpret_cast<std::uintptr_t>(address));
+    }
+  };
 
   static GmSpace& instance();
 
-  /// Null if there is no room.
-  void* allocate(std::uint64_t bytes);
+  /// Zeros, or null if there is no room.
+  void* allocate(std::uint64_t bytes, int device = kShared);
   /// False unless `address` is the start of a live allocation.
   bool release(const void* address);
 
-  std::uint8_t* base() const { return base_; }
-  bool contains(const void* address) const { return offset_of(address) < kBytes; }
-  std::uint64_t offset_of(const void* address) const {
-    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base_);
+  static bool contains(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - kGmWindow < kWindowsEnd - kGmWindow;
   }
+  static std::uint64_t offset_of(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % kBytes;
+  }
+
   /// The live allocation that holds `offset`, or whose trailing gap does.
-  std::optional<Range> allocation_near(std::uint64_t offset) const;
+  const Allocation* allocation_near(std::uint64_t offset) const;
+  /// The live allocation that holds `address`.
+  const Allocation* allocation_at(const void* address) const;
+  /// The live allocation that a stray address most likely came from, if any is within reach of an index.
+  const Allocation* nearest(const void* address) const;
+  /// Whether it lies in one of the allocations that were freed last.
+  bool was_freed(const void* address) const;
+  const std::map<std::uint64_t, Allocation>& allocations() const { return allocations_; }
+
+  /// Makes bytes outside the allocations readable and writable, so that a faulty kernel can go on.
+  static bool back(const void* address, std::uint64_t bytes);
+
+  void open(const Allocation& allocation);
+  /// From here on, host code that touches a device's memory faults.
+  void close_all();
+
+  /// A bit for each device whose memory the running kernel may use.
+  std::uint32_t reachable_devices = ~0U;
 
  private:
   GmSpace();
 
-  std::uint8_t* base_;
-  std::map<std::uint64_t, std::uint64_t> allocations_;  // begin to end
+  std::optional<std::uint64_t> find_room(std::uint64_t span) const;
+
+  std::map<std::uint64_t, Allocation> allocations_;  // by offset
+  std::map<const void*, const Allocation*> by_address_;
+  std::vector<std::uint64_t> opened_;
+  std::deque<Range> freed_;  // host addresses
   std::uint64_t next_;
+  std::uint64_t copy_ = 0;
 };
 
 }  // namespace ascsim::isa

@@ -23,10 +23,13 @@ struct ScalarAccess {
 /// The scalar unit implements this. Kernel code reaches it through the functions of scalar.h.
 class Issuer {
  public:
-  /// Null while host code or a pipe runs.
-  static inline Issuer* running = nullptr;
+  static constexpr std::size_t kStackBytes = 8 << 20;
+
+  /// Null while host code or a pipe runs, and on the host's other threads.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Issuer* running = nullptr;
 
   CoreState state;
+  const void* stack_base = nullptr;  // the kernel's frames lie below it
   const char* library_call = nullptr;
   std::uint64_t library_calls = 0;  // tells one call from the next
   bool hidden_from_compiler = false;
@@ -52,6 +55,7 @@ class Issuer {
   virtual void spend(Cycles cycles) = 0;
   virtual Cycles time() = 0;
   virtual void declare_buffer(Range bytes) = 0;
+  virtual void take_address(Range buffer) = 0;
   virtual void begin_vf() = 0;
   virtual void end_vf() = 0;
 

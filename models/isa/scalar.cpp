@@ -44,6 +44,12 @@ void declare_buffer(std::uint32_t offset, std::uint32_t bytes) {
   issuer().declare_buffer({offset, std::uint64_t{offset} + bytes});
 }
 
+std::uint8_t* ub_pointer(UbRef place) {
+  Issuer& scalar_unit = issuer();
+  if (place.buffer_begin < place.buffer_end) scalar_unit.take_address({place.buffer_begin, place.buffer_end});
+  return scalar_unit.state.ub + place.offset;
+}
+
 void* access_ub(UbRef place, std::uint32_t bytes, Mode mode, ScalarPath path) {
   const Range range{place.offset, std::uint64_t{place.offset} + bytes};
   check_ub(accessor(mode, path), place, range, alignment_of(bytes, path));
@@ -58,8 +64,7 @@ void access_gm(const void* address, std::uint32_t bytes, Mode mode, ScalarPath p
 }
 
 void clean_data_cache(const void* address) {
-  issuer().clean_data_cache(address == nullptr ? std::nullopt
-                                               : std::optional(GmSpace::instance().offset_of(address)));
+  issuer().clean_data_cache(address == nullptr ? std::nullopt : std::optional(GmSpace::offset_of(address)));
 }
 
 void await_gm(const void* word, bool (*ready)(std::int32_t, std::int32_t), std::int32_t wanted,
@@ -80,8 +85,19 @@ bool is_ub(const void* pointer) {
 std::uint32_t ub_offset(const void* pointer, const char* api) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   // On the chip a UB address is a small number, and some kernels write it as one.
-  if (is_ub(pointer) || address < core().ub_physical_bytes) return static_cast<std::uint32_t>(address);
-  if (GmSpace::instance().contains(pointer)) {
+  if (is_ub(pointer)) return static_cast<std::uint32_t>(address);
+  if (address < core().ub_physical_bytes) {
+    ub_pointer(UbRef::at(0));
+    return static_cast<std::uint32_t>(address);
+  }
+  if (address >= kUbWindow && address < kGmWindow) {
+    const auto distance = static_cast<std::int64_t>(address - reinterpret_cast<std::uintptr_t>(core().ub));
+    stop(Kind::out_of_bounds,
+         fmt::format("{} reaches {} bytes from the start of UB: the offset is negative{}", api, distance,
+                     distance < 0 ? "" : ", and became an unsigned 32-bit number"),
+         "check the index");
+  }
+  if (GmSpace::contains(pointer)) {
     stop(Kind::bad_argument, fmt::format("{} was given an address in GM, but it reaches only UB", api),
          "move the data between GM and UB with DataCopy, and pass the LocalTensor's GetPhyAddr()");
   }

@@ -44,6 +44,9 @@ void await_gm(const void* word, bool (*ready)(std::int32_t value, std::int32_t w
 std::uint32_t ub_offset(const void* pointer, const char* api);
 bool is_ub(const void* pointer);
 
+/// The `__ubuf__` pointer to `place`. Accesses through it are expected to stay in its buffer.
+std::uint8_t* ub_pointer(UbRef place);
+
 /// Tells reports which line allocated these bytes.
 void declare_buffer(std::uint32_t offset, std::uint32_t bytes);
 

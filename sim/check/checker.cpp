@@ -8,16 +8,19 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
     : arch_(chip.arch),
       findings_(findings),
       ordering_(chip.cores),
-      buffers_(findings, chip.cores),
+      buffers_(chip.cores),
+      overruns_(findings, buffers_, chip.cores),
       reporter_(findings, buffers_),
       ub_(reporter_, chip.cores),
       polling_(chip.cores),
       gm_(reporter_, polling_, chip.cores),
       flags_(findings, chip.cores),
-      uninitialized_(chip.cores, chip.ub.bytes),
+      uninitialized_(allocations_, chip.cores, chip.ub.bytes),
+      host_(findings, allocations_, chip.cores),
       scalar_stamps_(chip.cores) {}
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
+  launch_ = launch;
   ordering_.begin_launch(launch.blocks);
   polling_.begin_launch();
   gm_.begin_launch();
@@ -25,17 +28,17 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
 
 void Checker::on_launch_end(const LaunchResult& /*result*/) {
   gm_.end_launch();
-  const FindingLog uninitialized = uninitialized_.take();
-  if (!reporter_.any()) {
-    for (const Finding& finding : uninitialized.all()) findings_.add(finding);
-  }
+  const bool raced = reporter_.any();
   reporter_.end_launch();
+  uninitialized_.end_launch(findings_, raced);
+  for (std::uint32_t core = 0; core < scalar_stamps_.size(); ++core) overruns_.end_block({core});
 }
 
 void Checker::on_block_begin(Place place, Cycles /*time*/) {
   scalar_stamps_[place.core] = 1;
   ordering_.begin_block(place);
   buffers_.begin_block(place);
+  overruns_.begin_block(place);
   ub_.begin_block(place);
   polling_.begin_block(place);
   flags_.begin_block(place);
@@ -44,6 +47,7 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
 
 void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
   flags_.end_block(place);
+  overruns_.end_block(place);
   // The compiler flushes the data cache when a kernel ends.
   gm_.clean(place, std::nullopt, scalar_stamps_[place.core]);
 }
@@ -51,16 +55,20 @@ void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) 
 void Checker::on_issue(Place place, const Step& step) {
   scalar_stamps_[place.core] = step.index + 1;
   ordering_.issue(place, step);
-  buffers_.end_scalar_run(place);
   polling_.issue(place, step);
-  if (step.instruction) return;
+  if (step.instruction) {
+    uninitialized_.issue(place, step);
+    const auto* function = isa::VectorFunction::from(step.instruction.get());
+    if (function != nullptr && step.origin == Origin::user) overruns_.issue(place, step, *function);
+    return;
+  }
+  if (step.sync.kind == isa::SyncKind::cross_set && step.sync.mode == isa::CrossCoreMode::all_cores)
+    note_joining(step.site);
   flags_.issue(place, step);
   if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step);
 }
 
-bool Checker::watches(Place place, const Step& step) {
-  return uninitialized_.watches(place, *step.instruction);
-}
+bool Checker::watches(Place place, const Step& step) { return uninitialized_.watches(place, step); }
 
 void Checker::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   uninitialized_.before_execute(place, step, memory);
@@ -77,7 +85,7 @@ void Checker::on_retire(Place place, const Step& step) {
 
 [[gnu::noinline]] void Checker::retire_instruction(Place place, const Step& step, const Clock& clock) {
   const isa::Instruction& instruction = *step.instruction;
-  uninitialized_.retire(place, instruction);
+  uninitialized_.retire(place, step);
   const auto* function = isa::VectorFunction::from(&instruction);
   const char* own_name = function != nullptr ? "a vector function" : instruction.definition().api;
   const RaceEnd end{.site = step.site,
@@ -92,6 +100,7 @@ void Checker::on_retire(Place place, const Step& step) {
       ub_.check(accessor, access);
     } else {
       gm_.direct(accessor, access.region, access.mode);
+      host_.access(access.region, access.mode);
     }
   }
   for (const isa::Access& access : instruction.footprint()) {
@@ -99,7 +108,7 @@ void Checker::on_retire(Place place, const Step& step) {
   }
   if (function == nullptr) return;
   check_vf(place, step, *function, reporter_);
-  buffers_.check_stores(place, step, *function);
+  overruns_.retire(place, step, *function);
 }
 
 void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
@@ -117,12 +126,12 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
                     .call = access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"};
   const Accessor accessor{place, {end, stamp}, ordering_.scalar_clock(place), true};
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
+  uninitialized_.scalar_access(place, event);
+  if (access.space == Space::gm) host_.access(bytes.region, access.mode);
   if (access.space == Space::ub) {
     ub_.check(accessor, bytes);
     ub_.record(accessor, bytes);
-    uninitialized_.scalar_access(place, event);
-    if (access.mode != Mode::read && access.path == isa::ScalarPath::pointer)
-      buffers_.check_scalar_write(place, event);
+    if (access.path == isa::ScalarPath::pointer) overruns_.scalar_access(place, event);
   } else if (uncached) {
     gm_.direct(accessor, bytes.region, access.mode);
   } else {
@@ -140,6 +149,19 @@ void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset
     ordering_.meet_at(place, word, Mode::write, stamp);
 }
 
-void Checker::on_buffer(Place place, Range ub_bytes, Site site) { buffers_.declare(place, ub_bytes, site); }
+void Checker::on_gm_wait(Place /*place*/, const char* /*what*/, Site site, Cycles /*start*/, Cycles /*end*/) {
+  note_joining(site);
+}
+
+void Checker::note_joining(Site site) {
+  if (!launch_.batch_mode && launch_.blocks > 1) host_.join_cores(launch_.blocks, site);
+}
+
+void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
+  buffers_.declare(place, ub_bytes, site);
+  overruns_.declare(place, ub_bytes);
+}
+
+void Checker::on_address_taken(Place place, Range buffer) { overruns_.take_address(place, buffer); }
 
 }  // namespace ascsim::check

@@ -4,7 +4,9 @@
 #include "models/chip_spec.h"
 #include "sim/check/flag_checker.h"
 #include "sim/check/gm_races.h"
+#include "sim/check/host_order.h"
 #include "sim/check/ordering.h"
+#include "sim/check/overruns.h"
 #include "sim/check/ub_races.h"
 #include "sim/check/uninitialized.h"
 
@@ -25,21 +27,32 @@ class Checker final : public Observer {
   void on_retire(Place place, const Step& step) override;
   void on_scalar_access(Place place, const ScalarEvent& event) override;
   void on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site site) override;
+  void on_gm_wait(Place place, const char* what, Site site, Cycles start, Cycles end) override;
   void on_buffer(Place place, Range ub_bytes, Site site) override;
+  void on_address_taken(Place place, Range buffer) override;
+
+  // What the host does, it tells these.
+  GmAllocations& allocations() { return allocations_; }
+  HostOrder& host() { return host_; }
 
  private:
   void retire_instruction(Place place, const Step& step, const Clock& clock);
+  void note_joining(Site site);
 
   Arch arch_;
   FindingLog& findings_;
   Ordering ordering_;
   Buffers buffers_;
+  Overruns overruns_;
   RaceReporter reporter_;
   UbRaces ub_;
   Polling polling_;
   GmRaces gm_;
   FlagChecker flags_;
+  GmAllocations allocations_;
   Uninitialized uninitialized_;
+  HostOrder host_;
+  LaunchInfo launch_;
   std::vector<Stamp> scalar_stamps_;  // by core: what a scalar access would have now
 };
 

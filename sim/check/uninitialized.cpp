@@ -4,14 +4,45 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
+#include <utility>
 
+#include "models/isa/gm_space.h"
 #include "models/isa/vector_function.h"
 
 namespace ascsim::check {
 namespace {
 
-/// A large positive number in every type, where real UB holds a large negative one.
-constexpr std::uint8_t kTwinByte = 0x7B;
+constexpr char kFillGm[] =
+    "fresh GM holds arbitrary bytes on a chip; write it first, with aclrtMemcpy, aclrtMemset or a kernel, or "
+    "leave those bytes out";
+
+const char* call_of(const Step& step) {
+  return step.library_call != nullptr ? step.library_call : step.instruction->definition().api;
+}
+
+/// Lends GM's unwritten bytes another value.
+class GmGarbage {
+ public:
+  GmGarbage(const std::vector<Range>& parts, std::uint8_t garbage) {
+    for (const Range part : parts) {
+      const auto* allocation = isa::GmSpace::instance().allocation_near(part.begin);
+      if (allocation == nullptr || !allocation->open) continue;
+      std::uint8_t* const bytes = allocation->at(part.begin);
+      kept_.emplace_back(bytes, std::vector(bytes, bytes + part.size()));
+      std::memset(bytes, garbage, part.size());
+    }
+  }
+  ~GmGarbage() {
+    for (auto each = kept_.rbegin(); each != kept_.rend(); ++each)
+      std::ranges::copy(each->second, each->first);
+  }
+  GmGarbage(const GmGarbage&) = delete;
+  GmGarbage& operator=(const GmGarbage&) = delete;
+
+ private:
+  std::vector<std::pair<std::uint8_t*, std::vector<std::uint8_t>>> kept_;
+};
 
 template <class Visit>
 void for_each_ub_run(const isa::Instruction& instruction, bool reads, Visit&& visit) {
@@ -25,8 +56,9 @@ void for_each_ub_run(const isa::Instruction& instruction, bool reads, Visit&& vi
 void Uninitialized::begin_block(Place place) {
   Core& core = cores_[place.core];
   core.undefined.fill(ub_bytes_);
-  core.twin.clear();
+  for (Twin& twin : core.twins) twin.ub.clear();
   core.first_read.clear();
+  core.writers.clear();
   core.undefined_sum.reset();
 }
 
@@ -34,71 +66,94 @@ void Uninitialized::copy_defined(Core& core, const std::uint8_t* ub, Range range
   for (std::uint64_t at = range.begin / ByteSet::kWordBytes * ByteSet::kWordBytes; at < range.end;
        at += ByteSet::kWordBytes) {
     const std::uint64_t undefined = core.undefined.word_at(at);
-    if (undefined == 0) {
-      std::memcpy(&core.twin[at], ub + at, ByteSet::kWordBytes);
-      continue;
-    }
-    for (std::uint64_t defined = ~undefined; defined != 0; defined &= defined - 1) {
-      core.twin[at + std::countr_zero(defined)] = ub[at + std::countr_zero(defined)];
+    for (Twin& twin : core.twins) {
+      if (undefined == 0) {
+        std::memcpy(&twin.ub[at], ub + at, ByteSet::kWordBytes);
+        continue;
+      }
+      for (std::uint64_t defined = ~undefined; defined != 0; defined &= defined - 1)
+        twin.ub[at + std::countr_zero(defined)] = ub[at + std::countr_zero(defined)];
     }
   }
 }
 
-bool Uninitialized::watches(Place place, const isa::Instruction& instruction) const {
+void Uninitialized::issue(Place place, const Step& step) {
+  Core& core = cores_[place.core];
+  for (const isa::Access& access : step.instruction->footprint()) {
+    if (access.space == Space::ub && access.mode != Mode::read && core.undefined.may_meet(access.hull()))
+      return core.writers.push_back(&step);
+  }
+}
+
+void Uninitialized::count_as_written(Core& core, const Step& writer, std::span<const isa::Access> reads) {
+  for (const isa::Access& write : writer.instruction->footprint()) {
+    const auto overtakes = [&](const isa::Access& read) {
+      return read.space == Space::ub && read.mode == Mode::read && common_bytes(read.region, write.region);
+    };
+    if (write.space == Space::ub && write.mode != Mode::read && std::ranges::any_of(reads, overtakes))
+      write.region.for_each_run([&](Range run) { core.undefined.erase(run); });
+  }
+}
+
+bool Uninitialized::watches(Place place, const Step& step) {
   const ByteSet& undefined = cores_[place.core].undefined;
-  for (const isa::Access& access : instruction.footprint()) {
-    if (access.space != Space::ub || access.mode != Mode::read || !undefined.may_meet(access.hull()))
-      continue;
+  for (const isa::Access& access : step.instruction->footprint()) {
+    if (access.mode != Mode::read) continue;
     bool found = false;
-    access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
+    if (access.space == Space::gm) {
+      found = gm_.may_be_unwritten(access.hull()) && !gm_.unwritten(access.region).empty();
+    } else if (undefined.may_meet(access.hull())) {
+      access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
+    }
     if (found) return true;
   }
-  return instruction.writes_undefined();
+  return step.instruction->writes_undefined();
 }
 
-void Uninitialized::retire(Place place, const isa::Instruction& instruction) {
-  if (std::exchange(watched_, false)) return;
-  ByteSet& undefined = cores_[place.core].undefined;
-  for (const isa::Access& access : instruction.footprint()) {
-    if (access.space == Space::ub && access.mode != Mode::read && undefined.may_meet(access.hull()))
-      access.region.for_each_run([&](Range run) { undefined.erase(run); });
+void Uninitialized::retire(Place place, const Step& step) {
+  Core& core = cores_[place.core];
+  if (!core.writers.empty()) std::erase(core.writers, &step);
+  const bool watched = std::exchange(watched_, false);
+  for (const isa::Access& access : step.instruction->footprint()) {
+    if (access.mode == Mode::read) continue;
+    if (access.space == Space::gm) {
+      if (access.mode == Mode::atomic) check_atomic(access.region, step.site, call_of(step));
+      gm_.write(access.region);
+    } else if (!watched && core.undefined.may_meet(access.hull())) {
+      access.region.for_each_run([&](Range run) { core.undefined.erase(run); });
+    }
   }
 }
 
 void Uninitialized::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
   const isa::Instruction& instruction = *step.instruction;
+  for (const Step* writer : core.writers) {
+    if (writer->index < step.index) count_as_written(core, *writer, instruction.footprint());
+  }
   std::optional<std::uint64_t> byte;
   for_each_ub_run(instruction, true, [&](Range run) { byte = byte ? byte : core.undefined.first_in(run); });
+  std::vector<Range> unwritten_gm;
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.space == Space::gm && access.mode == Mode::read)
+      std::ranges::copy(gm_.unwritten(access.region), std::back_inserter(unwritten_gm));
+  }
   rehearsed_.reset();
-  if (!byte && !instruction.writes_undefined()) return;
+  if (!byte && unwritten_gm.empty() && !instruction.writes_undefined()) return;
   if (step.pipe == Pipe::mte3) {
-    if (byte)
-      report(core, *byte, step.site,
-             step.library_call != nullptr ? step.library_call : instruction.definition().api, "stores to GM");
+    if (byte) report(core, *byte, step.site, call_of(step), "stores to GM");
     return;
   }
   const auto* function = isa::VectorFunction::from(&instruction);
   if (function != nullptr && function->interrupted()) return;
 
-  if (core.twin.empty()) {
-    core.twin.assign(ub_bytes_, kTwinByte);
-    core.first_read.assign(ub_bytes_ / kBlockBytes, 0);
-  }
-  for (const bool reads : {true, false})
-    for_each_ub_run(instruction, reads, [&](Range run) { copy_defined(core, memory.ub, run); });
-  isa::VectorResults results = *memory.results;
-  isa::Memory twin{core.twin.data(), ub_bytes_, &results, kTwinByte, true};
-  instruction.execute(twin);
-  core.twin_sum = results.accumulator;
-
-  rehearsed_fault_ = twin.fault;
-
+  const std::vector<isa::Touch> touched = rehearse(core, instruction, memory, unwritten_gm);
   const Site earlier = byte ? core.first_read[*byte / kBlockBytes] : 0;
   // Padding that a copy leaves undefined has not been read by anything yet.
-  rehearsed_ = earlier != 0 || !byte ? earlier : step.site;
+  rehearsed_ = earlier != 0 || (!byte && unwritten_gm.empty()) ? earlier : step.site;
+  if (!unwritten_gm.empty()) gm_loads_.try_emplace(step.site, unwritten_gm.front());
   if (function == nullptr || earlier != 0) return;
-  for (const isa::Touch& touch : twin.touched) {
+  for (const isa::Touch& touch : touched) {
     if (touch.mode != Mode::read || !core.undefined.first_in({touch.offset, touch.offset + touch.bytes}))
       continue;
     rehearsed_ = site_within(step.site, function->ops()[touch.op].caller);
@@ -106,55 +161,129 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
   }
 }
 
+std::vector<isa::Touch> Uninitialized::rehearse(Core& core, const isa::Instruction& instruction,
+                                                const isa::Memory& memory,
+                                                const std::vector<Range>& unwritten_gm) {
+  if (core.first_read.empty()) {
+    for (std::size_t i = 0; i < kGarbage.size(); ++i) core.twins[i].ub.assign(ub_bytes_, kGarbage[i]);
+    core.first_read.assign(ub_bytes_ / kBlockBytes, 0);
+  }
+  for (const bool reads : {true, false})
+    for_each_ub_run(instruction, reads, [&](Range run) { copy_defined(core, memory.ub, run); });
+  std::vector<isa::Touch> touched;
+  for (std::size_t i = 0; i < kGarbage.size(); ++i) {
+    isa::VectorResults results = *memory.results;
+    isa::Memory twin{core.twins[i].ub.data(), ub_bytes_, &results, kGarbage[i], true};
+    const GmGarbage garbage(unwritten_gm, kGarbage[i]);
+    instruction.execute(twin);
+    core.twins[i].sum = results.accumulator;
+    rehearsed_faults_[i] = twin.fault;
+    touched = std::move(twin.touched);
+  }
+  return touched;
+}
+
 void Uninitialized::after_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
   watched_ = true;
-  // Garbage as an index strays, and the two kinds of garbage stray differently.
-  if (rehearsed_ && rehearsed_fault_ != memory.fault) {
-    found_.add(
-        {.kind = Kind::uninitialized,
-         .severity = Severity::warning,
-         .site = step.site,
-         .message = fmt::format("{} takes an address from UB bytes that nothing wrote", describe(step)),
-         .notes = {{*rehearsed_, "the unwritten bytes were first read here"}},
-         .fix = "write every offset or index that the call uses"});
+  // Garbage as an index strays, and the kinds of garbage stray differently.
+  if (rehearsed_ && std::ranges::count(rehearsed_faults_, memory.fault) != std::ssize(rehearsed_faults_)) {
+    Finding finding{
+        .kind = Kind::uninitialized,
+        .severity = Severity::warning,
+        .site = step.site,
+        .message = fmt::format("{} takes an address from bytes that nothing wrote", describe(step)),
+        .fix = "write every offset or index that the call uses"};
+    note_first_read(finding, *rehearsed_);
+    found_.add(std::move(finding));
   }
   // A sum that declares no destination after its source has only the register.
-  if (rehearsed_ && core.twin_sum != memory.results->accumulator &&
-      step.instruction->footprint().back().mode == Mode::read) {
+  if (rehearsed_ && step.instruction->footprint().back().mode == Mode::read &&
+      std::ranges::any_of(core.twins,
+                          [&](const Twin& twin) { return twin.sum != memory.results->accumulator; })) {
     core.undefined_sum = rehearsed_;
   }
   for_each_ub_run(*step.instruction, false, [&](Range run) {
     core.undefined.erase(run);
-    if (!rehearsed_ || std::memcmp(&core.twin[run.begin], memory.ub + run.begin, run.size()) == 0) return;
-    for (std::uint64_t byte = run.begin; byte < run.end; ++byte) {
-      if (core.twin[byte] == memory.ub[byte]) continue;
-      core.undefined.insert(byte);
-      core.first_read[byte / kBlockBytes] = *rehearsed_;
+    if (!rehearsed_) return;
+    for (const Twin& twin : core.twins) {
+      if (std::memcmp(&twin.ub[run.begin], memory.ub + run.begin, run.size()) == 0) continue;
+      for (std::uint64_t byte = run.begin; byte < run.end; ++byte) {
+        if (twin.ub[byte] == memory.ub[byte]) continue;
+        core.undefined.insert(byte);
+        core.first_read[byte / kBlockBytes] = *rehearsed_;
+      }
     }
   });
 }
 
 void Uninitialized::scalar_access(Place place, const ScalarEvent& event) {
+  if (event.access.space == Space::gm) return scalar_gm_access(event);
   Core& core = cores_[place.core];
   const Range bytes = event.access.bytes;
   if (const std::optional<Site> first_read = std::exchange(core.undefined_sum, std::nullopt)) {
-    std::memcpy(&core.twin[bytes.begin], &core.twin_sum, std::min(bytes.size(), sizeof core.twin_sum));
+    for (Twin& twin : core.twins)
+      std::memcpy(&twin.ub[bytes.begin], &twin.sum, std::min(bytes.size(), sizeof twin.sum));
     for (std::uint64_t byte = bytes.begin; byte < bytes.end; ++byte) core.undefined.insert(byte);
     core.first_read[bytes.begin / kBlockBytes] = *first_read;
     return;
   }
   if (event.access.mode != Mode::read) return core.undefined.erase(bytes);
   // A longer read copies a struct, whose padding is never used.
-  if (bytes.size() > sizeof(std::uint64_t)) return;
+  if (bytes.size() > sizeof(std::uint64_t) || !core.undefined.first_in(bytes)) return;
+  const isa::Access read{{bytes.begin, bytes.size()}};
+  for (const Step* writer : core.writers) count_as_written(core, *writer, {&read, 1});
   if (const auto byte = core.undefined.first_in(bytes))
     report(core, *byte, event.site, "scalar code", "reads");
 }
 
+void Uninitialized::scalar_gm_access(const ScalarEvent& event) {
+  const Range bytes = event.access.bytes;
+  const Region region{bytes.begin, bytes.size()};
+  if (event.access.mode == Mode::atomic) check_atomic(region, event.site, "this call");
+  if (event.access.mode != Mode::read) return gm_.write(region);
+  const std::vector<Range> unwritten = gm_.unwritten(region);
+  // A longer read copies a struct, which may have padding.
+  if (unwritten.empty() || (bytes.size() > sizeof(std::uint64_t) && unwritten.back() != bytes) ||
+      found_.repeat(Kind::uninitialized, Severity::warning, event.site)) {
+    return;
+  }
+  Finding finding{
+      .kind = Kind::uninitialized, .severity = Severity::warning, .site = event.site, .fix = kFillGm};
+  finding.message =
+      fmt::format("scalar code reads {}, which nothing wrote", gm_.describe(unwritten.back(), finding));
+  found_.add(std::move(finding));
+}
+
+void Uninitialized::check_atomic(const Region& bytes, Site site, const char* call) {
+  const std::vector<Range> unwritten = gm_.unwritten(bytes);
+  if (unwritten.empty() || found_.repeat(Kind::uninitialized, Severity::error, site)) return;
+  Finding finding{.kind = Kind::uninitialized,
+                  .site = site,
+                  .fix =
+                      "give the memory its starting value first: with aclrtMemset, in an earlier kernel or "
+                      "before a SyncAll, or for an operator's output with InitValue"};
+  finding.message = fmt::format("{} accumulates atomically into {}, which nothing wrote", call,
+                                gm_.describe(unwritten.front(), finding));
+  found_.add(std::move(finding));
+}
+
+void Uninitialized::note_first_read(Finding& finding, Site first_read) const {
+  const auto load = gm_loads_.find(first_read);
+  if (load == gm_loads_.end()) {
+    finding.notes.push_back({first_read, "the unwritten bytes were first read here"});
+    return;
+  }
+  const std::string bytes = gm_.describe(load->second, finding);
+  finding.notes.insert(finding.notes.begin(),
+                       {first_read, fmt::format("this loads {}, which nothing wrote", bytes)});
+  finding.fix = kFillGm;
+}
+
 void Uninitialized::report(const Core& core, std::uint64_t byte, Site site, const char* call,
                            const char* use) {
-  if (found_.repeat(Kind::uninitialized, Severity::warning, site)) return;
   const Site first_read = core.first_read.empty() ? 0 : core.first_read[byte / kBlockBytes];
+  if (found_.repeat(Kind::uninitialized, Severity::warning, site, first_read)) return;
   Finding finding{.kind = Kind::uninitialized,
                   .severity = Severity::warning,
                   .site = site,
@@ -164,8 +293,25 @@ void Uninitialized::report(const Core& core, std::uint64_t byte, Site site, cons
                   .fix =
                       "write those bytes first (Duplicate fills a buffer), or leave them out with a mask or "
                       "an exact length"};
-  if (first_read != 0) finding.notes.push_back({first_read, "the unwritten bytes were first read here"});
-  found_.add(std::move(finding));
+  if (first_read != 0) note_first_read(finding, first_read);
+  found_.add(std::move(finding), first_read);
+}
+
+void Uninitialized::end_launch(FindingLog& findings, bool raced) {
+  // In GM and inside a vector function, only the race itself shows that a write was still to come.
+  std::set<Site> racing;
+  for (const Finding& finding : findings.all()) {
+    if (!raced || !finding.race) continue;
+    if (finding.race->space != Space::gm && finding.race->scope != Race::Scope::within_vf) continue;
+    for (const Note& note : finding.notes) racing.insert(note.site);
+  }
+  const FindingLog found = std::exchange(found_, {});
+  for (const Finding& finding : found.all()) {
+    const bool follows_a_race = racing.contains(finding.site) ||
+                                (!finding.notes.empty() && racing.contains(finding.notes.front().site));
+    if (!follows_a_race) findings.add(finding);
+  }
+  gm_loads_.clear();
 }
 
 }  // namespace ascsim::check

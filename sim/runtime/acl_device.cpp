@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "graph/types.h"
+#include "models/isa/gm_space.h"
 #include "models/isa/numbers/formats.h"
 #include "sim/runtime/acl_state.h"
+#include "sim/runtime/device.h"
 #include "sim/runtime/session.h"
 
 namespace ascsim::acl {
@@ -15,17 +17,15 @@ namespace {
 /// Programs name whichever card of their server was free. Every ID means the one simulated chip.
 constexpr std::uint32_t kDevices = 8;
 
-struct Context {
-  std::int32_t device = 0;
-};
-
 struct Devices {
-  std::recursive_mutex mutex;
+  std::mutex mutex;
   bool initialised = false;
-  Handles<Context> contexts{"the context", ACL_ERROR_RT_CONTEXT_NULL};
+  bool finalised = false;
+  Handles<int> contexts{"the context", ACL_ERROR_RT_CONTEXT_NULL};  // each with its device
   aclrtContext defaults[kDevices] = {};
   std::uint32_t users[kDevices] = {};
-  aclrtContext current = nullptr;
+  std::uint32_t peers[kDevices] = {};  // a bit for each
+  std::optional<Context> latest;       // of any thread
 };
 
 // Never destroyed, since programs free their resources from destructors of their own statics.
@@ -34,6 +34,8 @@ Devices& devices() {
   return state;
 }
 
+thread_local bool holds_lock = false;
+thread_local std::optional<Context> chosen;
 thread_local aclError last_error = ACL_SUCCESS;
 thread_local bool has_message = false;
 thread_local char last_message[512];
@@ -45,13 +47,25 @@ void require_device(std::int64_t id) {
   }
 }
 
-/// A destroyed context gives way to the default one of its device.
-void destroy_context(aclrtContext context) {
-  Devices& state = devices();
-  aclrtContext& fallback = state.defaults[state.contexts.at(context).device];
-  state.contexts.remove(context);
-  if (fallback == context) fallback = nullptr;
-  if (state.current == context) state.current = fallback;
+void choose(aclrtContext context) { devices().latest = chosen = {context, devices().contexts.at(context)}; }
+
+aclError run_call(const char* api, const std::function<void()>& body, bool essential) {
+  const Lock lock;
+  aclError result = ACL_SUCCESS;
+  try {
+    body();
+  } catch (const Failure& failure) {
+    *fmt::format_to_n(last_message, sizeof last_message - 1, "{} failed with error {}: {}", api, failure.code,
+                      failure.reason)
+         .out = '\0';
+    has_message = true;
+    fmt::print(stderr, "ascsim: {}\n", +last_message);
+    if (essential)
+      report_misuse(Severity::error, last_message, "the call did nothing; correct its arguments");
+    result = last_error = failure.code;
+  }
+  if (lock.outermost()) isa::GmSpace::instance().close_all();
+  return result;
 }
 
 aclError reset_device(const char* api, std::int32_t id, bool force) {
@@ -60,31 +74,80 @@ aclError reset_device(const char* api, std::int32_t id, bool force) {
     std::uint32_t& users = devices().users[id];
     if (users == 0) return;
     users = force ? 0 : users - 1;
-    if (users == 0) destroy_context(devices().defaults[id]);
+    if (users != 0) return;
+    wait_for_device(id);
+    devices().contexts.remove(std::exchange(devices().defaults[id], nullptr));
+  });
+}
+
+void require_peer(std::int32_t device, std::int32_t peer) {
+  require_device(device);
+  require_device(peer);
+  if (device == peer) throw Failure{ACL_ERROR_RT_PARAM_INVALID, "a device is not its own peer"};
+}
+
+aclError set_peer_access(const char* api, std::int32_t peer, bool on) {
+  return call(api, [&] {
+    const int device = require_context().device;
+    require_peer(device, peer);
+    std::uint32_t& peers = devices().peers[device];
+    peers = on ? peers | 1U << peer : peers & ~(1U << peer);
   });
 }
 
 }  // namespace
 
-aclError call(const char* api, const std::function<void()>& body) {
-  const std::lock_guard lock(devices().mutex);
-  try {
-    body();
-    return ACL_SUCCESS;
-  } catch (const Failure& failure) {
-    *fmt::format_to_n(last_message, sizeof last_message - 1, "{} failed with error {}: {}", api, failure.code,
-                      failure.reason)
-         .out = '\0';
-    has_message = true;
-    fmt::print(stderr, "ascsim: {}\n", +last_message);
-    return last_error = failure.code;
-  }
+Lock::Lock() : outermost_(!std::exchange(holds_lock, true)) {
+  if (outermost_) devices().mutex.lock();
 }
 
-void require_context() {
-  if (devices().current == nullptr)
-    throw Failure{ACL_ERROR_RT_CONTEXT_NULL, "no device is in use; call aclrtSetDevice first"};
+Lock::~Lock() {
+  if (!outermost_) return;
+  holds_lock = false;
+  devices().mutex.unlock();
 }
+
+aclError call(const char* api, const std::function<void()>& body) { return run_call(api, body, false); }
+aclError essential_call(const char* api, const std::function<void()>& body) {
+  return run_call(api, body, true);
+}
+
+check::Checker* checker() { return Device::current() != nullptr ? Device::current()->checker() : nullptr; }
+
+void report_misuse(Severity severity, std::string_view message, std::string_view fix) {
+  if (checker() != nullptr) (severity == Severity::error ? error : warn)(Kind::host_misuse, message, fix);
+}
+
+std::optional<Context> current_context() {
+  Devices& state = devices();
+  std::optional<Context> context = chosen ? chosen : state.latest;
+  if (!context) return std::nullopt;
+  // A destroyed context gives way to the default one of its device.
+  if (state.contexts.find(context->handle) == nullptr) context->handle = state.defaults[context->device];
+  if (context->handle == nullptr) return std::nullopt;
+  if (!chosen) {
+    report_misuse(Severity::warning, "this thread has no device, and on a chip the call would fail",
+                  "call aclrtSetDevice or aclrtSetCurrentContext in each thread that uses ACL");
+    chosen = context;
+  }
+  return context;
+}
+
+Context require_context() {
+  if (const std::optional<Context> context = current_context()) return *context;
+  throw Failure{ACL_ERROR_RT_CONTEXT_NULL, "no device is in use; call aclrtSetDevice first"};
+}
+
+void check_device_is_open(const char* kernel) {
+  // A program that never uses ACL to choose a device may launch all the same.
+  if (!devices().finalised && (!devices().latest || current_context())) return;
+  report_misuse(Severity::error,
+                fmt::format("{} is launched after {}, so on a chip it would not run", kernel,
+                            devices().finalised ? "aclFinalize" : "its device was reset"),
+                "launch it before the clean-up, or call aclInit and aclrtSetDevice again");
+}
+
+std::uint32_t reachable_from(int device) { return 1U << device | devices().peers[device]; }
 
 }  // namespace ascsim::acl
 
@@ -95,11 +158,15 @@ aclError aclInit(const char* /*configPath*/) {
   return call(__func__, [] {
     if (std::exchange(devices().initialised, true))
       throw Failure{ACL_ERROR_REPEAT_INITIALIZE, "it was called already"};
+    devices().finalised = false;
   });
 }
 
 aclError aclFinalize() {
-  return call(__func__, [] { devices().initialised = false; });
+  return call(__func__, [] {
+    devices().initialised = false;
+    devices().finalised = true;
+  });
 }
 
 const char* aclGetRecentErrMsg() { return std::exchange(has_message, false) ? last_message : nullptr; }
@@ -114,16 +181,14 @@ aclError aclrtSetDevice(int32_t deviceId) {
   return call(__func__, [&] {
     require_device(deviceId);
     Devices& state = devices();
-    if (state.users[deviceId]++ == 0) state.defaults[deviceId] = state.contexts.add({deviceId});
-    state.current = state.defaults[deviceId];
+    if (state.users[deviceId]++ == 0) state.defaults[deviceId] = state.contexts.add(deviceId);
+    state.finalised = false;
+    choose(state.defaults[deviceId]);
   });
 }
 
 aclError aclrtGetDevice(int32_t* deviceId) {
-  return call(__func__, [&] {
-    require_context();
-    output(deviceId) = devices().contexts.at(devices().current).device;
-  });
+  return call(__func__, [&] { output(deviceId) = require_context().device; });
 }
 
 aclError aclrtResetDevice(int32_t deviceId) { return reset_device(__func__, deviceId, false); }
@@ -146,7 +211,24 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
   return call(__func__, [&] { output(runMode) = ACL_HOST; });
 }
 
-aclError aclrtSynchronizeDevice() { return call(__func__, require_context); }
+aclError aclrtSynchronizeDevice() {
+  return call(__func__, [] { wait_for_device(require_context().device); });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
+  return call(__func__, [&] {
+    require_peer(deviceId, peerDeviceId);
+    output(canAccessPeer) = 1;
+  });
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t /*flags*/) {
+  return set_peer_access(__func__, peerDeviceId, true);
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
+  return set_peer_access(__func__, peerDeviceId, false);
+}
 
 const char* aclrtGetSocName() { return active_chip().soc.c_str(); }
 
@@ -154,31 +236,25 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
   return call(__func__, [&] {
     require_device(deviceId);
     aclrtContext& result = output(context);
-    result = devices().current = devices().contexts.add({deviceId});
+    choose(result = devices().contexts.add(deviceId));
   });
 }
 
 aclError aclrtDestroyContext(aclrtContext context) {
   return call(__func__, [&] {
-    if (devices().defaults[devices().contexts.at(context).device] == context) {
+    if (devices().defaults[devices().contexts.at(context)] == context) {
       throw Failure{ACL_ERROR_RT_PARAM_INVALID, "a default context ends only with aclrtResetDevice"};
     }
-    destroy_context(context);
+    devices().contexts.remove(context);
   });
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  return call(__func__, [&] {
-    devices().contexts.at(context);
-    devices().current = context;
-  });
+  return call(__func__, [&] { choose(context); });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
-  return call(__func__, [&] {
-    require_context();
-    output(context) = devices().current;
-  });
+  return call(__func__, [&] { output(context) = require_context().handle; });
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return numbers::Half::decode(value); }

@@ -4,9 +4,16 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "acl/acl.h"
+#include "models/isa/fault.h"
+
+namespace ascsim::check {
+class Checker;
+}
 
 namespace ascsim::acl {
 
@@ -16,9 +23,29 @@ struct Failure {
   std::string reason;
 };
 
-/// Runs the body of an ACL call, one thread at a time. A failure also goes to standard error, since few
-/// programs look at the codes.
+/// One thread at a time uses ACL and the device.
+class Lock {
+ public:
+  Lock();
+  ~Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+  bool outermost() const { return outermost_; }
+
+ private:
+  bool outermost_;
+};
+
+/// Runs the body of an ACL call. A failure also goes to standard error, since few programs look at the codes.
 aclError call(const char* api, const std::function<void()>& body);
+/// The same, for a call without which the program's results cannot be right: its failure is a finding.
+aclError essential_call(const char* api, const std::function<void()>& body);
+
+/// Null if the checks are off.
+check::Checker* checker();
+/// Records a `host-misuse` at the line of the call in progress.
+void report_misuse(Severity severity, std::string_view message, std::string_view fix = {});
 
 template <class T>
 T& output(T* pointer) {
@@ -58,10 +85,36 @@ class Handles {
   std::uintptr_t last_ = 0;
 };
 
-/// Fails unless the program has chosen a device.
-void require_context();
+struct Context {
+  aclrtContext handle = nullptr;
+  int device = 0;
+};
 
-/// Runs `work` now or, if the stream is being captured, keeps it for the graph. Null is the default stream.
-void submit(aclrtStream stream, const std::string& name, std::function<void()> work);
+/// That of the calling thread.
+std::optional<Context> current_context();
+/// Fails unless the program has chosen a device.
+Context require_context();
+/// Reports a launch after aclrtResetDevice or aclFinalize.
+void check_device_is_open(const char* kernel);
+/// A bit for each device whose memory this one may use.
+std::uint32_t reachable_from(int device);
+
+/// A stream as the checker knows it: a created one, a context's default one, or a branch of a graph.
+struct Lane {
+  std::uint64_t id = 0;
+  int device = 0;
+};
+
+/// Null is the default stream. Fails if the stream does not exist, or belongs to another device.
+Lane lane_of(aclrtStream stream);
+void wait_for(Lane lane);
+void wait_for_device(int device);
+bool is_captured(aclrtStream stream);
+
+/// Runs `work` now, as a task of the stream, or keeps it for the graph if the stream is being captured.
+/// `name` must outlive the run.
+void submit(aclrtStream stream, const char* name, std::function<void(Lane)> work);
+/// The same as a call of its own, for `work` that runs a kernel.
+aclError launch(aclrtStream stream, const char* kernel, const std::function<void()>& work);
 
 }  // namespace ascsim::acl

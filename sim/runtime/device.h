@@ -10,6 +10,10 @@
 
 namespace ascsim {
 
+namespace check {
+class Checker;
+}
+
 struct DeviceOptions {
   bool check = true;
   std::optional<std::uint64_t> jitter{};
@@ -33,6 +37,8 @@ class Device final : private FaultSink {
   const ChipSpec& spec() const { return spec_; }
   Observers& observers() { return observers_; }
   FindingLog& findings() { return findings_; }
+  /// Null if the checks are off.
+  check::Checker* checker() { return checker_.get(); }
 
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel);
   bool launching() const { return launching_; }
@@ -49,7 +55,7 @@ class Device final : private FaultSink {
   const DeviceOptions options_;
   FindingLog findings_;
   Observers observers_;
-  std::unique_ptr<Observer> checker_;
+  std::unique_ptr<check::Checker> checker_;
   std::unique_ptr<Chip> chip_;  // built at the first launch
   std::uint32_t launches_ = 0;
   bool launching_ = false;

@@ -10,6 +10,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "sim/runtime/acl_state.h"
+#include "sim/runtime/host_pointers.h"
 
 namespace ascsim::api {
 namespace {
@@ -37,15 +38,19 @@ void enter_kernel(const KernelCall& call) {
   // A captured launch runs after this call has returned, so it keeps its own copy of the arguments.
   std::vector<std::max_align_t> arguments(call.closure_bytes / sizeof(std::max_align_t) + 1);
   std::memcpy(arguments.data(), call.closure, call.closure_bytes);
-  runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync, call.body};
+  runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync,
+                         call.body, nullptr,        call.batch_mode};
   const auto work = [launch, arguments]() mutable {
+    note_launching_thread(arguments.data(), arguments.size() * sizeof arguments[0]);
     dynamic_ub_bytes = launch.dynamic_ub_bytes;
     launch.closure = arguments.data();
     runtime::launch(launch);
   };
-  if (acl::call(call.name, [&] { acl::submit(config->stream, call.name, work); }) != ACL_SUCCESS) {
-    stop(Kind::bad_argument, fmt::format("{} is launched on a stream that does not exist", call.name),
-         "pass a stream from aclrtCreateStream that has not been destroyed, or nullptr");
+  if (acl::launch(config->stream, call.name, work) != ACL_SUCCESS) {
+    stop(Kind::bad_argument,
+         fmt::format("{} is launched on a stream that does not exist on this thread's device", call.name),
+         "pass a stream that aclrtCreateStream made on this device and that has not been destroyed, or "
+         "nullptr");
   }
 }
 

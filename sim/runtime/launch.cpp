@@ -19,9 +19,10 @@ void launch(const Launch& launch) {
   if (isa::in_kernel()) stop(Kind::unsupported, "a kernel cannot launch another kernel");
   isa::require_range(launch.kernel, "the number of blocks", static_cast<std::int64_t>(launch.blocks), 1,
                      Device::kMaxBlocks);
-  ProgramRun::current()->launch({launch.kernel, static_cast<std::uint32_t>(launch.blocks),
-                                 launch.dynamic_ub_bytes, launch.auto_sync, current_site()},
-                                [&] { launch.body(launch.closure); });
+  ProgramRun::current()->launch(
+      {launch.kernel, static_cast<std::uint32_t>(launch.blocks), launch.dynamic_ub_bytes, launch.auto_sync,
+       current_site(), launch.batch_mode},
+      [&] { launch.body(launch.closure); });
 }
 
 bool register_block_local(void* variable, std::size_t bytes) {
@@ -47,7 +48,8 @@ void* ub_array(const void* key, std::size_t bytes, std::size_t alignment) {
     core.ub_static_bytes = static_cast<std::uint32_t>(round_up(offset + bytes, kBlockBytes));
     if (bytes > 0) isa::declare_buffer(offset, static_cast<std::uint32_t>(bytes));
   }
-  return core.ub + array->second;
+  return isa::ub_pointer({array->second, array->second,
+                          static_cast<std::uint32_t>(round_up(array->second + bytes, kBlockBytes))});
 }
 
 }  // namespace ascsim::runtime

@@ -7,20 +7,28 @@
 #include "ascsim/api/tensor.h"
 #include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
+#include "sim/runtime/host_pointers.h"
 
 namespace ascsim {
 namespace {
 
-const isa::GmSpace& gm = isa::GmSpace::instance();
-
-[[gnu::noinline]] void access_device(const void* address, std::size_t size, Mode mode) {
+[[gnu::noinline]] void access_elsewhere(const void* address, std::size_t size, Mode mode) {
   if (size == 0) return;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  if (at < isa::kUbWindow || at >= isa::kWindowsEnd) {
+    if (!is_host_memory(address)) return;
+    return error(Kind::out_of_bounds,
+                 mode == Mode::read
+                     ? "scalar code reads an address that is not in GM, but in the host's memory"
+                     : "scalar code writes an address that is not in GM, but in the host's memory",
+                 "copy the data to memory from aclrtMalloc and pass that, or pass a struct by value");
+  }
   const auto bytes = static_cast<std::uint32_t>(std::min<std::size_t>(size, UINT32_MAX));
   const isa::ScalarPath path = api::is_lent(address) ? isa::ScalarPath::tensor : isa::ScalarPath::pointer;
-  if (gm.contains(address)) {
+  if (isa::GmSpace::contains(address)) {
     isa::access_gm(address, bytes, mode, path);
   } else {
-    isa::access_ub(isa::UbRef::at(isa::ub_offset(address, "")), bytes, mode, path);
+    isa::access_ub(isa::UbRef::at(isa::ub_offset(address, "scalar code")), bytes, mode, path);
   }
 }
 
@@ -28,9 +36,9 @@ const isa::GmSpace& gm = isa::GmSpace::instance();
 [[gnu::always_inline]] inline void access(const void* address, std::size_t size, Mode mode) {
   const isa::Issuer* core = isa::Issuer::running;
   if (core == nullptr) return;
-  const bool in_ub = (reinterpret_cast<std::uintptr_t>(address) ^
-                      reinterpret_cast<std::uintptr_t>(core->state.ub)) <= UINT32_MAX;
-  if (in_ub || gm.contains(address)) access_device(address, size, mode);
+  const std::uintptr_t depth =
+      reinterpret_cast<std::uintptr_t>(core->stack_base) - reinterpret_cast<std::uintptr_t>(address);
+  if (depth > isa::Issuer::kStackBytes) access_elsewhere(address, size, mode);
 }
 
 }  // namespace

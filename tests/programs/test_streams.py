@@ -32,6 +32,7 @@ int main(int argc, char**) {
 
   float ms = 0;
   int result = 0;
+  aclrtSynchronizeStream(stream);
   aclrtEventElapsedTime(&ms, start, end);
   aclrtMemcpy(&result, 4, total, 4, ACL_MEMCPY_DEVICE_TO_HOST);
   printf("%d %g", result, ms);

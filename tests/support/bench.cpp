@@ -29,8 +29,10 @@ void* Bench::allocate(std::size_t bytes) {
   return allocations_.emplace_back(isa::GmSpace::instance().allocate(bytes));
 }
 
-LaunchResult Bench::run(const std::function<void()>& kernel, std::uint32_t blocks) {
-  return device_->launch({.kernel = "kernel", .blocks = blocks, .auto_sync = options_.auto_sync}, kernel);
+LaunchResult Bench::run(const std::function<void()>& kernel, std::uint32_t blocks, bool batch_mode) {
+  return device_->launch(
+      {.kernel = "kernel", .blocks = blocks, .auto_sync = options_.auto_sync, .batch_mode = batch_mode},
+      kernel);
 }
 
 const std::vector<Finding>& Bench::findings() const { return device_->findings().all(); }

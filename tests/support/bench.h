@@ -46,7 +46,7 @@ class Bench {
         std::memcpy(allocate(values.size() * sizeof(T)), values.data(), values.size() * sizeof(T)));
   }
 
-  LaunchResult run(const std::function<void()>& kernel, std::uint32_t blocks = 1);
+  LaunchResult run(const std::function<void()>& kernel, std::uint32_t blocks = 1, bool batch_mode = false);
 
   const std::vector<Finding>& findings() const;
   /// "kind: message" for each finding, a line each: `EXPECT_EQ(bench.report(), "")`.

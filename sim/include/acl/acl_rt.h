@@ -1,4 +1,5 @@
-// Devices, streams, events and memory. Work on a stream is done before the call that adds it returns.
+// Devices, streams, events and memory. Work on a stream is done before the call that adds it returns,
+// but is checked as if it might end at any time before someone waits for it.
 #pragma once
 
 #include "acl/acl_base.h"
@@ -37,6 +38,9 @@ aclError aclrtResetDeviceForce(int32_t deviceId);
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value);
 aclError aclrtGetRunMode(aclrtRunMode* runMode);
 aclError aclrtSynchronizeDevice();
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId);
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags);
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId);
 aclError aclrtGetLastError(aclrtLastErrLevel level);
 aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
 
@@ -71,7 +75,6 @@ aclError aclrtFree(void* devPtr);
 aclError aclrtMallocHost(void** hostPtr, size_t size);
 aclError aclrtFreeHost(void* hostPtr);
 
-/// As on a chip, the pointers and not `kind` tell which memory each end is in.
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream);

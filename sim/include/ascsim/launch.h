@@ -45,6 +45,7 @@ struct KernelCall {
   void (*body)(void* closure);
   void* closure;  // the arguments, by value
   std::size_t closure_bytes;
+  bool batch_mode;  // `__schedmode__(1)`
 };
 
 /// Launches with the pending LaunchConfig. Inside a kernel it just runs the body.
@@ -52,12 +53,12 @@ void enter_kernel(const KernelCall& call);
 
 /// The body of each `__global__` function is passed to this, as a lambda that holds the parameters.
 template <class Body>
-void kernel_entry(const char* name, bool auto_sync, Body body) {
+void kernel_entry(const char* name, bool auto_sync, Body body, bool batch_mode = false) {
   const auto run_block = [](void* closure) {
     Body own_parameters = *static_cast<Body*>(closure);
     own_parameters();
   };
-  enter_kernel({name, auto_sync, run_block, &body, sizeof body});
+  enter_kernel({name, auto_sync, run_block, &body, sizeof body, batch_mode});
 }
 
 /// `Reference` is a reference to the array's type.

@@ -19,6 +19,7 @@ struct Launch {
   bool auto_sync = true;
   void (*body)(void* closure) = nullptr;  // runs once per block
   void* closure = nullptr;
+  bool batch_mode = false;
 };
 
 /// Runs the kernel to its end. If it cannot end, writes the reports and exits.

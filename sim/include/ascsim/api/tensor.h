@@ -6,6 +6,7 @@
 #include "ascsim/runtime.h"
 #include "models/isa/dtype.h"
 #include "models/isa/operand.h"
+#include "models/isa/scalar.h"
 
 namespace AscendC {
 
@@ -237,7 +238,7 @@ class LocalTensor {
   }
 
   ASCSIM_API std::uint64_t GetPhyAddr(std::uint32_t offset = 0) const {
-    return ascsim::api::host_address(view_) + bytes_of(offset);
+    return reinterpret_cast<std::uintptr_t>(ascsim::isa::ub_pointer(view_.place)) + bytes_of(offset);
   }
   ASCSIM_API std::int32_t GetPosition() const { return static_cast<std::int32_t>(view_.position); }
   ASCSIM_API std::uint32_t GetSize() const { return ascsim::api::count_in<PrimType>(view_.bytes); }

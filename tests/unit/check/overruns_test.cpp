@@ -1,0 +1,180 @@
+// Raw and Reg:: accesses that leave their buffer, and correct ones that look much the same.
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "kernel_operator.h"
+#include "tests/support/bench.h"
+
+namespace ascsim::test {
+namespace {
+
+using namespace AscendC;
+using isa::VfLoop;
+using testing::HasSubstr;
+
+constexpr int kLanes = 64;
+
+/// Three written buffers, side by side.
+struct Buffers {
+  explicit Buffers(std::uint32_t count, std::uint32_t next_count = 4096)
+      : before(TPosition::VECCALC, 0, 1024),
+        own(TPosition::VECCALC, 4096, count),
+        next(TPosition::VECCALC, 4096 + count * 4, next_count) {
+    for (const auto& tensor : {before, own, next}) Duplicate(tensor, 0.0F, tensor.GetSize());
+    PipeBarrier<PIPE_ALL>();
+  }
+
+  LocalTensor<float> before;
+  LocalTensor<float> own;
+  LocalTensor<float> next;
+};
+
+float* pointer(const LocalTensor<float>& tensor) { return reinterpret_cast<float*>(tensor.GetPhyAddr()); }
+
+/// What the hooks do for a dereference.
+void touch(const float* element, Mode mode = Mode::write) {
+  isa::access_ub(isa::UbRef::at(isa::ub_offset(element, "")), 4, mode, isa::ScalarPath::pointer);
+}
+
+void store(float* to, std::uint32_t count = kLanes) {
+  Reg::RegTensor<float> value;
+  Reg::MaskReg mask = Reg::UpdateMask<float>(count);
+  Reg::Duplicate(value, 1.0F);
+  Reg::StoreAlign(to, value, mask);
+}
+
+/// A loop as the rewriter marks it.
+template <class Body>
+void loop(int trips, Body&& body) {
+  const VfLoop marks;
+  for (int trip = 0; trip < trips; ++trip) {
+    marks.trip();
+    body(trip);
+  }
+}
+
+std::string overruns(const std::function<void()>& kernel) {
+  Bench bench(Arch::dav_3510);
+  bench.run(kernel);
+  std::string messages;
+  for (const Finding& finding : bench.findings()) {
+    if (finding.kind == Kind::out_of_bounds) messages += finding.message + "\n";
+  }
+  return messages;
+}
+
+int pick(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
+
+/// Rows of unrolled, gapped stores, in a loop inside the function or around it.
+RC_GTEST_PROP(Overruns, ANestOfStoresIsReportedExactlyIfItIsTooLong, ()) {
+  const int rows = pick(2, 4);
+  const int columns = pick(1, 3);
+  const int unroll = pick(1, 2);
+  const int pitch = (columns * unroll + pick(0, 1)) * kLanes;
+  const int extra_rows = pick(0, 2);
+  const bool around = pick(0, 1) == 1;
+  const bool next_is_used = pick(0, 1) == 1;
+  const std::string found = overruns([&] {
+    const Buffers ub(rows * pitch);
+    if (next_is_used) pointer(ub.next);
+    float* const base = pointer(ub.own);
+    const auto row = [&](int number) {
+      const isa::VfScope function;
+      loop(columns, [&](int column) {
+        for (int part = 0; part < unroll; ++part)
+          store(base + number * pitch + (column * unroll + part) * kLanes);
+      });
+    };
+    std::optional<isa::VfScope> function;
+    if (!around) function.emplace();
+    loop(rows + extra_rows, row);
+  });
+  RC_ASSERT(found.empty() == (extra_rows == 0));
+}
+
+RC_GTEST_PROP(Overruns, ANestOfScalarAccessesIsReportedExactlyIfItIsTooLong, ()) {
+  const int rows = pick(2, 4) * 8;
+  const int columns = pick(1, 3);
+  const int stride = pick(1, 2);
+  const int pitch = columns * stride + pick(0, 2);
+  const int extra_rows = pick(0, 2);
+  const Mode mode = pick(0, 1) == 0 ? Mode::read : Mode::write;
+  const bool next_is_used = pick(0, 1) == 1;
+  const std::string found = overruns([&] {
+    const Buffers ub(rows * pitch);
+    if (next_is_used) pointer(ub.next);
+    const float* const base = pointer(ub.own);
+    for (int row = 0; row < rows + extra_rows; ++row) {
+      for (int column = 0; column < columns; ++column) touch(base + row * pitch + column * stride, mode);
+    }
+  });
+  RC_ASSERT(found.empty() == (extra_rows == 0));
+}
+
+TEST(Overruns, ALoopOverNeighbouringBuffersIsNone) {
+  for (const int vectors : {1, 3}) {
+    EXPECT_EQ(overruns([&] {
+                const Buffers ub(vectors * kLanes, vectors * kLanes);
+                float* const both[] = {pointer(ub.own), pointer(ub.next)};
+                for (int pass = 0; pass < 4; ++pass) {
+                  for (int i = 0; i < vectors * kLanes; ++i) touch(both[pass % 2] + i);
+                }
+                for (int tile = 0; tile < 4; ++tile) {
+                  const isa::VfScope function;
+                  loop(vectors, [&](int i) { store(both[tile % 2] + i * kLanes); });
+                }
+                const isa::VfScope function;
+                loop(2, [&](int which) { loop(vectors, [&](int i) { store(both[which] + i * kLanes); }); });
+                loop(vectors, [&](int i) { loop(2, [&](int which) { store(both[which] + i * kLanes); }); });
+              }),
+              "");
+  }
+}
+
+TEST(Overruns, ABufferOfOneRegisterShowsByItsThirdTrip) {
+  EXPECT_THAT(overruns([] {
+                const Buffers ub(kLanes);
+                pointer(ub.next);
+                float* const base = pointer(ub.own);
+                const isa::VfScope function;
+                loop(3, [&](int i) { store(base + i * kLanes); });
+              }),
+              HasSubstr("past the end of its buffer of 256 bytes"));
+}
+
+TEST(Overruns, OnlyActiveLanesCount) {
+  for (const std::uint32_t count : {72, 73}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(72);
+      float* const base = pointer(ub.own);
+      const isa::VfScope function;
+      loop(3, [&](int i) { store(base + i * kLanes, std::max<int>(0, count - i * kLanes)); });
+    });
+    EXPECT_EQ(found.empty(), count == 72) << found;
+  }
+}
+
+TEST(Overruns, ALoadFromABufferThatNoPointerLeadsToIsReported) {
+  EXPECT_THAT(overruns([] {
+                const Buffers ub(kLanes);
+                float* const from = pointer(ub.own);
+                float* const to = pointer(ub.before);
+                const isa::VfScope function;
+                Reg::RegTensor<float> value;
+                Reg::MaskReg all = Reg::CreateMask<float>();
+                Reg::LoadAlign(value, from + kLanes);
+                Reg::StoreAlign(to, value, all);
+              }),
+              HasSubstr("Reg::LoadAlign reads UB [0x1100, 0x1200), past the end"));
+}
+
+TEST(Overruns, ANegativeOffsetIsCalledThat) {
+  EXPECT_THAT(overruns([] { touch(pointer(Buffers(kLanes).own) - 1); }), HasSubstr("the offset is negative"));
+  EXPECT_THAT(overruns([] { touch(pointer(Buffers(kLanes).before) - 1); }),
+              HasSubstr("the offset is negative"));
+  EXPECT_THAT(overruns([] { Buffers(kLanes).own.GetValue(-2); }),
+              HasSubstr("the offset is negative (-8 bytes)"));
+}
+
+}  // namespace
+}  // namespace ascsim::test
