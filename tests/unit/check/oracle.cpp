@@ -88,7 +88,9 @@ void Oracle::add_sync(std::uint32_t number, const Sync& sync) {
 }
 
 bool Oracle::compiler_orders(const Op& earlier, const Op& later) const {
-  if (!auto_sync_ || earlier.block != later.block || earlier.raw_pointer || later.raw_pointer) return false;
+  if (!auto_sync_ || earlier.block != later.block) return false;
+  if (earlier.raw_pointer && earlier.kind != Op::Kind::get_value) return false;
+  if (later.raw_pointer) return later.kind == Op::Kind::get_value && earlier.pipe == Pipe::v;
   return earlier.pipe == Pipe::s || later.pipe == Pipe::s ||
          (earlier.pipe == Pipe::v && later.pipe == Pipe::v);
 }

@@ -1,4 +1,5 @@
 // Which bytes of GM are written, and which belong to an allocation.
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "ascsim/api/arithmetic.h"

@@ -1,4 +1,5 @@
 // What orders the host and its streams.
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <bitset>
