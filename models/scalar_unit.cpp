@@ -94,6 +94,7 @@ void ScalarUnit::run() {
   set_stack_base(stack_base = __builtin_frame_address(0));
   spend(spec_.issue_cycles);
   blocks_.run_kernel();
+  modes.end_block();
   owned_locals.clear();
   locals = {};
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/isa/instruction.h"
+#include "models/isa/modes.h"
 #include "models/isa/scalar.h"
 
 namespace ascsim::isa {
@@ -29,6 +30,7 @@ class Issuer {
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Issuer* running = nullptr;
 
   CoreState state;
+  Modes modes;
   const void* stack_base = nullptr;  // the kernel's frames lie below it
   const char* library_call = nullptr;
   std::uint64_t library_calls = 0;  // tells one call from the next
