@@ -59,7 +59,9 @@ void Checker::on_issue(Place place, const Step& step) {
   if (step.instruction) {
     uninitialized_.issue(place, step);
     const auto* function = isa::VectorFunction::from(step.instruction.get());
-    if (function != nullptr && step.origin == Origin::user) overruns_.issue(place, step, *function);
+    if (step.origin != Origin::user) return;
+    if (function != nullptr) return overruns_.issue(place, step, *function);
+    if (step.library_call != nullptr) overruns_.issue_by_pointers(place, step);
     return;
   }
   if (step.sync.kind == isa::SyncKind::cross_set && step.sync.mode == isa::CrossCoreMode::all_cores)

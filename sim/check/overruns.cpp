@@ -83,35 +83,43 @@ const Targets& Overruns::targets_of(Place place) {
 }
 
 void Overruns::end_block(Place place) {
-  std::vector<Overrun> standing;
-  for (auto& [site, walker] : cores_[place.core].scalars) {
-    if (walker.unless_it_fills) standing.push_back(*std::exchange(walker.unless_it_fills, std::nullopt));
+  for (auto& [operand, walker] : cores_[place.core].operands) {
+    if (walker.unless_it_fills) report(place, *std::exchange(walker.unless_it_fills, std::nullopt));
   }
-  std::ranges::sort(standing, {}, &Overrun::site);
-  for (const Overrun& overrun : standing) report(place, overrun);
 }
 
 void Overruns::scalar_access(Place place, const ScalarEvent& event) {
+  follow(place, 0, {event.site, "scalar code", event.access.mode, event.access.bytes}, event.index);
+}
+
+void Overruns::issue_by_pointers(Place place, const Step& step) {
+  std::uint32_t operand = 0;
+  for (const isa::Access& access : step.instruction->footprint()) {
+    if (access.space == Space::ub && !access.bound)
+      follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()}, step.index);
+  }
+}
+
+void Overruns::follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index) {
   const Targets& targets = targets_of(place);
-  const Range bytes = event.access.bytes;
-  Walker& walker = cores_[place.core].scalars[event.site];
+  const Range bytes = access.bytes;
+  Walker& walker = cores_[place.core].operands[{access.site, operand}];
   PointerWalk& walk = walker.walk;
-  const Range before = walk.home();
-  const Verdict verdict =
-      walk.step(targets, bytes.begin, event.index - std::exchange(walker.index, event.index));
-  const Overrun overrun{event.site, "scalar code", event.access.mode, bytes, walk.home()};
-  if (walker.unless_it_fills && !before.overlaps(bytes))
+  if (walker.unless_it_fills && !walk.home().overlaps(bytes))
     report(place, *std::exchange(walker.unless_it_fills, std::nullopt));
+  const Verdict verdict = walk.step(targets, bytes.begin, index - std::exchange(walker.index, index));
+  access.home = walk.home();
 
   // An index that depends on data jumps about, and so does a helper that is given several pointers.
   if (verdict == Verdict::ran_on || verdict == Verdict::jumped) walk.move_home(targets);
   if (verdict == Verdict::strayed || (verdict == Verdict::ran_on && walk.home().size() == 0))
-    return report(place, overrun);
-  if (verdict == Verdict::ran_on) walker.unless_it_fills = overrun;
+    return report(place, access);
+  if (verdict == Verdict::ran_on) walker.unless_it_fills = access;
   if (walker.unless_it_fills && at_far_end(walk.home(), bytes.begin, walk.last_stride()))
     walker.unless_it_fills.reset();
-  if (walk.home().size() != 0 && bytes.end > walk.home().end && targets.holding(bytes) == nullptr)
-    report(place, {event.site, "scalar code", event.access.mode, bytes, walk.home()});
+  access.home = walk.home();
+  if (access.home.size() != 0 && bytes.end > access.home.end && targets.holding(bytes) == nullptr)
+    report(place, access);
 }
 
 Overruns::Plan Overruns::make_plan(const isa::VectorFunction& function, const Targets& targets) {
@@ -199,7 +207,7 @@ void Overruns::report(Place place, const Overrun& overrun) {
                               before ? "before the start" : "past the end", home.size(), home.begin, home.end,
                               before ? ": the offset is negative" : ""),
        .notes = {{buffers_.site_of(place, home.begin), "the buffer is allocated here"}},
-       .fix = "check the loop's bound and mask off the tail (UpdateMask), or make the buffer larger"});
+       .fix = "check the loop's bound and the count or mask of the tail, or make the buffer larger"});
 }
 
 }  // namespace ascsim::check

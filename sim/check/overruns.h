@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -25,6 +26,8 @@ class Overruns {
   void take_address(Place place, Range buffer);
 
   void scalar_access(Place place, const ScalarEvent& event);
+  /// For a call of the C API or a built-in, whose operands are pointers.
+  void issue_by_pointers(Place place, const Step& step);
   /// Addresses are known when a function is issued, and which lanes are active when it retires.
   void issue(Place place, const Step& step, const isa::VectorFunction& function);
   void retire(Place place, const Step& step, const isa::VectorFunction& function);
@@ -60,18 +63,20 @@ class Overruns {
   struct Walker {
     PointerWalk walk;
     std::uint64_t index = 0;  // of the step before its last access
-    /// Scalar code may fill one buffer after another, so a run into the next stands only if it stops short.
+    /// A loop may fill one buffer after another, so a run into the next stands only if it stops short.
     std::optional<Overrun> unless_it_fills;
   };
 
   struct Core {
     Targets targets;
-    std::unordered_map<Site, Walker> scalars;
+    std::map<std::pair<Site, std::uint32_t>, Walker> operands;
     std::unordered_map<Site, std::vector<Walker>> functions;
     std::deque<Issued> issued;
   };
 
   const Targets& targets_of(Place place);
+  /// `access` has no `home` yet. `index` is that of the last step.
+  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index);
   static Plan make_plan(const isa::VectorFunction& function, const Targets& targets);
   void check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
                    const std::vector<Suspect>& suspects);

@@ -53,8 +53,8 @@ void loop(int trips, Body&& body) {
   }
 }
 
-std::string overruns(const std::function<void()>& kernel) {
-  Bench bench(Arch::dav_3510);
+std::string overruns(Arch arch, const std::function<void()>& kernel) {
+  Bench bench(arch);
   bench.run(kernel);
   std::string messages;
   for (const Finding& finding : bench.findings()) {
@@ -62,6 +62,8 @@ std::string overruns(const std::function<void()>& kernel) {
   }
   return messages;
 }
+
+std::string overruns(const std::function<void()>& kernel) { return overruns(Arch::dav_3510, kernel); }
 
 int pick(int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high + 1)); }
 
@@ -166,6 +168,16 @@ TEST(Overruns, ALoadFromABufferThatNoPointerLeadsToIsReported) {
                 Reg::StoreAlign(to, value, all);
               }),
               HasSubstr("Reg::LoadAlign reads UB [0x1100, 0x1200), past the end"));
+}
+
+TEST(Overruns, ACallOfTheCApiStaysInTheBufferOfItsPointer) {
+  for (const std::uint32_t count : {kLanes, kLanes + 8}) {
+    const std::string found = overruns(Arch::dav_2201, [&] {
+      const Buffers ub(kLanes);
+      vadds(pointer(ub.own), pointer(ub.next), 1.0F, ceil_div(count, kLanes), 1, 1, 8, 8);
+    });
+    EXPECT_EQ(found.empty(), count == kLanes) << found;
+  }
 }
 
 TEST(Overruns, ANegativeOffsetIsCalledThat) {
