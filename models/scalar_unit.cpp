@@ -228,7 +228,7 @@ void ScalarUnit::execute_here(Step& step) {
 }
 
 bool ScalarUnit::screen(Sync sync, Site site) {
-  require_valid_id(sync);
+  if (library_call == nullptr || sync.id != isa::kAutomaticEventId) require_valid_id(sync);
   if (recording != nullptr) {
     stop(Kind::unsupported, describe(sync) + " was called inside a vector function",
          "move it outside; inside a vector function, use Reg::LocalMemBar");
