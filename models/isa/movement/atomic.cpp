@@ -4,13 +4,19 @@
 #include <cmath>
 #include <cstring>
 
-#include "models/isa/fault.h"
+#include "models/isa/constraint.h"
 #include "models/isa/movement/transfer.h"
 #include "models/isa/numbers/formats.h"
 #include "models/isa/scalar.h"
 
 namespace ascsim::isa {
 namespace {
+
+const Constraint& kAtomicTypes =
+    constrain({.calls = "SetAtomicAdd, SetAtomicMax, SetAtomicMin, SetAtomicType",
+               .rule = "The type is int8_t, int16_t, int32_t, half, bfloat16_t or float",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop});
 
 struct Single {
   using Code = std::uint32_t;
@@ -66,9 +72,8 @@ void apply_atomic(AtomicOp op, DType type, std::uint8_t* to, const std::uint8_t*
 
 void set_atomic_type(const char* api, DType type) {
   if (combiner(type) == nullptr) {
-    stop(
-        Kind::unsupported,
-        fmt::format("{} takes int8_t, int16_t, int32_t, half, bfloat16_t or float, not {}", api, name(type)));
+    breach(kAtomicTypes, fmt::format("{} takes int8_t, int16_t, int32_t, half, bfloat16_t or float, not {}",
+                                     api, name(type)));
   }
   core().atomic_type = type;
 }

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <utility>
 
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "models/isa/movement/pitched_copy.h"
 #include "models/isa/movement/transfer.h"
+#include "models/isa/vector/enforce.h"
 
 namespace ascsim::isa {
 namespace {
@@ -29,6 +31,49 @@ constexpr std::int64_t kMaxBursts = 4095;
 constexpr std::int64_t kMaxUbField = (1 << 21) - 1;
 constexpr std::int64_t kMaxGmField = (1LL << 40) - 1;
 
+const Constraint& kWholeBlocks = constrain({.calls = "DataCopy",
+                                            .rule = "A count is a multiple of 32 bytes; the rest is left out",
+                                            .breach = Breach::warning});
+const Constraint& kBursts = constrain({.calls = "DataCopy, DataCopyPad",
+                                       .rule = "blockCount is at most 4095, and blockLen is below 2^21",
+                                       .breach = Breach::stop});
+const Constraint& kWholeElements = constrain(
+    {.calls = "DataCopyPad", .rule = "blockLen is a multiple of the element size", .breach = Breach::stop});
+const Constraint& kGaps =
+    constrain({.calls = "DataCopyPad",
+               .rule = "Strides fit 32 bits on dav-2201. On dav-3510, one in UB fits 16 bits and one in GM "
+                       "40, and a load may step back by at most blockLen",
+               .breach = Breach::stop});
+const Constraint& kPaddingLength =
+    constrain({.calls = "DataCopyPad",
+               .rule = "leftPadding and rightPadding are each at most 32 bytes",
+               .breach = Breach::stop});
+const Constraint& kPaddingValue =
+    constrain({.calls = "DataCopyPad", .rule = "paddingValue fits an element, and is 0 for 64-bit elements"});
+const Constraint& kPresetType =
+    constrain({.calls = "SetPadValue", .rule = "The value has the type of the DataCopyPad that uses it"});
+const Constraint& kPresetPosition =
+    constrain({.calls = "SetPadValue", .rule = "pos is VECIN, VECOUT or MAX"});
+const Constraint& kLoopRanges =
+    constrain({.calls = "SetLoopModePara",
+               .rule = "Sizes and strides in UB are below 2^21, and strides in GM below 2^40",
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
+const Constraint& kLoopStrides = constrain({.calls = "SetLoopModePara",
+                                            .rule = "A stride in UB is a multiple of 32",
+                                            .kind = Kind::misaligned,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kLoopStart =
+    constrain({.calls = "SetLoopModePara",
+               .rule = "A copy in loop mode starts on a 32-byte boundary in GM too",
+               .kind = Kind::misaligned,
+               .breach = Breach::warning,
+               .only_on = Arch::dav_3510});
+const Constraint& kPitches = constrain({.calls = "asc_copy_gm2ub, asc_copy_ub2gm and their _align forms",
+                                        .rule = "The stride in UB is len_burst or a multiple of 32",
+                                        .kind = Kind::misaligned,
+                                        .only_on = Arch::dav_3510});
+
 /// The special registers of the transfer engines.
 struct MteRegisters {
   struct LoopMode {
@@ -38,9 +83,16 @@ struct MteRegisters {
   LoopMode load;
   LoopMode store;
   std::optional<std::uint64_t> pad_value;
+  DType pad_type = DType::none;
+  bool pad_value_used = false;
 };
 
-Nest looped(Nest nest, const MteRegisters::LoopMode& mode) {
+Nest looped(Nest nest, GmRef gm, const MteRegisters::LoopMode& mode) {
+  const auto skew = reinterpret_cast<std::uintptr_t>(gm.address) % kBlockBytes;
+  if (skew != 0 && mode.inner.count * mode.outer.count > 1 && !enforce::raw_call()) {
+    breach(kLoopStart,
+           fmt::format("loop mode is on, but the copy starts {} bytes past a multiple of 32 in GM", skew));
+  }
   nest.loops[1] = mode.inner;
   nest.loops[2] = mode.outer;
   return nest;
@@ -48,19 +100,19 @@ Nest looped(Nest nest, const MteRegisters::LoopMode& mode) {
 
 Nest whole_blocks(DType type, std::uint64_t bytes) {
   if (const std::uint64_t rest = bytes % kBlockBytes; rest != 0) {
-    warn(Kind::bad_argument,
-         fmt::format(
-             "DataCopy: a count of {} is {} bytes, which is rounded down to whole 32-byte blocks, so the "
-             "last {} bytes are not copied",
-             bytes * 8 / bits_of(type), bytes, rest),
-         "round the count up to whole blocks or, between GM and UB, use DataCopyPad");
+    breach(kWholeBlocks,
+           fmt::format(
+               "DataCopy: a count of {} is {} bytes, which is rounded down to whole 32-byte blocks, so the "
+               "last {} bytes are not copied",
+               bytes * 8 / bits_of(type), bytes, rest),
+           "round the count up to whole blocks or, between GM and UB, use DataCopyPad");
     bytes -= rest;
   }
   return {bytes};
 }
 
 Nest whole_blocks(const Bursts& bursts) {
-  require_range("DataCopy", "blockCount", bursts.count, 0, kMaxBursts);
+  enforce::range(kBursts, "DataCopy", "blockCount", bursts.count, 0, kMaxBursts);
   const std::uint64_t length = bursts.length;
   return {
       length * kBlockBytes,
@@ -68,11 +120,11 @@ Nest whole_blocks(const Bursts& bursts) {
 }
 
 void load_blocks(UbRef dst, GmRef src, DType type, const Nest& nest) {
-  issue_load(kLoad, type, dst, src, looped(nest, block_local<MteRegisters>().load), size_of(type));
+  issue_load(kLoad, type, dst, src, looped(nest, src, block_local<MteRegisters>().load), size_of(type));
 }
 
 void store_blocks(GmRef dst, UbRef src, DType type, const Nest& nest) {
-  issue_store(kStore, type, dst, src, looped(nest, block_local<MteRegisters>().store), size_of(type));
+  issue_store(kStore, type, dst, src, looped(nest, dst, block_local<MteRegisters>().store), size_of(type));
 }
 
 /// Bytes from one run's start to the next one's.
@@ -85,13 +137,13 @@ struct Pitches {
 Pitches pitches(DType type, const Bursts& bursts, bool into_ub, bool compact, std::uint64_t padded) {
   constexpr const char* kApi = "DataCopyPad";
   if (compact) require_dav_3510("DataCopyPad with PaddingMode::Compact");
-  require_range(kApi, "blockCount", bursts.count, 0, kMaxBursts);
-  require_range(kApi, "blockLen", bursts.length, 0, kMaxUbField);
+  enforce::range(kBursts, kApi, "blockCount", bursts.count, 0, kMaxBursts);
+  enforce::range(kBursts, kApi, "blockLen", bursts.length, 0, kMaxUbField);
   if (bursts.length % size_of(type) != 0) {
-    stop(Kind::bad_argument,
-         fmt::format("DataCopyPad: blockLen is {} bytes, which is not whole elements of {}", bursts.length,
-                     name(type)),
-         "blockLen counts bytes: multiply the element count by sizeof(T)");
+    breach(kWholeElements,
+           fmt::format("DataCopyPad: blockLen is {} bytes, which is not whole elements of {}", bursts.length,
+                       name(type)),
+           "blockLen counts bytes: multiply the element count by sizeof(T)");
   }
   if (bursts.count <= 1) return {};
 
@@ -101,11 +153,21 @@ Pitches pitches(DType type, const Bursts& bursts, bool into_ub, bool compact, st
   const char* ub_name = into_ub ? "dstStride" : "srcStride";
   const bool wide = core().arch == Arch::dav_3510;
   const std::int64_t lowest = wide && into_ub ? -std::int64_t{bursts.length} : 0;
-  require_range(kApi, gm_name, gm_gap, lowest, wide ? kMaxGmField : UINT32_MAX);
+  enforce::range(kGaps, kApi, gm_name, gm_gap, lowest, wide ? kMaxGmField : UINT32_MAX);
   const std::uint64_t gm = bursts.length + gm_gap;
   if (compact) return {gm, bursts.length};
-  require_range(kApi, ub_name, ub_gap, 0, wide ? UINT16_MAX : UINT32_MAX);
+  enforce::range(kGaps, kApi, ub_name, ub_gap, 0, wide ? UINT16_MAX : UINT32_MAX);
   return {gm, padded + ub_gap * kBlockBytes};
+}
+
+void check_padding_value(DType type, std::uint64_t value) {
+  const std::uint32_t bits = 8 * size_of(type);
+  if (bits == 64)
+    return breach(kPaddingValue, fmt::format("DataCopyPad: paddingValue must be 0 for {}", name(type)));
+  // A negative number arrives with its sign extended.
+  if (value >> bits == 0 || ~value >> (bits - 1) == 0) return;
+  breach(kPaddingValue,
+         fmt::format("DataCopyPad: paddingValue is {:#x}, which does not fit {}", value, name(type)));
 }
 
 Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool compact) {
@@ -113,8 +175,8 @@ Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool com
   Fill fill{.last_run_only = compact};
   std::uint32_t right = 0;
   if (!compact) {
-    require_range("DataCopyPad", "leftPadding", padding.left, 0, kBlockBytes / size);
-    require_range("DataCopyPad", "rightPadding", padding.right, 0, kBlockBytes / size);
+    enforce::range(kPaddingLength, "DataCopyPad", "leftPadding", padding.left, 0, kBlockBytes / size);
+    enforce::range(kPaddingLength, "DataCopyPad", "rightPadding", padding.right, 0, kBlockBytes / size);
     fill.left = padding.left * size;
     right = padding.right * size;
   }
@@ -122,15 +184,20 @@ Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool com
   fill.right = static_cast<std::uint32_t>(round_up(used + right, kBlockBytes) - used);
 
   const bool asked = fill.left != 0 || right != 0;
-  const std::optional<std::uint64_t>& preset = block_local<MteRegisters>().pad_value;
+  MteRegisters& registers = block_local<MteRegisters>();
   // With no padding asked for, only dav-3510 uses paddingValue to complete the last block.
   if (padding.has_value && (asked || core().arch == Arch::dav_3510)) {
     fill.value = padding.value;
-    if (size == 8 && fill.value != 0 && fill.left + fill.right != 0) {
-      error(Kind::bad_argument, fmt::format("DataCopyPad: paddingValue must be 0 for {}", name(type)));
+    if (fill.value != 0 && fill.left + fill.right != 0) check_padding_value(type, fill.value);
+  } else if (!padding.has_value && registers.pad_value) {
+    fill.value = *registers.pad_value;
+    // A later copy that merely completes its last block does not rely on the value.
+    const bool relied_on =
+        fill.left + fill.right != 0 && (!std::exchange(registers.pad_value_used, true) || asked);
+    if (relied_on && fill.value != 0 && registers.pad_type != DType::none && registers.pad_type != type) {
+      breach(kPresetType, fmt::format("DataCopyPad pads {} with the value of SetPadValue, which was given {}",
+                                      name(type), name(registers.pad_type)));
     }
-  } else if (!padding.has_value && preset) {
-    fill.value = *preset;
   } else {
     fill.with = asked ? Fill::With::undefined : Fill::With::first_element;
   }
@@ -139,27 +206,28 @@ Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool com
 
 void check_loop(const char* which, const Loop& loop, bool into_ub) {
   const auto check = [&](const char* field, std::uint64_t value, std::int64_t limit) {
-    require_range("SetLoopModePara", fmt::format("{}{}", which, field).c_str(), value, 0, limit);
+    enforce::range(kLoopRanges, "SetLoopModePara", fmt::format("{}{}", which, field).c_str(), value, 0,
+                   limit);
   };
   check("Size", loop.count, kMaxUbField);
   check("SrcStride", loop.src_stride, into_ub ? kMaxGmField : kMaxUbField);
   check("DstStride", loop.dst_stride, into_ub ? kMaxUbField : kMaxGmField);
   const std::uint64_t ub_stride = into_ub ? loop.dst_stride : loop.src_stride;
   if (loop.count > 1 && ub_stride % kBlockBytes != 0) {
-    error(Kind::misaligned,
-          fmt::format("SetLoopModePara: {}{}Stride is {}, but a stride in UB must be a multiple of 32", which,
-                      into_ub ? "Dst" : "Src", ub_stride));
+    breach(kLoopStrides,
+           fmt::format("SetLoopModePara: {}{}Stride is {}, but a stride in UB must be a multiple of 32",
+                       which, into_ub ? "Dst" : "Src", ub_stride));
   }
 }
 
 /// Checks the arguments of a pitched copy. Returns whether its runs are compact.
 bool check_pitched(std::uint32_t length, const Loop& runs, std::uint64_t ub_stride) {
-  require_range("DataCopyPad", "n_burst", static_cast<std::int64_t>(runs.count), 0, kMaxBursts);
-  require_range("DataCopyPad", "len_burst", length, 0, kMaxUbField);
+  enforce::range(kBursts, "DataCopyPad", "n_burst", static_cast<std::int64_t>(runs.count), 0, kMaxBursts);
+  enforce::range(kBursts, "DataCopyPad", "len_burst", length, 0, kMaxUbField);
   const bool compact = runs.count > 1 && ub_stride == length;
   if (runs.count > 1 && !compact && ub_stride % kBlockBytes != 0) {
-    error(Kind::misaligned,
-          fmt::format("the stride in UB is {}, which is neither a multiple of 32 nor len_burst", ub_stride));
+    breach(kPitches,
+           fmt::format("the stride in UB is {}, which is neither a multiple of 32 nor len_burst", ub_stride));
   }
   return compact;
 }
@@ -202,13 +270,13 @@ void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const
   const Pitches pitch =
       pitches(type, bursts, true, compact, std::uint64_t{bursts.length} + fill.left + fill.right);
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.gm, pitch.ub}}};
-  issue_load(kPaddedLoad, type, dst, src, looped(nest, block_local<MteRegisters>().load), 1, fill);
+  issue_load(kPaddedLoad, type, dst, src, looped(nest, src, block_local<MteRegisters>().load), 1, fill);
 }
 
 void data_copy_pad(GmRef dst, UbRef src, DType type, const Bursts& bursts, bool compact) {
   const Pitches pitch = pitches(type, bursts, false, compact, round_up(bursts.length, kBlockBytes));
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.ub, pitch.gm}}};
-  issue_store(kPaddedStore, type, dst, src, looped(nest, block_local<MteRegisters>().store), 1);
+  issue_store(kPaddedStore, type, dst, src, looped(nest, dst, block_local<MteRegisters>().store), 1);
 }
 
 void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, const Loop& runs,
@@ -216,16 +284,23 @@ void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, c
   const bool compact = check_pitched(length, runs, runs.dst_stride);
   Fill fill = fill_for(type, {static_cast<std::uint32_t>(runs.count), length}, padding, compact);
   if (!constant_padding) fill.with = Fill::With::first_element;
-  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, block_local<MteRegisters>().load), 1,
+  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, src, block_local<MteRegisters>().load), 1,
              fill);
 }
 
 void data_copy_pitched(GmRef dst, UbRef src, DType type, std::uint32_t length, const Loop& runs) {
   check_pitched(length, runs, runs.src_stride);
-  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, block_local<MteRegisters>().store), 1);
+  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, dst, block_local<MteRegisters>().store),
+              1);
 }
 
-void set_pad_value(std::uint64_t value) { block_local<MteRegisters>().pad_value = value; }
+void set_pad_value(std::uint64_t value, DType type, bool for_ub) {
+  if (!for_ub) breach(kPresetPosition, "SetPadValue does not take this position");
+  MteRegisters& registers = block_local<MteRegisters>();
+  registers.pad_value = value;
+  registers.pad_type = type;
+  registers.pad_value_used = false;
+}
 
 void set_loop_mode(bool into_ub, const Loop& inner, const Loop& outer) {
   loop_mode("SetLoopModePara", into_ub) = {inner, outer};

@@ -38,7 +38,9 @@ struct Padding {
 void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const Padding& padding,
                    bool compact);
 void data_copy_pad(GmRef dst, UbRef src, DType type, const Bursts& bursts, bool compact);
-void set_pad_value(std::uint64_t value);
+/// `type` is none for a call that gives only bits. `for_ub` is whether SetPadValue names a position that it
+/// takes.
+void set_pad_value(std::uint64_t value, DType type = DType::none, bool for_ub = true);
 
 /// Strides are in bytes, from start to start.
 struct Loop {

@@ -9,6 +9,8 @@
 #include "models/isa/fault.h"
 #include "models/isa/movement/transfer.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
+#include "models/isa/vector/register_history.h"
 
 namespace ascsim::isa {
 namespace {
@@ -38,7 +40,68 @@ const Definition& kNzToNd = define({"DataCopy (NZ to ND)", "MOV_UB_TO_OUT_ALIGN"
                                     "columns of 16 elements in UB to row-major matrices in GM", Unit::mte3,
                                     CostClass::transfer, kWords, TypeSet::any()});
 
+const Constraint& kNdDmaRanges = constrain({.calls = "DataCopy (NDDMA)",
+                                            .rule = "Sizes and strides in UB are below 2^20, paddings below "
+                                                    "256, and the source spans less than 2^40 bytes",
+                                            .breach = Breach::stop,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kNdDmaPadding = constrain({.calls = "DataCopy (NDDMA)",
+                                             .rule = "64-bit elements are padded only with the constant 0",
+                                             .only_on = Arch::dav_3510});
+const Constraint& kNdDmaNesting =
+    constrain({.calls = "DataCopy (NDDMA)",
+               .rule = "If the strides in UB ascend, each steps over the whole of the loops inside it",
+               .kind = Kind::overlap,
+               .only_on = Arch::dav_3510});
+const Constraint& kNdDmaStart = constrain({.calls = "DataCopy (NDDMA)",
+                                           .rule = "dst starts on a 32-byte boundary",
+                                           .kind = Kind::misaligned,
+                                           .breach = Breach::warning,
+                                           .only_on = Arch::dav_3510});
+const Constraint& kSliceShape =
+    constrain({.calls = "DataCopy (slices)",
+               .rule = "There are 1 to 8 axes; startIndex <= endIndex <= shapeValue; the first axis is whole "
+                       "pieces, and the others have a burstLen of 1",
+               .breach = Breach::stop});
+const Constraint& kSliceExtent = constrain(
+    {.calls = "DataCopy (slices)", .rule = "startIndex is not endIndex", .breach = Breach::warning});
+const Constraint& kSlicesMatch = constrain({.calls = "DataCopy (slices)",
+                                            .rule = "Both sides select the same rows, pieces and burstLen",
+                                            .breach = Breach::stop});
+const Constraint& kSlicePitch = constrain({.calls = "DataCopy (slices)",
+                                           .rule = "The gaps between pieces in UB are multiples of 32 bytes",
+                                           .kind = Kind::misaligned});
+const Constraint& kNdToNzRanges =
+    constrain({.calls = "DataCopy (ND to NZ)",
+               .rule = "ndNum is at most 4095; nValue, dstNzC0Stride and dstNzNStride at most 16384; the "
+                       "other fields at most 65535; and no stride but srcNdMatrixStride is 0",
+               .breach = Breach::stop});
+const Constraint& kNzToNdRanges =
+    constrain({.calls = "DataCopy (NZ to ND)",
+               .rule = "ndNum is at most 4095; nValue and dValue are 1 to 8192, and dValue is a multiple of "
+                       "16; srcNdMatrixStride is 1 to 512; srcNStride is at most 4096; no stride in GM is 0",
+               .breach = Breach::stop});
+
 std::uint64_t padded_size(const NdDmaAxis& axis) { return std::uint64_t{axis.left} + axis.size + axis.right; }
+
+void check_nesting(std::span<const Axis> axes, std::uint64_t element_bytes) {
+  std::uint64_t extent = element_bytes;
+  std::uint64_t last_stride = 0;
+  const Axis* interleaved = nullptr;
+  for (const Axis& axis : axes) {
+    if (axis.count == 1) continue;
+    if (axis.stride <= last_stride) return;
+    if (axis.stride < extent && interleaved == nullptr) interleaved = &axis;
+    extent += (axis.count - 1) * axis.stride;
+    last_stride = axis.stride;
+  }
+  if (interleaved == nullptr) return;
+  breach(
+      kNdDmaNesting,
+      fmt::format(
+          "DataCopy (NDDMA): loopDstStride[{}] is {}, which lands among the elements of the loops inside it",
+          interleaved - axes.data(), interleaved->stride / element_bytes));
+}
 
 class NdDmaLoad final : public Transfer {
  public:
@@ -47,7 +110,8 @@ class NdDmaLoad final : public Transfer {
         dst_(dst.offset),
         size_(size_of(type)),
         src_(static_cast<const std::uint8_t*>(src.address)),
-        shape_(shape) {
+        shape_(shape),
+        epoch_(register_history().nddma_flushes + 1) {
     Axis read[kNdDmaAxes];
     Axis written[kNdDmaAxes];
     double span = 0;
@@ -56,18 +120,24 @@ class NdDmaLoad final : public Transfer {
       const NdDmaAxis& axis = shape.axes[i];
       read[i] = {axis.size, axis.src_stride * size_};
       written[i] = {padded_size(axis), std::uint64_t{axis.dst_stride} * size_};
-      span += static_cast<double>(axis.size - 1) * static_cast<double>(read[i].stride);
+      span += static_cast<double>(padded_size(axis) - 1) * static_cast<double>(read[i].stride);
       // A row that is dense or constant is one burst; otherwise each element is one.
       if (i > 0 || axis.src_stride > 1 || axis.dst_stride > 1) work_.bursts *= written[i].count;
     }
-    if (span >= 0x1p40) stop(Kind::bad_argument, "DataCopy (NDDMA): the source spans more than 2^40 bytes");
-    // NDDMA writes element by element, so it alone needs no block boundary in UB.
+    if (span >= 0x1p40) breach(kNdDmaRanges, "DataCopy (NDDMA): the source spans more than 2^40 bytes");
+    // NDDMA writes element by element, so it alone works without a block boundary in UB.
+    if (dst_ % kBlockBytes != 0 && dst_ % size_ == 0)
+      breach(kNdDmaStart,
+             fmt::format("DataCopy (NDDMA): dst starts at UB {:#x}, which is not a multiple of 32", dst_));
     declare(Mode::write, "dst", dst, Lattice(size_, written), size_of(type));
+    check_nesting(written, size_);
     declare(Mode::read, "src", src, Lattice(size_, read), 1);
     work_.bypass_l2 = src.bypass_l2;
   }
 
   void execute(Memory& memory) const override { copy(kNdDmaAxes - 1, memory.ub + dst_, src_); }
+
+  std::uint32_t epoch() const { return epoch_; }
 
  private:
   /// A null `from` stands for constant padding.
@@ -94,6 +164,7 @@ class NdDmaLoad final : public Transfer {
   std::uint64_t size_;
   const std::uint8_t* src_;
   NdDma shape_;
+  std::uint32_t epoch_;
 };
 
 /// One side of a slice copy, in bytes: each row holds `pieces` runs.
@@ -111,12 +182,13 @@ SlicedRows sliced_rows(const char* argument, const Slice* slices, std::uint32_t 
   for (std::uint32_t i = 0; i < rank; ++i) {
     const Slice& slice = slices[i];
     const auto refuse = [&](const std::string& problem) {
-      stop(Kind::bad_argument, fmt::format("DataCopy: {}[{}] {}", argument, i, problem));
+      breach(kSliceShape, fmt::format("DataCopy: {}[{}] {}", argument, i, problem));
     };
     if (slice.burstLen == 0 || (i > 0 && slice.burstLen != 1)) {
       refuse(fmt::format("has a burstLen of {}; it must be {}", slice.burstLen, i > 0 ? "1" : "at least 1"));
     }
-    if (slice.startIndex > slice.endIndex || (rank > 1 && slice.endIndex > slice.shapeValue)) {
+    if (slice.startIndex > slice.endIndex ||
+        ((rank > 1 || slice.shapeValue != 0) && slice.endIndex > slice.shapeValue)) {
       refuse(fmt::format("needs startIndex <= endIndex <= shapeValue, but they are {}, {} and {}",
                          slice.startIndex, slice.endIndex, slice.shapeValue));
     }
@@ -147,14 +219,19 @@ SlicedRows sliced_rows(const char* argument, const Slice* slices, std::uint32_t 
 /// Calls `move(dst offset, src offset, nest)` for each row.
 template <class Move>
 void copy_slices(DType type, const Slice* to, const Slice* from, std::uint32_t rank, Move&& move) {
-  require_range("DataCopy", "dimValue", rank, 1, 8);
+  enforce::range(kSliceShape, "DataCopy", "dimValue", rank, 1, 8);
   const SlicedRows dst = sliced_rows("dstSliceInfo", to, rank, size_of(type));
   const SlicedRows src = sliced_rows("srcSliceInfo", from, rank, size_of(type));
   if (to->burstLen != from->burstLen || dst.pieces != src.pieces || dst.starts.size() != src.starts.size()) {
-    stop(Kind::bad_argument, fmt::format("DataCopy: srcSliceInfo selects {} rows of {} pieces of {} blocks, "
-                                         "but dstSliceInfo selects {} of {} of {}",
-                                         src.starts.size(), src.pieces, from->burstLen, dst.starts.size(),
-                                         dst.pieces, to->burstLen));
+    breach(kSlicesMatch, fmt::format("DataCopy: srcSliceInfo selects {} rows of {} pieces of {} blocks, "
+                                     "but dstSliceInfo selects {} of {} of {}",
+                                     src.starts.size(), src.pieces, from->burstLen, dst.starts.size(),
+                                     dst.pieces, to->burstLen));
+  }
+  for (std::uint32_t i = 1; i < rank; ++i) {
+    if (from[i].startIndex != from[i].endIndex && to[i].startIndex != to[i].endIndex) continue;
+    breach(kSliceExtent, fmt::format("DataCopy: the slice of axis {} ends where it starts", i),
+           "leave this axis out, and offset the tensor instead");
   }
   const Nest nest{std::uint64_t{from->burstLen} * kBlockBytes, {Loop{src.pieces, src.pitch, dst.pitch}}};
   for (std::size_t row = 0; row < src.starts.size(); ++row) move(dst.starts[row], src.starts[row], nest);
@@ -162,8 +239,7 @@ void copy_slices(DType type, const Slice* to, const Slice* from, std::uint32_t r
 
 void require_block_pitch(const char* argument, const Nest& nest, std::uint64_t pitch) {
   if (nest.loops[0].count > 1 && pitch % kBlockBytes != 0) {
-    error(Kind::misaligned,
-          fmt::format("DataCopy: {}[0].stride must be whole 32-byte blocks in UB", argument));
+    breach(kSlicePitch, fmt::format("DataCopy: {}[0].stride must be whole 32-byte blocks in UB", argument));
   }
 }
 
@@ -174,25 +250,30 @@ void data_copy(UbRef dst, GmRef src, DType type, const NdDma& shape) {
   bool empty = false;
   bool padded = false;
   for (const NdDmaAxis& axis : shape.axes) {
-    require_range(kNdDma.api, "loopSrcStride", axis.src_stride, 0, (1LL << 40) - 1);
-    require_range(kNdDma.api, "loopDstStride", axis.dst_stride, 0, (1 << 20) - 1);
-    require_range(kNdDma.api, "loopSize", axis.size, 0, (1 << 20) - 1);
-    require_range(kNdDma.api, "loopLpSize", axis.left, 0, UINT8_MAX);
-    require_range(kNdDma.api, "loopRpSize", axis.right, 0, UINT8_MAX);
+    enforce::range(kNdDmaRanges, kNdDma.api, "loopSrcStride", axis.src_stride, 0, (1LL << 40) - 1);
+    enforce::range(kNdDmaRanges, kNdDma.api, "loopDstStride", axis.dst_stride, 0, (1 << 20) - 1);
+    enforce::range(kNdDmaRanges, kNdDma.api, "loopSize", axis.size, 0, (1 << 20) - 1);
+    enforce::range(kNdDmaRanges, kNdDma.api, "loopLpSize", axis.left, 0, UINT8_MAX);
+    enforce::range(kNdDmaRanges, kNdDma.api, "loopRpSize", axis.right, 0, UINT8_MAX);
     empty |= axis.size == 0;
     padded |= axis.left + axis.right != 0;
   }
   if (padded && size_of(type) == 8 && (shape.nearest || shape.value != 0)) {
-    error(Kind::bad_argument,
-          fmt::format("DataCopy (NDDMA): {} can be padded only with the constant 0", name(type)));
+    breach(kNdDmaPadding,
+           fmt::format("DataCopy (NDDMA): {} can be padded only with the constant 0", name(type)));
   }
   if (!empty) issue(std::make_unique<NdDmaLoad>(type, dst, src, shape));
 }
 
 void invalidate_nddma_cache() {
-  // NDDMA reads GM itself in this model, so there are no stale lines to drop.
   require_dav_3510("NdDmaDci");
+  // NDDMA reads GM itself in this model; only the checker follows what the cache would hold.
+  ++register_history().nddma_flushes;
   spend(1);
+}
+
+std::uint32_t nddma_cache_epoch(const Instruction& instruction) {
+  return &instruction.definition() == &kNdDma ? static_cast<const NdDmaLoad&>(instruction).epoch() : 0;
 }
 
 void data_copy(UbRef dst, GmRef src, DType type, const Slice* to, const Slice* from, std::uint32_t rank) {
@@ -212,15 +293,15 @@ void data_copy(GmRef dst, UbRef src, DType type, const Slice* to, const Slice* f
 void data_copy(UbRef dst, GmRef src, DType type, const NdToNz& matrices, bool small_c0) {
   const char* api = kNdToNz.api;
   if (small_c0) require_dav_3510("DataCopy with enableSmallC0");
-  require_range(api, "ndNum", matrices.ndNum, 0, 4095);
-  require_range(api, "nValue", matrices.nValue, 0, 16384);
-  require_range(api, "dValue", matrices.dValue, 0, UINT16_MAX);
-  require_range(api, "srcDValue", matrices.srcDValue, 1, UINT16_MAX);
-  require_range(api, "dstNzC0Stride", matrices.dstNzC0Stride, 1, 16384);
-  require_range(api, "dstNzNStride", matrices.dstNzNStride, 1, 16384);
+  enforce::range(kNdToNzRanges, api, "ndNum", matrices.ndNum, 0, 4095);
+  enforce::range(kNdToNzRanges, api, "nValue", matrices.nValue, 0, 16384);
+  enforce::range(kNdToNzRanges, api, "dValue", matrices.dValue, 0, UINT16_MAX);
+  enforce::range(kNdToNzRanges, api, "srcDValue", matrices.srcDValue, 1, UINT16_MAX);
+  enforce::range(kNdToNzRanges, api, "dstNzC0Stride", matrices.dstNzC0Stride, 1, 16384);
+  enforce::range(kNdToNzRanges, api, "dstNzNStride", matrices.dstNzNStride, 1, 16384);
   if (matrices.ndNum > 1) {
-    require_range(api, "srcNdMatrixStride", matrices.srcNdMatrixStride, 0, UINT16_MAX);
-    require_range(api, "dstNzMatrixStride", matrices.dstNzMatrixStride, 1, UINT16_MAX);
+    enforce::range(kNdToNzRanges, api, "srcNdMatrixStride", matrices.srcNdMatrixStride, 0, UINT16_MAX);
+    enforce::range(kNdToNzRanges, api, "dstNzMatrixStride", matrices.dstNzMatrixStride, 1, UINT16_MAX);
   }
 
   const std::uint64_t size = size_of(type);
@@ -238,18 +319,18 @@ void data_copy(UbRef dst, GmRef src, DType type, const NdToNz& matrices, bool sm
 void data_copy(GmRef dst, UbRef src, DType type, const NzToNd& matrices) {
   constexpr std::uint64_t kColumn = 16;
   const char* api = kNzToNd.api;
-  require_range(api, "ndNum", matrices.ndNum, 0, 4095);
-  require_range(api, "nValue", matrices.nValue, 1, 8192);
-  require_range(api, "dValue", matrices.dValue, 1, 8192);
-  require_range(api, "srcNStride", matrices.srcNStride, 0, 4096);
-  require_range(api, "dstDStride", matrices.dstDStride, 1, UINT16_MAX);
+  enforce::range(kNzToNdRanges, api, "ndNum", matrices.ndNum, 0, 4095);
+  enforce::range(kNzToNdRanges, api, "nValue", matrices.nValue, 1, 8192);
+  enforce::range(kNzToNdRanges, api, "dValue", matrices.dValue, 1, 8192);
+  enforce::range(kNzToNdRanges, api, "srcNStride", matrices.srcNStride, 0, 4096);
+  enforce::range(kNzToNdRanges, api, "dstDStride", matrices.dstDStride, 1, UINT16_MAX);
   if (matrices.ndNum > 1) {
-    require_range(api, "srcNdMatrixStride", matrices.srcNdMatrixStride, 1, 512);
-    require_range(api, "dstNdMatrixStride", matrices.dstNdMatrixStride, 1, UINT16_MAX);
+    enforce::range(kNzToNdRanges, api, "srcNdMatrixStride", matrices.srcNdMatrixStride, 1, 512);
+    enforce::range(kNzToNdRanges, api, "dstNdMatrixStride", matrices.dstNdMatrixStride, 1, UINT16_MAX);
   }
   if (matrices.dValue % kColumn != 0) {
-    stop(Kind::bad_argument,
-         fmt::format("{}: dValue is {}, but must be a multiple of 16", api, matrices.dValue));
+    breach(kNzToNdRanges,
+           fmt::format("{}: dValue is {}, but must be a multiple of 16", api, matrices.dValue));
   }
 
   const std::uint64_t size = size_of(type);

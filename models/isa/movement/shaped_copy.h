@@ -28,6 +28,11 @@ struct NdDma {
 void data_copy(UbRef dst, GmRef src, DType type, const NdDma& shape);
 void invalidate_nddma_cache();
 
+class Instruction;
+/// For an NDDMA load, one more than the number of times that its block had invalidated the cache; otherwise
+/// 0.
+std::uint32_t nddma_cache_epoch(const Instruction& instruction);
+
 // The API offers these three as they are, so their fields have the vendor's names.
 struct Slice {
   std::uint32_t startIndex = 0;

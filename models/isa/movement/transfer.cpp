@@ -8,8 +8,28 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 
 namespace ascsim::isa {
+namespace {
+
+const Constraint& kWrittenOnce = constrain({.calls = "DataCopy, DataCopyPad",
+                                            .rule = "Strides and loops write no byte twice",
+                                            .kind = Kind::overlap});
+const Constraint& kAtomicElements =
+    constrain({.calls = "DataCopy, DataCopyPad",
+               .rule = "In an atomic mode, each run is whole elements of the atomic type"});
+const Constraint& kLocalOverlap =
+    constrain({.calls = "DataCopy within UB",
+               .rule = "dst and src are the same bytes with the same gaps, or share none",
+               .kind = Kind::overlap});
+const Constraint& kLocalShift = constrain({.calls = "DataCopy within UB",
+                                           .rule = "dst does not overlap src even where it trails by 256 "
+                                                   "bytes or more, which element-wise calls may do",
+                                           .kind = Kind::overlap,
+                                           .breach = Breach::warning});
+
+}  // namespace
 
 Lattice::Lattice(std::uint64_t bytes, std::span<const Axis> axes) : bytes_(bytes) {
   std::array<Axis, 5> sorted;
@@ -53,10 +73,10 @@ bool Lattice::repeats_a_byte() const {
 }
 
 void Transfer::report_repeated_write() const {
-  error(Kind::overlap,
-        fmt::format("{}: the strides make it write some bytes of dst twice, in no defined order",
-                    definition().api),
-        "make each destination stride at least as long as the data that it steps over");
+  breach(kWrittenOnce,
+         fmt::format("{}: the strides make it write some bytes of dst twice, in no defined order",
+                     definition().api),
+         "make each destination stride at least as long as the data that it steps over");
 }
 
 void fill_elements(std::uint8_t* to, std::uint64_t bytes, const void* element, std::uint32_t size) {
@@ -172,11 +192,11 @@ class Store final : public Transfer {
         nest_(nest) {
     const bool atomic = atomic_op_ != AtomicOp::none;
     if (atomic && nest.bytes % size_of(atomic_type_) != 0) {
-      error(Kind::bad_argument,
-            fmt::format(
-                "{}: atomic mode is on for {}, but a run of {} bytes is not whole elements of that type",
-                definition.api, name(atomic_type_), nest.bytes),
-            "call DisableDmaAtomic() after the last atomic copy");
+      breach(kAtomicElements,
+             fmt::format(
+                 "{}: atomic mode is on for {}, but a run of {} bytes is not whole elements of that type",
+                 definition.api, name(atomic_type_), nest.bytes),
+             "call DisableDmaAtomic() after the last atomic copy");
     }
     const Mode mode = atomic ? Mode::atomic : Mode::write;
     if (nest.runs() == 1) {
@@ -220,6 +240,12 @@ class LocalCopy final : public Transfer {
       : Transfer(definition, type), dst_(dst.offset), src_(src.offset), nest_(nest) {
     declare(Mode::read, "src", src, side(nest, &Loop::src_stride), kBlockBytes);
     declare(Mode::write, "dst", dst, side(nest, &Loop::dst_stride), kBlockBytes);
+    const Loop& runs = nest.loops[0];
+    const bool same_gaps = runs.count == 1 || runs.dst_stride == runs.src_stride;
+    if (dst_ != src_ || !same_gaps) {
+      const bool trails = dst_ + kVectorBytes <= src_ && (same_gaps || runs.dst_stride < runs.src_stride);
+      enforce::apart(trails ? kLocalShift : kLocalOverlap, *this, "dst", "src");
+    }
     work_.repeats = nest.runs() * ceil_div(nest.bytes, kVectorBytes);
     work_.add({.offset = src_, .mode = Mode::read});
     work_.add({.offset = dst_, .mode = Mode::write});

@@ -6,7 +6,9 @@
 #include "models/isa/rearrange/counted_operand.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 #include "models/isa/vector/repeats.h"
+#include "models/isa/vector/reserved_ub.h"
 
 namespace ascsim::isa {
 namespace {
@@ -36,12 +38,23 @@ const Definition& kBroadcast = define({.api = "Broadcast",
                                        .cost = CostClass::broadcast,
                                        .on_3510 = TypeSet::any()});
 
+const Constraint& kCopyStrides = constrain(
+    {.calls = "Copy", .rule = "dstRepeatSize and srcRepeatSize are at most 4095", .breach = Breach::stop});
+const Constraint& kCountedOverlap =
+    constrain({.calls = "Copy",
+               .rule = "In counter mode, no repeat writes a part of src that is still to be read",
+               .kind = Kind::overlap});
+const Constraint& kBrcbStride =
+    constrain({.calls = "Brcb", .rule = "dstBlkStride is not 0", .breach = Breach::warning});
+const Constraint& kBrcbApart =
+    constrain({.calls = "Brcb", .rule = "dst and src share no byte", .kind = Kind::overlap});
+
 /// Repeats the `have` bytes at `to` until there are `want`.
 void extend(std::uint8_t* to, std::uint64_t have, std::uint64_t want) {
   for (; have < want; have *= 2) std::memcpy(to + have, to, std::min(have, want - have));
 }
 
-class MaskedCopy final : public RepeatInstruction {
+class MaskedCopy final : public RepeatInstruction, public ReservedUbUse {
  public:
   MaskedCopy(const Definition& definition, DType type, const Strided& dst, const Strided& src,
              const Extent& extent, std::uint32_t lane_bits)
@@ -49,6 +62,7 @@ class MaskedCopy final : public RepeatInstruction {
         dst_(declare(Mode::write, "dst", dst, lane_bits)),
         src_(declare(Mode::read, "src", src, lane_bits)) {
     check_overlap(dst_, src_, "src");
+    if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
   }
 
   void execute(Memory& memory) const override {
@@ -63,7 +77,7 @@ class MaskedCopy final : public RepeatInstruction {
   Layout dst_, src_;
 };
 
-class CountedCopy final : public Instruction {
+class CountedCopy final : public Instruction, public ReservedUbUse {
  public:
   CountedCopy(DType type, const Strided& dst, const Strided& src, std::uint64_t count, std::uint32_t repeats)
       : Instruction(kCopy, type),
@@ -73,6 +87,7 @@ class CountedCopy final : public Instruction {
     for (const Region& region : dst_.regions(repeats)) access(Mode::write, "dst", dst.place, region);
     for (const Region& region : src_.regions(repeats)) access(Mode::read, "src", src.place, region);
     check_overlap();
+    reserved_on_3510 = kReservedUbBytes;
     work_.repeats = repeats * ceil_div(dst_.bytes, kVectorBytes);
     work_.add(dst_.stream(Mode::write));
     work_.add(src_.stream(Mode::read));
@@ -108,10 +123,10 @@ class CountedCopy final : public Instruction {
       const bool in_place =
           dst_.at(repeat, 0) == src_.at(repeat, 0) && dst_.strided.block_stride == src_.strided.block_stride;
       if (!feeds(repeat, 1, in_place ? repeat + 1 : repeat)) continue;
-      error(Kind::overlap,
-            fmt::format("Copy: repeat {} writes dst at UB {:#x}, over part of src that is still to be read",
-                        repeat, dst_.at(repeat, 0)),
-            "write to another buffer");
+      breach(kCountedOverlap,
+             fmt::format("Copy: repeat {} writes dst at UB {:#x}, over part of src that is still to be read",
+                         repeat, dst_.at(repeat, 0)),
+             "write to another buffer");
       return;
     }
   }
@@ -125,12 +140,12 @@ class BlockFill final : public Instruction {
   BlockFill(DType type, Strided dst, UbRef src, std::uint32_t repeats)
       : Instruction(kBrcb, type), dst_{dst, kVectorBytes}, src_(src.offset) {
     if (dst.block_stride == 0) {
-      warn(Kind::bad_argument, "Brcb: dstBlkStride is 0, which is undefined; it is taken as 1", "write 1");
+      breach(kBrcbStride, "Brcb: dstBlkStride is 0, which is undefined; it is taken as 1", "write 1");
       dst_.strided.block_stride = 1;
     }
     for (const Region& region : dst_.regions(repeats)) access(Mode::write, "dst", dst.place, region);
     access(Mode::read, "src", src, {.bytes = repeats * kBlocksPerVector * size_of(type)});
-    forbid_overlap("dst", "src");
+    enforce::apart(kBrcbApart, *this, "dst", "src");
     work_.repeats = repeats;
     work_.add(dst_.stream(Mode::write));
   }
@@ -217,12 +232,13 @@ void copy(DType type, const Strided& dst, const Strided& src, const Extent& exte
     return issue_unless_empty(
         std::make_unique<MaskedCopy>(kCopyCount, type, dst, src, extent, bits_of(type)));
   }
-  require_range("Copy", "dstRepeatSize", dst.repeat_stride, 0, kMaxCopyRepeatStride);
-  require_range("Copy", "srcRepeatSize", src.repeat_stride, 0, kMaxCopyRepeatStride);
+  enforce::range(kCopyStrides, "Copy", "dstRepeatSize", dst.repeat_stride, 0, kMaxCopyRepeatStride);
+  enforce::range(kCopyStrides, "Copy", "srcRepeatSize", src.repeat_stride, 0, kMaxCopyRepeatStride);
   const std::uint32_t lane_bits = 8 * size_of(type);
   if (!core().counter_mode) {
     return issue_unless_empty(std::make_unique<MaskedCopy>(kCopy, type, dst, src, extent, lane_bits));
   }
+  enforce::repeat_count("Copy", "repeatTime", extent.repeats);
   const std::uint64_t count = Repeats("Copy", extent, lane_bits).leading_lanes();
   copy_counted(type, dst, src, count, static_cast<std::uint32_t>(extent.repeats));
 }
@@ -233,7 +249,7 @@ void copy_counted(DType type, const Strided& dst, const Strided& src, std::uint6
 }
 
 void brcb(DType type, const Strided& dst, UbRef src, std::int64_t repeats) {
-  require_range("Brcb", "repeatTime", repeats, 0, UINT8_MAX);
+  enforce::repeat_count("Brcb", "repeatTime", repeats);
   issue_unless_empty(std::make_unique<BlockFill>(type, dst, src, repeats));
 }
 

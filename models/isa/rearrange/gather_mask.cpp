@@ -9,6 +9,9 @@
 #include "models/isa/rearrange/counted_operand.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
+#include "models/isa/vector/register_history.h"
+#include "models/isa/vector/reserved_ub.h"
 
 namespace ascsim::isa {
 namespace {
@@ -20,20 +23,35 @@ const Definition& kGatherMask = define({.api = "GatherMask",
                                         .on_2201 = kMoved16And32,
                                         .on_3510 = kMoved8 | kMoved16And32});
 
+const Constraint& kPatternNumber =
+    constrain({.calls = "GatherMask", .rule = "A built-in pattern is 1 to 7", .breach = Breach::stop});
+const Constraint& kPatternType =
+    constrain({.calls = "GatherMask",
+               .rule = "A tensor src1Pattern holds unsigned integers as wide as the elements of src0"});
+const Constraint& kCountFits = constrain({.calls = "GatherMask",
+                                          .rule = "In counter mode, mask is no more than UB holds",
+                                          .breach = Breach::stop});
+const Constraint& kSomeCount = constrain({.calls = "GatherMask", .rule = "In counter mode, mask is not 0"});
+const Constraint& kWritesTrail = constrain(
+    {.calls = "GatherMask", .rule = "dst overlaps src0 only if it starts no later", .kind = Kind::overlap});
+const Constraint& kCountIsThere =
+    constrain({.calls = "asc_get_rsvd_count", .rule = "The call follows asc_reduce"});
+
 /// Built-in pattern n keeps the elements `first`, `first + step`, ... of each repeat.
 struct BuiltInPattern {
   std::uint32_t first, step;
 };
 constexpr BuiltInPattern kBuiltInPatterns[] = {{0, 2}, {1, 2}, {0, 4}, {1, 4}, {2, 4}, {3, 4}, {0, 1}};
 
-class Packing final : public Instruction {
+class Packing final : public Instruction, public ReservedUbUse {
  public:
   Packing(const GatherMaskArgs& args, BuiltInPattern pattern) : Packing(args) {
     built_in_ = pattern;
+    reserved_on_3510 = kReservedUbBytes;
     const std::uint64_t kept = (count_ + pattern.step - 1 - pattern.first) / pattern.step;
     access(Mode::write, "dst", dst_, {.bytes = repeats_ * kept * size_of(type())});
     // Packing in place is documented, and safe while the writes stay behind the reads.
-    if (dst_.offset > args.src.place.offset) forbid_overlap("dst", "src0");
+    if (dst_.offset > args.src.place.offset) enforce::apart(kWritesTrail, *this, "dst", "src0");
   }
 
   Packing(const GatherMaskArgs& args, UbRef pattern, std::uint32_t stride) : Packing(args) {
@@ -59,6 +77,11 @@ class Packing final : public Instruction {
         bytes += size;
       }
       const std::uint64_t to = dst_.offset + total;
+      if (pattern_ && bytes != 0 && dst_.offset > src_.strided.place.offset &&
+          enforce::meets(*this, "src0", {to, to + bytes})) {
+        enforce::at_execution(kWritesTrail, memory,
+                              fmt::format("writes dst at UB {:#x}, over a part of src0", to));
+      }
       std::copy_n(packed.data(), bytes, pattern_ ? touch_within(memory, dst_, to, bytes) : memory.ub + to);
       total += bytes;
     }
@@ -73,7 +96,10 @@ class Packing final : public Instruction {
         repeats_(args.repeats),
         src_{args.src, std::uint64_t{count_} * size_of(args.type)} {
     // With a block stride of 0 the footprint does not limit the count.
-    require_range("GatherMask", "mask", count_, 0, core().ub_physical_bytes);
+    enforce::range(kCountFits, "GatherMask", "mask", count_, 0, core().ub_physical_bytes);
+    if (count_ == 0 && enforce::users_call() && !enforce::raw_call())
+      breach(kSomeCount, "GatherMask: reduceMode is true, so mask is a count, but it is 0");
+    register_history().packed = true;
     for (const Region& region : src_.regions(repeats_)) access(Mode::read, "src0", args.src.place, region);
     work_.repeats = repeats_ * ceil_div(src_.bytes, kVectorBytes);
     work_.add(src_.stream(Mode::read));
@@ -92,20 +118,32 @@ class Packing final : public Instruction {
 // Even an empty one is issued, because it clears the count.
 void gather_mask(const GatherMaskArgs& args, std::uint8_t built_in_pattern) {
   if (built_in_pattern < 1 || built_in_pattern > kKeepEveryElement) {
-    stop(
-        Kind::bad_argument,
-        fmt::format("GatherMask: src1Pattern is {}, but the built-in patterns are 1 to 7", built_in_pattern));
+    breach(kPatternNumber, fmt::format("GatherMask: src1Pattern is {}, but the built-in patterns are 1 to 7",
+                                       built_in_pattern));
   }
   issue(std::make_unique<Packing>(args, kBuiltInPatterns[built_in_pattern - 1]));
 }
 
-void gather_mask(const GatherMaskArgs& args, UbRef pattern, std::uint32_t pattern_stride) {
+void gather_mask(const GatherMaskArgs& args, UbRef pattern, DType pattern_type,
+                 std::uint32_t pattern_stride) {
+  const bool is_unsigned = TypeSet{DType::u8, DType::u16, DType::u32}.contains(pattern_type);
+  if ((!is_unsigned || bits_of(pattern_type) != bits_of(args.type)) && !enforce::raw_call()) {
+    breach(kPatternType,
+           fmt::format("GatherMask: src1Pattern holds {}, but for {} it is uint{}_t", name(pattern_type),
+                       name(args.type), bits_of(args.type)),
+           "relabel it with ReinterpretCast");
+  }
   issue(std::make_unique<Packing>(args, pattern, pattern_stride));
 }
 
 std::uint64_t finish_gather_mask() {
   set_counter_mode(false);
   set_mask_bits(~0ULL, ~0ULL);
+  return vector_results().reserved_count;
+}
+
+std::uint64_t read_kept_count() {
+  if (!register_history().packed) breach(kCountIsThere, "asc_get_rsvd_count: no asc_reduce has left a count");
   return vector_results().reserved_count;
 }
 

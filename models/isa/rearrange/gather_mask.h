@@ -21,9 +21,11 @@ struct GatherMaskArgs {
 
 /// These leave the number of elements kept in `VectorResults::reserved_count`.
 void gather_mask(const GatherMaskArgs& args, std::uint8_t built_in_pattern);
-void gather_mask(const GatherMaskArgs& args, UbRef pattern, std::uint32_t pattern_stride);
+void gather_mask(const GatherMaskArgs& args, UbRef pattern, DType pattern_type, std::uint32_t pattern_stride);
 
 /// The end of the user's call: returns to the normal mask mode and waits for the count.
 std::uint64_t finish_gather_mask();
+/// Waits for the count alone, as the C API does.
+std::uint64_t read_kept_count();
 
 }  // namespace ascsim::isa

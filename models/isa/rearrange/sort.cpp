@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
 #include "models/isa/rearrange/elements.h"
+#include "models/isa/vector/enforce.h"
+#include "models/isa/vector/register_history.h"
 
 namespace ascsim::isa {
 namespace {
@@ -30,6 +33,28 @@ const Definition& kMrgSort = define({.api = "MrgSort",
                                      .on_2201 = kScoreTypes,
                                      .on_3510 = kScoreTypes});
 
+const Constraint& kSortApart = constrain({.calls = "Sort32",
+                                          .rule = "With more than one repeat, dst overlaps neither source",
+                                          .kind = Kind::overlap});
+const Constraint& kSortAligned = constrain(
+    {.calls = "Sort32",
+     .rule = "dst starts on a multiple of 256 bytes, src1 on one of 128, and src0 on one of 32 elements",
+     .kind = Kind::misaligned,
+     .breach = Breach::warning});
+const Constraint& kQueues = constrain({.calls = "MrgSort",
+                                       .rule = "validBit is 3, 7 or 15, and a queue has at most 4095 records",
+                                       .breach = Breach::stop});
+const Constraint& kRepeatedMerge = constrain({.calls = "MrgSort",
+                                              .rule = "More than one repeat needs four queues of one length, "
+                                                      "one after another, and no ifExhaustedSuspension",
+                                              .breach = Breach::warning});
+const Constraint& kMergeApart =
+    constrain({.calls = "MrgSort", .rule = "dst overlaps no queue", .kind = Kind::overlap});
+const Constraint& kSortedQueues =
+    constrain({.calls = "MrgSort", .rule = "Each queue is in descending order of score"});
+const Constraint& kCountsAreThere =
+    constrain({.calls = "GetMrgSortResult", .rule = "The last MrgSort had ifExhaustedSuspension set"});
+
 /// An integer that orders as the score does. The zeros are equal, and a NaN lies beyond the infinity of its
 /// sign, so that any data sorts.
 std::int32_t rank_of(const std::uint8_t* score, DType type) {
@@ -37,6 +62,17 @@ std::int32_t rank_of(const std::uint8_t* score, DType type) {
                                                 : load_element<std::uint32_t>(score);
   const auto magnitude = static_cast<std::int32_t>(bits & INT32_MAX);
   return bits >> 31 != 0 ? -magnitude : magnitude;
+}
+
+bool is_nan(std::int32_t rank, DType type) {
+  return std::abs(rank) > (type == DType::f16 ? 0x7c00'0000 : 0x7f80'0000);
+}
+
+void check_group_start(const char* operand, UbRef place, std::uint32_t bytes) {
+  // A start that is not even on a block has its own error.
+  if (place.offset % bytes == 0 || place.offset % kBlockBytes != 0) return;
+  breach(kSortAligned, fmt::format("Sort32: {} starts at UB {:#x}, which is not a multiple of {}", operand,
+                                   place.offset, bytes));
 }
 
 class GroupSort final : public Instruction {
@@ -49,8 +85,13 @@ class GroupSort final : public Instruction {
     access(Mode::read, "src1", indices, {.bytes = count * kIndexBytes});
     // A lone repeat has read all of its operands before it writes.
     if (repeats > 1) {
-      forbid_overlap("dst", "src0");
-      forbid_overlap("dst", "src1");
+      enforce::apart(kSortApart, *this, "dst", "src0");
+      enforce::apart(kSortApart, *this, "dst", "src1");
+    }
+    if (enforce::users_call() && !enforce::raw_call()) {
+      check_group_start("dst", dst, kSortGroup * kSortRecordBytes);
+      check_group_start("src0", scores, kSortGroup * size_of(type));
+      check_group_start("src1", indices, kSortGroup * kIndexBytes);
     }
     work_.repeats = repeats;
   }
@@ -86,13 +127,13 @@ class Merge final : public Instruction {
       : Instruction(kMrgSort, args.type), args_(args), queues_(std::popcount(args.valid_bits)) {
     static constexpr const char* kNames[] = {"src1", "src2", "src3", "src4"};
     for (int i = 0; i < queues_; ++i) {
-      require_range("MrgSort", "a queue's length", args.lengths[i], 0, kMaxQueueLength);
+      enforce::range(kQueues, "MrgSort", "a queue's length", args.lengths[i], 0, kMaxQueueLength);
       pitch_ += args.lengths[i] * kSortRecordBytes;
     }
     if (args.repeats > 1 && !can_repeat()) {
-      warn(Kind::bad_argument,
-           fmt::format("MrgSort: repeatTimes is {}, but only one merge is done", args.repeats),
-           "repeats need four queues of one length, one after another, and no ifExhaustedSuspension");
+      breach(kRepeatedMerge,
+             fmt::format("MrgSort: repeatTimes is {}, but only one merge is done", args.repeats),
+             "repeats need four queues of one length, one after another, and no ifExhaustedSuspension");
       args_.repeats = 1;
     }
     const std::uint64_t bytes = std::uint64_t{pitch_} * args_.repeats;
@@ -103,9 +144,11 @@ class Merge final : public Instruction {
       if (args.lengths[i] == 0) continue;
       access(Mode::read, kNames[i], args.queues[i],
              {0, args.lengths[i] * kSortRecordBytes, args_.repeats, pitch_}, kSortRecordBytes);
-      forbid_overlap("dst", kNames[i]);
+      enforce::apart(kMergeApart, *this, "dst", kNames[i]);
     }
     work_.repeats = ceil_div(bytes, kVectorBytes);
+    checks_order_ = enforce::users_call();
+    depends_on_data_ |= checks_order_;
   }
 
   void execute(Memory& memory) const override {
@@ -121,6 +164,19 @@ class Merge final : public Instruction {
         return false;
     }
     return true;
+  }
+
+  void check_order(Memory& memory, int queue, std::uint32_t shift, std::uint32_t records) const {
+    const std::uint8_t* record = memory.ub + args_.queues[queue].offset + shift;
+    for (std::uint32_t i = 1; i < records; ++i, record += kSortRecordBytes) {
+      const std::int32_t earlier = rank_of(record, type());
+      const std::int32_t later = rank_of(record + kSortRecordBytes, type());
+      if (earlier >= later || is_nan(earlier, type()) || is_nan(later, type())) continue;
+      return enforce::at_execution(
+          kSortedQueues, memory,
+          fmt::format("needs sorted queues, but record {} of src{} has a higher score than the one before it",
+                      i, queue + 1));
+    }
   }
 
   void merge(Memory& memory, std::uint32_t shift) const {
@@ -139,6 +195,8 @@ class Merge final : public Instruction {
       records.push_back(load_element<std::uint64_t>(head(best)));
       if (++taken[best] == args_.lengths[best] && args_.stop_when_exhausted) break;
     }
+    for (int i = 0; i < queues_ && checks_order_ && !memory.rehearsal; ++i)
+      check_order(memory, i, shift, taken[i]);
     const auto bytes = static_cast<std::uint32_t>(records.size() * kSortRecordBytes);
     const std::uint32_t dst = args_.dst.offset + shift;
     std::memcpy(args_.stop_when_exhausted ? touch_within(memory, args_.dst, dst, bytes) : memory.ub + dst,
@@ -148,25 +206,33 @@ class Merge final : public Instruction {
 
   MergeArgs args_;
   int queues_;
+  bool checks_order_ = false;
   std::uint32_t pitch_ = 0;  // the bytes of one merge
 };
 
 }  // namespace
 
 void sort32(DType type, UbRef dst, UbRef scores, UbRef indices, std::int32_t repeats) {
-  require_range("Sort32", "repeatTime", repeats, 0, UINT8_MAX);
+  enforce::repeat_count("Sort32", "repeatTime", repeats);
   if (repeats != 0) issue(std::make_unique<GroupSort>(type, dst, scores, indices, repeats));
 }
 
 void merge_sort(const MergeArgs& args) {
-  require_range("MrgSort", "repeatTimes", args.repeats, 0, UINT8_MAX);
+  enforce::repeat_count("MrgSort", "repeatTimes", args.repeats);
+  register_history().merge_stops_early = args.stop_when_exhausted;
   if (args.valid_bits != 0b11 && args.valid_bits != 0b111 && args.valid_bits != 0b1111) {
-    stop(Kind::bad_argument,
-         fmt::format("MrgSort: validBit is {}, but it must be 3, 7 or 15", args.valid_bits));
+    breach(kQueues, fmt::format("MrgSort: validBit is {}, but it must be 3, 7 or 15", args.valid_bits));
   }
   const bool empty = std::all_of(args.lengths, args.lengths + std::popcount(args.valid_bits),
                                  [](std::uint16_t length) { return length == 0; });
   if (args.repeats != 0 && !empty) issue(std::make_unique<Merge>(args));
+}
+
+const std::uint16_t* read_merged_counts(const char* api) {
+  if (!register_history().merge_stops_early)
+    breach(kCountsAreThere,
+           fmt::format("{} does not follow a merge that stops when a queue is exhausted", api));
+  return vector_results().merged_counts;
 }
 
 void stop_at_older_call(const char* api) {

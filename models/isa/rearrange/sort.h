@@ -28,6 +28,8 @@ struct MergeArgs {
 
 /// Leaves what it took from each queue in `VectorResults::merged_counts`.
 void merge_sort(const MergeArgs& args);
+/// Waits for the vector pipe, and returns those four counts.
+const std::uint16_t* read_merged_counts(const char* api);
 
 /// For the calls of older chips, most of them on region proposals.
 [[noreturn]] void stop_at_older_call(const char* api);

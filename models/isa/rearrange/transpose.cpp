@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <vector>
 
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 
 namespace ascsim::isa {
 namespace {
@@ -48,6 +51,36 @@ const Definition& kDeInterleave = define({.api = "DeInterleave",
                                           .cost = CostClass::interleave,
                                           .on_3510 = kMoved8To64});
 
+const Constraint& kMatrixApart =
+    constrain({.calls = "Transpose",
+               .rule = "For a 16 x 16 matrix, dst and src are the same bytes or share none",
+               .kind = Kind::overlap});
+const Constraint& kShape =
+    constrain({.calls = "Transpose",
+               .rule = "transposeType is one of three; a matrix has an hSize and wSize of 16; an image has "
+                       "at most 4095 channels and 4095 pixels",
+               .breach = Breach::stop});
+const Constraint& kWholeBlocks = constrain({.calls = "Transpose",
+                                            .rule = "One channel of an image is a multiple of 32 bytes",
+                                            .kind = Kind::misaligned});
+const Constraint& kImageApart = constrain({.calls = "Transpose",
+                                           .rule = "For an image, dst, src and sharedTmpBuffer share no byte",
+                                           .kind = Kind::overlap});
+const Constraint& kListsOverlap =
+    constrain({.calls = "TransDataTo5HD",
+               .rule = "Within a repeat, the two lists name the same blocks or have none in common, and no "
+                       "repeat reads what an earlier one wrote",
+               .kind = Kind::overlap});
+const Constraint& kListsAligned = constrain({.calls = "TransDataTo5HD",
+                                             .rule = "A tensor of addresses starts on a 32-byte boundary",
+                                             .kind = Kind::misaligned});
+const Constraint& kEvenCount = constrain({.calls = "Interleave, DeInterleave",
+                                          .rule = "The count is even and not negative",
+                                          .breach = Breach::stop});
+const Constraint& kInterleavedApart = constrain({.calls = "Interleave, DeInterleave",
+                                                 .rule = "A destination overlaps no other operand",
+                                                 .kind = Kind::overlap});
+
 void transpose_matrix(std::uint8_t* to, const std::uint8_t* from, std::uint32_t rows, std::uint32_t columns,
                       std::uint32_t size) {
   for (std::uint32_t row = 0; row < rows; ++row) {
@@ -63,7 +96,7 @@ class MatrixTranspose final : public Instruction {
       : Instruction(kTranspose, type), dst_(dst.offset), src_(src.offset) {
     access(Mode::write, "dst", dst, {.bytes = kMatrixBytes});
     access(Mode::read, "src", src, {.bytes = kMatrixBytes});
-    if (dst_ != src_) forbid_overlap("dst", "src");
+    if (dst_ != src_) enforce::apart(kMatrixApart, *this, "dst", "src");
     work_.repeats = kMatrixBytes / kVectorBytes;
   }
 
@@ -84,11 +117,11 @@ class ImageTranspose final : public Instruction {
       : Instruction(kTransposeImage, type), dst_(dst.offset), src_(src.offset), images_(shape.n) {
     const std::uint32_t size = size_of(type);
     const std::uint32_t pixels = shape.h * shape.w;
-    require_range("Transpose", "cSize", shape.c, 0, kMaxImageAxis);
-    require_range("Transpose", "hSize * wSize", pixels, 0, kMaxImageAxis);
+    enforce::range(kShape, "Transpose", "cSize", shape.c, 0, kMaxImageAxis);
+    enforce::range(kShape, "Transpose", "hSize * wSize", pixels, 0, kMaxImageAxis);
     if (pixels * size % kBlockBytes != 0) {
-      error(Kind::misaligned, fmt::format("Transpose: hSize * wSize is {} bytes of {}, not a multiple of 32",
-                                          pixels * size, name(type)));
+      breach(kWholeBlocks, fmt::format("Transpose: hSize * wSize is {} bytes of {}, not a multiple of 32",
+                                       pixels * size, name(type)));
     }
     rows_ = channels_last ? shape.c : pixels;
     columns_ = channels_last ? pixels : shape.c;
@@ -99,9 +132,9 @@ class ImageTranspose final : public Instruction {
     access(Mode::write, "dst", dst, {.bytes = bytes});
     access(Mode::read, "src", src, {.bytes = bytes});
     access(Mode::write, "sharedTmpBuffer", scratch, {.bytes = scratch_.size()});
-    forbid_overlap("dst", "src");
-    forbid_overlap("sharedTmpBuffer", "src");
-    forbid_overlap("sharedTmpBuffer", "dst");
+    enforce::apart(kImageApart, *this, "dst", "src");
+    enforce::apart(kImageApart, *this, "sharedTmpBuffer", "src");
+    enforce::apart(kImageApart, *this, "sharedTmpBuffer", "dst");
     work_.repeats = 2 * ceil_div(bytes, kVectorBytes);  // into the scratch buffer, and out of it
     writes_undefined_ = true;
   }
@@ -126,6 +159,7 @@ class BlockTranspose final : public Instruction {
       : Instruction(kTransDataTo5HD, args.type), args_(args) {
     declare(Mode::write, "dstList", dst, args.dst_stride, args.dst_high_half, dst_);
     declare(Mode::read, "srcList", src, args.src_stride, args.src_high_half, src_);
+    if (enforce::users_call()) check_overlap();
     work_.repeats = args.repeats * (kTransposedBlocks * moved_bytes() / kVectorBytes);
   }
 
@@ -161,6 +195,36 @@ class BlockTranspose final : public Instruction {
     }
   }
 
+  Range hull(Offsets offsets, std::uint32_t stride) const {
+    const auto [least, most] = std::ranges::minmax(offsets);
+    return {least, most + std::uint64_t{args_.repeats - 1} * stride * kBlockBytes + moved_bytes()};
+  }
+
+  void check_overlap() const {
+    const Range all_written = hull(dst_, args_.dst_stride);
+    if (!all_written.overlaps(hull(src_, args_.src_stride))) return;
+    const auto sorted = [&](Offsets offsets, std::uint32_t shift) {
+      for (std::uint32_t& offset : offsets) offset = (offset + shift * kBlockBytes) / moved_bytes();
+      std::ranges::sort(offsets);
+      return offsets;
+    };
+    std::vector<bool> written(core().ub_physical_bytes / moved_bytes());
+    for (std::uint32_t repeat = 0; repeat < args_.repeats; ++repeat) {
+      const Offsets writes = sorted(dst_, repeat * args_.dst_stride);
+      const Offsets reads = sorted(src_, repeat * args_.src_stride);
+      for (const std::uint32_t unit : reads) {
+        if (!written[unit] && (writes == reads || !std::ranges::binary_search(writes, unit))) continue;
+        return breach(
+            kListsOverlap,
+            fmt::format(
+                "TransDataTo5HD: repeat {} reads UB {:#x}, which {}", repeat, unit * moved_bytes(),
+                written[unit] ? "an earlier repeat writes" : "it also writes, though the lists differ"),
+            "write to another buffer");
+      }
+      for (const std::uint32_t unit : writes) written[unit] = true;
+    }
+  }
+
   BlockTransposeArgs args_;
   Offsets dst_{}, src_{};
 };
@@ -186,9 +250,9 @@ class Interleaving final : public Instruction {
       halves_[i] = (merges ? dst : src)[i].place.offset;
       parities_[i] = (merges ? src : dst)[i].place.offset;
     }
-    forbid_overlap(dst[0].name, dst[1].name);
+    enforce::apart(kInterleavedApart, *this, dst[0].name, dst[1].name);
     for (const Operand& to : dst) {
-      for (const Operand& from : src) forbid_overlap(to.name, from.name);
+      for (const Operand& from : src) enforce::apart(kInterleavedApart, *this, to.name, from.name);
     }
     work_.repeats = 2 * ceil_div(bytes, kVectorBytes);
   }
@@ -211,9 +275,9 @@ class Interleaving final : public Instruction {
 };
 
 void require_even(const char* api, const char* argument, std::int32_t count) {
-  require_range(api, argument, count, 0, INT32_MAX);
+  enforce::range(kEvenCount, api, argument, count, 0, INT32_MAX);
   if (count % 2 != 0) {
-    stop(Kind::bad_argument, fmt::format("{}: {} is {}, but it must be even", api, argument, count));
+    breach(kEvenCount, fmt::format("{}: {} is {}, but it must be even", api, argument, count));
   }
 }
 
@@ -233,8 +297,8 @@ void transpose(DType type, UbRef dst, UbRef src, UbRef scratch, TransposeKind ki
   switch (kind) {
     case TransposeKind::none: return;
     case TransposeKind::matrix:
-      require_range("Transpose", "hSize", shape.h, kMatrixSide, kMatrixSide);
-      require_range("Transpose", "wSize", shape.w, kMatrixSide, kMatrixSide);
+      enforce::range(kShape, "Transpose", "hSize", shape.h, kMatrixSide, kMatrixSide);
+      enforce::range(kShape, "Transpose", "wSize", shape.w, kMatrixSide, kMatrixSide);
       return transpose(type, dst, src);
     case TransposeKind::nchw_to_nhwc:
     case TransposeKind::nhwc_to_nchw:
@@ -242,13 +306,15 @@ void transpose(DType type, UbRef dst, UbRef src, UbRef scratch, TransposeKind ki
       return issue(std::make_unique<ImageTranspose>(type, dst, src, scratch,
                                                     kind == TransposeKind::nchw_to_nhwc, shape));
   }
-  stop(Kind::bad_argument,
-       fmt::format("Transpose: TransposeParamsExt does not take transposeType {}", static_cast<int>(kind)),
-       "use TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC or TRANSPOSE_NHWC2NCHW");
+  breach(kShape,
+         fmt::format("Transpose: TransposeParamsExt does not take transposeType {}", static_cast<int>(kind)),
+         "use TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC or TRANSPOSE_NHWC2NCHW");
 }
 
 void transpose_blocks(const BlockTransposeArgs& args, const UbRef* dst, const UbRef* src) {
-  if (args.repeats != 0) issue(std::make_unique<BlockTranspose>(args, dst, src));
+  if (args.repeats == 0) return;
+  enforce::repeat_count(kTransDataTo5HD.api, "repeatTimes", args.repeats);
+  issue(std::make_unique<BlockTranspose>(args, dst, src));
 }
 
 void transpose_blocks(const BlockTransposeArgs& args, const std::uint64_t* dst, const std::uint64_t* src) {
@@ -267,6 +333,13 @@ void transpose_blocks(const BlockTransposeArgs& args, const std::uint64_t* dst, 
 }
 
 void transpose_blocks(const BlockTransposeArgs& args, UbRef dst_list, UbRef src_list) {
+  for (const UbRef list : {dst_list, src_list}) {
+    if (list.offset % kBlockBytes == 0) continue;
+    breach(
+        kListsAligned,
+        fmt::format("TransDataTo5HD: a tensor of addresses starts at UB {:#x}, which is not a multiple of 32",
+                    list.offset));
+  }
   // The scalar unit reads the lists, to fill the instruction's address registers.
   std::uint64_t dst[kTransposedBlocks];
   std::uint64_t src[kTransposedBlocks];

@@ -5,9 +5,13 @@
 #include <bit>
 
 #include "models/isa/fault.h"
+#include "models/isa/flags.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/reduction/fold.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
+#include "models/isa/vector/register_history.h"
+#include "models/isa/vector/reserved_ub.h"
 
 namespace ascsim::isa {
 namespace {
@@ -17,8 +21,6 @@ constexpr TypeSet kRepeatTypes = kFloats | TypeSet{DType::i16, DType::u16, DType
 constexpr TypeSet kLongs{DType::i64, DType::u64};
 constexpr std::int64_t kMaxStride = UINT16_MAX;
 constexpr std::uint32_t kLoneIndexBytes = 4;
-// The ID that automatic synchronisation uses, so it meets none of the user's flags.
-constexpr int kLibraryEventId = kEventIds - 1;
 
 const Definition* define_reduction(const char* api, const char* mnemonic, const char* summary, CostClass cost,
                                    TypeSet on_3510) {
@@ -48,6 +50,38 @@ const Definition* const kReduceTensor[] = {
     define_reduction("ReduceMin", "reduce.min", "the minimum of a tensor, and its index",
                      CostClass::reduce_max, kRepeatTypes | kLongs)};
 
+const Constraint& kStrides =
+    constrain({.calls = "ReduceRepeat, ReduceDataBlock, ReducePairElem, ReduceSum, ReduceMax, ReduceMin",
+               .rule = "Strides are 0 to 65535, and repeatTime is not negative",
+               .breach = Breach::stop});
+const Constraint& kPairsAreSummed = constrain({.calls = "ReducePairElem",
+                                               .rule = "reduceType is SUM",
+                                               .kind = Kind::unsupported,
+                                               .breach = Breach::stop});
+const Constraint& kResultType =
+    constrain({.calls = "ReduceRepeat, ReduceDataBlock, ReducePairElem",
+               .rule = "dst has the type of src, except that a sum of 16-bit integers has 32 bits",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop});
+const Constraint& kResultsTrail =
+    constrain({.calls = "ReduceRepeat, ReduceDataBlock, ReducePairElem, ReduceSum, ReduceMax, ReduceMin",
+               .rule = "No result, in dst or in sharedTmpBuffer, lands on what a later repeat reads",
+               .kind = Kind::overlap});
+const Constraint& kLongsByCount = constrain({.calls = "ReduceSum, ReduceMax, ReduceMin",
+                                             .rule = "64-bit elements have only the form that takes a count",
+                                             .kind = Kind::unsupported,
+                                             .breach = Breach::stop});
+const Constraint& kShortIndex =
+    constrain({.calls = "ReduceMax, ReduceMin",
+               .rule = "With calIndex, a src of 16-bit elements has at most 65536 of them",
+               .breach = Breach::warning});
+const Constraint& kSumIsThere = constrain(
+    {.calls = "GetReduceRepeatSumSpr", .rule = "The last ReduceSum took a count, and the same type"});
+const Constraint& kExtremeIsThere = constrain({.calls = "GetReduceRepeatMaxMinSpr",
+                                               .rule = "The last maximum or minimum was of the same type, of "
+                                                       "contiguous data, and not taken in counter mode",
+                                               .only_on = Arch::dav_2201});
+
 void store(std::uint8_t* to, std::uint64_t bits, std::uint32_t size) {
   move_element(to, reinterpret_cast<const std::uint8_t*>(&bits), size);
 }
@@ -76,6 +110,10 @@ class ReductionInstruction : public RepeatInstruction {
     });
   }
 
+  void note_extreme(bool contiguous) const {
+    register_history().extreme = {type(), contiguous, core().counter_mode && !enforce::raw_call()};
+  }
+
   static void set_extreme_registers(Memory& memory, Fold::Extreme best) {
     memory.results->extreme_value = best.value;
     memory.results->extreme_index = best.index;
@@ -89,11 +127,11 @@ const Definition& definition_of(const PartReductionArgs& args) {
   const int reduction = static_cast<int>(args.reduction);
   if (args.part == ReducedPart::repeat) return *kReduceRepeat[reduction];
   if (args.part == ReducedPart::block) return *kReduceDataBlock[reduction];
-  if (args.reduction != Reduction::sum) stop(Kind::unsupported, "ReducePairElem takes only ReduceType::SUM");
+  if (args.reduction != Reduction::sum) breach(kPairsAreSummed, "ReducePairElem takes only ReduceType::SUM");
   return *kReducePairElem;
 }
 
-class PartReduction final : public ReductionInstruction {
+class PartReduction final : public ReductionInstruction, public ReservedUbUse {
  public:
   explicit PartReduction(const PartReductionArgs& args)
       : ReductionInstruction(definition_of(args), args.src_type, args.extent, args.reduction),
@@ -110,7 +148,11 @@ class PartReduction final : public ReductionInstruction {
                                                    : 2 * size_;
     const std::uint32_t repeat_bytes = lanes / part_lanes_ * result_bytes_;
     dst_stride_ = args.dst_repeat_stride * repeat_bytes;
-    if (repeats_.count() == 0) return;
+    if (repeats_.count() == 0) {
+      if (args.extent.repeats != 0) enforce::no_work(definition().api, "mask");
+      return;
+    }
+    reserved_on_3510 = kReservedUbBytes;
 
     const Strided src{args.src, static_cast<std::uint32_t>(args.src_block_stride),
                       static_cast<std::uint32_t>(args.src_repeat_stride)};
@@ -125,6 +167,7 @@ class PartReduction final : public ReductionInstruction {
     if (has_tail)
       declare_runs(Mode::write, "dst", args.dst, last_parts, result_bytes_, last, 1, dst_stride_, alignment);
     check_results_stay_behind(repeat_bytes);
+    if (whole_ && !fold_.sums()) note_extreme(src_.dense(repeats_));
   }
 
   void execute(Memory& memory) const override {
@@ -152,15 +195,15 @@ class PartReduction final : public ReductionInstruction {
  private:
   void check_arguments(const PartReductionArgs& args) const {
     const char* api = definition().api;
-    require_range(api, "dstRepStride", args.dst_repeat_stride, 0, kMaxStride);
-    require_range(api, "srcBlkStride", args.src_block_stride, 0, kMaxStride);
-    require_range(api, "srcRepStride", args.src_repeat_stride, 0, kMaxStride);
+    enforce::range(kStrides, api, "dstRepStride", args.dst_repeat_stride, 0, kMaxStride);
+    enforce::range(kStrides, api, "srcBlkStride", args.src_block_stride, 0, kMaxStride);
+    enforce::range(kStrides, api, "srcRepStride", args.src_repeat_stride, 0, kMaxStride);
     DType result = type();
     if (fold_.sums() && type() == DType::i16) result = DType::i32;
     if (fold_.sums() && type() == DType::u16) result = DType::u32;
     if (args.dst_type != result) {
-      stop(Kind::unsupported, fmt::format("{} of {} gives {}, but dst holds {}", api, name(type()),
-                                          name(result), name(args.dst_type)));
+      breach(kResultType, fmt::format("{} of {} gives {}, but dst holds {}", api, name(type()), name(result),
+                                      name(args.dst_type)));
     }
   }
 
@@ -198,10 +241,10 @@ class PartReduction final : public ReductionInstruction {
         for (std::uint32_t lane = 0; lane < lanes; ++lane) {
           const std::uint32_t at = src_.at(later, lane);
           if (!repeats_.mask(later).test(lane) || !results.overlaps({at, at + 1})) continue;
-          return error(Kind::overlap,
-                       fmt::format("{}: repeat {} reads src at UB {:#x}, which repeat {} writes as dst",
-                                   definition().api, later, at, repeat),
-                       "write the results to another buffer, or to the start of src");
+          return breach(kResultsTrail,
+                        fmt::format("{}: repeat {} reads src at UB {:#x}, which repeat {} writes as dst",
+                                    definition().api, later, at, repeat),
+                        "write the results to another buffer, or to the start of src");
         }
       }
     }
@@ -235,14 +278,15 @@ class TensorReduction final : public ReductionInstruction {
         size_(size_of(args.type)),
         with_index_(args.with_index) {
     const char* api = definition().api;
-    require_range(api, "repeatTime", args.extent.repeats, 0, INT32_MAX);
-    require_range(api, "srcRepStride", args.src_repeat_stride, 0, kMaxStride);
+    enforce::range(kStrides, api, "repeatTime", args.extent.repeats, 0, INT32_MAX);
+    enforce::range(kStrides, api, "srcRepStride", args.src_repeat_stride, 0, kMaxStride);
     if (size_ == 8 && !repeats_.count_form()) {
-      stop(Kind::unsupported, fmt::format("{} takes {} only in the form with a count", api, name(type())));
+      breach(kLongsByCount, fmt::format("{} takes {} only in the form with a count", api, name(type())));
     }
     const bool counted = repeats_.count_form() || core().counter_mode;
     count_ = counted || repeats_.count() == 0 ? repeats_.count() : args.extent.repeats;
     work_.repeats = count_;
+    if (!counted && args.extent.repeats == 0) enforce::no_work(api, "repeatTime");
     if (count_ == 0) return;
 
     const Strided src{args.src, 1, static_cast<std::uint32_t>(args.src_repeat_stride)};
@@ -260,11 +304,23 @@ class TensorReduction final : public ReductionInstruction {
     }
     scratch_ = {args.scratch.offset, args.scratch.offset + scratch_bytes(counted)};
     access(Mode::write, "sharedTmpBuffer", args.scratch, {.bytes = scratch_.size()});
+    if (scratch_.size() != 0 && scratch_.begin >= src_.offset + std::max(src_.repeat_stride, kVectorBytes) &&
+        enforce::meets(*this, "src", scratch_)) {
+      breach(kResultsTrail,
+             fmt::format("{}: sharedTmpBuffer at UB {:#x} overlaps a part of src that is still to be read",
+                         api, scratch_.begin),
+             "give sharedTmpBuffer a buffer of its own, or the start of src");
+    }
+    if (fold_.sums()) {
+      register_history().sum = repeats_.count_form() ? type() : DType::none;
+    } else {
+      note_extreme(count_ == 1 || src_.repeat_stride == kVectorBytes);
+    }
     if (with_index_ && size_ == 2 &&
         footprint().front().region.hull().end - src_.offset > 2 * (UINT16_MAX + 1)) {
-      warn(Kind::bad_argument,
-           fmt::format("{}: an index of {} stops at 65535, but src is longer", api, name(type())),
-           "reduce at most 65536 elements in one call");
+      breach(kShortIndex,
+             fmt::format("{}: an index of {} stops at 65535, but src is longer", api, name(type())),
+             "reduce at most 65536 elements in one call");
     }
     const std::uint64_t per_pass = repeats_.lanes_per_repeat() / (fold_.sums() ? 1 : 2);
     for (std::uint64_t left = count_; left > 1 && !leaves_result_in_register();) {
@@ -374,8 +430,8 @@ class TensorReduction final : public ReductionInstruction {
 };
 
 void order_pipes(Pipe from, Pipe to) {
-  issue(Sync::set_flag(from, to, kLibraryEventId));
-  issue(Sync::wait_flag(from, to, kLibraryEventId));
+  issue(Sync::set_flag(from, to, kAutomaticEventId));
+  issue(Sync::wait_flag(from, to, kAutomaticEventId));
 }
 
 void require_float(const char* api, DType type) {
@@ -408,6 +464,12 @@ void reduce_tensor(const TensorReductionArgs& args) {
 
 void read_sum_register(DType type, void* sum) {
   require_float("GetReduceRepeatSumSpr", type);
+  if (const DType last = register_history().sum; last != type) {
+    breach(kSumIsThere, last == DType::none
+                            ? "GetReduceRepeatSumSpr does not follow a ReduceSum that takes a count"
+                            : fmt::format("GetReduceRepeatSumSpr reads {}, but the last ReduceSum was of {}",
+                                          name(type), name(last)));
+  }
   std::memcpy(sum, &vector_results().accumulator, size_of(type));
 }
 
@@ -416,6 +478,16 @@ void read_extreme_registers(DType type, void* value, void* index) {
   if (core().arch != Arch::dav_2201) {
     stop(Kind::unsupported, fmt::format("GetReduceRepeatMaxMinSpr does not exist on {}", name(core().arch)),
          "read the value and index from the dst of ReduceMax or ReduceMin");
+  }
+  if (const RegisterHistory::Extreme last = register_history().extreme;
+      last.type != type || !last.contiguous || last.counter_mode) {
+    breach(kExtremeIsThere,
+           fmt::format("GetReduceRepeatMaxMinSpr of {} follows {}", name(type),
+                       last.type == DType::none ? "no reduction to a maximum or minimum"
+                       : last.type != type      ? "a reduction of another type"
+                       : last.counter_mode      ? "a reduction in counter mode"
+                                                : "a reduction with gaps in its source"),
+           "read the result from the dst of the reduction");
   }
   const VectorResults& results = vector_results();
   std::memcpy(value, &results.extreme_value, size_of(type));

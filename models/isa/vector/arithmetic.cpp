@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/compound.h"
+#include "models/isa/vector/enforce.h"
 #include "models/isa/vector/lanewise.h"
 
 namespace ascsim::isa {
@@ -91,6 +93,39 @@ static_assert(std::size(kRows) == static_cast<std::size_t>(Arithmetic::count));
 const Definition& kMull = define({"Mull", "vmull", "the low and high halves of src0 * src1", Unit::vector, Cost::mul_add, {}, {i32, u32}});
 // clang-format on
 
+const Constraint& kHalvesApart =
+    constrain({.calls = "Mull", .rule = "dst0 and dst1 share no byte", .kind = Kind::overlap});
+const Constraint& kWidenedApart =
+    constrain({.calls = "Axpy, MulAddDst",
+               .rule = "With half sources and a float dst, dst overlaps no source",
+               .kind = Kind::overlap});
+const Constraint& kLogicOnShorts =
+    constrain({.calls = "And, Or",
+               .rule = "32-bit tensors are passed as 16-bit ones, with twice the count",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning,
+               .only_on = Arch::dav_2201});
+const Constraint& kShiftRange =
+    constrain({.calls = "ShiftLeft, ShiftRight",
+               .rule = "A shift is not negative, and on dav-2201 at most the width of an element"});
+const Constraint& kShiftType = constrain({.calls = "ShiftLeft, ShiftRight",
+                                          .rule = "A tensor of shifts holds signed integers",
+                                          .only_on = Arch::dav_3510});
+const Constraint& kNoRounding = constrain({.calls = "ShiftRight",
+                                           .rule = "roundEn is false",
+                                           .kind = Kind::unsupported,
+                                           .only_on = Arch::dav_3510});
+const Constraint& kDefaultAlgorithm = constrain({.calls = "Div, Exp, Ln, Reciprocal, Rsqrt, Sqrt",
+                                                 .rule = "Only dav-3510 takes a config",
+                                                 .kind = Kind::unsupported,
+                                                 .only_on = Arch::dav_2201});
+const Constraint& kAlgorithmType = constrain({.calls = "Div, Rsqrt, Sqrt",
+                                              .rule = "The algorithms with an error of 0 ulp take float, and "
+                                                      "PRECISION_1ULP_FTZ_FALSE of Sqrt and Rsqrt takes half",
+                                              .kind = Kind::non_portable,
+                                              .breach = Breach::warning,
+                                              .only_on = Arch::dav_3510});
+
 class MultiplyWide : public RepeatInstruction {
  public:
   MultiplyWide(const Extent& extent, const Argument (&operands)[4])
@@ -98,7 +133,7 @@ class MultiplyWide : public RepeatInstruction {
     constexpr const char* kNames[] = {"dst0", "dst1", "src0", "src1"};
     for (int i = 0; i < 4; ++i)
       layouts_[i] = declare(i < 2 ? Mode::write : Mode::read, kNames[i], operands[i].strided, 32);
-    forbid_overlap("dst0", "dst1");
+    enforce::apart(kHalvesApart, *this, "dst0", "dst1");
     for (int i = 0; i < 4; ++i) check_overlap(layouts_[i / 2], layouts_[2 + i % 2], kNames[2 + i % 2]);
   }
 
@@ -118,6 +153,32 @@ class MultiplyWide : public RepeatInstruction {
   Layout layouts_[4];
 };
 
+/// A shift by a tensor of signed amounts.
+class ShiftByLanes final : public Lanewise {
+ public:
+  ShiftByLanes(const Definition& definition, const Extent& extent, lanes::Kernel kernel, lanes::Flags flags,
+               const Argument& dst, const Input (&inputs)[3])
+      : Lanewise(definition, dst.type, extent, kernel, flags, dst, inputs) {
+    depends_on_data_ = true;
+  }
+
+  lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
+
+  void execute(Memory& memory) const override {
+    const std::uint32_t size = size_of(type());
+    for (std::uint64_t lane = 0; lane < repeats_.leading_lanes() && !memory.rehearsal; ++lane) {
+      const std::uint8_t* amount = memory.ub + input(1).offset + lane * size;
+      // A lane that was never written is left to the check for uninitialised data.
+      if (amount[size - 1] <= INT8_MAX || std::count(amount, amount + size, memory.undefined_byte) == size)
+        continue;
+      enforce::at_execution(kShiftRange, memory,
+                            fmt::format("has a negative shift in element {} of src1", lane));
+      break;
+    }
+    Lanewise::execute(memory);
+  }
+};
+
 /// dav-2201 has And and Or on 16 bits only, but takes 32-bit tensors in the count form without scaling the
 /// count.
 bool counts_halves(Arithmetic instruction, DType type) {
@@ -128,17 +189,23 @@ bool counts_halves(Arithmetic instruction, DType type) {
 void check_shift(Arithmetic instruction, const Definition& definition, const Argument& amount) {
   const bool older = core().arch == Arch::dav_2201;
   if (instruction == Arithmetic::shift_right_rounded && !older) {
-    error(Kind::unsupported, "ShiftRight: roundEn must be false on dav-3510");
+    breach(kNoRounding, "ShiftRight: roundEn must be false on dav-3510");
   }
-  if (amount.kind == Argument::Kind::lanes) return require_newer_core(definition, "a tensor of shifts");
   const std::uint32_t unused = 64 - bits_of(amount.type);
   const bool is_signed = (kSigned | TypeSet{i8, i64}).contains(amount.type);
   const std::int64_t shift =
       is_signed ? static_cast<std::int64_t>(amount.value << unused) >> unused
                 : static_cast<std::int64_t>(std::min<std::uint64_t>(amount.value, INT64_MAX));
   if (shift >= 0 && (!older || shift <= bits_of(amount.type))) return;
-  error(Kind::bad_argument, fmt::format("{}: the shift is {}, outside its range of 0 to {}", definition.api,
-                                        shift, bits_of(amount.type)));
+  breach(kShiftRange, fmt::format("{}: the shift is {}, outside its range of 0 to {}", definition.api, shift,
+                                  bits_of(amount.type)));
+}
+
+void check_shifts(const Definition& definition, DType amounts) {
+  require_newer_core(definition, "a tensor of shifts");
+  if ((kSigned | TypeSet{i8, i64}).contains(amounts) || !enforce::users_call()) return;
+  breach(kShiftType,
+         fmt::format("{}: src1 holds {}, which is not a signed integer", definition.api, name(amounts)));
 }
 
 lanes::Kernel kernel_for(Arithmetic instruction, Op op, DType from, DType to, Arch arch) {
@@ -167,6 +234,19 @@ bool may_accumulate(Op op, const Argument& dst, const Argument& src1) {
          (dst.strided.repeat_stride == 0 || src1.strided.repeat_stride == 0);
 }
 
+/// The rules of the calls whose result has another type than their sources.
+void finish_mixed(Arithmetic instruction, Lanewise& made, const Extent& extent, const Input (&inputs)[3]) {
+  if (instruction == Arithmetic::axpy || instruction == Arithmetic::mul_add_dst) {
+    for (int slot = 0; slot < 2; ++slot) enforce::apart(kWidenedApart, made, "dst", inputs[slot].name);
+  } else if (instruction == Arithmetic::add_deq_relu) {
+    require_half_scale(made.definition().api);
+    const std::uint64_t sums = extent.form == Extent::Form::count ? extent.value * sizeof(std::int32_t)
+                                                                  : made.work().repeats * kVectorBytes;
+    made.reserved_on_2201 = made.reserved_on_3510 =
+        static_cast<std::uint16_t>(std::min<std::uint64_t>(sums, kReservedUbBytes));
+  }
+}
+
 }  // namespace
 
 void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument src0, Argument src1,
@@ -182,17 +262,24 @@ void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument sr
     op = op == Op::sub ? Op::rsub : op == Op::div ? Op::rdiv : op;
   }
   if (extent.form == Extent::Form::count && counts_halves(instruction, dst.type)) {
-    warn(Kind::non_portable,
-         fmt::format("{} on {} counts 16-bit halves on dav-2201, and whole elements on dav-3510",
-                     definition.api, name(dst.type)),
-         "ReinterpretCast the tensors to uint16_t and pass twice the number of elements");
+    breach(kLogicOnShorts,
+           fmt::format("{} on {} counts 16-bit halves on dav-2201, and whole elements on dav-3510",
+                       definition.api, name(dst.type)),
+           "ReinterpretCast the tensors to uint16_t and pass twice the number of elements");
     dst.type = src0.type = src1.type = u16;
   }
   require_supported(definition, state.arch, src0.type);
   require_count_form(definition, extent, src0.type);
+  bool shifts_by_lanes = false;
   if (instruction >= Arithmetic::shift_left && instruction <= Arithmetic::shift_right_rounded) {
-    if (bits_of(src1.type) == bits_of(src0.type)) src1.type = src0.type;
-    check_shift(instruction, definition, src1);
+    const DType amounts = src1.type;
+    if (bits_of(amounts) == bits_of(src0.type)) src1.type = src0.type;
+    if (src1.kind == Argument::Kind::lanes) {
+      check_shifts(definition, amounts);
+      shifts_by_lanes = enforce::users_call();
+    } else {
+      check_shift(instruction, definition, src1);
+    }
     if (op == Op::shift_right_rounded && !kSigned.contains(src0.type)) op = Op::shift_right;
   }
   require_type(definition, "src1", src1, src0.type);
@@ -206,8 +293,21 @@ void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument sr
   if (instruction == Arithmetic::fused_mul_add || instruction == Arithmetic::mul_add_relu)
     std::swap(inputs[1], inputs[2]);
   if (instruction == Arithmetic::add_deq_relu) inputs[2] = {&scale};
-  issue(std::make_unique<Lanewise>(definition, src0.type, extent, kernel,
-                                   flags_for(instruction, dst.type, keep_subnormals, state), dst, inputs));
+  const lanes::Flags flags = flags_for(instruction, dst.type, keep_subnormals, state);
+  if (shifts_by_lanes)
+    return issue(std::make_unique<ShiftByLanes>(definition, extent, kernel, flags, dst, inputs));
+  auto made = std::make_unique<Lanewise>(definition, src0.type, extent, kernel, flags, dst, inputs);
+  if (dst.type != src0.type) finish_mixed(instruction, *made, extent, inputs);
+  issue(std::move(made));
+}
+
+void check_algorithm(const char* api, DType type, bool suits_type) {
+  if (core().arch == Arch::dav_2201) {
+    breach(kDefaultAlgorithm, fmt::format("{}: dav-2201 has no choice of algorithm", api),
+           "leave out the config");
+  } else if (!suits_type) {
+    breach(kAlgorithmType, fmt::format("{}: the algo in config is not documented for {}", api, name(type)));
+  }
 }
 
 void arithmetic_on_whole(Arithmetic instruction, std::int64_t count, Argument dst, Argument src0,

@@ -40,6 +40,9 @@ enum class Arithmetic : std::uint8_t {
 void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument src0, Argument src1 = {},
                 bool keep_subnormals = false);
 
+/// For an `algo` other than the default. `suits_type` is whether it exists for the call's `type`.
+void check_algorithm(const char* api, DType type, bool suits_type);
+
 /// The operator form, on all `count` elements of `dst`.
 void arithmetic_on_whole(Arithmetic instruction, std::int64_t count, Argument dst, Argument src0,
                          Argument src1);
@@ -56,6 +59,8 @@ struct Interpolation {
   std::uint32_t terms;
   bool weight_per_block;
   std::uint32_t row_elements;
+  std::uint64_t source_elements;  // of `data` and `weights`
+  std::uint64_t scratch_bytes;
 };
 
 /// Each repeat of `rows` is the weighted sum of `terms` repeats whose blocks are gathered.
@@ -71,11 +76,12 @@ void truncate(Extent extent, Argument dst, Argument src, numbers::Round mode);
 void cast_dequantise(Extent extent, Argument dst, Argument src, bool per_lane, bool upper_half);
 
 /// The three forms of the DEQSCALE register: a half, one factor, and the place of a table of 16 factors.
-void set_dequantisation(std::uint64_t value);
-void set_dequantisation(UbRef table, const std::uint64_t (&factors)[16]);
-constexpr std::uint64_t dequantisation_factor(float scale, std::int16_t offset, bool is_signed) {
-  return numbers::bits(scale) | (offset & 0x1ffULL) << 37 | std::uint64_t{is_signed} << 46;
-}
+void set_half_scale(std::uint16_t bits);
+void set_dequantisation(float scale, std::int16_t offset, bool is_signed);
+void set_dequantisation(UbRef table, DType type, const float* scales, const std::int16_t* offsets,
+                        const bool* is_signed);
+/// Reports a call from int32_t to half that does not follow `set_half_scale`.
+void require_half_scale(const char* api);
 
 /// Cast of a scalar float to half or int32_t; returns the result's bits.
 std::uint32_t cast_scalar(float value, DType to, numbers::Round mode);
@@ -86,7 +92,7 @@ enum class Relation : std::uint8_t { less, greater, equal, less_equal, greater_e
 /// With no `dst`, the result goes to the compare register.
 void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argument src1);
 void set_compare_register(UbRef src);
-void get_compare_register(UbRef dst);
+void get_compare_register(UbRef dst, DType type);
 
 /// In the order of `AscendC::SELMODE`.
 enum class SelectMode : std::uint8_t { same_bits, scalar, tensor };

@@ -8,7 +8,9 @@
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/compound.h"
+#include "models/isa/vector/enforce.h"
 #include "models/isa/vector/lanewise.h"
+#include "models/isa/vector/register_history.h"
 
 namespace ascsim::isa {
 namespace {
@@ -91,6 +93,35 @@ const Definition& kTruncate = define({"Truncate",
 const Definition& kCastDequant = define({"CastDequant", "vconv_deq", "dst = src * scale + offset, narrowed",
                                          Unit::vector, CostClass::cast_integer, kSigned, kSigned});
 
+const Constraint& kRoundingMode =
+    constrain({.calls = "Cast, Truncate", .rule = "The rounding mode is one that the pair of types has"});
+const Constraint& kWholeBytes =
+    constrain({.calls = "Cast",
+               .rule = "With 4-bit elements, the count or mask takes both elements of a byte or neither"});
+const Constraint& kHalfScale =
+    constrain({.calls = "Cast, CastDequant, AddDeqRelu",
+               .rule = "From int32_t to half, the call follows SetDeqScale with a half"});
+const Constraint& kOwnHalfScale = constrain(
+    {.calls = "Cast, CastDequant, AddDeqRelu",
+     .rule =
+         "From int32_t to half, the call does not rely on the scale of 1 that a TPipe or InitSocState leaves",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning,
+     .only_on = Arch::dav_3510});
+const Constraint& kQuantisingScale =
+    constrain({.calls = "CastDequant",
+               .rule = "From int16_t, the call follows SetDeqScale with a tensor if isVecDeq is true, and "
+                       "with a float, an offset and a signMode if not"});
+const Constraint& kSignMode =
+    constrain({.calls = "CastDequant", .rule = "dst holds int8_t if signMode is true, and uint8_t if not"});
+const Constraint& kOffsetBits = constrain(
+    {.calls = "SetDeqScale", .rule = "An offset fits nine bits: -256 to 255", .breach = Breach::warning});
+const Constraint& kTableType = constrain({.calls = "SetDeqScale", .rule = "vdeq holds uint64_t"});
+const Constraint& kTableAligned = constrain(
+    {.calls = "SetDeqScale", .rule = "vdeq starts on a 32-byte boundary", .kind = Kind::misaligned});
+
+using Scale = RegisterHistory::Scale;
+
 std::string names_of(Modes modes) {
   std::string names;
   for (std::size_t mode = 0; mode < std::size(kModeNames); ++mode) {
@@ -101,10 +132,10 @@ std::string names_of(Modes modes) {
 
 void check_mode(const char* api, DType from, DType to, Round mode, Modes modes) {
   if ((modes & only(mode)) != 0) return;
-  error(Kind::bad_argument,
-        fmt::format("{} from {} to {} has no mode {}", api, name(from), name(to),
-                    kModeNames[static_cast<int>(mode)]),
-        "use " + names_of(modes));
+  breach(kRoundingMode,
+         fmt::format("{} from {} to {} has no mode {}", api, name(from), name(to),
+                     kModeNames[static_cast<int>(mode)]),
+         "use " + names_of(modes));
 }
 
 const Conversion& conversion_of(DType from, DType to, Arch arch) {
@@ -138,8 +169,8 @@ class Convert : public Lanewise {
     if (repeats_.count() == 0 || (bits_of(src.type) != 4 && bits_of(dst.type) != 4)) return;
     for (const std::uint64_t word : repeats_.mask(repeats_.count() - 1).words) {
       if (((word ^ word >> 1) & 0x5555'5555'5555'5555) == 0) continue;
-      error(Kind::bad_argument, "Cast: the count or mask splits a byte that holds two 4-bit elements",
-            "convert an even number of elements");
+      breach(kWholeBytes, "Cast: the count or mask splits a byte that holds two 4-bit elements",
+             "convert an even number of elements");
       return;
     }
   }
@@ -155,7 +186,7 @@ constexpr std::uint32_t kFactors = 16;
 constexpr std::uint32_t kTableBytes = kFactors * sizeof(std::uint64_t);
 
 /// Each block of 16 int16_t becomes half a block of 8-bit results.
-class Quantise : public RepeatInstruction {
+class Quantise : public RepeatInstruction, public ReservedUbUse {
  public:
   Quantise(const Extent& extent, const Argument& dst, const Argument& src, bool per_lane, bool upper_half)
       : RepeatInstruction(kCastDequant, src.type, extent),
@@ -165,6 +196,11 @@ class Quantise : public RepeatInstruction {
         factor_(core().deq_scale),
         per_lane_(per_lane) {
     if (repeats_.count() == 0) return;
+    if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
+    Layout blocks = dst_;
+    blocks.offset = dst.strided.place.offset;
+    check_block_stride(blocks);
+    check_overlap(blocks, src_, "src");
     if (per_lane) access(Mode::read, "the table of SetDeqScale", UbRef::at(table()), {.bytes = kTableBytes});
     work_.add({dst.strided.place.offset, dst.strided.block_stride, dst.strided.repeat_stride, Mode::write});
     const std::uint32_t last = repeats_.count() - 1;
@@ -217,6 +253,43 @@ class Quantise : public RepeatInstruction {
   bool per_lane_;
 };
 
+Scale scale_form() {
+  const RegisterHistory& history = register_history();
+  return history.scale_bits == core().deq_scale ? history.scale : Scale::unset;
+}
+
+void set_scale(Scale form, std::uint64_t bits, std::uint16_t signed_lanes = 0) {
+  RegisterHistory& history = register_history();
+  history.scale = form;
+  history.scale_bits = core().deq_scale = bits;
+  history.signed_lanes = signed_lanes;
+}
+
+[[gnu::cold]] void report_scale(const Constraint& constraint, const char* api, Scale needed) {
+  constexpr const char* kArguments[] = {"", "a half", "a float, an offset and a signMode", "a tensor"};
+  const Scale found = scale_form();
+  const char* const arguments = kArguments[static_cast<int>(needed)];
+  breach(constraint,
+         fmt::format("{} takes its scale from SetDeqScale with {}, but {}", api, arguments,
+                     found == Scale::unset
+                         ? "the kernel has not called that"
+                         : fmt::format("the last call had {}", kArguments[static_cast<int>(found)])),
+         fmt::format("call SetDeqScale with {} first", arguments));
+}
+
+void require_factors(DType dst, bool per_lane) {
+  const Scale needed = per_lane ? Scale::table : Scale::factor;
+  if (scale_form() != needed) return report_scale(kQuantisingScale, kCastDequant.api, needed);
+  if (register_history().signed_lanes == (dst == i8 ? UINT16_MAX : 0)) return;
+  breach(kSignMode, fmt::format("CastDequant: dst holds {}, but SetDeqScale was given a signMode of {}",
+                                name(dst), dst != i8));
+}
+
+std::uint64_t factor_of(float scale, std::int16_t offset, bool is_signed) {
+  enforce::range(kOffsetBits, "SetDeqScale", "offset", offset, -256, 255);
+  return numbers::bits(scale) | (offset & 0x1ffULL) << 37 | std::uint64_t{is_signed} << 46;
+}
+
 }  // namespace
 
 void cast(Extent extent, Argument dst, Argument src, Round mode) {
@@ -226,7 +299,10 @@ void cast(Extent extent, Argument dst, Argument src, Round mode) {
     if (kComplex.contains(type) || type == f64) require_count_form(kCast, extent, type);
   }
   lanes::Kernel kernel = lanes::find_conversion(src.type, dst.type);
-  if (src.type == i32 && dst.type == f16) kernel = dequantise_kernel();
+  if (src.type == i32 && dst.type == f16) {
+    require_half_scale(kCast.api);
+    kernel = dequantise_kernel();
+  }
   if (src.type == dst.type && mode != Round::none) {
     kernel = src.type == c64          ? whole_complex
              : arch == Arch::dav_2201 ? whole_floats
@@ -244,25 +320,44 @@ void truncate(Extent extent, Argument dst, Argument src, Round mode) {
 }
 
 void cast_dequantise(Extent extent, Argument dst, Argument src, bool per_lane, bool upper_half) {
-  if (src.type == i32 && dst.type == f16)
+  if (src.type == i32 && dst.type == f16) {
+    require_half_scale(kCastDequant.api);
     return convert(kCastDequant, extent, dequantise_kernel(), Round::even, dst, src);
+  }
   if (src.type != i16 || !kBytes.contains(dst.type)) stop_for_types(kCastDequant, src.type, dst.type);
+  require_factors(dst.type, per_lane);
   issue(std::make_unique<Quantise>(extent, dst, src, per_lane, upper_half));
 }
 
-void set_dequantisation(std::uint64_t value) { core().deq_scale = value; }
+void require_half_scale(const char* api) {
+  constexpr std::uint64_t kHalfOne = 0x3c00;
+  const Scale form = scale_form();
+  if (form == Scale::half) return;
+  report_scale(form == Scale::unset && core().deq_scale == kHalfOne ? kOwnHalfScale : kHalfScale, api,
+               Scale::half);
+}
 
-void set_dequantisation(UbRef table, const std::uint64_t (&factors)[16]) {
+void set_half_scale(std::uint16_t bits) { set_scale(Scale::half, bits); }
+
+void set_dequantisation(float scale, std::int16_t offset, bool is_signed) {
+  set_scale(Scale::factor, factor_of(scale, offset, is_signed), is_signed ? UINT16_MAX : 0);
+}
+
+void set_dequantisation(UbRef table, DType type, const float* scales, const std::int16_t* offsets,
+                        const bool* is_signed) {
+  if (type != u64) breach(kTableType, fmt::format("SetDeqScale: vdeq holds {}", name(type)));
   if (table.offset % kBlockBytes != 0) {
-    error(Kind::misaligned,
-          fmt::format("SetDeqScale: vdeq starts at UB {:#x}, which is not a multiple of 32", table.offset));
+    breach(kTableAligned,
+           fmt::format("SetDeqScale: vdeq starts at UB {:#x}, which is not a multiple of 32", table.offset));
   }
   const LibraryCall call("SetDeqScale");
+  std::uint16_t signed_lanes = 0;
   for (std::uint32_t i = 0; i < kFactors; ++i) {
-    std::memcpy(access_ub(table + i * sizeof factors[i], sizeof factors[i], Mode::write), &factors[i],
-                sizeof factors[i]);
+    const std::uint64_t factor = factor_of(scales[i], offsets[i], is_signed[i]);
+    std::memcpy(access_ub(table + i * sizeof factor, sizeof factor, Mode::write), &factor, sizeof factor);
+    signed_lanes |= is_signed[i] ? 1U << i : 0;
   }
-  set_dequantisation(table.offset / kBlockBytes);
+  set_scale(Scale::table, table.offset / kBlockBytes, signed_lanes);
 }
 
 std::uint32_t cast_scalar(float value, DType to, Round mode) {

@@ -4,9 +4,10 @@
 #include <cstring>
 
 #include "models/isa/fault.h"
-#include "models/isa/issuer.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 #include "models/isa/vector/lanewise.h"
+#include "models/isa/vector/register_history.h"
 
 namespace ascsim::isa {
 namespace {
@@ -30,6 +31,47 @@ const Definition& kSetCmpMask = define({"SetCmpMask", "set_cmpmask", "loads the 
 const Definition& kGetCmpMask = define({"GetCmpMask", "get_cmpmask", "stores the compare register",
                                         Unit::vector, CostClass::copy, TypeSet::any(), TypeSet::any()});
 
+const Constraint& kResultType = constrain({.calls = "Compare, Compares",
+                                           .rule = "dst holds uint8_t or, for Compare, int8_t",
+                                           .kind = Kind::non_portable,
+                                           .breach = Breach::warning});
+const Constraint& kWholeRepeats =
+    constrain({.calls = "Compare, Compares",
+               .rule = "A count is a multiple of 256 bytes; the rest is left out",
+               .breach = Breach::warning,
+               .only_on = Arch::dav_2201});
+const Constraint& kPortableCount = constrain({.calls = "Compare, Compares",
+                                              .rule = "A count is a multiple of 256 bytes",
+                                              .kind = Kind::non_portable,
+                                              .breach = Breach::warning,
+                                              .only_on = Arch::dav_3510});
+const Constraint& kOnlyEqual =
+    constrain({.calls = "Compare, Compares",
+               .rule = "int32_t on dav-2201, and double in Compares, have only CMPMODE::EQ",
+               .kind = Kind::unsupported});
+const Constraint& kRegisterTypes = constrain({.calls = "Compare into the compare register",
+                                              .rule = "The sources hold half or float",
+                                              .kind = Kind::unsupported,
+                                              .breach = Breach::stop});
+const Constraint& kRegisterRepeat = constrain(
+    {.calls = "Compare into the compare register", .rule = "There is one repeat", .breach = Breach::stop});
+const Constraint& kMaskType = constrain({.calls = "Select", .rule = "selMask holds unsigned integers"});
+const Constraint& kModeSuitsSource =
+    constrain({.calls = "Select",
+               .rule = "src1 is a scalar in VSEL_TENSOR_SCALAR_MODE, and a tensor in the other modes",
+               .breach = Breach::stop});
+const Constraint& kRegisterWritten =
+    constrain({.calls = "GetCmpMask, Select without selMask or src1",
+               .rule = "The call follows SetCmpMask or, unless it needs a scalar or an address, a Compare "
+                       "into the compare register"});
+const Constraint& kRegisterRoom =
+    constrain({.calls = "GetCmpMask",
+               .rule = "dst has room for 128 bytes, and elements of at most 32 bits",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning});
+
+using Comparison = RegisterHistory::Comparison;
+
 std::uint8_t* compare_register(Memory& memory) {
   return reinterpret_cast<std::uint8_t*>(memory.results->compare_mask);
 }
@@ -46,10 +88,17 @@ class Compare : public Lanewise {
     const std::uint32_t lanes = repeats_.count() * repeats_.lanes_per_repeat();
     at_once_ = at_once_ && (repeats_.count_form() || repeats_.leading_lanes() == lanes);
     if (to_register_) {
-      require_range(definition.api, "the number of repeats", repeats_.count(), 0, 1);
-    } else {
-      access(Mode::write, "dst", dst.strided.place,
-             {.bytes = ceil_div(at_once_ ? repeats_.leading_lanes() : lanes, 8)});
+      enforce::range(kRegisterRepeat, definition.api, "the number of repeats", repeats_.count(), 0, 1);
+      register_history().comparison = Comparison::compared;
+      return;
+    }
+    if (&definition == &kCompare) reserved_on_3510 = 0;
+    access(Mode::write, "dst", dst.strided.place,
+           {.bytes = ceil_div(at_once_ ? repeats_.leading_lanes() : lanes, 8)});
+    check_scalar_apart();
+    const Layout bits{offset_, 1, kBlockBytes, repeats_.lanes_per_repeat() / 8};
+    for (int slot = 0; slot < 2; ++slot) {
+      if (input(slot).lane_bits != 0) check_overlap(bits, input(slot), inputs[slot].name);
     }
   }
 
@@ -78,8 +127,12 @@ class Select : public Lanewise {
         scalar_in_register_(scalar_in_register),
         inverted_(inverted) {
     at_once_ = at_once_ && bits_.dense(repeats_);
+    if (mode != SelectMode::same_bits) reserved_on_2201 = kReservedUbBytes;
+    if (bits_in_ub_ && !scalar_in_register) reserved_on_3510 = 0;
     if (bits_in_ub_) {
       declare(Mode::read, "selMask", bits.strided.place, bits_, kBlockBytes);
+      // The same bits are read once, before anything is written.
+      if (mode != SelectMode::same_bits) check_overlap(destination(), bits_, "selMask");
     } else if (mode == SelectMode::tensor) {
       may_access(Mode::read, "selMask", {0, UINT32_MAX});
     }
@@ -156,14 +209,26 @@ void check_compared_count(const Definition& definition, Extent& extent, DType ty
   const std::int64_t unit = kVectorBytes / size_of(type);
   const std::int64_t tail = extent.value % unit;
   // A high-level call compares in counter mode, which takes any count.
-  if (tail <= 0 || issuer().library_call != nullptr) return;
+  if (tail <= 0 || !enforce::users_call()) return;
   const bool dropped = arch == Arch::dav_2201;
-  warn(dropped ? Kind::bad_argument : Kind::non_portable,
-       fmt::format("{}: count is {}, which is not a multiple of {} (256 bytes); dav-2201 leaves out the last "
-                   "{} elements",
-                   definition.api, extent.value, unit, tail),
-       fmt::format("round the count up to {}", extent.value - tail + unit));
+  breach(
+      dropped ? kWholeRepeats : kPortableCount,
+      fmt::format("{}: count is {}, which is not a multiple of {} (256 bytes); dav-2201 leaves out the last "
+                  "{} elements",
+                  definition.api, extent.value, unit, tail),
+      fmt::format("round the count up to {}", extent.value - tail + unit));
   if (dropped) extent.value -= tail;
+}
+
+/// `needs_load`: the register must hold a value from UB, and not the bits of a comparison.
+void require_register(const char* api, bool needs_load) {
+  const Comparison held = register_history().comparison;
+  if (held == Comparison::loaded || (held == Comparison::compared && !needs_load)) return;
+  breach(
+      kRegisterWritten,
+      fmt::format("{} reads the compare register, which {}", api,
+                  held == Comparison::unset ? "the kernel has not written" : "holds the result of a Compare"),
+      needs_load ? "call SetCmpMask first" : "call SetCmpMask, or Compare without dst, first");
 }
 
 }  // namespace
@@ -176,13 +241,20 @@ void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argu
   const DType type = src0.type;
   require_count_form(definition, extent, type);
   if (dst.kind == Argument::Kind::none && !kFloat.contains(type)) {
-    stop(Kind::unsupported,
-         fmt::format("Compare into the compare register takes half or float, not {}", name(type)));
+    breach(kRegisterTypes,
+           fmt::format("Compare into the compare register takes half or float, not {}", name(type)));
   }
   if (relation != Relation::equal && (older ? type == i32 : type == f64 && &definition == &kCompares)) {
-    error(Kind::unsupported,
-          fmt::format("{} on {} has only CMPMODE::EQ on {}", definition.api, name(type), name(state.arch)),
-          "Cast the operands to float first");
+    breach(kOnlyEqual,
+           fmt::format("{} on {} has only CMPMODE::EQ on {}", definition.api, name(type), name(state.arch)),
+           "Cast the operands to float first");
+  }
+  if (dst.kind != Argument::Kind::none && dst.type != u8 && (dst.type != i8 || &definition != &kCompare) &&
+      enforce::users_call()) {
+    breach(kResultType,
+           fmt::format("{}: dst holds {}, but its bits are documented only as bytes", definition.api,
+                       name(dst.type)),
+           "pass dst.ReinterpretCast<uint8_t>()");
   }
   if (extent.form == Extent::Form::count) {
     check_compared_count(definition, extent, type, state.arch);
@@ -193,8 +265,23 @@ void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argu
   issue(std::make_unique<Compare>(definition, extent, op_of(relation, mirrored, state.arch), dst, inputs));
 }
 
-void set_compare_register(UbRef src) { issue(std::make_unique<MoveCompareRegister>(Mode::read, src)); }
-void get_compare_register(UbRef dst) { issue(std::make_unique<MoveCompareRegister>(Mode::write, dst)); }
+void set_compare_register(UbRef src) {
+  register_history().comparison = Comparison::loaded;
+  issue(std::make_unique<MoveCompareRegister>(Mode::read, src));
+}
+
+void get_compare_register(UbRef dst, DType type) {
+  constexpr std::uint64_t kLeastRoom = 128;
+  require_register(kGetCmpMask.api, false);
+  if (bits_of(type) > 32) {
+    breach(kRegisterRoom, fmt::format("GetCmpMask: dst holds {}", name(type)));
+  } else if (dst.offset < dst.buffer_end && dst.offset + kLeastRoom > dst.buffer_end) {
+    breach(kRegisterRoom,
+           fmt::format("GetCmpMask writes {} bytes, but its documentation asks for {}, and dst has {}",
+                       kRegisterBytes, kLeastRoom, dst.buffer_end - dst.offset));
+  }
+  issue(std::make_unique<MoveCompareRegister>(Mode::write, dst));
+}
 
 void select(SelectMode mode, Extent extent, Argument dst, Argument bits, Argument src0, Argument src1) {
   const bool scalar_in_register = src1.kind == Argument::Kind::none;
@@ -204,9 +291,16 @@ void select(SelectMode mode, Extent extent, Argument dst, Argument bits, Argumen
   require_count_form(kSelect, extent, dst.type);
   if ((mode == SelectMode::scalar) != (src1.kind != Argument::Kind::lanes)) {
     const bool has_scalar = mode != SelectMode::scalar;
-    stop(Kind::bad_argument,
-         fmt::format("Select: selMode does not suit a src1 that is a {}", has_scalar ? "scalar" : "tensor"),
-         has_scalar ? "use SELMODE::VSEL_TENSOR_SCALAR_MODE" : "use SELMODE::VSEL_TENSOR_TENSOR_MODE");
+    breach(kModeSuitsSource,
+           fmt::format("Select: selMode does not suit a src1 that is a {}", has_scalar ? "scalar" : "tensor"),
+           has_scalar ? "use SELMODE::VSEL_TENSOR_SCALAR_MODE" : "use SELMODE::VSEL_TENSOR_TENSOR_MODE");
+  }
+  if (bits.kind == Argument::Kind::none || scalar_in_register)
+    require_register(kSelect.api, mode != SelectMode::same_bits);
+  if (bits.kind != Argument::Kind::none && !TypeSet{u8, u16, u32, u64}.contains(bits.type) &&
+      enforce::users_call()) {
+    breach(kMaskType, fmt::format("Select: selMask holds {}", name(bits.type)),
+           "pass selMask.ReinterpretCast<uint8_t>()");
   }
   const Input inputs[3] = {{&src0, "src0"}, {&src1, "src1"}};
   issue(std::make_unique<Select>(mode, extent, dst, bits, inputs, scalar_in_register, mirrored));

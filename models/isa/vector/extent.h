@@ -44,6 +44,7 @@ struct Strided {
 /// The calls that write the mask registers. In counter mode, `low` and `lanes` are the count.
 void set_counter_mode(bool on);
 void set_mask_bits(std::uint64_t high, std::uint64_t low);
-void set_mask_lanes(std::int64_t lanes, bool counter);
+/// SetVectorMask, for elements of `size` bytes.
+void set_vector_mask(std::int64_t lanes, bool counter, std::uint32_t size);
 
 }  // namespace ascsim::isa

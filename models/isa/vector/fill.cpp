@@ -34,7 +34,9 @@ class CreateIndex : public RepeatInstruction {
   CreateIndex(const Extent& extent, const Argument& dst, std::uint64_t first)
       : RepeatInstruction(kCreateVecIndex, dst.type, extent),
         dst_(declare(Mode::write, "dst", dst.strided, bits_of(dst.type))),
-        first_(first) {}
+        first_(first) {
+    check_block_stride(dst_);
+  }
 
   void execute(Memory& memory) const override {
     const lanes::Kernel ramp = lanes::find(lanes::Op::ramp, type());

@@ -1,7 +1,10 @@
 // BilinearInterpolation.
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 #include "models/isa/vector/lanewise.h"
 
 namespace ascsim::isa {
@@ -16,6 +19,22 @@ const Definition& kInterpolate = define({
     .on_3510 = {DType::f16},
 });
 
+const Constraint& kRanges =
+    constrain({.calls = "BilinearInterpolation",
+               .rule = "hRepeat and vRepeat are 1 to 255, and vROffset is a multiple of 16 from 128 to 65534",
+               .breach = Breach::stop});
+const Constraint& kSourcesApart =
+    constrain({.calls = "BilinearInterpolation",
+               .rule = "src0, src1 and src0Offset share no byte, nor do the results of two vertical repeats",
+               .kind = Kind::overlap});
+const Constraint& kBlockOffsets = constrain(
+    {.calls = "BilinearInterpolation", .rule = "Each offset is a multiple of 32", .kind = Kind::misaligned});
+const Constraint& kScratchSize =
+    constrain({.calls = "BilinearInterpolation",
+               .rule = "sharedTmpBuffer has 32 bytes for each element of src0 and src1",
+               .kind = Kind::out_of_bounds,
+               .only_on = Arch::dav_2201});
+
 constexpr std::uint32_t kLanesPerBlock = kBlockBytes / 2;
 
 class Interpolate : public RepeatInstruction {
@@ -26,9 +45,10 @@ class Interpolate : public RepeatInstruction {
         dst_{operands.dst.place.offset, 16, operands.dst.block_stride * kBlockBytes,
              operands.row_elements * 2},
         flags_(lanes::arithmetic_flags(core(), DType::f16)) {
-    require_range(kInterpolate.api, "hRepeat", operands.terms, 1, 255);
-    require_range(kInterpolate.api, "vROffset", operands.row_elements, 128, 65534);
-    require_range(kInterpolate.api, "vROffset modulo 16", operands.row_elements % kLanesPerBlock, 0, 0);
+    enforce::range(kRanges, kInterpolate.api, "hRepeat", operands.terms, 1, 255);
+    enforce::range(kRanges, kInterpolate.api, "vROffset", operands.row_elements, 128, 65534);
+    enforce::range(kRanges, kInterpolate.api, "vROffset modulo 16", operands.row_elements % kLanesPerBlock, 0,
+                   0);
     const std::uint64_t terms = work_.repeats *= operands.terms;
     access(Mode::read, "src0Offset", operands.offsets,
            {.bytes = terms * kBlocksPerVector * sizeof(std::uint32_t)});
@@ -36,6 +56,14 @@ class Interpolate : public RepeatInstruction {
            {.bytes = terms * (operands.weight_per_block ? kBlocksPerVector : 1) * 2});
     may_access(Mode::read, "src0", {operands.data.offset, operands.data.buffer_end});
     declare(Mode::write, "dst", operands.dst.place, dst_, kBlockBytes);
+    check_block_stride(dst_);
+    enforce::apart(kSourcesApart, *this, "src1", "src0Offset");
+    check_rows_apart();
+    if (operands.scratch_bytes < operands.source_elements * kBlockBytes) {
+      breach(kScratchSize,
+             fmt::format("BilinearInterpolation needs {} bytes of scratch space, but sharedTmpBuffer has {}",
+                         operands.source_elements * kBlockBytes, operands.scratch_bytes));
+    }
   }
 
   void execute(Memory& memory) const override {
@@ -56,13 +84,37 @@ class Interpolate : public RepeatInstruction {
   }
 
  private:
+  void check_rows_apart() const {
+    for (std::uint32_t row = 1; row < repeats_.count(); ++row) {
+      // Rows are evenly spaced, so it is enough to compare the first with each other one.
+      const std::uint32_t shift = row * dst_.repeat_stride;
+      if (dst_.block_stride == 0 || shift % dst_.block_stride != 0) continue;
+      const std::uint32_t lanes = shift / dst_.block_stride * kLanesPerBlock;
+      for (std::uint32_t lane = lanes; lane < repeats_.lanes_per_repeat(); ++lane) {
+        if (!repeats_.mask(0).test(lane) || !repeats_.mask(row).test(lane - lanes)) continue;
+        return breach(kSourcesApart,
+                      fmt::format("BilinearInterpolation: vertical repeats 0 and {} both write UB {:#x}", row,
+                                  dst_.at(0, lane)));
+      }
+    }
+  }
+
   void weigh(Memory& memory, std::uint32_t term, std::uint32_t block, std::uint16_t* products) const {
     const std::uint32_t index = term * kBlocksPerVector + block;
     std::uint32_t offset;
     std::memcpy(&offset, memory.ub + operands_.offsets.offset + index * sizeof offset, sizeof offset);
-    std::memcpy(products,
-                memory.touch(Mode::read, std::uint64_t{operands_.data.offset} + offset, kBlockBytes),
-                kBlockBytes);
+    const std::uint64_t address = std::uint64_t{operands_.data.offset} + offset;
+    const Range block_bytes{address, address + kBlockBytes};
+    if (offset % kBlockBytes != 0) {
+      enforce::at_execution(kBlockOffsets, memory,
+                            fmt::format("has {} as offset {}, which is not a multiple of 32", offset, index));
+    } else if (enforce::meets(*this, "src1", block_bytes) ||
+               enforce::meets(*this, "src0Offset", block_bytes)) {
+      enforce::at_execution(
+          kSourcesApart, memory,
+          fmt::format("reads src0 at UB {:#x}, which is also in src1 or src0Offset", address));
+    }
+    std::memcpy(products, memory.touch(Mode::read, address, kBlockBytes), kBlockBytes);
     const std::uint8_t* weight =
         memory.ub + operands_.weights.offset + 2 * (operands_.weight_per_block ? index : term);
     lanes::find(lanes::Op::mul, DType::f16)(products, products, weight, nullptr, kLanesPerBlock,
@@ -77,6 +129,7 @@ class Interpolate : public RepeatInstruction {
 }  // namespace
 
 void interpolate(Extent rows, const Interpolation& operands) {
+  enforce::range(kRanges, kInterpolate.api, "vRepeat", rows.repeats, 1, 255);
   issue(std::make_unique<Interpolate>(rows, operands));
 }
 

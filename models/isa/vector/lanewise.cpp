@@ -6,9 +6,27 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 
 namespace ascsim::isa {
 namespace {
+
+const Constraint& kScalarApart = constrain({.calls = "Calls that take a scalar from a tensor",
+                                            .rule = "dst does not overlap that element, except in Duplicate",
+                                            .kind = Kind::overlap});
+const Constraint& kCountFormOnly =
+    constrain({.calls = "Vector calls on tensors",
+               .rule = "Elements of 8 or 64 bits and complex numbers have only the form that takes a count, "
+                       "except in Cast and Copy",
+               .kind = Kind::unsupported});
+const Constraint& kSameType = constrain(
+    {.calls = "Vector calls on tensors", .rule = "The sources have one type", .breach = Breach::stop});
+const Constraint& kFlexibleScalar =
+    constrain({.calls = "Calls that take a scalar",
+               .rule = "Only dav-3510 takes the scalar first, or from a tensor",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop,
+               .only_on = Arch::dav_2201});
 
 std::uint32_t widest(const Argument& dst, const Input (&inputs)[3]) {
   std::uint32_t bits = bits_of(dst.type);
@@ -26,6 +44,7 @@ Lanewise::Lanewise(const Definition& definition, DType type, const Extent& exten
       at_once_(repeats_.leading_lanes() != 0),
       kernel_(kernel),
       flags_(flags) {
+  if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
   for (int slot = 0; slot < 3; ++slot) {
     if (inputs[slot].argument == nullptr) continue;
     const Argument& argument = *inputs[slot].argument;
@@ -45,19 +64,18 @@ Lanewise::Lanewise(const Definition& definition, DType type, const Extent& exten
   if (dst.kind != Argument::Kind::lanes) return;
 
   dst_ = declare(Mode::write, "dst", dst.strided, bits_of(dst.type));
-  if (dst_.block_stride == 0 &&
-      repeats_.mask(0).find(dst_.lanes_per_block(), true) < repeats_.lanes_per_repeat()) {
-    error(Kind::bad_argument,
-          fmt::format("{}: the block stride of dst is 0, which is undefined", definition.api),
-          "use a block stride of 1 or more");
-  }
+  check_block_stride(dst_);
   // Duplicate may spread an element over the tensor that holds it.
-  if (element_bytes_ != 0 && definition.cost != CostClass::duplicate) forbid_overlap("dst", "the scalar");
+  if (definition.cost != CostClass::duplicate) check_scalar_apart();
   for (int slot = 0; slot < 3; ++slot) {
     if (inputs_[slot].lane_bits == 0 || inputs[slot].argument == &dst) continue;
     staged_ |= check_overlap(dst_, inputs_[slot], inputs[slot].name, inputs[slot].may_accumulate);
   }
   at_once_ = at_once_ && dst_.dense(repeats_) && !staged_;
+}
+
+void Lanewise::check_scalar_apart() const {
+  if (element_bytes_ != 0) enforce::apart(kScalarApart, *this, "dst", "the scalar");
 }
 
 std::uint64_t Lanewise::scalar(const Memory& memory) const {
@@ -103,10 +121,10 @@ void Lanewise::run(Memory& memory, const Outside& outside) const {
     };
 
     for (int slot = 0; slot < 3; ++slot) {
-      const Layout& input = inputs_[slot];
-      if (input.lane_bits == 0) continue;
-      operands[slot] = in_place(input) ? memory.ub + input.at(repeat, 0) : copies[slot];
-      if (!in_place(input)) input.load(memory.ub, repeats_, repeat, copies[slot]);
+      const Layout& source = inputs_[slot];
+      if (source.lane_bits == 0) continue;
+      operands[slot] = in_place(source) ? memory.ub + source.at(repeat, 0) : copies[slot];
+      if (!in_place(source)) source.load(memory.ub, repeats_, repeat, copies[slot]);
     }
     if (outside.bits != nullptr) operands[2] = outside.bits + repeat * outside.bits_stride;
     const auto compute = [&](void* dst) {
@@ -130,23 +148,23 @@ void Lanewise::run(Memory& memory, const Outside& outside) const {
 void require_count_form(const Definition& definition, const Extent& extent, DType type) {
   if (extent.form == Extent::Form::count || !definition.types(core().arch).contains(type)) return;
   if ((bits_of(type) == 16 || bits_of(type) == 32) && type != DType::c32) return;
-  error(Kind::unsupported,
-        fmt::format("{}: {} has no form with a mask and strides", definition.api, name(type)),
-        "pass a count of elements");
+  breach(kCountFormOnly,
+         fmt::format("{}: {} has no form with a mask and strides", definition.api, name(type)),
+         "pass a count of elements");
 }
 
 void require_type(const Definition& definition, const char* operand, const Argument& argument, DType type) {
   if (argument.kind == Argument::Kind::none || argument.type == type) return;
-  stop(Kind::bad_argument,
-       fmt::format("{}: {} holds {} where {} is needed", definition.api, operand, name(argument.type),
-                   name(type)),
-       "convert it with Cast, or relabel it with ReinterpretCast");
+  breach(kSameType,
+         fmt::format("{}: {} holds {} where {} is needed", definition.api, operand, name(argument.type),
+                     name(type)),
+         "convert it with Cast, or relabel it with ReinterpretCast");
 }
 
 void require_newer_core(const Definition& definition, const char* form) {
   if (core().arch == Arch::dav_3510) return;
-  stop(Kind::unsupported,
-       fmt::format("{} with {} exists on dav-3510 but not on dav-2201", definition.api, form));
+  breach(kFlexibleScalar,
+         fmt::format("{} with {} exists on dav-3510 but not on dav-2201", definition.api, form));
 }
 
 void stop_for_types(const Definition& definition, DType from, DType to) {

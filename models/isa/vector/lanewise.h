@@ -4,6 +4,7 @@
 #include "models/isa/lanes/lanes.h"
 #include "models/isa/vector/arithmetic.h"
 #include "models/isa/vector/repeats.h"
+#include "models/isa/vector/reserved_ub.h"
 
 namespace ascsim::isa {
 
@@ -26,7 +27,7 @@ struct Input {
   bool may_accumulate = false;  // the exception to the overlap rule
 };
 
-class Lanewise : public RepeatInstruction {
+class Lanewise : public RepeatInstruction, public ReservedUbUse {
  public:
   /// The inputs are the kernel's `a`, `b` and `c`, and may be `dst` itself. At most one is a scalar.
   Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
@@ -47,6 +48,12 @@ class Lanewise : public RepeatInstruction {
 
   std::uint64_t scalar(const Memory& memory) const;
   void run(Memory& memory, const Outside& outside) const;
+
+  const Layout& destination() const { return dst_; }
+  /// Has no lane bits unless the input is a tensor.
+  const Layout& input(int slot) const { return inputs_[slot]; }
+  /// Reports a `dst`, which must be declared, that overlaps a scalar in a tensor.
+  void check_scalar_apart() const;
 
   /// One kernel call does it all.
   bool at_once_;

@@ -8,14 +8,47 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
+#include "models/isa/vector/enforce.h"
 
 namespace ascsim::isa {
 namespace {
 
 constexpr std::uint32_t kMostLanes = 256;
-constexpr std::int64_t kMostRepeats = 255;
 // Far more than UB holds, and few enough that offsets fit 32 bits.
 constexpr std::int64_t kMostElements = 1 << 24;
+
+const Constraint& kCountRange =
+    constrain({.calls = "Vector calls on tensors, SetVectorMask",
+               .rule = "A count or a mask is not negative, and a count is no more than UB holds",
+               .breach = Breach::stop});
+const Constraint& kMaskLanes =
+    constrain({.calls = "Vector calls on tensors, SetVectorMask",
+               .rule = "In normal mode, a mask given as a number is at most the lanes of one repeat",
+               .breach = Breach::warning});
+const Constraint& kCounterHighWord =
+    constrain({.calls = "SetVectorMask",
+               .rule = "In counter mode, the count is in maskLow and maskHigh is 0",
+               .breach = Breach::warning});
+const Constraint& kCountNeedsCounter =
+    constrain({.calls = "Vector calls that take a count",
+               .rule = "With isSetMask false, the call follows SetMaskCount",
+               .only_on = Arch::dav_2201});
+const Constraint& kBlockStride =
+    constrain({.calls = "Vector calls on tensors", .rule = "The block stride of dst is not 0"});
+const Constraint& kWholeOverlap =
+    constrain({.calls = "Vector calls on tensors",
+               .rule = "Within a repeat, dst and a source of the same width are the same bytes or share none",
+               .kind = Kind::overlap});
+const Constraint& kNoFeedback = constrain(
+    {.calls = "Vector calls on tensors",
+     .rule = "No repeat reads what an earlier one wrote. Add, Sub, Mul, Max, Min, AddRelu and SubRelu on "
+             "half, float or int32_t may do so through src1 if it or dst has a repeat stride of 0",
+     .kind = Kind::overlap});
+const Constraint& kMixedOverlap =
+    constrain({.calls = "Cast and other calls that change the element width",
+               .rule = "Within a repeat, no result lands on a source element that comes after its own",
+               .kind = Kind::overlap,
+               .breach = Breach::warning});
 
 constexpr std::uint64_t low_bits(std::uint32_t count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
 
@@ -92,7 +125,48 @@ struct Blocks {
     }
     return false;
   }
+
+  /// The bits of `bytes` that stand for one lane.
+  static std::uint32_t of_lane(const Layout& layout, std::uint32_t lane) {
+    return static_cast<std::uint32_t>(low_bits(layout.lane_bits / 8) << layout.at(0, lane) % kBlockBytes);
+  }
+
+  bool holds(std::uint32_t block, std::uint32_t bits) const {
+    for (std::uint32_t i = 0; i < kBlocksPerVector; ++i) {
+      if (number[i] == block && (bytes[i] & bits) != 0) return true;
+    }
+    return false;
+  }
 };
+
+/// For operands of different widths: whether some lane's result lands on the source of a later lane.
+bool overtakes(const Layout& dst, const Blocks& writes, const Layout& source, Blocks unread,
+               const Repeats& repeats, std::uint32_t repeat) {
+  bool meet = false;
+  for (std::uint32_t i = 0; i < kBlocksPerVector; ++i)
+    meet |= unread.holds(writes.number[i], writes.bytes[i]);
+  if (!meet || dst.lane_bits < 8 || source.lane_bits < 8) return false;
+  for (std::uint32_t lane = 0; lane < repeats.lanes_per_repeat(); ++lane) {
+    if (!repeats.mask(repeat).test(lane)) continue;
+    unread.bytes[lane / source.lanes_per_block()] &= ~Blocks::of_lane(source, lane);
+    if (unread.holds(dst.at(repeat, lane) / kBlockBytes, Blocks::of_lane(dst, lane))) return true;
+  }
+  return false;
+}
+
+[[gnu::cold]] void report_long_mask(const char* api, const char* argument, std::int64_t mask,
+                                    std::uint32_t lanes) {
+  breach(kMaskLanes,
+         fmt::format("{}: {} is {}, but a repeat has {} lanes, so the rest is left out", api, argument, mask,
+                     lanes),
+         "use more repeats, or the form that takes a count");
+}
+
+void set_mask_lanes(std::int64_t lanes, bool counter) {
+  if (counter) return set_mask_bits(0, lanes);
+  const LaneMask mask = LaneMask::first(static_cast<std::uint32_t>(lanes));
+  set_mask_bits(mask.words[1], mask.words[0]);
+}
 
 }  // namespace
 
@@ -104,11 +178,11 @@ void set_mask_bits(std::uint64_t high, std::uint64_t low) {
   state.mask[1] = high;
 }
 
-void set_mask_lanes(std::int64_t lanes, bool counter) {
-  require_range("SetVectorMask", "len", lanes, 0, INT32_MAX);
-  if (counter) return set_mask_bits(0, lanes);
-  const LaneMask mask = LaneMask::first(static_cast<std::uint32_t>(lanes));
-  set_mask_bits(mask.words[1], mask.words[0]);
+void set_vector_mask(std::int64_t lanes, bool counter, std::uint32_t size) {
+  enforce::range(kCountRange, "SetVectorMask", "len", lanes, 0, INT32_MAX);
+  if (!counter && lanes > kVectorBytes / size)
+    report_long_mask("SetVectorMask", "len", lanes, kVectorBytes / size);
+  set_mask_lanes(lanes, counter);
 }
 
 LaneMask LaneMask::first(std::uint32_t lanes) {
@@ -130,7 +204,7 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     : lanes_(kVectorBytes * 8 / std::max(lane_bits, 8U)), count_form_(extent.form == Extent::Form::count) {
   CoreState& state = core();
   const auto count_lanes = [&](const char* argument, std::int64_t count) {
-    require_range(api, argument, count, 0, kMostElements);
+    enforce::range(kCountRange, api, argument, count, 0, kMostElements);
     const auto lanes = static_cast<std::uint32_t>(count);
     leading_ = lanes;
     count_ = (lanes + lanes_ - 1) / lanes_;
@@ -147,28 +221,37 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
       state.mask[0] = state.mask[1] = ~0ULL;
     }
     count_lanes("count", extent.value);
+    if (count_ == 0) enforce::no_work(api, "count");
     return;
   }
   const bool continuous = extent.set_mask && extent.form == Extent::Form::continuous;
   if (continuous) {
-    require_range(api, "mask", extent.value, 0, INT64_MAX);
+    enforce::range(kCountRange, api, "mask", extent.value, 0, INT64_MAX);
     set_mask_lanes(std::min<std::int64_t>(extent.value, INT32_MAX), state.counter_mode);
   } else if (extent.set_mask && extent.form == Extent::Form::bitwise) {
     set_mask_bits(lanes_ > 64 ? extent.bits[1] : 0, extent.bits[0]);
   }
   if (state.counter_mode) {
+    if (state.mask[1] != 0 && state.mask[0] <= kMostElements) {
+      breach(kCounterHighWord,
+             fmt::format("{}: in counter mode the count is maskLow, {}, and the {} in maskHigh is ignored",
+                         api, state.mask[0], state.mask[1]));
+    }
     count_lanes("the mask, which is a count in counter mode,", static_cast<std::int64_t>(state.mask[0]));
     return;
   }
 
   const std::int64_t repeats = count_form_ ? 1 : extent.repeats;
-  require_range(api, "repeatTime", repeats, 0, kMostRepeats);
-  if (continuous && extent.value > lanes_) {
-    warn(Kind::bad_argument,
-         fmt::format("{}: mask is {}, but a repeat has {} lanes, so the rest is left out", api, extent.value,
-                     lanes_),
-         "use more repeats, or the form that takes a count");
+  if (count_form_) {
+    breach(
+        kCountNeedsCounter,
+        fmt::format(
+            "{}: isSetMask is false and the mask mode is normal, so the count is ignored and one repeat runs",
+            api),
+        "call SetMaskCount and SetVectorMask first, or leave isSetMask true");
   }
+  enforce::repeat_count(api, "repeatTime", repeats);
+  if (continuous && extent.value > lanes_) report_long_mask(api, "mask", extent.value, lanes_);
   mask_ = LaneMask::first(continuous ? std::min<std::int64_t>(extent.value, lanes_) : lanes_);
   if (!continuous && extent.form != Extent::Form::unmasked) {
     mask_.words[0] &= state.mask[0];
@@ -289,23 +372,25 @@ bool RepeatInstruction::check_overlap(const Layout& dst, const Layout& source, c
   const std::uint64_t first_block = written_range.begin / kBlockBytes;
   std::vector<std::uint32_t> written(
       std::min<std::uint64_t>(written_range.size(), core().ub_physical_bytes) / kBlockBytes + 2);
+  bool overtaken = false;
   for (std::uint32_t repeat = 0; repeat < repeats_.count(); ++repeat) {
     const Blocks reads(source, repeats_, repeat);
     const Blocks writes(dst, repeats_, repeat);
     if (same_width && writes.crosses(reads)) {
-      error(Kind::overlap,
-            fmt::format("{}: dst (UB {:#x}) and {} (UB {:#x}) overlap in part within one repeat",
-                        definition().api, dst.offset, source_name, source.offset),
-            "make them the same bytes with the same strides, or write to another buffer");
+      breach(kWholeOverlap,
+             fmt::format("{}: dst (UB {:#x}) and {} (UB {:#x}) overlap in part within one repeat",
+                         definition().api, dst.offset, source_name, source.offset),
+             "make them the same bytes with the same strides, or write to another buffer");
       return true;
     }
+    overtaken = overtaken || (!same_width && overtakes(dst, writes, source, reads, repeats_, repeat));
     for (std::uint32_t i = 0; i < kBlocksPerVector && !may_accumulate; ++i) {
       const std::uint64_t block = reads.number[i] - first_block;
       if (block >= written.size() || (written[block] & reads.bytes[i]) == 0) continue;
-      error(Kind::overlap,
-            fmt::format("{}: repeat {} reads {} at UB {:#x}, which an earlier repeat writes as dst",
-                        definition().api, repeat, source_name, reads.number[i] * kBlockBytes),
-            "write to another buffer, or split the call so that no repeat depends on another");
+      breach(kNoFeedback,
+             fmt::format("{}: repeat {} reads {} at UB {:#x}, which an earlier repeat writes as dst",
+                         definition().api, repeat, source_name, reads.number[i] * kBlockBytes),
+             "write to another buffer, or split the call so that no repeat depends on another");
       return true;
     }
     for (std::uint32_t i = 0; i < kBlocksPerVector; ++i) {
@@ -313,7 +398,20 @@ bool RepeatInstruction::check_overlap(const Layout& dst, const Layout& source, c
       if (block < written.size()) written[block] |= writes.bytes[i];
     }
   }
+  if (overtaken && enforce::users_call()) {
+    breach(kMixedOverlap,
+           fmt::format(
+               "{}: dst (UB {:#x}) overwrites elements of {} (UB {:#x}) that the same repeat has yet to use",
+               definition().api, dst.offset, source_name, source.offset),
+           "write to another buffer");
+  }
   return true;
+}
+
+void RepeatInstruction::check_lone_block(const Layout& dst) const {
+  if (repeats_.mask(0).find(dst.lanes_per_block(), true) >= repeats_.lanes_per_repeat()) return;
+  breach(kBlockStride, fmt::format("{}: the block stride of dst is 0, which is undefined", definition().api),
+         "use a block stride of 1 or more");
 }
 
 }  // namespace ascsim::isa

@@ -103,7 +103,15 @@ class RepeatInstruction : public Instruction {
   bool check_overlap(const Layout& dst, const Layout& source, const char* source_name,
                      bool may_accumulate = false) const;
 
+  /// Reports a block stride of 0 in a destination of which more than one block is written.
+  void check_block_stride(const Layout& dst) const {
+    if (dst.block_stride == 0) check_lone_block(dst);
+  }
+
   Repeats repeats_;
+
+ private:
+  void check_lone_block(const Layout& dst) const;
 };
 
 }  // namespace ascsim::isa

@@ -1,4 +1,4 @@
-// What every C API function does around its instruction.
+// What every C API function and built-in does around its instruction.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ class Scope {
  public:
   explicit Scope(Call call, std::optional<Arch> only = std::nullopt) : call_(call) {
     isa::name_c_call(call.name);
-    if (only) api::require_arch(*only, call.name);
+    if (only && !call.built_in) api::require_arch(*only, call.name);
   }
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ascsim/api/narrow.h"
+#include "models/isa/constraint.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
@@ -15,17 +17,31 @@
 namespace ascsim::c_api {
 namespace {
 
+using isa::Breach;
+using isa::constrain;
+using isa::Constraint;
+
+const Constraint& kListPair =
+    constrain({.calls = "asc_transto5hd_b8, _b16, _b32",
+               .rule = "dst and src each name an even VA register, and that and the next are set",
+               .breach = Breach::stop});
+
 /// dav-3510 has these functions only for registers.
 class VectorScope : public Scope {
  public:
   explicit VectorScope(Call call) : Scope(call, Arch::dav_2201) {}
 
+  /// `Field` holds a stride on the chip.
+  template <class Field = std::uint16_t>
   isa::Strided strided(const Operand& operand) const {
-    return {ub(operand.pointer), operand.block_stride, operand.repeat_stride};
+    return {ub(operand.pointer), api::narrow<Field>("a block stride", operand.block_stride),
+            api::narrow<Field>("a repeat stride", operand.repeat_stride)};
   }
-  isa::Argument operator()(const Operand& operand) const {
-    const bool in_ub = operand.kind == isa::Argument::Kind::lanes;
-    return {operand.kind, operand.type, in_ub ? strided(operand) : isa::Strided{}, operand.value};
+  /// An instruction with two tensors as sources has shorter fields.
+  isa::Argument operator()(const Operand& operand, const Operand& second_source = {}) const {
+    if (operand.kind != isa::Argument::Kind::lanes) return {operand.kind, operand.type, {}, operand.value};
+    const bool binary = second_source.kind == isa::Argument::Kind::lanes;
+    return {operand.kind, operand.type, binary ? strided<std::uint8_t>(operand) : strided(operand)};
   }
 };
 
@@ -38,9 +54,9 @@ struct BlockLists {
   const isa::UbRef* pair(Call call, ub_addr8_t first) const {
     const isa::UbRef* const list = blocks + std::ptrdiff_t{first} * kBlocks;
     if (first % 2 != 0 || list[0].buffer_end == 0 || list[kBlocks].buffer_end == 0) {
-      stop(Kind::bad_argument,
-           fmt::format("{}: VA{} does not start a pair of registers that are set", call.name, int{first}),
-           "name VA0, VA2, VA4 or VA6, and set it and the next with asc_set_va_reg");
+      breach(kListPair,
+             fmt::format("{}: VA{} does not start a pair of registers that are set", call.name, int{first}),
+             "name VA0, VA2, VA4 or VA6, and set it and the next with asc_set_va_reg");
     }
     return list;
   }
@@ -50,17 +66,17 @@ struct BlockLists {
 
 void compute(Call call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
-  isa::arithmetic(instruction, lanes, in(dst), in(a), in(b));
+  isa::arithmetic(instruction, lanes, in(dst, b), in(a, b), in(b, b));
 }
 
 void compute(Call call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
-  isa::compare(relation, lanes, in(dst), in(a), in(b));
+  isa::compare(relation, lanes, in(dst, b), in(a, b), in(b, b));
 }
 
 void compute(Call call, Select /*instruction*/, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
-  isa::select(isa::SelectMode::same_bits, lanes, in(dst), {}, in(a), in(b));
+  isa::select(isa::SelectMode::same_bits, lanes, in(dst, b), {}, in(a, b), in(b, b));
 }
 
 void compute(Call call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src) {
@@ -128,7 +144,7 @@ void gather_mask(Call call, Lanes lanes, void* dst, Operand src, std::uint8_t pa
                                  .count = static_cast<std::uint32_t>(lanes.value),
                                  .repeats = counted ? 1 : static_cast<std::uint32_t>(lanes.repeats)};
   if (pattern == 0) {
-    isa::gather_mask(args, in.ub(bits.pointer), bits.repeat_stride);
+    isa::gather_mask(args, in.ub(bits.pointer), bits.type, bits.repeat_stride);
   } else {
     isa::gather_mask(args, pattern);
   }
@@ -175,22 +191,31 @@ void transpose_blocks(Call call, ub_addr8_t dst, ub_addr8_t src, const isa::Bloc
 
 void move_compare_register(Call call, const void* ub, Mode mode) {
   const VectorScope in(call);
-  (mode == Mode::read ? isa::set_compare_register : isa::get_compare_register)(in.ub(ub));
+  if (mode == Mode::read) return isa::set_compare_register(in.ub(ub));
+  isa::get_compare_register(in.ub(ub), DType::u8);
 }
 
 void set_dequantisation(void* table, const float* scales, const std::int16_t* offsets,
                         const bool* is_signed) {
   const VectorScope in({"asc_set_deq_scale"});
-  std::uint64_t factors[ASC_VDEQ_SIZE];
-  for (int i = 0; i < ASC_VDEQ_SIZE; ++i)
-    factors[i] = isa::dequantisation_factor(scales[i], offsets[i], is_signed[i]);
-  isa::set_dequantisation(in.ub(table), factors);
+  isa::set_dequantisation(in.ub(table), DType::u64, scales, offsets, is_signed);
 }
 
 void read_extreme(Call call, DType type, void* value, std::uint32_t& index) {
   const VectorScope in(call);
   isa::read_extreme_registers(type, value, nullptr);
   index = static_cast<std::uint32_t>(isa::vector_results().extreme_index);
+}
+
+std::int64_t read_kept_count() {
+  const Scope in({"asc_get_rsvd_count"});
+  return static_cast<std::int64_t>(isa::read_kept_count());
+}
+
+void read_merged_counts(std::uint16_t* counts) {
+  constexpr Call kCall{"asc_get_vms4_sr"};
+  const Scope in(kCall);
+  std::copy_n(isa::read_merged_counts(kCall.name), isa::kMergeQueues, counts);
 }
 
 }  // namespace ascsim::c_api

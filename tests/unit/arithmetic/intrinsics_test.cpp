@@ -27,9 +27,11 @@ TEST(Intrinsics, FollowTheMaskTheStridesAndTheRoundingLetter) {
     pipe_barrier(PIPE_ALL);
     set_vector_mask(0, ~0ULL);
     vmuls(ub<float>(1024), ub<float>(0), 3, 2, 1, 1, 8, 8);
+    pipe_barrier(PIPE_V);
     vsub(ub<float>(1024), ub<float>(1024), ub<float>(0), 2, 1, 1, 0, 8, 8, 0);  // one block, again and again
     set_mask_count();
     set_vector_mask(0, 100);
+    pipe_barrier(PIPE_V);
     vconv_f322s32f(ub<std::int32_t>(2048), ub<float>(1024), 1, 1, 1, 8, 8);
     set_mask_norm();
     AscendC::AscendCUtils::SetMask<float>(4);
@@ -68,6 +70,7 @@ TEST(Intrinsics, SetOverflowChoosesBetweenInfinityAndSaturation) {
       for (const bool passes : {false, true}) {
         AscendC::AscendCUtils::SetOverflow(passes);
         vector_dup(ub<half>(0), 60000, 1, 1, 1, 8, 8);
+        pipe_barrier(PIPE_V);
         vmuls(ub<half>(0), ub<half>(0), 2, 1, 1, 1, 8, 8);
         EXPECT_EQ(test::read_ub<std::uint16_t>(0, 1)[0], passes ? 0x7c00 : 0x7bff);
       }

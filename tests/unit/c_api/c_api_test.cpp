@@ -118,6 +118,7 @@ TEST(CVector, ComparedBitsDriveSelectAndReduce) {
                 [&] {
                   asc_gt_scalar_sync(slot<std::uint8_t>(2), slot<float>(0), 0, 1, 1, 1, 8, 8);
                   asc_reduce(slot<std::uint32_t>(1), slot<std::uint32_t>(0), slot<std::uint32_t>(2), 64);
+                  asc_sync();
                   EXPECT_EQ(asc_get_rsvd_count(), positive.size());
                 })),
             positive);

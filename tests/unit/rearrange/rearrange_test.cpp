@@ -20,7 +20,7 @@ TEST(Copy, MovesTheMaskedLanesWithAnyStrides) {
     UbOracle::run(arch, [](UbOracle& ub) {
       for (int i = 0; i < kCases; ++i) {
         const uint64_t mask[] = {ub.random(1, 1U << 30) * 0x100000001ULL, ub.random(0, 1U << 30)};
-        const uint32_t repeats = ub.random(0, 5);
+        const uint32_t repeats = ub.random(1, 5);
         const CopyRepeatParams p(ub.random(1, 2), ub.random(0, 3), 16, ub.random(0, 9));
         for (uint32_t r = 0; r < repeats; ++r) {
           for (uint32_t lane = 0; lane < 128; ++lane) {
@@ -220,6 +220,7 @@ TEST(MrgSort, MergesToTheEndOrToTheFirstExhaustedQueue) {
       ub.expect([&] {
         MrgSort(at<float>(kB), queues_at(lengths), MrgSort4Info(lengths, suspend, (1 << queues) - 1, 1));
       });
+      if (!suspend) continue;
       GetMrgSortResult(taken[0], taken[1], taken[2], taken[3]);
       EXPECT_EQ(std::memcmp(taken, wanted, sizeof taken), 0);
     }

@@ -9,6 +9,7 @@
 #define ASCSIM_ISSUE(op, ...) ascsim::isa::arithmetic(ascsim::isa::Arithmetic::op, __VA_ARGS__)
 #define ASCSIM_MASKED(Params) ascsim::api::AnyMask mask, std::int64_t repeatTime, const Params& repeatParams
 #define ASCSIM_REPEATS mask.repeated(repeatTime, isSetMask)
+#define ASCSIM_ALGO(name) (ascsim::api::checked_algo<PrimT<T>, config.algo>(name))
 
 // `Source` is T, or U where the sources may have a type of their own; the rest is the template's header.
 #define ASCSIM_UNARY_COUNT(Name, op, Source, keep, ...)                                                       \
@@ -54,9 +55,9 @@
   ASCSIM_UNARY_COUNT(Name, op, T, false, class T)                                                             \
   ASCSIM_UNARY_MASKED(Name, op, false, class T, bool isSetMask = true)
 #define ASCSIM_CONFIGURED(Name, op, kDefault)                                                                 \
-  ASCSIM_UNARY_COUNT(Name, op, T, ascsim::api::keeps_subnormals(config.algo), class T,                        \
+  ASCSIM_UNARY_COUNT(Name, op, T, ASCSIM_ALGO(#Name), class T,                                                \
                      const Name##Config& config = kDefault)                                                   \
-  ASCSIM_UNARY_MASKED(Name, op, ascsim::api::keeps_subnormals(config.algo), class T, bool isSetMask = true,   \
+  ASCSIM_UNARY_MASKED(Name, op, ASCSIM_ALGO(#Name), class T, bool isSetMask = true,                           \
                       const Name##Config& config = kDefault)
 #define ASCSIM_BINARY(Name, op)                                                                               \
   ASCSIM_BINARY_COUNT(Name, op, T, false, class T)                                                            \
@@ -114,6 +115,29 @@
 
 namespace ascsim::api {
 
+template <class Algo>
+constexpr bool algo_takes(Algo algo, DType type) {
+  if constexpr (std::is_same_v<Algo, AscendC::DivAlgo>) {
+    return type == DType::f32 || algo == Algo::PRECISION_1ULP_FTZ_TRUE || algo == Algo::PRECISION_1ULP_FTZ_FALSE;
+  } else if constexpr (std::is_same_v<Algo, AscendC::SqrtAlgo> || std::is_same_v<Algo, AscendC::RsqrtAlgo>) {
+    return algo == Algo::PRECISION_1ULP_FTZ_TRUE ||
+           type == (algo == Algo::PRECISION_1ULP_FTZ_FALSE ? DType::f16 : DType::f32);
+  } else {
+    return true;
+  }
+}
+
+/// Returns whether the algorithm keeps subnormal numbers.
+template <class T, auto algo>
+ASCSIM_API bool checked_algo([[maybe_unused]] const char* api) {
+  if constexpr (algo != decltype(algo)::INTRINSIC) {
+    constexpr bool kSuitsType = algo_takes(algo, dtype_of<T>);
+    isa::check_algorithm(api, dtype_of<T>, kSuitsType);
+  }
+  constexpr bool kKeeps = keeps_subnormals(algo);
+  return kKeeps;
+}
+
 /// The right side of `dst = src0 + src1`, which works on the whole of `dst`.
 struct Expression {
   isa::Arithmetic instruction;
@@ -148,9 +172,9 @@ ASCSIM_BINARY(Max, max)
 ASCSIM_BINARY(Min, min)
 ASCSIM_BINARY(And, bit_and)
 ASCSIM_BINARY(Or, bit_or)
-ASCSIM_BINARY_COUNT(Div, div, T, ascsim::api::keeps_subnormals(config.algo), class T,
+ASCSIM_BINARY_COUNT(Div, div, T, ASCSIM_ALGO("Div"), class T,
                     const DivConfig& config = DEFAULT_DIV_CONFIG)
-ASCSIM_BINARY_MASKED(Div, div, T, ascsim::api::keeps_subnormals(config.algo), class T, bool isSetMask = true,
+ASCSIM_BINARY_MASKED(Div, div, T, ASCSIM_ALGO("Div"), class T, bool isSetMask = true,
                      const DivConfig& config = DEFAULT_DIV_CONFIG)
 ASCSIM_BINARY_COUNT(Prelu, prelu, T, false, class T)
 
@@ -219,9 +243,9 @@ template <class T>
 ASCSIM_API void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                                       const LocalTensor<std::uint32_t>& src0Offset,
                                       const LocalTensor<T>& src1, ascsim::api::AnyMask mask,
-                                      std::uint8_t hRepeat, bool repeatMode, std::uint16_t dstBlkStride,
-                                      std::uint16_t vROffset, std::uint8_t vRepeat,
-                                      const LocalTensor<std::uint8_t>& /*sharedTmpBuffer*/) {
+                                      std::uint32_t hRepeat, bool repeatMode, std::uint16_t dstBlkStride,
+                                      std::uint32_t vROffset, std::int64_t vRepeat,
+                                      const LocalTensor<std::uint8_t>& sharedTmpBuffer) {
   using ascsim::api::ref;
   ascsim::isa::interpolate(mask.repeated(vRepeat, true), {{ref(dst), dstBlkStride},
                                                           ref(src0),
@@ -230,7 +254,9 @@ ASCSIM_API void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTens
                                                           ascsim::dtype_of<PrimT<T>>,
                                                           hRepeat,
                                                           repeatMode,
-                                                          vROffset});
+                                                          vROffset,
+                                                          std::uint64_t{src0.GetSize()} + src1.GetSize(),
+                                                          sharedTmpBuffer.GetSize()});
 }
 
 template <class T, bool isSetMask = true>
@@ -248,9 +274,12 @@ ASCSIM_API void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
 template <class T, bool isSetMask = true>
 ASCSIM_API void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, ascsim::api::AnyMask mask,
                           std::int64_t repeatTime, std::uint16_t dstBlockStride,
-                          std::uint8_t dstRepeatStride) {
-  ascsim::isa::duplicate(ASCSIM_REPEATS, ascsim::api::lanes_of(dst, dstBlockStride, dstRepeatStride),
-                         ascsim::api::scalar_for<T>(scalarValue));
+                          std::int64_t dstRepeatStride) {
+  ascsim::isa::duplicate(
+      ASCSIM_REPEATS,
+      ascsim::api::lanes_of(dst, dstBlockStride,
+                            ascsim::api::narrow<std::uint8_t>("dstRepeatStride", dstRepeatStride)),
+      ascsim::api::scalar_for<T>(scalarValue));
 }
 
 template <class T>
@@ -262,10 +291,12 @@ ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstV
 template <class T>
 ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue,
                                ascsim::api::AnyMask mask, std::int64_t repeatTime, std::uint16_t dstBlkStride,
-                               std::uint8_t dstRepStride) {
-  ascsim::isa::create_index(mask.repeated(repeatTime, true),
-                            ascsim::api::lanes_of(dst, dstBlkStride, dstRepStride),
-                            ascsim::api::scalar_for<T>(firstValue));
+                               std::int64_t dstRepStride) {
+  ascsim::isa::create_index(
+      mask.repeated(repeatTime, true),
+      ascsim::api::lanes_of(dst, dstBlkStride,
+                            ascsim::api::narrow<std::uint8_t>("dstRepStride", dstRepStride)),
+      ascsim::api::scalar_for<T>(firstValue));
 }
 
 }  // namespace AscendC
@@ -273,6 +304,7 @@ ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstV
 #undef ASCSIM_ISSUE
 #undef ASCSIM_MASKED
 #undef ASCSIM_REPEATS
+#undef ASCSIM_ALGO
 #undef ASCSIM_UNARY_COUNT
 #undef ASCSIM_UNARY_MASKED
 #undef ASCSIM_BINARY_COUNT

@@ -59,20 +59,16 @@ struct VdeqInfo {
   bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
 };
 
-ASCSIM_API void SetDeqScale(half scale) { ascsim::isa::set_dequantisation(scale.code); }
+ASCSIM_API void SetDeqScale(half scale) { ascsim::isa::set_half_scale(scale.code); }
 
 ASCSIM_API void SetDeqScale(float scale, std::int16_t offset, bool signMode) {
-  ascsim::isa::set_dequantisation(ascsim::isa::dequantisation_factor(scale, offset, signMode));
+  ascsim::isa::set_dequantisation(scale, offset, signMode);
 }
 
 template <class T>
 ASCSIM_API void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo) {
-  std::uint64_t factors[VDEQ_TENSOR_SIZE];
-  for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
-    factors[i] = ascsim::isa::dequantisation_factor(vdeqInfo.vdeqScale[i], vdeqInfo.vdeqOffset[i],
-                                                    vdeqInfo.vdeqSignMode[i]);
-  }
-  ascsim::isa::set_dequantisation(ascsim::api::ref(vdeq), factors);
+  ascsim::isa::set_dequantisation(ascsim::api::ref(vdeq), ascsim::dtype_of<PrimT<T>>, vdeqInfo.vdeqScale,
+                                  vdeqInfo.vdeqOffset, vdeqInfo.vdeqSignMode);
 }
 
 template <class T, class U, RoundMode roundMode>

@@ -93,7 +93,7 @@ ASCSIM_API void SetCmpMask(const LocalTensor<T>& src) {
 
 template <class T>
 ASCSIM_API void GetCmpMask(const LocalTensor<T>& dst) {
-  ascsim::isa::get_compare_register(ascsim::api::ref(dst));
+  ascsim::isa::get_compare_register(ascsim::api::ref(dst), ascsim::dtype_of<PrimT<T>>);
 }
 
 template <class T, class U>

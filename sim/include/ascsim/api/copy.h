@@ -48,12 +48,13 @@ struct BrcbRepeatParams : ascsim::api::RetiredRepeatParams {
 
 struct GatherMaskParams {
   constexpr GatherMaskParams() = default;
-  constexpr GatherMaskParams(std::uint8_t src0_block, std::uint16_t repeats, std::uint16_t src0_repeat,
-                             std::uint8_t src1_repeat)
-      : src0BlockStride(src0_block),
-        repeatTimes(repeats),
-        src0RepeatStride(src0_repeat),
-        src1RepeatStride(src1_repeat) {}
+  ASCSIM_API constexpr GatherMaskParams(std::int64_t src0_block, std::int64_t repeats,
+                                        std::int64_t src0_repeat, std::int64_t src1_repeat)
+      : src0BlockStride(ascsim::api::narrow<decltype(src0BlockStride)>("src0BlockStride", src0_block)),
+        repeatTimes(
+            ascsim::api::narrow<decltype(repeatTimes)>("repeatTimes", repeats, ascsim::Severity::error)),
+        src0RepeatStride(ascsim::api::narrow<decltype(src0RepeatStride)>("src0RepeatStride", src0_repeat)),
+        src1RepeatStride(ascsim::api::narrow<decltype(src1RepeatStride)>("src1RepeatStride", src1_repeat)) {}
 
   std::uint8_t src0BlockStride = DEFAULT_BLK_STRIDE;
   std::uint16_t repeatTimes = 0;
@@ -114,7 +115,8 @@ ASCSIM_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0
                            const LocalTensor<U>& src1Pattern, bool reduceMode, std::uint32_t mask,
                            const GatherMaskParams& params, std::uint64_t& rsvdCnt) {
   ascsim::isa::gather_mask(ascsim::api::gather_mask_args(dst, src0, reduceMode, mask, params),
-                           ascsim::api::ref(src1Pattern), params.src1RepeatStride);
+                           ascsim::api::ref(src1Pattern), ascsim::dtype_of<PrimT<U>>,
+                           params.src1RepeatStride);
   rsvdCnt = ascsim::isa::finish_gather_mask();
 }
 

@@ -113,7 +113,8 @@ ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 
 template <class T, TPosition pos = TPosition::MAX>
 ASCSIM_API void SetPadValue(T paddingValue) {
-  ascsim::isa::set_pad_value(ascsim::scalar_bits(paddingValue));
+  ascsim::isa::set_pad_value(ascsim::scalar_bits(paddingValue), ascsim::api::moved_as<T>,
+                             pos == TPosition::VECIN || pos == TPosition::VECOUT || pos == TPosition::MAX);
 }
 
 ASCSIM_API void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType type) {

@@ -45,9 +45,13 @@ struct DataCopyParams {
 /// The strides have the width of dav-3510; a copy on dav-2201 checks that they fit its 32 bits.
 struct DataCopyExtParams {
   constexpr DataCopyExtParams() {}
-  constexpr DataCopyExtParams(std::uint16_t count, std::uint32_t length, std::int64_t src, std::int64_t dst,
-                              std::uint32_t reserved)
-      : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
+  ASCSIM_API constexpr DataCopyExtParams(std::int64_t count, std::uint32_t length, std::int64_t src,
+                                         std::int64_t dst, std::uint32_t reserved)
+      : blockCount(ascsim::api::low_16_bits("blockCount", count)),
+        blockLen(length),
+        srcStride(src),
+        dstStride(dst),
+        rsv(reserved) {}
 
   std::uint16_t blockCount = 1;
   std::uint32_t blockLen = 0;
@@ -63,8 +67,11 @@ struct DataCopyPadParams {
   std::uint64_t paddingValue;  // the bits of an element
 
   constexpr DataCopyPadParams() : DataCopyPadParams(false, 0, 0, 0) {}
-  constexpr DataCopyPadParams(bool pad, std::uint8_t left, std::uint8_t right, std::uint64_t bits)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(bits) {}
+  ASCSIM_API constexpr DataCopyPadParams(bool pad, std::int64_t left, std::int64_t right, std::uint64_t bits)
+      : isPad(pad),
+        leftPadding(ascsim::api::narrow<std::uint8_t>("leftPadding", left)),
+        rightPadding(ascsim::api::narrow<std::uint8_t>("rightPadding", right)),
+        paddingValue(bits) {}
 };
 
 template <class T>
@@ -72,8 +79,11 @@ struct DataCopyPadExtParams {
   using TYPE = std::conditional_t<ascsim::bits_of(ascsim::dtype_of<T>) == 4, std::uint8_t, T>;
 
   constexpr DataCopyPadExtParams() {}
-  constexpr DataCopyPadExtParams(bool pad, std::uint8_t left, std::uint8_t right, TYPE value)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  ASCSIM_API constexpr DataCopyPadExtParams(bool pad, std::int64_t left, std::int64_t right, TYPE value)
+      : isPad(pad),
+        leftPadding(ascsim::api::narrow<std::uint8_t>("leftPadding", left)),
+        rightPadding(ascsim::api::narrow<std::uint8_t>("rightPadding", right)),
+        paddingValue(value) {}
 
   bool isPad = false;
   std::uint8_t leftPadding = 0;
@@ -82,7 +92,7 @@ struct DataCopyPadExtParams {
 };
 
 template <class T>
-DataCopyPadExtParams(bool, std::uint8_t, std::uint8_t, T) -> DataCopyPadExtParams<T>;
+DataCopyPadExtParams(bool, std::int64_t, std::int64_t, T) -> DataCopyPadExtParams<T>;
 
 struct LoopModeParams {
   constexpr LoopModeParams() {}
@@ -143,8 +153,9 @@ struct NdDmaLoopInfo {
   std::uint64_t loopSrcStride[dim] = {};
   std::uint32_t loopDstStride[dim] = {};
   std::uint32_t loopSize[dim] = {};
-  std::uint8_t loopLpSize[dim] = {};
-  std::uint8_t loopRpSize[dim] = {};
+  // Wider than on the chip, so that a padding above 255 can be reported.
+  std::uint32_t loopLpSize[dim] = {};
+  std::uint32_t loopRpSize[dim] = {};
 };
 
 template <class T, std::uint8_t dim>

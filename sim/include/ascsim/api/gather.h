@@ -10,8 +10,9 @@ namespace AscendC {
 
 struct GatherRepeatParams : ascsim::api::RetiredRepeatParams {
   constexpr GatherRepeatParams() = default;
-  constexpr GatherRepeatParams(std::uint8_t dst_block, std::uint8_t dst_repeat)
-      : dstBlkStride(dst_block), dstRepStride(dst_repeat) {}
+  ASCSIM_API constexpr GatherRepeatParams(std::int64_t dst_block, std::int64_t dst_repeat)
+      : dstBlkStride(ascsim::api::narrow<decltype(dstBlkStride)>("dstBlkStride", dst_block)),
+        dstRepStride(ascsim::api::narrow<std::uint8_t>("dstRepStride", dst_repeat)) {}
 
   std::uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
   std::uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
@@ -56,10 +57,11 @@ ASCSIM_API void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T, class Mask>
 ASCSIM_API void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const LocalTensor<std::uint32_t>& dstOffset, std::uint32_t dstBaseAddr, Mask mask,
-                        std::int64_t repeatTime, std::uint8_t srcRepStride) {
+                        std::int64_t repeatTime, std::int64_t srcRepStride) {
   using ascsim::api::ref;
   ascsim::isa::scatter(ascsim::dtype_of<PrimT<T>>, {ref(dst), ref(dstOffset), dstBaseAddr},
-                       {ref(src), 1, srcRepStride}, ascsim::isa::Extent::masked(mask, repeatTime));
+                       {ref(src), 1, ascsim::api::narrow<std::uint8_t>("srcRepStride", srcRepStride)},
+                       ascsim::isa::Extent::masked(mask, repeatTime));
 }
 
 }  // namespace AscendC

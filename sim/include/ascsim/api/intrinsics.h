@@ -1,5 +1,5 @@
 // The compiler's own functions, which older kernels call with raw pointers. They are the instructions of the
-// tensor API, under the mask that set_vector_mask left.
+// C API, under the mask that set_vector_mask left, and like them get no automatic synchronisation.
 #pragma once
 
 #include <cstdint>
@@ -12,82 +12,72 @@
 #include "ascsim/api/reg/masks.h"
 #include "ascsim/api/scalar.h"
 #include "ascsim/api/system.h"
+#include "ascsim/c_api/instructions.h"
 
 namespace ascsim::api::raw {
 
 struct PostUpdate {};
-
-ASCSIM_API isa::UbRef ub(const void* pointer) {
-  return isa::UbRef::at(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer)));
-}
-ASCSIM_API isa::GmRef gm(const void* pointer) { return {const_cast<void*>(pointer)}; }
-ASCSIM_API isa::Extent repeats(std::uint8_t count) {
-  return isa::Extent::masked(AscendC::MASK_PLACEHOLDER, count, false);
-}
-
-template <class T>
-ASCSIM_API isa::Argument lanes(const T* pointer, std::uint32_t block_stride, std::uint32_t repeat_stride) {
-  return {isa::Argument::Kind::lanes, dtype_of<T>, {ub(pointer), block_stride, repeat_stride}, 0};
-}
 
 }  // namespace ascsim::api::raw
 
 // clang-format off
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
+// Counts and strides are wider than on the chip, so that a value that does not fit can be reported.
 #define ASCSIM_ONE_SOURCE                                                                                   \
-  std::uint8_t repeat, std::uint16_t dst_block, std::uint16_t src_block, std::uint16_t dst_repeat,          \
-  std::uint16_t src_repeat
+  std::int64_t repeat, std::uint32_t dst_block, std::uint32_t src_block, std::uint32_t dst_repeat,          \
+  std::uint32_t src_repeat
 #define ASCSIM_TWO_SOURCES                                                                                  \
-  std::uint8_t repeat, std::uint8_t dst_block, std::uint8_t src0_block, std::uint8_t src1_block,            \
-  std::uint8_t dst_repeat, std::uint8_t src0_repeat, std::uint8_t src1_repeat
-#define ASCSIM_LANES(operand) ascsim::api::raw::lanes(operand, operand##_block, operand##_repeat)
-#define ASCSIM_RAW(op, ...)                                                                                 \
-  ascsim::isa::arithmetic(ascsim::isa::Arithmetic::op, ascsim::api::raw::repeats(repeat), __VA_ARGS__)
+  std::int64_t repeat, std::uint32_t dst_block, std::uint32_t src0_block, std::uint32_t src1_block,         \
+  std::uint32_t dst_repeat, std::uint32_t src0_repeat, std::uint32_t src1_repeat
+#define ASCSIM_BUILT_IN(name) ascsim::c_api::Call{name, false, true}
+#define ASCSIM_LANES(operand) ascsim::c_api::at(operand, operand##_block, operand##_repeat)
+#define ASCSIM_RAW(name, instruction, ...)                                                                  \
+  ascsim::c_api::compute(ASCSIM_BUILT_IN(name), instruction, ascsim::c_api::repeated(repeat), __VA_ARGS__)
 
 #define ASCSIM_RAW_UNARY(name, op)                                                                          \
   template <class T>                                                                                        \
   ASCSIM_API void name(T* dst, const T* src, ASCSIM_ONE_SOURCE) {                                           \
-    ASCSIM_RAW(op, ASCSIM_LANES(dst), ASCSIM_LANES(src));                                                   \
+    ASCSIM_RAW(#name, ascsim::isa::Arithmetic::op, ASCSIM_LANES(dst), ASCSIM_LANES(src));                   \
   }
 #define ASCSIM_RAW_BINARY(name, op)                                                                         \
   template <class T, class U>                                                                               \
   ASCSIM_API void name(T* dst, const U* src0, const U* src1, ASCSIM_TWO_SOURCES) {                          \
-    ASCSIM_RAW(op, ASCSIM_LANES(dst), ASCSIM_LANES(src0), ASCSIM_LANES(src1));                              \
+    ASCSIM_RAW(#name, ascsim::isa::Arithmetic::op, ASCSIM_LANES(dst), ASCSIM_LANES(src0), ASCSIM_LANES(src1)); \
   }
 #define ASCSIM_RAW_SCALAR(name, op)                                                                         \
   template <class T, class U>                                                                               \
   ASCSIM_API void name(T* dst, const U* src, ascsim::api::Given<U> scalar, ASCSIM_ONE_SOURCE) {             \
-    ASCSIM_RAW(op, ASCSIM_LANES(dst), ASCSIM_LANES(src), ascsim::api::scalar_for<U>(scalar));               \
+    ASCSIM_RAW(#name, ascsim::isa::Arithmetic::op, ASCSIM_LANES(dst), ASCSIM_LANES(src), ascsim::c_api::scalar(scalar)); \
   }
 #define ASCSIM_RAW_COMPARE(suffix, mode)                                                                    \
   template <class T>                                                                                        \
   ASCSIM_API void vcmpv_##suffix(std::uint8_t* dst, const T* src0, const T* src1, ASCSIM_TWO_SOURCES) {     \
-    ascsim::isa::compare(ascsim::api::relation_of(AscendC::CMPMODE::mode), ascsim::api::raw::repeats(repeat), \
-                         ASCSIM_LANES(dst), ASCSIM_LANES(src0), ASCSIM_LANES(src1));                        \
+    ASCSIM_RAW("vcmpv_" #suffix, ascsim::api::relation_of(AscendC::CMPMODE::mode),                          \
+               ASCSIM_LANES(dst), ASCSIM_LANES(src0), ASCSIM_LANES(src1));                                  \
   }                                                                                                         \
   template <class T>                                                                                        \
   ASCSIM_API void vcmpvs_##suffix(std::uint8_t* dst, const T* src, ascsim::api::Given<T> scalar,            \
                                   ASCSIM_ONE_SOURCE) {                                                      \
-    ascsim::isa::compare(ascsim::api::relation_of(AscendC::CMPMODE::mode), ascsim::api::raw::repeats(repeat), \
-                         ASCSIM_LANES(dst), ASCSIM_LANES(src), ascsim::api::scalar_for<T>(scalar));         \
+    ASCSIM_RAW("vcmpvs_" #suffix, ascsim::api::relation_of(AscendC::CMPMODE::mode),                         \
+               ASCSIM_LANES(dst), ASCSIM_LANES(src), ascsim::c_api::scalar(scalar));                        \
   }
 #define ASCSIM_RAW_REDUCE(name, part, reduction)                                                            \
   template <class T, class Order = Order_t>                                                                 \
-  ASCSIM_API void name(T* dst, const T* src, std::uint8_t repeat, std::uint16_t dst_repeat,                 \
-                       std::uint16_t src_block, std::uint16_t src_repeat, Order order = VALUE_INDEX) {      \
+  ASCSIM_API void name(T* dst, const T* src, std::int64_t repeat, std::uint32_t dst_repeat,                 \
+                       std::uint32_t src_block, std::uint32_t src_repeat, Order order = VALUE_INDEX) {      \
     using namespace ascsim;                                                                                 \
     if (!std::is_enum_v<Order> && isa::Reduction::reduction == isa::Reduction::sum && bool(order))          \
       api::not_modelled(#name " into the accumulator");                                                     \
-    isa::reduce_parts({isa::ReducedPart::part, isa::Reduction::reduction, dtype_of<T>, dtype_of<T>,         \
-                       api::raw::ub(dst), api::raw::ub(src), api::raw::repeats(repeat), dst_repeat,         \
-                       src_block, src_repeat, static_cast<isa::ResultOrder>(order)});                       \
+    const c_api::Reduce form{isa::ReducedPart::part, isa::Reduction::reduction,                             \
+                             static_cast<isa::ResultOrder>(order)};                                         \
+    ASCSIM_RAW(#name, form, c_api::at(dst, 1, dst_repeat), ASCSIM_LANES(src));                              \
   }
 #define ASCSIM_RAW_CAST(name, From, To, mode)                                                               \
   template <class = void>                                                                                   \
   ASCSIM_API void vconv_##name(To* dst, const From* src, ASCSIM_ONE_SOURCE) {                               \
-    ascsim::isa::cast(ascsim::api::raw::repeats(repeat), ASCSIM_LANES(dst), ASCSIM_LANES(src),              \
-                      ascsim::api::round_of(AscendC::RoundMode::mode));                                     \
+    ASCSIM_RAW("vconv_" #name, ascsim::api::round_of(AscendC::RoundMode::mode), ASCSIM_LANES(dst),          \
+               ASCSIM_LANES(src));                                                                          \
   }
 // The last letter of the name is the rounding mode.
 #define ASCSIM_RAW_ROUNDED(name, From, To)                                                                  \
@@ -128,34 +118,33 @@ ASCSIM_RAW_ROUNDED(f322s16, float, std::int16_t) ASCSIM_RAW_ROUNDED(f322s32, flo
 ASCSIM_RAW_ROUNDED(f162s16, half, std::int16_t) ASCSIM_RAW_ROUNDED(f162s32, half, std::int32_t)
 
 template <class T>
-ASCSIM_API void vector_dup(T* dst, ascsim::api::Given<T> scalar, std::uint8_t repeat, std::uint16_t dst_block,
-                           std::uint16_t /*src_block*/, std::uint16_t dst_repeat, std::uint16_t /*src_repeat*/) {
-  ascsim::isa::duplicate(ascsim::api::raw::repeats(repeat), ASCSIM_LANES(dst), ascsim::api::scalar_for<T>(scalar));
+ASCSIM_API void vector_dup(T* dst, ascsim::api::Given<T> scalar, std::int64_t repeat, std::uint32_t dst_block,
+                           std::uint16_t /*src_block*/, std::uint32_t dst_repeat, std::uint16_t /*src_repeat*/) {
+  ascsim::c_api::duplicate(ASCSIM_BUILT_IN("vector_dup"), ascsim::c_api::repeated(repeat), ASCSIM_LANES(dst),
+                           ascsim::c_api::scalar(scalar));
 }
 
-#define ASCSIM_RAW_COPY(name, to, from)                                                                     \
-  ASCSIM_API void name(void* dst, const void* src, std::uint8_t /*sid*/, std::uint16_t bursts,              \
-                       std::uint16_t blocks, std::uint16_t src_gap, std::uint16_t dst_gap) {                \
-    ascsim::isa::data_copy(ascsim::api::raw::to(dst), ascsim::api::raw::from(src), ascsim::DType::u8,       \
-                           ascsim::isa::Bursts{bursts, blocks, src_gap, dst_gap});                          \
+#define ASCSIM_RAW_COPY(name, route)                                                                        \
+  ASCSIM_API void name(void* dst, const void* src, std::uint8_t /*sid*/, std::uint32_t bursts,              \
+                       std::uint32_t blocks, std::uint32_t src_gap, std::uint32_t dst_gap) {                \
+    ascsim::c_api::copy_blocks(ASCSIM_BUILT_IN(#name), {ascsim::c_api::Route::route, dst, src},             \
+                               {bursts, blocks, src_gap, dst_gap});                                         \
   }
-ASCSIM_RAW_COPY(copy_gm_to_ubuf, ub, gm)
-ASCSIM_RAW_COPY(copy_ubuf_to_gm, gm, ub)
-ASCSIM_RAW_COPY(copy_ubuf_to_ubuf, ub, ub)
+ASCSIM_RAW_COPY(copy_gm_to_ubuf, gm2ub)
+ASCSIM_RAW_COPY(copy_ubuf_to_gm, ub2gm)
+ASCSIM_RAW_COPY(copy_ubuf_to_ubuf, ub2ub)
 
+#define ASCSIM_RAW_PADDED(name, route, type)                                                                \
+  ASCSIM_API void name(void* dst, const void* src, std::uint8_t /*sid*/, std::uint32_t bursts,              \
+                       std::uint32_t bytes, std::uint32_t left, std::uint32_t right,                        \
+                       std::uint32_t src_gap, std::uint32_t dst_gap) {                                      \
+    ascsim::c_api::copy_padded(ASCSIM_BUILT_IN(#name),                                                      \
+                               {ascsim::c_api::Route::route, dst, src, ascsim::DType::type},                \
+                               {bursts, bytes, src_gap, dst_gap}, left, right);                             \
+  }
 #define ASCSIM_RAW_WIDTH(bits)                                                                              \
-  ASCSIM_API void copy_gm_to_ubuf_align_b##bits(void* dst, const void* src, std::uint8_t /*sid*/,           \
-      std::uint16_t bursts, std::uint32_t bytes, std::uint8_t left, std::uint8_t right,                     \
-      std::uint32_t src_gap, std::uint32_t dst_gap) {                                                       \
-    ascsim::isa::data_copy_pad(ascsim::api::raw::ub(dst), ascsim::api::raw::gm(src), ascsim::DType::u##bits, \
-                               {bursts, bytes, src_gap, dst_gap}, {false, left, right}, false);             \
-  }                                                                                                         \
-  ASCSIM_API void copy_ubuf_to_gm_align_b##bits(void* dst, const void* src, std::uint8_t /*sid*/,           \
-      std::uint16_t bursts, std::uint32_t bytes, std::uint8_t /*left*/, std::uint8_t /*right*/,             \
-      std::uint32_t src_gap, std::uint32_t dst_gap) {                                                       \
-    ascsim::isa::data_copy_pad(ascsim::api::raw::gm(dst), ascsim::api::raw::ub(src), ascsim::DType::u##bits, \
-                               {bursts, bytes, src_gap, dst_gap}, false);                                   \
-  }                                                                                                         \
+  ASCSIM_RAW_PADDED(copy_gm_to_ubuf_align_b##bits, gm2ub, u##bits)                                          \
+  ASCSIM_RAW_PADDED(copy_ubuf_to_gm_align_b##bits, ub2gm, u##bits)                                          \
   ASCSIM_API AscendC::Reg::MaskReg plt_b##bits(std::uint32_t& count, ascsim::api::raw::PostUpdate) {        \
     return AscendC::Reg::UpdateMask<std::uint##bits##_t>(count);                                            \
   }
@@ -166,6 +155,7 @@ ASCSIM_RAW_WIDTH(32)
 
 #undef ASCSIM_ONE_SOURCE
 #undef ASCSIM_TWO_SOURCES
+#undef ASCSIM_BUILT_IN
 #undef ASCSIM_LANES
 #undef ASCSIM_RAW
 #undef ASCSIM_RAW_UNARY
@@ -178,6 +168,7 @@ ASCSIM_RAW_WIDTH(32)
 #undef ASCSIM_RAW_PLAIN
 #undef ASCSIM_RAW_EITHER
 #undef ASCSIM_RAW_COPY
+#undef ASCSIM_RAW_PADDED
 #undef ASCSIM_RAW_WIDTH
 
 inline constexpr ascsim::api::raw::PostUpdate POST_UPDATE{};

@@ -72,7 +72,7 @@ ASCSIM_API void SetVectorMask(std::uint64_t maskHigh, std::uint64_t maskLow) {
 
 template <class T, MaskMode mode = MaskMode::NORMAL>
 ASCSIM_API void SetVectorMask(std::int32_t len) {
-  ascsim::isa::set_mask_lanes(len, mode == MaskMode::COUNTER);
+  ascsim::isa::set_vector_mask(len, mode == MaskMode::COUNTER, sizeof(T));
 }
 
 }  // namespace AscendC

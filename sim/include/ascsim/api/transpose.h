@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/api/narrow.h"
 #include "ascsim/api/tensor.h"
 #include "models/isa/rearrange/transpose.h"
 
@@ -45,11 +46,12 @@ struct TransposeParamsExt {
 
 struct TransDataTo5HDParams {
   constexpr TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dst_high_half, bool src_high_half, std::uint8_t repeats,
-                                 std::uint16_t dst_stride, std::uint16_t src_stride)
+  ASCSIM_API constexpr TransDataTo5HDParams(bool dst_high_half, bool src_high_half, std::int64_t repeats,
+                                            std::uint16_t dst_stride, std::uint16_t src_stride)
       : dstHighHalf(dst_high_half),
         srcHighHalf(src_high_half),
-        repeatTimes(repeats),
+        repeatTimes(
+            ascsim::api::narrow<decltype(repeatTimes)>("repeatTimes", repeats, ascsim::Severity::error)),
         dstRepStride(dst_stride),
         srcRepStride(src_stride) {}
 

@@ -11,7 +11,8 @@ namespace ascsim::c_api {
 
 struct Call {
   const char* name;
-  bool waits = false;  // a `_sync` form, which ends when every pipe is idle
+  bool waits = false;     // a `_sync` form, which ends when every pipe is idle
+  bool built_in = false;  // one of the compiler's own functions, which both architectures have
 };
 
 /// A parameter of this type takes no part in deduction.

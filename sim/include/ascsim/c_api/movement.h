@@ -1,8 +1,7 @@
 // The C API's copies between GM and UB, and the registers that shape them.
 #pragma once
 
-#include "ascsim/c_api/call.h"
-#include "models/isa/movement/data_copy.h"
+#include "ascsim/c_api/instructions.h"
 
 // clang-format off
 enum class asc_load_l2_cache_mode : std::uint8_t {
@@ -34,16 +33,6 @@ struct CacheMode {
 using LoadCacheMode = CacheMode<asc_load_l2_cache_mode>;
 using StoreCacheMode = CacheMode<asc_store_l2_cache_mode>;
 
-enum class Route : std::uint8_t { gm2ub, ub2gm, ub2ub };
-
-struct Ends {
-  Route route;
-  void* dst;
-  const void* src;
-  DType type = DType::u8;
-  bool bypass_l2 = false;
-};
-
 /// `exact` copies need not be whole blocks on dav-2201.
 void copy_bytes(Call call, const Ends& ends, std::uint32_t bytes, bool exact);
 /// The last two arguments of the call, whose meaning and order depend on the architecture.
@@ -61,7 +50,7 @@ void set_loop_sizes(Call call, Route route, std::uint64_t inner, std::uint64_t o
 void set_loop_strides(Call call, Route route, int loop, std::uint64_t src, std::uint64_t dst);
 void set_axis_strides(Call call, int axis, std::uint64_t dst, std::uint64_t src);
 void set_axis_padding(std::uint64_t counts);
-void set_axis_pad_value(std::uint64_t value);
+void set_axis_pad_value(std::uint64_t value, DType type);
 
 }  // namespace ascsim::c_api
 
@@ -69,8 +58,8 @@ void set_axis_pad_value(std::uint64_t value);
   ASCSIM_API void name(void* dst, const void* src, std::uint32_t size) {                                 \
     ascsim::c_api::copy_bytes(call, {ascsim::c_api::Route::route, dst, src}, size, false);               \
   }                                                                                                      \
-  ASCSIM_API void name(void* dst, const void* src, std::uint16_t n_burst, std::uint16_t len_burst,       \
-                       std::uint16_t first, std::uint16_t second) {                                      \
+  ASCSIM_API void name(void* dst, const void* src, std::uint32_t n_burst, std::uint32_t len_burst,       \
+                       std::uint32_t first, std::uint32_t second) {                                      \
     ascsim::c_api::copy_bursts(call, {ascsim::c_api::Route::route, dst, src}, n_burst, len_burst, first, \
                                second);                                                                  \
   }
@@ -81,25 +70,25 @@ ASCSIM_AND_SYNC(ASCSIM_COPY, asc_copy_ub2ub, ub2ub)
 
 #define ASCSIM_ENDS(route, bypass) \
   { ascsim::c_api::Route::route, dst, src, ascsim::dtype_of<T>, bypass }
-#define ASCSIM_COPY_ALIGN(name, call, route)                                                                 \
-  template <class T>                                                                                         \
-  ASCSIM_API void name(T* dst, const T* src, std::uint32_t size) {                                           \
-    ascsim::c_api::copy_bytes(call, ASCSIM_ENDS(route, false), size, true);                                  \
-  }                                                                                                          \
-  template <class T>                                                                                         \
-  ASCSIM_API void name(T* dst, const T* src, std::uint16_t n_burst, std::uint32_t len_burst,                 \
-                       std::uint8_t left_padding_num, std::uint8_t right_padding_num, std::uint32_t src_gap, \
-                       std::uint32_t dst_gap) {                                                              \
-    ascsim::c_api::copy_with_gaps(call, ASCSIM_ENDS(route, false), {n_burst, len_burst, src_gap, dst_gap},   \
-                                  left_padding_num, right_padding_num);                                      \
+#define ASCSIM_COPY_ALIGN(name, call, route)                                                               \
+  template <class T>                                                                                       \
+  ASCSIM_API void name(T* dst, const T* src, std::uint32_t size) {                                         \
+    ascsim::c_api::copy_bytes(call, ASCSIM_ENDS(route, false), size, true);                                \
+  }                                                                                                        \
+  template <class T>                                                                                       \
+  ASCSIM_API void name(T* dst, const T* src, std::uint32_t n_burst, std::uint32_t len_burst,               \
+                       std::uint32_t left_padding_num, std::uint32_t right_padding_num,                    \
+                       std::uint32_t src_gap, std::uint32_t dst_gap) {                                     \
+    ascsim::c_api::copy_with_gaps(call, ASCSIM_ENDS(route, false), {n_burst, len_burst, src_gap, dst_gap}, \
+                                  left_padding_num, right_padding_num);                                    \
   }
 ASCSIM_AND_SYNC(ASCSIM_COPY_ALIGN, asc_copy_gm2ub_align, gm2ub)
 ASCSIM_AND_SYNC(ASCSIM_COPY_ALIGN, asc_copy_ub2gm_align, ub2gm)
 #undef ASCSIM_COPY_ALIGN
 
 template <class T>
-ASCSIM_API void asc_copy_gm2ub_align(T* dst, const T* src, std::uint16_t n_burst, std::uint32_t len_burst,
-                                     std::uint8_t left_padding_num, std::uint8_t right_padding_num,
+ASCSIM_API void asc_copy_gm2ub_align(T* dst, const T* src, std::uint32_t n_burst, std::uint32_t len_burst,
+                                     std::uint32_t left_padding_num, std::uint32_t right_padding_num,
                                      bool enable_constant_pad, ascsim::c_api::LoadCacheMode l2_cache_mode,
                                      std::uint64_t src_stride, std::uint32_t dst_stride) {
   ascsim::c_api::copy_with_pitches({"asc_copy_gm2ub_align"}, ASCSIM_ENDS(gm2ub, l2_cache_mode.bypass),
@@ -108,7 +97,7 @@ ASCSIM_API void asc_copy_gm2ub_align(T* dst, const T* src, std::uint16_t n_burst
 }
 
 template <class T>
-ASCSIM_API void asc_copy_ub2gm_align(T* dst, const T* src, std::uint16_t n_burst, std::uint32_t len_burst,
+ASCSIM_API void asc_copy_ub2gm_align(T* dst, const T* src, std::uint32_t n_burst, std::uint32_t len_burst,
                                      ascsim::c_api::StoreCacheMode l2_cache_mode, std::uint64_t dst_stride,
                                      std::uint32_t src_stride) {
   ascsim::c_api::copy_with_pitches({"asc_copy_ub2gm_align"}, ASCSIM_ENDS(ub2gm, l2_cache_mode.bypass),
@@ -118,8 +107,8 @@ ASCSIM_API void asc_copy_ub2gm_align(T* dst, const T* src, std::uint16_t n_burst
 template <class T>
 ASCSIM_API void asc_ndim_copy_gm2ub(T* dst, const T* src, std::uint32_t loop0_size, std::uint32_t loop1_size,
                                     std::uint32_t loop2_size, std::uint32_t loop3_size,
-                                    std::uint32_t loop4_size, std::uint8_t loop0_lp_count,
-                                    std::uint8_t loop0_rp_count, bool padding_mode,
+                                    std::uint32_t loop4_size, std::uint32_t loop0_lp_count,
+                                    std::uint32_t loop0_rp_count, bool padding_mode,
                                     ascsim::c_api::LoadCacheMode l2_cache_mode) {
   ascsim::c_api::copy_axes({"asc_ndim_copy_gm2ub"}, ASCSIM_ENDS(gm2ub, l2_cache_mode.bypass),
                            {loop0_size, loop1_size, loop2_size, loop3_size, loop4_size}, loop0_lp_count,
@@ -135,7 +124,7 @@ ASCSIM_API void asc_set_gm2ub_pad(std::uint32_t pad_val) { asc_set_copy_pad_val(
 
 template <class T>
 ASCSIM_API void asc_set_ndim_pad_value(T pad_value) {
-  ascsim::c_api::set_axis_pad_value(ascsim::scalar_bits(pad_value));
+  ascsim::c_api::set_axis_pad_value(ascsim::scalar_bits(pad_value), ascsim::dtype_of<T>);
 }
 ASCSIM_API void asc_set_ndim_pad_count(const asc_ndim_pad_count_config& config) {
   ascsim::c_api::set_axis_padding(config.config);

@@ -1,11 +1,9 @@
 // The C API's vector instructions that work on UB. Most exist only on dav-2201.
 #pragma once
 
-#include "ascsim/c_api/call.h"
+#include "ascsim/c_api/instructions.h"
 #include "models/isa/rearrange/transpose.h"
-#include "models/isa/reduction/reduce.h"
 #include "models/isa/scalar.h"
-#include "models/isa/vector/arithmetic.h"
 
 inline constexpr int ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
 inline constexpr int ASC_VDEQ_SIZE = 16;
@@ -13,51 +11,6 @@ enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
 namespace ascsim::c_api {
 
-/// A count of elements, or repeats under the mask registers.
-using Lanes = isa::Extent;
-constexpr Lanes counted(std::uint32_t count) { return Lanes::first(count); }
-constexpr Lanes repeated(std::uint32_t repeats) { return Lanes::masked(std::uint64_t{0}, repeats, false); }
-
-/// An `isa::Argument` whose place is still a pointer.
-struct Operand {
-  isa::Argument::Kind kind = isa::Argument::Kind::none;
-  DType type = DType::none;
-  const void* pointer = nullptr;
-  std::uint32_t block_stride = 1;
-  std::uint32_t repeat_stride = kBlocksPerVector;
-  std::uint64_t value = 0;
-};
-
-template <class T>
-ASCSIM_API Operand at(const T* pointer, std::uint32_t block_stride = 1,
-                      std::uint32_t repeat_stride = kBlocksPerVector) {
-  return {isa::Argument::Kind::lanes, dtype_of<T>, pointer, block_stride, repeat_stride};
-}
-
-template <class T>
-ASCSIM_API Operand scalar(T value) {
-  return {isa::Argument::Kind::value, dtype_of<T>, nullptr, 1, kBlocksPerVector, scalar_bits(value)};
-}
-
-enum class Dequantise : std::uint8_t { low, high, low_per_lane, high_per_lane };
-struct Select {};
-struct Copy {};
-struct Reduce {
-  isa::ReducedPart part;
-  isa::Reduction reduction;
-  isa::ResultOrder order = isa::ResultOrder::value_index;
-};
-
-// The second argument picks the instruction.
-void compute(Call call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b = {});
-void compute(Call call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b);
-void compute(Call call, Select, Lanes lanes, Operand dst, Operand a, Operand b);
-void compute(Call call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Dequantise form, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Copy, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Reduce form, Lanes lanes, Operand dst, Operand src);
-
-void duplicate(Call call, Lanes lanes, Operand dst, Operand value);
 void brcb(Call call, std::uint32_t repeats, Operand dst, const void* src);
 void gather(Call call, Lanes lanes, Operand dst, const void* src, const void* offsets);
 void gather_blocks(Call call, std::uint32_t repeats, Operand dst, const void* src, const void* offsets);
@@ -72,18 +25,21 @@ void transpose_blocks(Call call, ub_addr8_t dst, ub_addr8_t src, const isa::Bloc
 void move_compare_register(Call call, const void* ub, Mode mode);
 void set_dequantisation(void* table, const float* scales, const std::int16_t* offsets, const bool* is_signed);
 void read_extreme(Call call, DType type, void* value, std::uint32_t& index);
+std::int64_t read_kept_count();
+void read_merged_counts(std::uint16_t* counts);
 
 }  // namespace ascsim::c_api
 
 // The strides of an operand are the parameters OPERAND_block_stride and OPERAND_repeat_stride.
+// They and `repeat` are wider than on the chip, so that a value that does not fit can be reported.
 #define ASCSIM_AT(operand) ascsim::c_api::at(operand, operand##_block_stride, operand##_repeat_stride)
-#define ASCSIM_UNARY_STRIDES                                                           \
-  std::uint8_t repeat, std::uint16_t dst_block_stride, std::uint16_t src_block_stride, \
-      std::uint16_t dst_repeat_stride, std::uint16_t src_repeat_stride
-#define ASCSIM_BINARY_STRIDES                                                                          \
-  std::uint8_t repeat, std::uint8_t dst_block_stride, std::uint8_t src0_block_stride,                  \
-      std::uint8_t src1_block_stride, std::uint8_t dst_repeat_stride, std::uint8_t src0_repeat_stride, \
-      std::uint8_t src1_repeat_stride
+#define ASCSIM_UNARY_STRIDES                                                            \
+  std::uint32_t repeat, std::uint32_t dst_block_stride, std::uint32_t src_block_stride, \
+      std::uint32_t dst_repeat_stride, std::uint32_t src_repeat_stride
+#define ASCSIM_BINARY_STRIDES                                                                             \
+  std::uint32_t repeat, std::uint32_t dst_block_stride, std::uint32_t src0_block_stride,                  \
+      std::uint32_t src1_block_stride, std::uint32_t dst_repeat_stride, std::uint32_t src0_repeat_stride, \
+      std::uint32_t src1_repeat_stride
 #define ASCSIM_OP(name) ascsim::isa::Arithmetic::name
 
 // `head` is the template head, if the types are not fixed.
@@ -251,17 +207,17 @@ ASCSIM_COMPARE(asc_ne, not_equal)
 #undef ASCSIM_COMPARE_SCALAR_OF
 #undef ASCSIM_COMPARE_OF
 
-#define ASCSIM_REDUCE_OF(name, call, form)                                                         \
-  template <class T>                                                                               \
-  ASCSIM_API void name(T* dst, const T* src, std::uint32_t count) {                                \
-    using namespace ascsim::c_api;                                                                 \
-    compute(call, form, counted(count), at(dst, 1, 1), at(src));                                   \
-  }                                                                                                \
-  template <class T>                                                                               \
-  ASCSIM_API void name(T* dst, const T* src, std::uint8_t repeat, std::uint16_t dst_repeat_stride, \
-                       std::uint16_t src_block_stride, std::uint16_t src_repeat_stride) {          \
-    using namespace ascsim::c_api;                                                                 \
-    compute(call, form, repeated(repeat), at(dst, 1, dst_repeat_stride), ASCSIM_AT(src));          \
+#define ASCSIM_REDUCE_OF(name, call, form)                                                          \
+  template <class T>                                                                                \
+  ASCSIM_API void name(T* dst, const T* src, std::uint32_t count) {                                 \
+    using namespace ascsim::c_api;                                                                  \
+    compute(call, form, counted(count), at(dst, 1, 1), at(src));                                    \
+  }                                                                                                 \
+  template <class T>                                                                                \
+  ASCSIM_API void name(T* dst, const T* src, std::uint32_t repeat, std::uint16_t dst_repeat_stride, \
+                       std::uint16_t src_block_stride, std::uint16_t src_repeat_stride) {           \
+    using namespace ascsim::c_api;                                                                  \
+    compute(call, form, repeated(repeat), at(dst, 1, dst_repeat_stride), ASCSIM_AT(src));           \
   }
 #define ASCSIM_REDUCE(name, part, reduction, order)                                          \
   ASCSIM_AND_SYNC(ASCSIM_REDUCE_OF, name,                                                    \
@@ -296,14 +252,14 @@ ASCSIM_EXTREME(min)
     duplicate(ASCSIM_CALL(asc_duplicate, suffix), counted(count), at(dst), scalar(src));                    \
   }                                                                                                         \
   template <class T>                                                                                        \
-  ASCSIM_API void asc_duplicate##suffix(T* dst, ascsim::c_api::Given<T> src, std::uint8_t repeat,           \
+  ASCSIM_API void asc_duplicate##suffix(T* dst, ascsim::c_api::Given<T> src, std::uint32_t repeat,          \
                                         std::uint16_t dst_block_stride, std::uint16_t dst_repeat_stride) {  \
     using namespace ascsim::c_api;                                                                          \
     duplicate(ASCSIM_CALL(asc_duplicate, suffix), repeated(repeat), ASCSIM_AT(dst), scalar(src));           \
   }                                                                                                         \
   template <class T>                                                                                        \
   ASCSIM_API void asc_brcb##suffix(T* dst, const T* src, std::uint16_t dst_block_stride,                    \
-                                   std::uint16_t dst_repeat_stride, std::uint8_t repeat) {                  \
+                                   std::uint16_t dst_repeat_stride, std::uint32_t repeat) {                 \
     ascsim::c_api::brcb(ASCSIM_CALL(asc_brcb, suffix), repeat, ASCSIM_AT(dst), src);                        \
   }                                                                                                         \
   template <class T>                                                                                        \
@@ -314,7 +270,7 @@ ASCSIM_EXTREME(min)
   }                                                                                                         \
   template <class T>                                                                                        \
   ASCSIM_API void asc_gather##suffix(T* dst, const T* src, const std::uint32_t* src_offset,                 \
-                                     std::uint16_t dst_repeat_stride, std::uint8_t repeat) {                \
+                                     std::uint16_t dst_repeat_stride, std::uint32_t repeat) {               \
     using namespace ascsim::c_api;                                                                          \
     gather(ASCSIM_CALL(asc_gather, suffix), repeated(repeat), at(dst, 1, dst_repeat_stride), src,           \
            src_offset);                                                                                     \
@@ -322,7 +278,7 @@ ASCSIM_EXTREME(min)
   template <class T>                                                                                        \
   ASCSIM_API void asc_gather_datablock##suffix(T* dst, const T* src, const std::uint32_t* src_offset,       \
                                                std::uint16_t dst_repeat_stride,                             \
-                                               std::uint8_t dst_block_stride, std::uint8_t repeat) {        \
+                                               std::uint8_t dst_block_stride, std::uint32_t repeat) {       \
     ascsim::c_api::gather_blocks(ASCSIM_CALL(asc_gather_datablock, suffix), repeat, ASCSIM_AT(dst), src,    \
                                  src_offset);                                                               \
   }                                                                                                         \
@@ -346,7 +302,7 @@ ASCSIM_EXTREME(min)
     ascsim::c_api::sort(ASCSIM_CALL(asc_bitsort, suffix), repeat, ascsim::c_api::at(dst), src0, src1);      \
   }                                                                                                         \
   template <class T>                                                                                        \
-  ASCSIM_API void asc_mrgsort4##suffix(T* dst, T* const* src, std::uint8_t repeat, std::uint16_t length0,   \
+  ASCSIM_API void asc_mrgsort4##suffix(T* dst, T* const* src, std::uint32_t repeat, std::uint16_t length0,  \
                                        std::uint16_t length1, std::uint16_t length2, std::uint16_t length3, \
                                        bool if_exhausted_suspension, std::uint8_t valid_bit) {              \
     const void* const queues[] = {src[0], src[1], src[2], src[3]};                                          \
@@ -363,7 +319,7 @@ ASCSIM_REARRANGING(_sync)
 #undef ASCSIM_CALL
 
 #define ASCSIM_TRANSPOSE_BLOCKS(name, call, type)                                                          \
-  ASCSIM_API void name(ub_addr8_t dst, ub_addr8_t src, std::uint8_t repeat, std::uint16_t dst_stride,      \
+  ASCSIM_API void name(ub_addr8_t dst, ub_addr8_t src, std::uint32_t repeat, std::uint16_t dst_stride,     \
                        std::uint16_t src_stride, bool dst_high_half = false, bool src_high_half = false) { \
     ascsim::c_api::transpose_blocks(                                                                       \
         call, dst, src,                                                                                    \
@@ -397,17 +353,14 @@ ASCSIM_API void asc_get_cmp_mask(void* dst) {
   ascsim::c_api::move_compare_register({"asc_get_cmp_mask"}, dst, ascsim::Mode::write);
 }
 
-ASCSIM_API void asc_set_deq_scale(half scale) { ascsim::isa::set_dequantisation(scale.code); }
+ASCSIM_API void asc_set_deq_scale(half scale) { ascsim::isa::set_half_scale(scale.code); }
 ASCSIM_API void asc_set_deq_scale(float scale, std::int16_t offset, bool sign_mode) {
-  ascsim::isa::set_dequantisation(ascsim::isa::dequantisation_factor(scale, offset, sign_mode));
+  ascsim::isa::set_dequantisation(scale, offset, sign_mode);
 }
 ASCSIM_API void asc_set_deq_scale(std::uint64_t* tmp, const float* scale_arr, const std::int16_t* offset_arr,
                                   const bool* sign_mode_arr) {
   ascsim::c_api::set_dequantisation(tmp, scale_arr, offset_arr, sign_mode_arr);
 }
 
-ASCSIM_API std::int64_t asc_get_rsvd_count() { return ascsim::isa::vector_results().reserved_count; }
-ASCSIM_API void asc_get_vms4_sr(std::uint16_t* sorted_num) {
-  const ascsim::isa::VectorResults& results = ascsim::isa::vector_results();
-  for (int i = 0; i < ASC_C_API_MRGSORT_ELEMENT_LEN; ++i) sorted_num[i] = results.merged_counts[i];
-}
+ASCSIM_API std::int64_t asc_get_rsvd_count() { return ascsim::c_api::read_kept_count(); }
+ASCSIM_API void asc_get_vms4_sr(std::uint16_t* sorted_num) { ascsim::c_api::read_merged_counts(sorted_num); }
