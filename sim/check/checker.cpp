@@ -14,12 +14,16 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
       polling_(chip.cores),
       gm_(reporter_, polling_, chip.cores),
       flags_(findings, chip.cores),
+      reserved_ub_(chip, findings),
+      nddma_(findings, chip.cores),
+      results_(findings, chip.cores),
       uninitialized_(chip.cores, chip.ub.bytes),
       scalar_stamps_(chip.cores) {}
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   ordering_.begin_launch(launch.blocks);
   polling_.begin_launch();
+  nddma_.begin_launch();
   gm_.begin_launch();
 }
 
@@ -39,11 +43,15 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
   ub_.begin_block(place);
   polling_.begin_block(place);
   flags_.begin_block(place);
+  reserved_ub_.begin_block(place);
+  results_.begin_block(place);
   uninitialized_.begin_block(place);
 }
 
 void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
   flags_.end_block(place);
+  reserved_ub_.end_block(place);
+  nddma_.end_block(place);
   // The compiler flushes the data cache when a kernel ends.
   gm_.clean(place, std::nullopt, scalar_stamps_[place.core]);
 }
@@ -72,6 +80,7 @@ void Checker::after_execute(Place place, const Step& step, const isa::Memory& me
 
 void Checker::on_retire(Place place, const Step& step) {
   const Clock& clock = ordering_.retire(place, step);
+  results_.retire(place, step, ordering_.scalar_clock(place));
   if (step.instruction) retire_instruction(place, step, clock);
 }
 
@@ -97,6 +106,8 @@ void Checker::on_retire(Place place, const Step& step) {
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) ub_.record(accessor, access);
   }
+  reserved_ub_.retire(place, step, clock);
+  nddma_.retire(place, step);
   if (function == nullptr) return;
   check_vf(place, step, *function, reporter_);
   buffers_.check_stores(place, step, *function);
@@ -109,6 +120,8 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   scalar_stamps_[place.core] = stamp + (uncached ? 1 : 0);
   if (uncached) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
 
+  reserved_ub_.scalar_access(place, event);
+  nddma_.scalar_access(place, event);
   const char* tensor_call = access.mode == Mode::read ? "GetValue" : "SetValue";
   const RaceEnd end{.site = event.site,
                     .block = place.block,
@@ -140,6 +153,9 @@ void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset
     ordering_.meet_at(place, word, Mode::write, stamp);
 }
 
-void Checker::on_buffer(Place place, Range ub_bytes, Site site) { buffers_.declare(place, ub_bytes, site); }
+void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
+  buffers_.declare(place, ub_bytes, site);
+  reserved_ub_.declare(place, ub_bytes, site);
+}
 
 }  // namespace ascsim::check

@@ -4,7 +4,10 @@
 #include "models/chip_spec.h"
 #include "sim/check/flag_checker.h"
 #include "sim/check/gm_races.h"
+#include "sim/check/nddma_cache.h"
 #include "sim/check/ordering.h"
+#include "sim/check/reserved_ub.h"
+#include "sim/check/result_registers.h"
 #include "sim/check/ub_races.h"
 #include "sim/check/uninitialized.h"
 
@@ -39,6 +42,9 @@ class Checker final : public Observer {
   Polling polling_;
   GmRaces gm_;
   FlagChecker flags_;
+  ReservedUb reserved_ub_;
+  NdDmaCache nddma_;
+  ResultRegisters results_;
   Uninitialized uninitialized_;
   std::vector<Stamp> scalar_stamps_;  // by core: what a scalar access would have now
 };
