@@ -53,11 +53,6 @@ const Constraint& kNdDmaNesting =
                .rule = "If the strides in UB ascend, each steps over the whole of the loops inside it",
                .kind = Kind::overlap,
                .only_on = Arch::dav_3510});
-const Constraint& kNdDmaStart = constrain({.calls = "DataCopy (NDDMA)",
-                                           .rule = "dst starts on a 32-byte boundary",
-                                           .kind = Kind::misaligned,
-                                           .breach = Breach::warning,
-                                           .only_on = Arch::dav_3510});
 const Constraint& kSliceShape =
     constrain({.calls = "DataCopy (slices)",
                .rule = "There are 1 to 8 axes; startIndex <= endIndex <= shapeValue; the first axis is whole "
@@ -125,10 +120,7 @@ class NdDmaLoad final : public Transfer {
       if (i > 0 || axis.src_stride > 1 || axis.dst_stride > 1) work_.bursts *= written[i].count;
     }
     if (span >= 0x1p40) breach(kNdDmaRanges, "DataCopy (NDDMA): the source spans more than 2^40 bytes");
-    // NDDMA writes element by element, so it alone works without a block boundary in UB.
-    if (dst_ % kBlockBytes != 0 && dst_ % size_ == 0)
-      breach(kNdDmaStart,
-             fmt::format("DataCopy (NDDMA): dst starts at UB {:#x}, which is not a multiple of 32", dst_));
+    // NDDMA writes element by element, so it alone needs no block boundary in UB.
     declare(Mode::write, "dst", dst, Lattice(size_, written), size_of(type));
     check_nesting(written, size_);
     declare(Mode::read, "src", src, Lattice(size_, read), 1);

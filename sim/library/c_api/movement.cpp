@@ -30,6 +30,11 @@ const Constraint& kWholeElements =
     constrain({.calls = "asc_copy_gm2ub_align, asc_copy_ub2gm_align, asc_ndim_copy_gm2ub",
                .rule = "The address in GM is a multiple of the element size",
                .kind = Kind::misaligned});
+const Constraint& kAxesStart = constrain({.calls = "asc_ndim_copy_gm2ub",
+                                          .rule = "dst starts on a 32-byte boundary",
+                                          .kind = Kind::misaligned,
+                                          .breach = Breach::warning,
+                                          .only_on = Arch::dav_3510});
 const Constraint& kAxisStride = constrain({.calls = "asc_set_ndim_loop0_stride and its like",
                                            .rule = "dst_stride is below 2^20",
                                            .breach = Breach::stop,
@@ -192,7 +197,11 @@ void copy_axes(Call call, const Ends& ends, const std::uint32_t (&sizes)[5], std
     breach(kPadType, fmt::format("{} pads {}, but asc_set_ndim_pad_value was given {}", call.name,
                                  name(ends.type), name(given)));
   }
-  isa::data_copy(in.ub(ends.dst), gm(ends), ends.type, shape);
+  const isa::UbRef dst = in.ub(ends.dst);
+  if (dst.offset % kBlockBytes != 0)
+    breach(kAxesStart,
+           fmt::format("{}: dst starts at UB {:#x}, which is not a multiple of 32", call.name, dst.offset));
+  isa::data_copy(dst, gm(ends), ends.type, shape);
 }
 
 void set_loop_sizes(Call call, Route route, std::uint64_t inner, std::uint64_t outer) {

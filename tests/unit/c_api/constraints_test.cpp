@@ -15,6 +15,7 @@ TEST(Constraints, OfTheCApi) {
       {k2201, "misaligned: asc_copy_gm2ub_align: .* 2 bytes past", [](bool bad) { asc_copy_gm2ub_align(slot<float>(0), floats_in_gm(bad ? 2 : 4), 4); }},
       {k2201, "overlap: asc_copy_ub2ub: ", [](bool bad) { asc_copy_ub2ub(slot<float>(0) + 8, slot<float>(0), bad ? 64 : 32); }},
       {k3510, "bad-argument: .*the size of a loop is 0", [](bool bad) { asc_ndim_copy_gm2ub(slot<float>(0), floats_in_gm(), 1, 1, 1, 1, bad ? 0 : 1, 0, 0, true, 0); }},
+      {k3510, "misaligned: .*dst starts at UB 0x4", [](bool bad) { asc_ndim_copy_gm2ub(slot<float>(0) + (bad ? 1 : 8), floats_in_gm(), 1, 1, 1, 1, 1, 0, 0, true, 0); }},
       {k3510, "bad-argument: .*pads float, .* int32_t", [](bool bad) {
          bad ? asc_set_ndim_pad_value(1) : asc_set_ndim_pad_value(1.0F);
          asc_set_ndim_loop0_stride(1, 1);

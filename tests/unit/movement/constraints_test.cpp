@@ -62,7 +62,6 @@ TEST(Constraints, OfCopies) {
       {k3510, "overlap: .*loopDstStride.1. is 3", [](bool bad) {
          DataCopy<float, 2>(at(0), in_gm(), {{{1, 4}, {2, bad ? 3U : 7U}, {4, 2}, {0, 0}, {0, 0}}, 0});
        }},
-      {k3510, "misaligned: .*dst starts at UB 0x4", [](bool bad) { DataCopy<float, 1>(at(0)[bad ? 1 : 8], in_gm(), {{{1}, {1}, {8}, {0}, {0}}, 0}); }},
       {k3510, "stale-state: .*NDDMA cache", [](bool bad) {
          load_strided(0, 8);
          store_one(7);
