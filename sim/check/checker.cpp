@@ -15,6 +15,9 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
       polling_(chip.cores),
       gm_(reporter_, polling_, chip.cores),
       flags_(findings, chip.cores),
+      reserved_ub_(chip, findings),
+      nddma_(findings, chip.cores),
+      results_(findings, chip.cores),
       uninitialized_(allocations_, chip.cores, chip.ub.bytes),
       host_(findings, allocations_, chip.cores),
       scalar_stamps_(chip.cores) {}
@@ -23,6 +26,7 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
   launch_ = launch;
   ordering_.begin_launch(launch.blocks);
   polling_.begin_launch();
+  nddma_.begin_launch();
   gm_.begin_launch();
 }
 
@@ -42,12 +46,16 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
   ub_.begin_block(place);
   polling_.begin_block(place);
   flags_.begin_block(place);
+  reserved_ub_.begin_block(place);
+  results_.begin_block(place);
   uninitialized_.begin_block(place);
 }
 
 void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
   flags_.end_block(place);
   overruns_.end_block(place);
+  reserved_ub_.end_block(place);
+  nddma_.end_block(place);
   // The compiler flushes the data cache when a kernel ends.
   gm_.clean(place, std::nullopt, scalar_stamps_[place.core]);
 }
@@ -82,6 +90,7 @@ void Checker::after_execute(Place place, const Step& step, const isa::Memory& me
 
 void Checker::on_retire(Place place, const Step& step) {
   const Clock& clock = ordering_.retire(place, step);
+  results_.retire(place, step, ordering_.scalar_clock(place));
   if (step.instruction) retire_instruction(place, step, clock);
 }
 
@@ -108,6 +117,8 @@ void Checker::on_retire(Place place, const Step& step) {
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) ub_.record(accessor, access);
   }
+  reserved_ub_.retire(place, step, clock);
+  nddma_.retire(place, step);
   if (function == nullptr) return;
   check_vf(place, step, *function, reporter_);
   overruns_.retire(place, step, *function);
@@ -120,6 +131,8 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   scalar_stamps_[place.core] = stamp + (uncached ? 1 : 0);
   if (uncached) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
 
+  reserved_ub_.scalar_access(place, event);
+  nddma_.scalar_access(place, event);
   const char* tensor_call = access.mode == Mode::read ? "GetValue" : "SetValue";
   const RaceEnd end{.site = event.site,
                     .block = place.block,
@@ -162,6 +175,7 @@ void Checker::note_joining(Site site) {
 void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
   buffers_.declare(place, ub_bytes, site);
   overruns_.declare(place, ub_bytes);
+  reserved_ub_.declare(place, ub_bytes, site);
 }
 
 void Checker::on_address_taken(Place place, Range buffer) { overruns_.take_address(place, buffer); }

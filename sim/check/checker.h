@@ -5,8 +5,11 @@
 #include "sim/check/flag_checker.h"
 #include "sim/check/gm_races.h"
 #include "sim/check/host_order.h"
+#include "sim/check/nddma_cache.h"
 #include "sim/check/ordering.h"
 #include "sim/check/overruns.h"
+#include "sim/check/reserved_ub.h"
+#include "sim/check/result_registers.h"
 #include "sim/check/ub_races.h"
 #include "sim/check/uninitialized.h"
 
@@ -50,6 +53,9 @@ class Checker final : public Observer {
   GmRaces gm_;
   FlagChecker flags_;
   GmAllocations allocations_;
+  ReservedUb reserved_ub_;
+  NdDmaCache nddma_;
+  ResultRegisters results_;
   Uninitialized uninitialized_;
   HostOrder host_;
   LaunchInfo launch_;
