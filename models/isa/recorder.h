@@ -27,7 +27,7 @@ class Recorder {
   Recorder& use(const Register& source) {
     const auto first_own = static_cast<std::uint32_t>(first_result_);
     const std::uint64_t own = source.value - (first_result_ - first_own);
-    op_.sources[sources_] = own < first_own ? static_cast<std::uint32_t>(own) : 0;
+    op_.sources[sources_] = own < first_own ? static_cast<std::uint32_t>(own) : unwritten(op_, source.value);
     op_.source_count = ++sources_;
     return *this;
   }
@@ -48,6 +48,8 @@ class Recorder {
   };
 
   [[noreturn, gnu::cold]] static void refuse(const Definition& definition, DType type);
+  /// The value number of a register that this function has not written.
+  [[gnu::cold]] static std::uint32_t unwritten(const RegisterOp& op, std::uint64_t value);
 
   [[gnu::always_inline]] static Appended append(const Definition& definition, DType type,
                                                 RegisterKernel kernel, const void* caller) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "models/isa/definition.h"
 #include "models/isa/memory.h"
@@ -12,6 +13,7 @@ namespace ascsim::isa {
 inline constexpr int kMaxSources = 6;
 inline constexpr int kMaxResults = 2;
 
+struct Constraint;
 struct RegisterOp;
 class VfPorts;
 
@@ -29,6 +31,10 @@ class VfPorts {
   virtual void load(std::uint64_t offset, void* to, std::uint32_t bytes) = 0;
   virtual void store(std::uint64_t offset, const void* from, std::uint32_t bytes) = 0;
   virtual Memory& memory() = 0;
+  /// The executing instruction's data breaks a rule.
+  virtual void breach(const Constraint& constraint, std::string message) = 0;
+  /// The executing store leaves this many bytes in its unaligned register.
+  virtual void hold(std::uint32_t bytes) = 0;
 
  protected:
   ~VfPorts() = default;

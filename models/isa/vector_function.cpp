@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "models/isa/bounds.h"
-#include "models/isa/fault.h"
+#include "models/isa/constraint.h"
 #include "models/isa/issuer.h"
 #include "models/isa/recorder.h"
 #include "models/isa/reg/used_lanes.h"
 #include "models/isa/sync_editor.h"
 #include "models/isa/vf_execution.h"
+#include "models/isa/vf_rules.h"
 #include "models/isa/vf_scope.h"
 
 namespace ascsim::isa {
@@ -31,6 +33,46 @@ const Definition kPrint{
     .api = "printf", .mnemonic = "print", .unit = Unit::vf_control, .on_3510 = TypeSet::any()};
 const Definition kScalarLoad{.api = "a scalar load", .mnemonic = "sld", .unit = Unit::vf_control};
 const Definition kScalarStore{.api = "a scalar store", .mnemonic = "sst", .unit = Unit::vf_control};
+
+constexpr int kLoopLevels = 4;
+constexpr std::uint64_t kOutputBytes = 2048;
+
+const Constraint& kInsideFunction = constrain({.calls = "Reg:: calls",
+                                               .rule = "A register call stands inside a vector function",
+                                               .kind = Kind::unsupported,
+                                               .breach = Breach::stop,
+                                               .only_on = Arch::dav_3510});
+const Constraint& kOwnRegisters =
+    constrain({.calls = "Reg::RegTensor, Reg::MaskReg",
+               .rule = "A register keeps its value only within one vector function",
+               .only_on = Arch::dav_3510});
+const Constraint& kFourLoops = constrain({.calls = "asc_vf_call",
+                                          .rule = "The loops of a vector function nest at most four deep",
+                                          .kind = Kind::non_portable,
+                                          .breach = Breach::warning,
+                                          .only_on = Arch::dav_3510});
+const Constraint& kPlainArguments = constrain({.calls = "asc_vf_call",
+                                               .rule = "The arguments are pointers and numbers, not structs",
+                                               .kind = Kind::non_portable,
+                                               .breach = Breach::warning,
+                                               .only_on = Arch::dav_3510});
+[[maybe_unused]] const Constraint& kFreeFunction =
+    constrain({.calls = "asc_vf_call",
+               .rule = "The function is not a non-static member of a class",
+               .breach = Breach::compile_error,
+               .only_on = Arch::dav_3510});
+[[maybe_unused]] const Constraint& kFourAxes =
+    constrain({.calls = "Reg::CreateAddrReg",
+               .rule = "An address register follows at most four loops",
+               .breach = Breach::compile_error,
+               .only_on = Arch::dav_3510});
+const Constraint& kOutputFits = constrain(
+    {.calls = "printf, asc_dump",
+     .rule = "One vector function prints at most 2 KiB, with 32 bytes more for each printf and 72 for each"
+             " dump",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning,
+     .only_on = Arch::dav_3510});
 
 }  // namespace
 
@@ -78,7 +120,22 @@ void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void*
   if (kind == LoopMark::Kind::trip && marks.back().kind == kind && marks.back().op == next) return;
   if (marks.size() == kMaxOps)
     stop(Kind::limit, fmt::format("a vector function ran more than {} loop trips", kMaxOps));
+  if (kind == LoopMark::Kind::end) open_loops_ >>= 1;
+  if (kind == LoopMark::Kind::begin) {
+    open_loops_ = open_loops_ << 1 | (unroll != VfLoop::kUnrollFully ? 1 : 0);
+    if (open_loops_ >> kLoopLevels != 0 && open_loops_ % 2 != 0 &&
+        std::popcount(open_loops_) == kLoopLevels + 1)
+      breach(kFourLoops, "this loop is the fifth level in its vector function");
+  }
   marks.push_back({kind, next, unroll, caller});
+}
+
+void VectorFunction::reserve_output(const char* api, std::uint64_t bytes) {
+  const std::uint64_t before = std::exchange(output_bytes_, output_bytes_ + bytes);
+  if (before > kOutputBytes || output_bytes_ <= kOutputBytes) return;
+  breach(kOutputFits, fmt::format("{} brings this vector function's output to {} bytes, and on the chip what "
+                                  "exceeds {} overwrites other UB",
+                                  api, output_bytes_, kOutputBytes));
 }
 
 void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
@@ -107,9 +164,12 @@ void VectorFunction::seal() {
   program_ = draft_.finish(!indexed_ && !interrupted());
   if (program_->last_use.empty()) {
     find_last_uses();
+    judge(*program_);
     program_->leaves_lanes_out =
         std::ranges::any_of(ops(), [](const RegisterOp& op) { return op.lanes.reach < kVectorBytes; });
   }
+  writes_undefined_ = program_->reads_unwritten;
+  for (const VfBreach& known : program_->breaches) note(known);
   for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
   for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
 }
@@ -129,8 +189,18 @@ void VectorFunction::refine(std::vector<Touch>& touched) {
 
 void Recorder::refuse(const Definition& definition, DType type) {
   require_supported(definition, issuer().state.arch, type);
-  stop(Kind::unsupported, fmt::format("{} was called outside a vector function", definition.api),
-       "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
+  breach(kInsideFunction, fmt::format("{} was called outside a vector function", definition.api),
+         "move it into a __simd_vf__ function or a __VEC_SCOPE__ block");
+  __builtin_unreachable();
+}
+
+std::uint32_t Recorder::unwritten(const RegisterOp& op, std::uint64_t value) {
+  if (value != 0) {
+    breach(kOwnRegisters,
+           fmt::format("{} reads a register that an earlier vector function wrote", op.definition->api),
+           "store it to UB there and load it here, or make it again");
+  }
+  return 0;
 }
 
 Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t alignment,
@@ -198,6 +268,10 @@ const char* name(MemClass accesses) {
 }
 
 bool in_vf() { return in_kernel() && Issuer::running->recording != nullptr; }
+
+void report_struct_argument() {
+  breach(kPlainArguments, "asc_vf_call is given a struct", "pass its members one by one");
+}
 
 VfScope::VfScope() {
   Issuer& core = issuer();

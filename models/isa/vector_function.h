@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "models/isa/instruction.h"
@@ -50,6 +51,12 @@ class VectorFunction final : public Instruction {
   /// Whether scalar code inside it made it execute in parts.
   bool interrupted() const { return started_ != nullptr; }
 
+  /// The constraints that it broke, once it has executed.
+  const std::vector<VfBreach>& breaches() const { return breaches_; }
+  void note(VfBreach breach) const { add_breach(breaches_, std::move(breach)); }
+  /// Takes room in the part of UB that holds its printed output.
+  void reserve_output(const char* api, std::uint64_t bytes);
+
   /// False if no load can read what a store wrote.
   bool may_reload() const;
   /// Whether it gathers or scatters.
@@ -93,6 +100,9 @@ class VectorFunction final : public Instruction {
   std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
   std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
+  mutable std::vector<VfBreach> breaches_;
+  std::uint64_t output_bytes_ = 0;
+  std::uint64_t open_loops_ = 0;  // a bit for each, the innermost lowest; clear if it is fully unrolled
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
   Bounds loaded_;
   Bounds stored_;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "models/isa/reg/masked_call.h"
 #include "models/isa/vector_function.h"
+#include "models/isa/vf_rules.h"
 
 namespace ascsim::isa {
 namespace {
@@ -18,6 +20,7 @@ void VfExecution::restart() {
   free_.clear();
   for (Slot& slot : slots_) free_.push_back(slot.bytes);
   next_ = 0;
+  holds_.clear();
   landing_count_ = 0;
 }
 
@@ -70,6 +73,7 @@ void VfExecution::assign_slots(VfProgram& program, bool complete) {
 void VfExecution::run(const VectorFunction& function, Memory& memory, bool complete) {
   VfProgram& program = function.program();
   const auto count = static_cast<std::uint32_t>(program.ops.size());
+  function_ = &function;
   program_ = &program;
   memory_ = &memory;
   may_reload_ = function.may_reload();
@@ -87,6 +91,15 @@ void VfExecution::run(const VectorFunction& function, Memory& memory, bool compl
       call->kernel != nullptr ? reg::run(*call) : execute(number);
   }
   next_ = count;
+  if (!complete || memory.rehearsal) return;
+  for (const Hold& hold : holds_) {
+    if (function.last_use(VectorFunction::value_of(hold.op, 0)) == hold.op)
+      function.note(unended_stream(program.ops[hold.op], hold.bytes));
+  }
+}
+
+void VfExecution::breach(const Constraint& constraint, std::string message) {
+  if (!memory_->rehearsal) function_->note({&constraint, program_->ops[next_].caller, std::move(message)});
 }
 
 void VfExecution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {

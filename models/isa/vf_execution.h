@@ -33,9 +33,16 @@ class VfExecution final : private VfPorts {
     std::uint8_t old[kVectorBytes];
   };
 
+  struct Hold {
+    std::uint32_t op = 0;
+    std::uint32_t bytes = 0;
+  };
+
   void load(std::uint64_t offset, void* to, std::uint32_t bytes) override;
   void store(std::uint64_t offset, const void* from, std::uint32_t bytes) override;
   Memory& memory() override { return *memory_; }
+  void breach(const Constraint& constraint, std::string message) override;
+  void hold(std::uint32_t bytes) override { holds_.push_back({next_, bytes}); }
 
   std::uint8_t* take_slot();
   void assign_slots(VfProgram& program, bool complete);
@@ -47,8 +54,10 @@ class VfExecution final : private VfPorts {
   std::vector<std::uint8_t*> free_;
 
   Memory* memory_ = nullptr;
+  const VectorFunction* function_ = nullptr;
   const VfProgram* program_ = nullptr;
   std::uint32_t next_ = 0;
+  std::vector<Hold> holds_;
 
   bool may_reload_ = false;
   std::array<Landing, 1024> landings_;  // a scatter takes one for each lane

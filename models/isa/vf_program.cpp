@@ -41,12 +41,21 @@ VfProgram::~VfProgram() {
     store().spares.push_back({std::move(ops), std::move(last_use), std::move(marks)});
 }
 
+void add_breach(std::vector<VfBreach>& breaches, VfBreach breach) {
+  for (const VfBreach& known : breaches) {
+    if (known.constraint == breach.constraint && known.caller == breach.caller) return;
+  }
+  breaches.push_back(std::move(breach));
+}
+
 void unshare(std::shared_ptr<VfProgram>& program) {
   if (program.use_count() == 1) return;
   auto copy = std::make_shared<VfProgram>();
   copy->ops = program->ops;
   copy->last_use = program->last_use;
   copy->leaves_lanes_out = program->leaves_lanes_out;
+  copy->reads_unwritten = program->reads_unwritten;
+  copy->breaches = program->breaches;
   copy->marks = program->marks;
   program = std::move(copy);
 }

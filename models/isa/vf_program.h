@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "models/isa/lanes/call.h"
@@ -53,6 +54,16 @@ struct Recipe {
   }
 };
 
+/// A broken constraint that shows only after its call has returned.
+struct VfBreach {
+  const Constraint* constraint = nullptr;
+  const void* caller = nullptr;
+  std::string message;
+};
+
+/// Keeps only the first of one constraint at one call.
+void add_breach(std::vector<VfBreach>& breaches, VfBreach breach);
+
 /// A kernel records the same instructions for tile after tile, on core after core. Such functions share one
 /// program, which then stays in the host's cache and is timed only once.
 struct VfProgram {
@@ -68,6 +79,8 @@ struct VfProgram {
   std::vector<RegisterOp> ops;
   std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
   bool leaves_lanes_out = true;         // likewise: whether some instruction reaches only part of a vector
+  bool reads_unwritten = false;         // likewise: whether some source was never written
+  std::vector<VfBreach> breaches;       // likewise: those that no data decides
   std::vector<LoopMark> marks;
   std::vector<Recipe> recipes;  // by instruction, as far as later recordings have shown them
   std::vector<OpSpan> spans;

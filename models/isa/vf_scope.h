@@ -7,6 +7,9 @@ namespace ascsim::isa {
 
 bool in_vf();
 
+/// For an `asc_vf_call` that passes an object of a class type.
+void report_struct_argument();
+
 /// Register instructions are recorded while one of these lives. Only the outermost counts.
 class VfScope {
  public:

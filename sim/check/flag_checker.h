@@ -8,12 +8,14 @@
 #include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "models/isa/flags.h"
+#include "sim/check/meetings.h"
 
 namespace ascsim::check {
 
 class FlagChecker {
  public:
-  FlagChecker(FindingLog& findings, std::uint32_t cores) : findings_(findings), cores_(cores) {}
+  FlagChecker(FindingLog& findings, std::uint32_t cores)
+      : findings_(findings), cores_(cores), meetings_(findings, cores) {}
 
   void begin_block(Place place) { cores_[place.core] = {}; }
   [[gnu::always_inline]] void issue(Place place, const Step& step) {
@@ -25,10 +27,11 @@ class FlagChecker {
         warn_if_reserved(step, kFirstReservedEvent, 7, "the system and automatic synchronisation");
       set(core.flags[flag_index(step.sync)], step, 1);
     } else {
-      issue_other(core, step);
+      issue_other(place, step);
     }
   }
   void end_block(Place place);
+  Meetings& meetings() { return meetings_; }
 
  private:
   static constexpr int kFirstReservedEvent = 6;
@@ -37,6 +40,7 @@ class FlagChecker {
     std::int64_t balance = 0;  // sets minus waits
     Site last_set = 0;
     bool reported = false;
+    isa::CrossCoreMode mode{};  // of the last set of a cross-core flag
   };
   struct Mutex {
     bool held = false;
@@ -54,12 +58,14 @@ class FlagChecker {
     if (++flag.balance > capacity) overflow(flag, step, capacity, earlier);
   }
   void overflow(Flag& flag, const Step& step, std::int64_t capacity, Site earlier);
-  void issue_other(Core& core, const Step& step);
+  void issue_other(Place place, const Step& step);
+  void set_across_cores(Flag& flag, const Step& step);
   void use_mutex(Mutex& mutex, const Step& step);
   void warn_if_reserved(const Step& step, int first, int last, const char* owner);
 
   FindingLog& findings_;
   std::vector<Core> cores_;
+  Meetings meetings_;
 };
 
 }  // namespace ascsim::check

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "models/isa/bounds.h"
-#include "models/isa/fault.h"
 #include "sim/library/resources.h"
+#include "sim/runtime/session.h"
 
 namespace ascsim::api {
 namespace {
@@ -21,10 +21,60 @@ using isa::Sync;
 constexpr int kSyncAllFlag = 14;
 constexpr std::uint64_t kSlotBytes = 32;
 
+const Constraint& kVectorOnly = constrain({.calls = "SyncAll",
+                                           .rule = "In a kernel without cube code, isAIVOnly is true",
+                                           .kind = Kind::unsupported,
+                                           .breach = Breach::stop});
+const Constraint& kConfigPipes = constrain({.calls = "SyncAll",
+                                            .rule = "A SyncAllConfig names PIPE_MTE2, PIPE_MTE3 or PIPE_ALL",
+                                            .breach = Breach::stop,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kAmongBlocks =
+    constrain({.calls = "SyncAll, IBSet, IBWait",
+               .rule = "usedCores is at most the number of blocks, and blockIdx is below it",
+               .breach = Breach::stop});
+const Constraint& kAllResident =
+    constrain({.calls = "SyncAll with a workspace, IBSet, IBWait, InitDetermineComputeWorkspace",
+               .rule = "The launch has no more blocks than the chip has vector cores",
+               .kind = Kind::deadlock});
+const Constraint& kUbSlots = constrain(
+    {.calls = "SyncAll, IBSet, IBWait, InitDetermineComputeWorkspace, WaitPreBlock, NotifyNextBlock",
+     .rule = "ubWorkspace has 32 bytes for IBSet and IBWait, 32 for each block for SyncAll, and 32 more "
+             "than that for the others",
+     .kind = Kind::out_of_bounds});
+const Constraint& kZeroedCounters =
+    constrain({.calls = "SyncAll",
+               .rule = "gmWorkspace holds zeros before its first use in a launch",
+               .kind = Kind::flag_misuse});
+const Constraint& kZeroedMailbox =
+    constrain({.calls = "IBSet, IBWait",
+               .rule = "gmWorkspace holds zeros at first, and nothing but these calls writes it then",
+               .kind = Kind::flag_misuse,
+               .breach = Breach::stop});
+const Constraint& kSetUp = constrain({.calls = "WaitPreBlock, NotifyNextBlock",
+                                      .rule = "InitDetermineComputeWorkspace has set the workspace up",
+                                      .kind = Kind::flag_misuse,
+                                      .breach = Breach::stop});
+const Constraint& kModes = constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitFlag",
+                                      .rule = "modeId is 0, 1, 2 or 4",
+                                      .breach = Breach::stop});
+const Constraint& kFourBits =
+    constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitFlag, and their asc_sync_ forms",
+               .rule = "flagId is 0 to 15; the chip drops higher bits",
+               .kind = Kind::flag_misuse,
+               .breach = Breach::warning});
+const Constraint& kNotOnScalar =
+    constrain({.calls = "CrossCoreSetFlag", .rule = "The pipe is not PIPE_S", .kind = Kind::flag_misuse});
+const Constraint& kOneEdge = constrain({.calls = "SetNextTaskStart, WaitPreTaskEnd",
+                                        .rule = "A core calls each at most once",
+                                        .kind = Kind::flag_misuse,
+                                        .breach = Breach::warning});
+
 /// How often this block has passed a barrier, by workspace.
 struct Rounds {
   std::map<const void*, std::int32_t> waited;
   std::map<const void*, std::int32_t> notified;
+  std::map<const void*, std::int32_t> joined;
 };
 
 struct TaskEdges {
@@ -34,7 +84,7 @@ struct TaskEdges {
 /// One call that starts by draining every pipe.
 class DrainedCall {
  public:
-  explicit DrainedCall(const char* api) : call_(api), api_(api) { isa::issue(Sync::barrier_all()); }
+  explicit DrainedCall(const char* api) : call_(api), api_(api) { drain(api); }
 
   std::int32_t read(const void* word) const {
     check(word, Mode::read);
@@ -44,9 +94,16 @@ class DrainedCall {
     check(word, Mode::write);
     std::memcpy(word, &value, sizeof value);
   }
-  void await_exactly(const void* word, std::int32_t value) const {
+  /// Waits until a mailbox, which holds 0 or 1, no longer holds `value`.
+  void await_change(const void* word, std::int32_t value) const {
     isa::await_gm(
-        word, [](std::int32_t now, std::int32_t wanted) { return now == wanted; }, value, api_);
+        word, [](std::int32_t now, std::int32_t old) { return now != old; }, value, api_);
+    const std::int32_t now = *static_cast<const std::int32_t*>(word);
+    if (now == 0 || now == 1) return;
+    breach(kZeroedMailbox,
+           fmt::format("{} finds {:#x} in its slot of gmWorkspace, so the chip would wait for ever", api_,
+                       static_cast<std::uint32_t>(now)),
+           "fill the workspace with zeros before the launch");
   }
   void await_at_least(const void* word, std::int32_t value) const {
     isa::await_gm(
@@ -69,33 +126,53 @@ void* slot(const Workspace& workspace, std::uint64_t index) {
 
 /// The chip stages the slots in UB.
 void require_ub_slots(const char* api, const Workspace& workspace, std::uint64_t slots) {
-  const std::uint64_t begin = workspace.ub.offset;
-  isa::check_ub({api, "ubWorkspace", Mode::write}, workspace.ub, {begin, begin + slots * kSlotBytes},
-                kBlockBytes);
+  const Range needed{workspace.ub.offset, workspace.ub.offset + slots * kSlotBytes};
+  if (needed.begin < workspace.ub.buffer_end && needed.end > workspace.ub.buffer_end) {
+    return breach(kUbSlots, fmt::format("{} needs {} bytes of ubWorkspace, which has {}", api, needed.size(),
+                                        workspace.ub.buffer_end - needed.begin));
+  }
+  isa::check_ub({api, "ubWorkspace", Mode::write}, workspace.ub, needed, kBlockBytes);
+}
+
+void require_gm_slots(const char* api, const Workspace& workspace) {
+  isa::check_gm({api, "gmWorkspace", Mode::write}, workspace.gm.address,
+                {0, isa::core().block_count * kSlotBytes}, sizeof(std::int32_t));
+}
+
+void require_resident(const char* api) {
+  const std::uint32_t blocks = isa::core().block_count;
+  const std::uint32_t cores = active_chip().cores;
+  if (blocks <= cores) return;
+  breach(kAllResident,
+         fmt::format("{} in a launch of {} blocks can hang a chip with {} vector cores", api, blocks, cores),
+         fmt::format("launch at most {} blocks", cores));
+}
+
+void require_up_to(const char* api, const char* argument, std::int64_t value, std::int64_t most) {
+  if (value >= 0 && value <= most) return;
+  breach(kAmongBlocks, fmt::format("{}: {} is {}, outside its range of 0 to {}", api, argument, value, most));
 }
 
 void require_vector_only(const char* api, bool vector_only) {
   if (vector_only) return;
-  stop(Kind::unsupported,
-       fmt::format("{}<false> also joins the cube cores, which ascsim does not model", api),
-       "in a kernel without cube code it hangs on the chip: leave isAIVOnly at true");
+  breach(kVectorOnly, fmt::format("{}<false> also joins the cube cores, which ascsim does not model", api),
+         "in a kernel without cube code it hangs on the chip: leave isAIVOnly at true");
 }
 
 isa::CrossCoreMode mode_of(const char* api, int mode) {
-  if (mode == 0) return isa::CrossCoreMode::all_cores;
-  if (mode == 1) return isa::CrossCoreMode::ai_core;
   if (mode == 2 || mode == 4) {
     stop(Kind::unsupported,
          fmt::format("{} in mode {} joins a cube core, which ascsim does not model", api, mode));
   }
-  stop(Kind::bad_argument, fmt::format("{}: modeId is {}, but the modes are 0, 1, 2 and 4", api, mode));
+  if (mode != 0 && mode != 1) breach(kModes, fmt::format("{}: modeId is {}", api, mode));
+  return mode == 0 ? isa::CrossCoreMode::all_cores : isa::CrossCoreMode::ai_core;
 }
 
 int flag_of(const char* api, int id) {
   const int kept = id % isa::kCrossCoreIds;
   if (kept != id) {
-    warn(Kind::flag_misuse,
-         fmt::format("{}: flagId is {}, but the chip keeps four bits, so this is flag {}", api, id, kept));
+    breach(kFourBits,
+           fmt::format("{}: flagId is {}, but the chip keeps four bits, so this is flag {}", api, id, kept));
   }
   return kept;
 }
@@ -104,7 +181,7 @@ Pipe sync_all_pipe(pipe_t pipe) {
   if (pipe == PIPE_ALL) return Pipe::s;
   require_arch(Arch::dav_3510, "SyncAll with a SyncAllConfig");
   if (pipe != PIPE_MTE2 && pipe != PIPE_MTE3) {
-    stop(Kind::bad_argument, "SyncAll: a SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
+    breach(kConfigPipes, "SyncAll: a SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
   }
   return core_pipe(pipe, "SyncAll");
 }
@@ -112,8 +189,9 @@ Pipe sync_all_pipe(pipe_t pipe) {
 void* mailbox(const char* api, bool vector_only, const Workspace& workspace, std::int32_t block,
               std::int32_t event) {
   const std::int64_t cores = isa::core().block_count * (vector_only ? 1 : 2);
-  isa::require_range(api, "blockIdx", block, 0, cores - 1);
+  require_up_to(api, "blockIdx", block, cores - 1);
   isa::require_range(api, "eventID", event, 0, INT32_MAX);
+  require_resident(api);
   require_ub_slots(api, workspace, 1);
   return slot(workspace, cores * event + block);
 }
@@ -123,8 +201,8 @@ std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* 
   require_ub_slots(api, workspace, isa::core().block_count + 1);
   const auto found = rounds.find(workspace.gm.address);
   if (found == rounds.end()) {
-    stop(Kind::flag_misuse, fmt::format("{} is given a workspace that has not been set up", api),
-         "call InitDetermineComputeWorkspace on it first, on every core");
+    breach(kSetUp, fmt::format("{} is given a workspace that has not been set up", api),
+           "call InitDetermineComputeWorkspace on it first, on every core");
   }
   return found->second;
 }
@@ -134,7 +212,7 @@ std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* 
 void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
   require_vector_only("SyncAll", vector_only);
   const isa::LibraryCall call("SyncAll");
-  if (config.triggerPipe == PIPE_ALL) isa::issue(Sync::barrier_all());
+  if (config.triggerPipe == PIPE_ALL) drain("SyncAll");
   isa::issue(Sync::cross_set(sync_all_pipe(config.triggerPipe), isa::CrossCoreMode::all_cores, kSyncAllFlag));
   isa::issue(Sync::cross_wait(sync_all_pipe(config.waitPipe), kSyncAllFlag));
 }
@@ -142,13 +220,24 @@ void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
 void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
   require_vector_only("SyncAll", vector_only);
   const isa::CoreState& core = isa::core();
-  isa::require_range("SyncAll", "usedCores", cores, 0, core.block_count);
+  require_up_to("SyncAll", "usedCores", cores, core.block_count);
   const std::uint32_t joined = cores == 0 ? core.block_count : cores;
-  require_ub_slots("SyncAll", workspace, joined);
+  require_resident("SyncAll");
+  require_ub_slots("SyncAll", workspace, core.block_count);
+  require_gm_slots("SyncAll", workspace);
 
   const DrainedCall call("SyncAll");
   void* const own = slot(workspace, core.block_index);
-  const std::int32_t round = call.read(own) + 1;
+  const std::int32_t found = call.read(own);
+  const auto round = static_cast<std::int32_t>(static_cast<std::uint32_t>(found) + 1);
+  // The kernel may clear the workspace again between two barriers.
+  if (found != std::exchange(isa::block_local<Rounds>().joined[own], round) && found != 0) {
+    breach(kZeroedCounters,
+           fmt::format("SyncAll finds {:#x} in this block's slot of gmWorkspace, so blocks may pass early or "
+                       "wait for ever",
+                       static_cast<std::uint32_t>(found)),
+           "fill the workspace with zeros before each launch");
+  }
   call.write(own, round);
   for (std::uint32_t other = 0; other < joined; ++other) {
     if (other != core.block_index) call.await_at_least(slot(workspace, other), round);
@@ -158,8 +247,8 @@ void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
 void cross_core_set(int mode, pipe_t pipe, int id) {
   constexpr const char* kApi = "CrossCoreSetFlag";
   if (pipe == PIPE_S) {
-    error(Kind::flag_misuse, "CrossCoreSetFlag cannot be set on PIPE_S",
-          "name the pipe whose work the other cores need: PIPE_V, PIPE_MTE2 or PIPE_MTE3");
+    breach(kNotOnScalar, "CrossCoreSetFlag cannot be set on PIPE_S",
+           "name the pipe whose work the other cores need: PIPE_V, PIPE_MTE2 or PIPE_MTE3");
   }
   isa::issue(Sync::cross_set(core_pipe(pipe, kApi), mode_of(kApi, mode), flag_of(kApi, id)));
 }
@@ -177,20 +266,22 @@ void cross_core_wait(int mode, pipe_t pipe, int id) {
 void post_mail(bool vector_only, Workspace workspace, std::int32_t block, std::int32_t event) {
   void* const word = mailbox("IBSet", vector_only, workspace, block, event);
   const DrainedCall call("IBSet");
-  call.await_exactly(word, 0);
+  call.await_change(word, 1);
   call.write(word, 1);
 }
 
 void take_mail(bool vector_only, Workspace workspace, std::int32_t block, std::int32_t event) {
   void* const word = mailbox("IBWait", vector_only, workspace, block, event);
   const DrainedCall call("IBWait");
-  call.await_exactly(word, 1);
+  call.await_change(word, 0);
   call.write(word, 0);
 }
 
 void begin_block_order(Workspace workspace) {
   constexpr const char* kApi = "InitDetermineComputeWorkspace";
+  require_resident(kApi);
   require_ub_slots(kApi, workspace, isa::core().block_count + 1);
+  require_gm_slots(kApi, workspace);
   const DrainedCall call(kApi);
   call.write(slot(workspace, isa::core().block_index), 0);
   sync_all(true, AscendC::DEFAULT_SYNC_ALL_CONFIG);  // so that no core reads a slot before it is cleared
@@ -233,11 +324,12 @@ void Group::Wait(std::uint32_t waitIndex) {
   }
 }
 
-void mark_task_edge(bool start_of_next) {
+void mark_task_edge(bool start_of_next, pipe_t pipe) {
+  core_pipe(pipe, "SetNextTaskStart");
   isa::spend(1);
   if (!std::exchange(isa::block_local<TaskEdges>().marked[start_of_next], true)) return;
-  warn(Kind::flag_misuse, fmt::format("{} is called twice on one core, which hangs a SuperKernel",
-                                      start_of_next ? "SetNextTaskStart" : "WaitPreTaskEnd"));
+  breach(kOneEdge, fmt::format("{} is called twice on one core, which hangs a SuperKernel",
+                               start_of_next ? "SetNextTaskStart" : "WaitPreTaskEnd"));
 }
 
 }  // namespace ascsim::api

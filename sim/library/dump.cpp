@@ -8,8 +8,8 @@
 
 #include "ascsim/api/debug.h"
 #include "models/isa/bounds.h"
-#include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/isa/vector_function.h"
 #include "models/isa/vf_scope.h"
 #include "sim/library/output.h"
 #include "sim/library/resources.h"
@@ -18,6 +18,17 @@ namespace ascsim::api {
 namespace {
 
 constexpr std::uint64_t kMaxDumpBytes = 30 * 1024;
+constexpr std::uint64_t kHeaderBytes = 72;  // of a dump in a VF
+
+const Constraint& kDumpFits = constrain(
+    {.calls = "DumpTensor, DumpAccChkPoint, asc_dump",
+     .rule = "One dump has at most 30 KiB, and so have all the asc_dump calls of a core, each rounded up "
+             "to 32 bytes",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning});
+const Constraint& kAlignedDump = constrain({.calls = "DumpTensor, DumpAccChkPoint",
+                                            .rule = "A tensor in UB starts at a multiple of 32 bytes",
+                                            .kind = Kind::misaligned});
 
 struct Printer {
   DType type;
@@ -94,6 +105,16 @@ std::string describe(const Dump& what, const std::uint8_t* data, const char* pos
   return text + '\n';
 }
 
+void check_size(const Dump& what, std::uint64_t bytes) {
+  const std::uint64_t padded = round_up(bytes, kBlockBytes);
+  if (isa::in_vf()) return isa::issuer().recording->reserve_output("this dump", kHeaderBytes + padded);
+  const std::uint64_t total = what.of_tensor ? bytes : resources().dumped_bytes += padded;
+  if (total <= kMaxDumpBytes) return;
+  breach(kDumpFits,
+         fmt::format("{} {} bytes; by default the chip prints none above {}",
+                     what.of_tensor ? "this dump has" : "this core's dumps come to", total, kMaxDumpBytes));
+}
+
 const std::uint8_t* checked_ub(const char* api, std::uint32_t offset, std::uint64_t bytes) {
   isa::check_ub({api, "a tensor", Mode::read}, isa::UbRef::at(offset), {offset, offset + bytes}, 1);
   return isa::core().ub + offset;
@@ -107,10 +128,7 @@ void dump(const void* address, const Dump& what) {
   if (what.shape != nullptr)
     isa::require_range(kApi, "the shape's size", AscendC::GetShapeSize(*what.shape), 0, 1 << 20);
   const std::uint64_t bytes = std::uint64_t{what.count} * size_of(what.type);
-  if (bytes > kMaxDumpBytes) {
-    warn(Kind::non_portable, fmt::format("this dump has {} bytes; by default the chip prints none above {}",
-                                         bytes, kMaxDumpBytes));
-  }
+  check_size(what, bytes);
   if (!isa::is_ub(address) && !isa::in_vf()) {
     const std::uint64_t offset = isa::check_gm({kApi, "a tensor", Mode::read}, address, {0, bytes}, 1);
     drain(kApi);
@@ -118,6 +136,10 @@ void dump(const void* address, const Dump& what) {
   }
   const std::uint32_t offset = isa::ub_offset(address, kApi);
   const std::uint8_t* data = checked_ub(kApi, offset, bytes);
+  if (what.of_tensor && offset % kBlockBytes != 0)
+    breach(kAlignedDump,
+           fmt::format("this dump starts at UB offset {:#x}, which is not a multiple of {} bytes", offset,
+                       kBlockBytes));
   if (isa::in_vf()) {
     const Dump flat{what.type, what.label, what.count};
     return emit_later(
@@ -131,6 +153,7 @@ void dump(const void* address, const Dump& what) {
 void dump(const isa::Register& shown, const Dump& what) {
   printer_for(what.type);
   isa::require_range("asc_dump_reg", "dump_size", what.count, 0, kVectorBytes / size_of(what.type));
+  check_size(what, std::uint64_t{what.count} * size_of(what.type));
   emit_later(
       &shown, [what](const isa::Operands& operands) { return describe(what, operands.source[0], "REG", 0); },
       __builtin_return_address(0));

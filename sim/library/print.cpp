@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdlib>
 #include <cstring>
@@ -8,7 +9,7 @@
 
 #include "ascsim/api/debug.h"
 #include "ascsim/api/system.h"
-#include "models/isa/fault.h"
+#include "models/isa/constraint.h"
 #include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
 #include "models/isa/recorder.h"
@@ -17,6 +18,26 @@
 
 namespace ascsim::api {
 namespace {
+
+using isa::Breach, isa::constrain, isa::Constraint;
+
+constexpr std::size_t kMaxTextBytes = std::size_t{32} * 1024;
+constexpr std::size_t kHeaderBytes = 32;  // of a printf in a VF
+
+const Constraint& kMatchingArguments = constrain({.calls = "printf",
+                                                  .rule = "Each conversion has an argument of its own kind",
+                                                  .breach = Breach::warning});
+const Constraint& kOnlyNewline = constrain({.calls = "printf",
+                                            .rule = "The format has no control character but the newline",
+                                            .kind = Kind::non_portable,
+                                            .breach = Breach::warning});
+const Constraint& kTextFits = constrain({.calls = "printf",
+                                         .rule = "One call prints at most 32 KiB",
+                                         .kind = Kind::non_portable,
+                                         .breach = Breach::warning});
+const Constraint& kStampIndex =
+    constrain({.calls = "MarkStamp, asc_mark_stamp",
+               .rule = "The index is below 256 for MarkStamp and below 4,096 for asc_mark_stamp"});
 
 struct PendingOutput {
   bool any = false;  // a VF that may not have executed yet has something to print
@@ -51,8 +72,8 @@ std::string convert(const std::string& prefix, char conversion, const Printed& a
   if (conversion == 's' && argument.kind == Printed::Class::pointer && pointer != nullptr) {
     return convert(prefix + 's', pointer);
   }
-  warn(Kind::bad_argument, fmt::format("printf: %{} cannot print {}", conversion,
-                                       real ? "a floating-point number" : "this integer or pointer"));
+  breach(kMatchingArguments, fmt::format("printf: %{} cannot print {}", conversion,
+                                         real ? "a floating-point number" : "this integer or pointer"));
   return real ? convert("%f", argument.real) : std::to_string(argument.integer);
 }
 
@@ -71,7 +92,7 @@ std::string expand(std::string_view format, std::span<const Printed> arguments) 
     if (format[last] == '%') {
       text += '%';
     } else if (arguments.empty()) {
-      warn(Kind::bad_argument, "printf: the format has more conversions than there are arguments");
+      breach(kMatchingArguments, "printf: the format has more conversions than there are arguments");
       text += format.substr(percent, last + 1 - percent);
     } else {
       text += convert(prefix, format[last], arguments.front());
@@ -104,6 +125,17 @@ void emit_later(const isa::Register* shown, std::function<std::string(const isa:
 
 int print(const char* format, std::initializer_list<Printed> arguments) {
   std::string text = expand(format, arguments);
+  const std::string_view letters = format;
+  if (std::ranges::any_of(letters, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }))
+    breach(kOnlyNewline, "printf: the chip prints no escape sequence but \\n");
+  if (text.size() > kMaxTextBytes) {
+    breach(kTextFits, fmt::format("this printf has {} bytes; by default the chip prints none above {}",
+                                  text.size(), kMaxTextBytes));
+  }
+  // The room that an argument takes is not documented; no number takes less than this.
+  if (isa::in_vf())
+    isa::issuer().recording->reserve_output(
+        "this printf", round_up(kHeaderBytes + letters.size() + 4 * arguments.size(), 8));
   const auto length = static_cast<int>(text.size());
   emit(std::move(text));
   return length;
@@ -142,6 +174,13 @@ void trap() { stop(Kind::crash, "the kernel called Trap()"); }
 void ignore_profiler_mark(const char* api) {
   warn(Kind::unsupported,
        fmt::format("{} has no effect: ascsim traces the whole launch, and shows no marks", api));
+}
+
+void ignore_stamp(const char* api, std::uint32_t index, std::uint32_t indices) {
+  if (index >= indices)
+    breach(kStampIndex,
+           fmt::format("{}: the index is {}, outside its range of 0 to {}", api, index, indices - 1));
+  ignore_profiler_mark(api);
 }
 
 }  // namespace ascsim::api

@@ -1,12 +1,16 @@
 // What a block has handed out: event IDs, mutex IDs and UB.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "ascsim/api/sync.h"
 #include "ascsim/api/tensor.h"
+#include "models/events/site.h"
+#include "models/isa/constraint.h"
 #include "models/isa/issuer.h"
 
 namespace AscendC {
@@ -14,6 +18,10 @@ class TPipe;
 }
 
 namespace ascsim::api {
+
+using isa::Breach, isa::constrain, isa::Constraint;
+
+struct Pool;
 
 /// The two pipes of a flag.
 struct Channel {
@@ -27,11 +35,38 @@ struct EventIds {
   std::uint8_t of_user = 0;
 };
 
+struct AllocatedEvent {
+  Channel channel;
+  int id = 0;
+  Site site = 0;
+};
+
+/// Tensors call `warn_used_after_free` for a free buffer. A buffer of no queue whose next use must be seen
+/// passes for free, with one of these as its `event_id`.
+inline constexpr std::int8_t kPoolAtRest = -2;
+inline constexpr std::int8_t kStackRetaken = -3;
+
+/// The last data-cache lines that SetValue wrote.
+struct WrittenLines {
+  std::array<std::uintptr_t, 8> numbers{};
+  std::uint8_t newest = 0;
+  std::uint8_t leaving = 0;  // a bit for each that was cleaned after the last barrier
+};
+
 struct Resources {
   AscendC::TPipe* pipe = nullptr;
   PerPipe<PerPipe<EventIds>> events;
   std::uint32_t mutex_ids = 0;
   std::uint32_t placed_end = 0;  // of the highest tensor that was placed without a TPipe
+  std::vector<AllocatedEvent> allocated_events;
+  std::array<std::uint8_t, 3> tensors_out{};  // allocated and not freed, by position from VECIN on
+  std::vector<Pool*> pools;                   // those that InitBufPool has given memory
+  std::uint32_t allocators = 0;               // LocalMemAllocators that have been made
+  bool has_allocated = false;                 // whether one of them has handed out UB
+  std::array<Buffer, 4> popped;               // stand for the last tensors from PopStackBuffer
+  std::uint32_t pops = 0;
+  WrittenLines written_lines;
+  std::uint64_t dumped_bytes = 0;
 
   EventIds& ids(Channel channel) { return events[channel.from][channel.to]; }
 };
@@ -64,6 +99,25 @@ inline int free_event_id(Channel channel, const char* api) {
 void signal(Buffer& buffer, Channel channel, const char* api);
 /// Waits for that flag, if there is one, and gives its ID back.
 void await(Buffer& buffer, const char* api);
+
+/// Pools that share bytes take turns: a turn starts with the first use of a buffer, and ends with Reset.
+void add_pool(Pool& pool);
+void remove_pool(Pool& pool);
+void take_turn(const Buffer& buffer);
+void end_turn(Pool& pool);
+/// For a TBuf that has just been placed.
+void await_turn(Buffer& buffer);
+
+/// For a use of a tensor from PopStackBuffer whose bytes have been handed out again.
+void report_retaken_stack();
+/// For a TPipe that ends.
+void report_unreleased_events();
+
+void note_cached_write(const void* address);
+/// `address` is null for every line.
+void note_cache_clean(const void* address);
+/// For a barrier that waits for earlier scalar accesses to GM.
+void end_write_backs();
 
 /// Waits for every pipe, as a part of `api`.
 void drain(const char* api);

@@ -3,11 +3,16 @@
 
 #include "ascsim/api/data_copy.h"
 #include "ascsim/api/pipe.h"
-#include "models/isa/fault.h"
 #include "sim/library/resources.h"
 
 namespace ascsim::api {
 namespace {
+
+const Constraint& kWithinSpace =
+    constrain({.calls = "WriteSpmBuffer, ReadSpmBuffer",
+               .rule = "The bytes lie within the size that InitSpmBuffer was given",
+               .kind = Kind::out_of_bounds,
+               .breach = Breach::stop});
 
 struct SpillSpace {
   isa::GmRef place;
@@ -27,9 +32,9 @@ void spill(Mode mode, isa::UbRef tensor, const AscendC::DataCopyParams& rows, st
   const std::int64_t gap = out ? rows.dstGap : rows.srcGap;
   const std::int64_t end = offset + (rows.blockCount * (rows.blockLen + gap) - gap) * kBlockBytes;
   if (offset < 0 || end > space.bytes) {
-    stop(Kind::out_of_bounds,
-         fmt::format("{} needs bytes [{}, {}) of an SPM buffer that has {}", api, offset, end, space.bytes),
-         "give InitSpmBuffer a workspace that is large enough");
+    breach(kWithinSpace,
+           fmt::format("{} needs bytes [{}, {}) of an SPM buffer that has {}", api, offset, end, space.bytes),
+           "give InitSpmBuffer a workspace that is large enough");
   }
   // Callers write no synchronisation around these calls, so they drain every pipe on both sides.
   const isa::LibraryCall call(api);

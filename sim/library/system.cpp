@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "models/isa/fault.h"
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/reg/unaligned.h"
 #include "models/isa/vf_scope.h"
@@ -34,6 +33,26 @@ constexpr isa::AtomicOp kAtomicOps[4] = {isa::AtomicOp::add, isa::AtomicOp::max,
 
 constexpr std::uint64_t kHalfOne = 0x3c00;
 
+const Constraint& kBitRange =
+    constrain({.calls = "GetCtrlSpr, SetCtrlSpr, ResetCtrlSpr",
+               .rule = "startBit and endBit are in order and within 0 to 63, and a value fits in those bits",
+               .breach = Breach::stop});
+const Constraint& kWritableBits = constrain(
+    {.calls = "SetCtrlSpr, ResetCtrlSpr, asc_set_ctrl",
+     .rule = "Only the documented bits change: 48 on dav-2201, where asc_set_ctrl also has 53, 56 and 59; "
+             "and 6 to 10, 45, 48, 50, 53, 59 and 60 on dav-3510",
+     .breach = Breach::stop});
+const Constraint& kReadOutside = constrain({.calls = "GetSpr",
+                                            .rule = "It is called outside a vector function",
+                                            .kind = Kind::unsupported,
+                                            .breach = Breach::stop,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kClearOutside =
+    constrain({.calls = "ClearSpr",
+               .rule = "It is called outside a vector function, and Reg::ClearSpr inside one",
+               .kind = Kind::unsupported,
+               .only_on = Arch::dav_3510});
+
 struct SystemWorkspace {
   std::uint8_t* address = nullptr;
 };
@@ -61,8 +80,8 @@ void replace_control(std::uint64_t field, std::uint64_t replacement) {
 }
 
 std::uint64_t field_of(const char* api, int first_bit, int last_bit) {
-  isa::require_range(api, "startBit", first_bit, 0, 63);
-  isa::require_range(api, "endBit", last_bit, first_bit, 63);
+  if (first_bit < 0 || first_bit > last_bit || last_bit > 63)
+    breach(kBitRange, fmt::format("{}: startBit is {} and endBit is {}", api, first_bit, last_bit));
   return bits(first_bit, last_bit);
 }
 
@@ -70,9 +89,9 @@ std::uint64_t writable_field(const char* api, int first_bit, int last_bit) {
   const std::uint64_t field = field_of(api, first_bit, last_bit);
   const bool old = isa::core().arch == Arch::dav_2201;
   if ((field & ~(old ? kWritableOn2201 : kWritableOn3510)) != 0) {
-    stop(Kind::bad_argument, fmt::format("{}<{}, {}>: the bits that {} lets a kernel write are {}", api,
-                                         first_bit, last_bit, ascsim::name(isa::core().arch),
-                                         old ? "48 alone" : "6 to 10, 45, 48, 50, 53, 59 and 60"));
+    breach(kWritableBits, fmt::format("{}<{}, {}>: the bits that {} lets a kernel write are {}", api,
+                                      first_bit, last_bit, ascsim::name(isa::core().arch),
+                                      old ? "48 alone" : "6 to 10, 45, 48, 50, 53, 59 and 60"));
   }
   return field;
 }
@@ -106,7 +125,9 @@ std::int64_t read_control(int first_bit, int last_bit) {
 
 void write_control(int first_bit, int last_bit, std::int64_t value) {
   const std::uint64_t field = writable_field("SetCtrlSpr", first_bit, last_bit);
-  isa::require_range("SetCtrlSpr", "value", value, 0, field >> first_bit);
+  if (static_cast<std::uint64_t>(value) > field >> first_bit)
+    breach(kBitRange,
+           fmt::format("SetCtrlSpr: value is {}, outside its range of 0 to {}", value, field >> first_bit));
   replace_control(field, static_cast<std::uint64_t>(value) << first_bit);
 }
 
@@ -143,18 +164,23 @@ std::uint32_t runtime_ub_bytes() {
   return isa::core().ub_bytes;
 }
 
+void check_ub_size_call() {
+  if (isa::in_kernel()) require_arch(Arch::dav_3510, "GetUBSizeInBytes");
+}
+
 std::int64_t squeezed_bytes() {
   require_arch(Arch::dav_3510, "GetSpr");
   if (isa::in_vf()) {
-    stop(Kind::unsupported,
-         "GetSpr cannot read AR inside a vector function, whose instructions have yet to run",
-         "call it after the vector function");
+    breach(kReadOutside, "GetSpr cannot read AR inside a vector function, whose instructions have yet to run",
+           "call it after the vector function");
   }
   return static_cast<std::int64_t>(isa::vector_results().squeezed_bytes);
 }
 
 void clear_squeezed_bytes() {
   require_arch(Arch::dav_3510, "ClearSpr");
+  if (isa::in_vf())
+    breach(kClearOutside, "AscendC::ClearSpr is called inside a vector function", "call Reg::ClearSpr");
   const isa::VfScope scope;  // the register belongs to the vector pipe, so the write takes its turn there
   isa::reg::clear_ar();
 }

@@ -6,13 +6,30 @@
 #include <array>
 #include <cstring>
 
-#include "models/isa/fault.h"
 #include "sim/library/resources.h"
 
 namespace ascsim::api {
 namespace {
 
 using AscendC::TPosition;
+
+const Constraint& kInsideUb = constrain({.calls = "LocalTensor, LocalMemAllocator::Alloc, InitBuffer",
+                                         .rule = "A buffer that is placed by address ends within UB",
+                                         .kind = Kind::out_of_bounds,
+                                         .breach = Breach::stop});
+const Constraint& kBelowReserved =
+    constrain({.calls = "LocalTensor, LocalMemAllocator::Alloc",
+               .rule = "A tensor stays out of the top of UB, which is reserved",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning});
+const Constraint& kAlignedPlace =
+    constrain({.calls = "LocalTensor, InitBuffer",
+               .rule = "A buffer that is placed by address starts at a multiple of 32 bytes",
+               .kind = Kind::misaligned});
+const Constraint& kNotFreed = constrain({.calls = "FreeTensor",
+                                         .rule = "The tensor is not used afterwards",
+                                         .kind = Kind::queue_misuse,
+                                         .breach = Breach::warning});
 
 /// The elements that `operator()` returned last: more than one statement can name.
 struct Loans {
@@ -47,19 +64,19 @@ void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes,
   if (offset + bytes > limit && is_static && offset + bytes <= isa::core().ub_physical_bytes) {
     // The vendor's own examples do this, and then use all of UB, also through pointers.
     isa::core().ub_bytes = isa::core().ub_physical_bytes;
-    warn(Kind::non_portable,
-         fmt::format("{} reaches past the {} bytes of UB that a kernel has, into the part reserved for "
-                     "register spills and library calls",
-                     api, limit),
-         "use smaller tiles, unless nothing in the kernel needs that part");
+    breach(kBelowReserved,
+           fmt::format("{} reaches past the {} bytes of UB that a kernel has, into the part reserved for "
+                       "register spills and library calls",
+                       api, limit),
+           "use smaller tiles, unless nothing in the kernel needs that part");
   } else if (offset + bytes > limit) {
-    stop(Kind::out_of_bounds,
-         fmt::format("{} places {} bytes at UB offset {}, but UB has {} bytes", api, bytes, offset, limit),
-         "use smaller tiles or fewer buffers");
+    breach(kInsideUb,
+           fmt::format("{} places {} bytes at UB offset {}, but UB has {} bytes", api, bytes, offset, limit),
+           "use smaller tiles or fewer buffers");
   }
   if (offset % kBlockBytes != 0) {
-    error(Kind::misaligned, fmt::format("{} places a buffer at UB offset {}, which is not a multiple of {}",
-                                        api, offset, kBlockBytes));
+    breach(kAlignedPlace, fmt::format("{} places a buffer at UB offset {}, which is not a multiple of {}",
+                                      api, offset, kBlockBytes));
   }
 }
 
@@ -74,16 +91,19 @@ LocalView view_at(TPosition position, std::uint32_t address, std::uint64_t bytes
 }
 
 std::uint64_t host_address(const LocalView& view) {
+  if (view.buffer != nullptr && view.buffer->event_id <= kPoolAtRest) warn_used_after_free(*view.buffer);
   return reinterpret_cast<std::uintptr_t>(isa::core().ub) + view.place.offset;
 }
 
 // Only a warning: where the late use can really go wrong, it is also reported as a race.
 void warn_used_after_free(const Buffer& buffer) {
-  warn(Kind::queue_misuse,
-       fmt::format(
-           "the tensor at UB {:#x} is used after FreeTensor, so its queue no longer orders this access",
-           buffer.offset),
-       "move FreeTensor below the tensor's last use");
+  if (buffer.event_id == kPoolAtRest) return take_turn(buffer);
+  if (buffer.event_id == kStackRetaken) return report_retaken_stack();
+  breach(kNotFreed,
+         fmt::format(
+             "the tensor at UB {:#x} is used after FreeTensor, so its queue no longer orders this access",
+             buffer.offset),
+         "move FreeTensor below the tensor's last use");
 }
 
 Buffer& buffer_of(const LocalView& view, const char* api) {
@@ -113,6 +133,7 @@ void load(isa::GmRef place, void* to, std::uint32_t bytes) {
 
 void store(isa::GmRef place, const void* from, std::uint32_t bytes) {
   isa::access_gm(place.address, bytes, Mode::write);
+  note_cached_write(place.address);
   std::memcpy(place.address, from, bytes);
 }
 

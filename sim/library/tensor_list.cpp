@@ -4,10 +4,21 @@
 
 #include <algorithm>
 
-#include "models/isa/fault.h"
+#include "models/isa/constraint.h"
 #include "models/isa/instruction.h"
 
 namespace ascsim::api {
+namespace {
+
+using isa::Breach, isa::constrain, isa::Constraint;
+
+const Constraint& kDescribesList = constrain(
+    {.calls = "ListTensorDesc", .rule = "A length or shapeSize that is given agrees with the list"});
+const Constraint& kShapeSpace = constrain({.calls = "ListTensorDesc::GetDesc",
+                                           .rule = "SetShapeAddr has given the TensorDesc room for the shape",
+                                           .breach = Breach::stop});
+
+}  // namespace
 
 std::uint64_t TensorList::word(std::uint64_t index) const {
   return load_element<std::uint64_t>(isa::GmRef{words_}, index);
@@ -22,13 +33,13 @@ void TensorList::open(void* data, std::uint32_t length, std::uint32_t count) {
   size_ = first_pointer_ == 0 ? 0 : (first_pointer_ - 1) / words_per_entry_;
 
   if (count != UINT32_MAX && count != size_) {
-    error(Kind::bad_argument,
-          fmt::format("ListTensorDesc: shapeSize is {}, but the list has {} tensors", count, size_));
+    breach(kDescribesList,
+           fmt::format("ListTensorDesc: shapeSize is {}, but the list has {} tensors", count, size_));
   }
   const std::uint64_t needed = (first_pointer_ + size_) * sizeof(std::uint64_t);
   if (length != UINT32_MAX && length < needed) {
-    error(Kind::bad_argument,
-          fmt::format("ListTensorDesc: length is {}, but the list takes {} bytes", length, needed));
+    breach(kDescribesList,
+           fmt::format("ListTensorDesc: length is {}, but the list takes {} bytes", length, needed));
   }
 }
 
@@ -44,8 +55,7 @@ void TensorList::describe(std::uint32_t index, Entry& entry) const {
   entry.rank = header & UINT32_MAX;
   entry.index = header >> 32;
   if (entry.shape == nullptr) {
-    stop(Kind::bad_argument, "GetDesc has nowhere to put the shape",
-         "call SetShapeAddr on the TensorDesc first");
+    breach(kShapeSpace, "GetDesc has nowhere to put the shape", "call SetShapeAddr on the TensorDesc first");
   }
   for (std::uint64_t axis = 0; axis < entry.rank; ++axis) entry.shape[axis] = word(first + 1 + axis);
 }

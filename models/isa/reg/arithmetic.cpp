@@ -22,6 +22,7 @@ enum Trait : std::uint8_t {
   kMerges = 1,   // MERGING is documented
   kFlushes = 2,  // subnormals count as zero unless the call's mode keeps them
   kExact = 4,    // the CTRL register's saturation does not apply
+  kCounts = 8,   // the second source holds shift counts
 };
 
 struct Entry {
@@ -59,8 +60,10 @@ const Entry kEntries[] = {
     {instruction("Reg::And", "vand", "src0 & src1", CostClass::logic, kBitwise), Op::bit_and, kExact},
     {instruction("Reg::Or", "vor", "src0 | src1", CostClass::logic, kBitwise), Op::bit_or, kExact},
     {instruction("Reg::Xor", "vxor", "src0 ^ src1", CostClass::logic, kBitwise), Op::bit_xor, kExact},
-    {instruction("Reg::ShiftLeft", "vshl", "src0 << src1", CostClass::logic, kIntegers), Op::shift_left, kExact},
-    {instruction("Reg::ShiftRight", "vshr", "src0 >> src1", CostClass::logic, kIntegers), Op::shift_right, kExact},
+    {instruction("Reg::ShiftLeft", "vshl", "src0 << src1", CostClass::logic, kIntegers), Op::shift_left,
+     kExact | kCounts},
+    {instruction("Reg::ShiftRight", "vshr", "src0 >> src1", CostClass::logic, kIntegers), Op::shift_right,
+     kExact | kCounts},
     {instruction("Reg::MulAddDst", "vmula", "src0 * src1 + dst", CostClass::mul_add, kFrom16Bits | kBfloat),
      Op::mul_add},
     {instruction("Reg::MulDstAdd", "vmadd", "dst * src0 + src1", CostClass::mul_add, kFloats | kBfloat), Op::mul_add},
@@ -92,6 +95,27 @@ const Definition& kCompare =
     instruction("Reg::Compare", "vcmp", "compares src0 with src1", CostClass::compare, kReals);
 const Definition& kCompareScalar =
     instruction("Reg::Compares", "vcmps", "compares src with a scalar", CostClass::compare, kReals);
+
+const Constraint& kShiftCount = constrain(
+    {.calls = "Reg::ShiftLeft, Reg::ShiftRight, Reg::ShiftLefts, Reg::ShiftRights, and their asc_ forms",
+     .rule = "The shift of an active lane is not negative",
+     .only_on = Arch::dav_3510});
+const Constraint& kWholeRounding =
+    constrain({.calls = "Reg::Truncate",
+               .rule = "The RoundMode is CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL or CAST_TRUNC",
+               .kind = Kind::unsupported,
+               .only_on = Arch::dav_3510});
+const Constraint& kModulusApart =
+    constrain({.calls = "Reg::Abs",
+               .rule = "The modulus of a complex number goes to another register than its source",
+               .kind = Kind::overlap,
+               .only_on = Arch::dav_3510});
+const Constraint& kModulusType =
+    constrain({.calls = "Reg::Abs",
+               .rule = "The modulus of complex32 is half, and that of complex64 is float",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
 
 std::uint32_t lane_count(const RegisterOp& op) { return kVectorBytes >> std::countr_zero(lane_bytes(op)); }
 
@@ -133,6 +157,23 @@ void on_pairs(const RegisterOp& op, const Operands& operands) {
   const Mask mask(run_joined(op, joined, true, joined.result(true)), lane_bytes(op));
   joined.finish(true, lane_bytes(op));
   for (Byte* const half : operands.result) mask.zero_inactive(half);
+}
+
+void shift_by_lanes(const RegisterOp& op, const Operands& operands) {
+  const Byte* const counts = operands.source[op.source_count - 2];  // of a pair, the high halves
+  const std::uint32_t bytes = lane_bytes(op);
+  std::uint64_t any = 0;
+  for (std::size_t i = 0; i < kVectorBytes / sizeof any; ++i) any |= element<std::uint64_t>(counts, i);
+  constexpr std::uint64_t kTopBits = 0x8080808080808080;
+  const Mask mask(operands.source[op.source_count - 1], bytes);
+  for (std::uint32_t lane = 0; (any & kTopBits) != 0 && lane < lane_count(op); ++lane) {
+    if (counts[(lane + 1) * bytes - 1] < 0x80 || !mask[lane]) continue;
+    operands.ub.breach(kShiftCount,
+                       fmt::format("{}: lane {} of srcReg1 is negative, and a negative shift is undefined",
+                                   op.definition->api, lane));
+    break;
+  }
+  op.result_count == 2 ? on_pairs(op, operands) : on_vectors<false>(op, operands);
 }
 
 template <bool Paired>
@@ -220,8 +261,10 @@ template <bool Scalar>
   if ((entry.traits & kExact) == 0 && shape.type != DType::f32)
     flags |= lanes::arithmetic_flags(issuer().state, shape.type);
 
-  Recording recording(entry.definition, shape.type, shape.paired() ? on_pairs : on_vectors<Scalar>, caller,
-                      shape.lane_bytes(), flags, sources.scalar);
+  RegisterKernel kernel = shape.paired() ? on_pairs : on_vectors<Scalar>;
+  if (!Scalar && (entry.traits & kCounts) != 0) kernel = shift_by_lanes;
+  Recording recording(entry.definition, shape.type, kernel, caller, shape.lane_bytes(), flags,
+                      sources.scalar);
   set_lane_kernel(recording.op(), kernel_for(call.operation, shape.type));
   recording.use_all(sources.a, shape);
   if (sources.b != nullptr) recording.use_all(sources.b, shape);
@@ -285,6 +328,9 @@ template <bool Scalar>
 
 [[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources,
                                     const void* caller) {
+  if (call.operation == Operation::truncate &&
+      (call.round < numbers::Round::even || call.round > numbers::Round::trunc))
+    breach(kWholeRounding, fmt::format("Reg::Truncate has no RoundMode::{}", spelling(call.round)));
   if (is_plain(call)) return record_plain<false>(call, dst, sources, caller);
   if (sources.c == nullptr || !call.shape.paired()) return record_any<false>(call, dst, sources, caller);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
@@ -302,9 +348,8 @@ template <bool Scalar>
   if (call.operation == Operation::shift_lefts || call.operation == Operation::shift_rights) {
     const auto places = static_cast<std::int64_t>(sources.scalar);
     if (places < 0) {
-      error(Kind::bad_argument,
-            fmt::format("{}: scalarValue is {}, and a negative shift is undefined",
-                        kEntries[static_cast<int>(call.operation)].definition.api, places));
+      breach(kShiftCount, fmt::format("{}: scalarValue is {}, and a negative shift is undefined",
+                                      kEntries[static_cast<int>(call.operation)].definition.api, places));
     }
     sources.scalar = std::min<std::uint64_t>(sources.scalar, 64);  // so that it fits an 8-bit lane
   }
@@ -360,9 +405,11 @@ void modulus(Shape shape, Shape source_shape, Register& dst, const Register* src
   Recording recording(kModulus, source_shape.type, to_moduli, ASCSIM_CALLER, source_shape.lane_bytes());
   const DType part = source_shape.type == DType::c32 ? DType::f16 : DType::f32;
   if (shape.type != part) {
-    stop(Kind::unsupported, fmt::format("Reg::Abs of {} gives {}, not {}", name(source_shape.type),
-                                        name(part), name(shape.type)));
+    breach(kModulusType, fmt::format("Reg::Abs of {} gives {}, not {}", name(source_shape.type), name(part),
+                                     name(shape.type)));
   }
+  if (&dst == src || &dst == src + source_shape.registers - 1)
+    breach(kModulusApart, "Reg::Abs: dstReg is also srcReg, as another type");
   set_lane_kernel(recording.op(), lanes::find(Op::abs, source_shape.type));
   recording.use_all(src, source_shape);
   recording.gate(mask, Flow::any).define(dst);

@@ -26,6 +26,40 @@ const Definition& kExpSub =
 const Definition& kMulsCast =
     instruction("Reg::MulsCast", "vmulscvt", "src * scalar, rounded to half", CostClass::cast, {f16});
 
+const Constraint& kTypePair = constrain({.calls = "Reg::Cast, Reg::ExpSub, Reg::MulsCast",
+                                         .rule = "The two types are one of the documented pairs",
+                                         .kind = Kind::unsupported,
+                                         .breach = Breach::stop,
+                                         .only_on = Arch::dav_3510});
+const Constraint& kLayout = constrain(
+    {.calls = "Reg::Cast, Reg::ExpSub, Reg::MulsCast",
+     .rule = "Between types of different widths, the RegLayout names one of the narrow places in a wide "
+             "lane",
+     .breach = Breach::stop,
+     .only_on = Arch::dav_3510});
+const Constraint& kRounding = constrain(
+    {.calls = "Reg::Cast",
+     .rule = "A conversion that rounds names a RoundMode that it has: CAST_RINT to fp8, CAST_ROUND or "
+             "CAST_HYBRID to hifloat8_t, and otherwise any but CAST_HYBRID, with CAST_ODD only from float "
+             "to half",
+     .kind = Kind::unsupported,
+     .only_on = Arch::dav_3510});
+const Constraint& kSaturationNamed =
+    constrain({.calls = "Reg::Cast",
+               .rule = "A conversion that has both saturation modes names SatMode::SAT or SatMode::NO_SAT",
+               .only_on = Arch::dav_3510});
+const Constraint& kOneSaturation = constrain(
+    {.calls = "Reg::Cast",
+     .rule = "A conversion between floating-point types to float never saturates, and int16_t to uint32_t "
+             "always does",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning,
+     .only_on = Arch::dav_3510});
+const Constraint& kResultApart = constrain({.calls = "Reg::MulsCast, Reg::ExpSub of half",
+                                            .rule = "The destination is another register than the sources",
+                                            .kind = Kind::overlap,
+                                            .only_on = Arch::dav_3510});
+
 constexpr TypeSet cast_targets(DType from) {
   switch (from) {
     case i4: return {i16, f16, bf16};
@@ -47,6 +81,41 @@ constexpr TypeSet cast_targets(DType from) {
     case i64: return {i32, f32};
     default: return {};
   }
+}
+
+constexpr bool rounds(DType from, DType to) {
+  if (!kWideFloats.contains(from)) return kWideFloats.contains(to) && bits_of(to) <= bits_of(from);
+  return to != f32 && to != f8_e8m0;
+}
+
+/// CAST_NONE rounds as CAST_RINT does, and a conversion that is exact ignores the common modes.
+constexpr bool has_rounding(DType from, DType to, Round round) {
+  if (to == hif8) return round == Round::away || round == Round::hybrid;
+  if (to == f8_e4m3 || to == f8_e5m2) return round == Round::even || round == Round::none;
+  return round == Round::odd ? from == f32 && to == f16 : round != Round::hybrid;
+}
+
+constexpr bool has_both_saturations(DType from, DType to) {
+  constexpr TypeSet kWhole = kIntegers | TypeSet{i4};
+  if (kWhole.contains(from)) return kWhole.contains(to) && bits_of(to) < bits_of(from);
+  if (from == f16) return to != i32 && to != bf16 && to != f32;
+  return from == f32 || (from == bf16 && (to == i32 || to == f16));
+}
+
+void check_trait(const Conversion& conversion, SatMode saturation, Round round) {
+  const DType from = conversion.from.type;
+  const DType to = conversion.to.type;
+  const auto refuse = [&](const Constraint& constraint, const char* prefix, const char* mode) {
+    breach(constraint,
+           fmt::format("Reg::Cast from {} to {} has no {}::{}", name(from), name(to), prefix, mode));
+  };
+  if (conversion.names_rounding ? !has_rounding(from, to, round) : rounds(from, to))
+    refuse(kRounding, "RoundMode", conversion.names_rounding ? spelling(round) : "UNKNOWN");
+  if (saturation == SatMode::UNKNOWN && has_both_saturations(from, to))
+    refuse(kSaturationNamed, "SatMode", "UNKNOWN");
+  if (saturation == SatMode::SAT && to == f32 && !kIntegers.contains(from))
+    refuse(kOneSaturation, "SatMode", "SAT");
+  if (saturation == SatMode::NO_SAT && from == i16 && to == u32) refuse(kOneSaturation, "SatMode", "NO_SAT");
 }
 
 /// How the lanes of the two types line up. 4-bit elements go two to a lane. A kernel's `scalar`.
@@ -136,9 +205,9 @@ class Converting : public Recording {
     const Shape from = conversion.from;
     const Shape to = conversion.to;
     if (!supported) {
-      stop(Kind::unsupported,
-           fmt::format("{} cannot make {} from {}", definition.api, name(to.type), name(from.type)),
-           "convert in two steps, through half or float");
+      breach(kTypePair,
+             fmt::format("{} cannot make {} from {}", definition.api, name(to.type), name(from.type)),
+             "convert in two steps, through half or float");
     }
     const std::uint32_t per_lane = bits_of(from.type) == 4 || bits_of(to.type) == 4 ? 2 : 1;
     const auto bytes = [&](Shape shape) {
@@ -150,9 +219,8 @@ class Converting : public Recording {
     const int places = static_cast<int>(lineup.wide() / std::min(lineup.from_bytes, lineup.to_bytes));
     const int place = static_cast<int>(conversion.layout);
     if (places > 1 && (place < 0 || place >= places)) {
-      stop(Kind::bad_argument,
-           fmt::format("{} from {} to {} needs a RegLayout from ZERO to {}", definition.api, name(from.type),
-                       name(to.type), places == 2 ? "ONE" : "THREE"));
+      breach(kLayout, fmt::format("{} from {} to {} needs a RegLayout from ZERO to {}", definition.api,
+                                  name(from.type), name(to.type), places == 2 ? "ONE" : "THREE"));
     }
     lineup.place = static_cast<std::uint8_t>(places > 1 ? place : 0);
 
@@ -178,6 +246,12 @@ class Converting : public Recording {
 
 }  // namespace
 
+const char* spelling(Round round) {
+  constexpr const char* kNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                    "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
+  return kNames[static_cast<int>(round)];
+}
+
 void cast(Conversion conversion, SatMode saturation, Round round, Register* dst, const Register* src,
           const Register& mask) {
   const DType from = conversion.from.type;
@@ -189,10 +263,7 @@ void cast(Conversion conversion, SatMode saturation, Round round, Register* dst,
   Converting recording(kWideFloats.contains(from) && kWideFloats.contains(to) ? kCastFloat : kCastOther,
                        conversion, cast_targets(from).contains(to),
                        conversion.from.paired() ? convert<true> : convert<false>, flags, 0, ASCSIM_CALLER);
-  if ((round == Round::odd && (from != f32 || to != f16)) || (round == Round::hybrid && to != hif8)) {
-    error(Kind::unsupported, fmt::format("Reg::Cast from {} to {} has no RoundMode::{}", name(from), name(to),
-                                         round == Round::odd ? "CAST_ODD" : "CAST_HYBRID"));
-  }
+  check_trait(conversion, saturation, round);
   recording.use_all(src, conversion.from);
   recording.finish(dst, mask);
 }
@@ -201,6 +272,8 @@ void exp_sub(Conversion conversion, Register& dst, const Register& a, const Regi
              const Register& mask) {
   Converting recording(kExpSub, conversion, kFloats.contains(conversion.from.type), exp_of_difference, 0, 0,
                        ASCSIM_CALLER);
+  if (conversion.from.type == f16 && (&dst == &a || &dst == &b))
+    breach(kResultApart, "Reg::ExpSub: dstReg is also a source of half");
   recording.use(a).use(b);
   recording.finish(&dst, mask);
 }
@@ -210,6 +283,7 @@ void muls_cast(Conversion conversion, Register& dst, const Register& src, std::u
   const lanes::Flags flags = lanes::rounding(Round::away) | lanes::arithmetic_flags(issuer().state, f16);
   Converting recording(kMulsCast, conversion, conversion.from.type == f32, scale_and_convert, flags,
                        static_cast<std::uint32_t>(scalar), ASCSIM_CALLER);
+  if (&dst == &src) breach(kResultApart, "Reg::MulsCast: dstReg is also srcReg");
   recording.use(src);
   recording.finish(&dst, mask);
 }

@@ -15,6 +15,7 @@ struct Conversion {
   Shape from;
   RegLayout layout = RegLayout::ZERO;
   MaskMergeMode mode = MaskMergeMode::ZEROING;
+  bool names_rounding = true;  // its RoundMode is not UNKNOWN
 };
 
 void cast(Conversion conversion, SatMode saturation, numbers::Round round, Register* dst, const Register* src,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "models/isa/reg/support.h"
 
@@ -16,6 +17,39 @@ const Definition& kGatherBlocks = instruction("Reg::GatherB", "vgatherb", "loads
                                               CostClass::gather_block, TypeSet::any(), Unit::vf_load);
 const Definition& kScatter = instruction("Reg::Scatter", "vscatter", "stores elements by index",
                                          CostClass::scatter, kReals, Unit::vf_store);
+
+const Constraint& kIndexType = constrain(
+    {.calls = "Reg::Gather, Reg::GatherB, Reg::Scatter",
+     .rule = "Indices are 16 bits wide for 8- and 16-bit elements, 32 for 32-bit elements and for GatherB,"
+             " and 32 or 64 for 64-bit elements, with one for each element",
+     .kind = Kind::unsupported,
+     .breach = Breach::stop,
+     .only_on = Arch::dav_3510});
+const Constraint& kGatherWidth =
+    constrain({.calls = "Reg::Gather",
+               .rule = "The register has elements as wide as those in UB, or 16 bits wide for 8-bit ones",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
+const Constraint& kBlockOffset = constrain({.calls = "Reg::GatherB, asc_gather_datablock",
+                                            .rule = "Each offset is a multiple of 32 bytes",
+                                            .kind = Kind::misaligned,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kBlocksSingle = constrain({.calls = "Reg::GatherB",
+                                             .rule = "The register is RegTraitNumOne",
+                                             .kind = Kind::unsupported,
+                                             .breach = Breach::stop,
+                                             .only_on = Arch::dav_3510});
+const Constraint& kDistinctPlaces =
+    constrain({.calls = "Reg::Scatter, asc_scatter",
+               .rule = "Active lanes with different values have different indices",
+               .only_on = Arch::dav_3510});
+const Constraint& kDistinctIndices =
+    constrain({.calls = "Reg::Scatter, asc_scatter",
+               .rule = "Active lanes with equal values have different indices too",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning,
+               .only_on = Arch::dav_3510});
 
 /// A kernel's `scalar`.
 struct Layout {
@@ -50,12 +84,40 @@ void load_elements(const RegisterOp& op, const Operands& operands) {
   joined.finish(layout.data.paired(), lane_bytes(op));
 }
 
+/// Finds the lanes of one instruction that have the same address.
+class Collisions {
+ public:
+  /// Returns the first lane with this address, which may be `lane` itself.
+  std::uint32_t first_at(std::uint64_t address, std::uint32_t lane) {
+    addresses_[lane] = address;
+    auto slot = static_cast<std::uint8_t>(address * 0x9e3779b97f4a7c15 >> 56);
+    while (slots_[slot] != 0 && addresses_[slots_[slot] - 1] != address) ++slot;
+    if (slots_[slot] == 0) slots_[slot] = static_cast<std::uint8_t>(lane + 1);
+    return slots_[slot] - 1U;
+  }
+
+ private:
+  std::uint64_t addresses_[kVectorBytes / 2];  // by lane
+  std::uint8_t slots_[256]{};                  // a hash table of lanes, counted from 1
+};
+
 void store_elements(const RegisterOp& op, const Operands& operands) {
   const auto layout = std::bit_cast<Layout>(op.scalar);
   Joined joined(operands);
   const Byte* const data = joined.next(layout.data.paired(), lane_bytes(op));
+  const auto value = [&](std::uint32_t lane) { return data + lane * layout.data.element_bytes; };
+  Collisions collisions;
+  bool reported[2] = {};
   for_each_address(op, layout, joined, [&](std::uint32_t lane, std::uint64_t address) {
-    operands.ub.store(address, data + lane * layout.data.element_bytes, layout.ub_element_bytes);
+    operands.ub.store(address, value(lane), layout.ub_element_bytes);
+    const std::uint32_t first = collisions.first_at(address, lane);
+    if (first == lane) return;
+    const bool equal = std::memcmp(value(first), value(lane), layout.ub_element_bytes) == 0;
+    if (std::exchange(reported[equal ? 1 : 0], true)) return;
+    operands.ub.breach(equal ? kDistinctIndices : kDistinctPlaces,
+                       fmt::format("Reg::Scatter: lanes {} and {} both have index {}{}", first, lane,
+                                   (address - op.address) / layout.ub_element_bytes,
+                                   equal ? "" : ", and the chip may keep the value of either"));
   });
 }
 
@@ -65,20 +127,18 @@ void load_indexed_blocks(const RegisterOp& op, const Operands& operands) {
   for (std::uint32_t block = 0; block < kBlocksPerVector; ++block) {
     if (!mask.any_in_block(block)) continue;
     const std::uint64_t offset = element<std::uint32_t>(operands.source[0], block);
-    Memory& memory = operands.ub.memory();
-    if (offset % kBlockBytes != 0 && memory.fault.empty()) {
-      memory.fault_kind = Kind::misaligned;
-      memory.fault =
-          fmt::format("Reg::GatherB: index {} is {}, which is not a multiple of 32 bytes", block, offset);
+    if (offset % kBlockBytes != 0) {
+      operands.ub.breach(
+          kBlockOffset,
+          fmt::format("Reg::GatherB: index {} is {}, which is not a multiple of 32 bytes", block, offset));
     }
     operands.ub.load(op.address + offset, operands.result[0] + block * kBlockBytes, kBlockBytes);
   }
 }
 
-[[noreturn]] void reject_index(const Definition& definition, Shape shape, Shape index_shape,
-                               const char* wanted) {
-  stop(Kind::unsupported, fmt::format("{} of {} takes {} indices, not {}", definition.api, name(shape.type),
-                                      wanted, name(index_shape.type)));
+void reject_index(const Definition& definition, Shape shape, Shape index_shape, const char* wanted) {
+  breach(kIndexType, fmt::format("{} of {} takes {} indices, not {}", definition.api, name(shape.type),
+                                 wanted, name(index_shape.type)));
 }
 
 class Indexed : public Recording {
@@ -114,8 +174,8 @@ void gather(Shape shape, Register* dst, const void* base, std::uint32_t element_
             const Register* index, const Register& mask) {
   Indexed recording(kGather, load_elements, shape, base, element_bytes, index_shape, *dst, ASCSIM_CALLER);
   if (std::max(element_bytes, 2U) != shape.element_bytes) {
-    stop(Kind::unsupported, fmt::format("Reg::Gather cannot put {}-byte elements in a register of {}",
-                                        element_bytes, name(shape.type)));
+    breach(kGatherWidth, fmt::format("Reg::Gather cannot put {}-byte elements in a register of {}",
+                                     element_bytes, name(shape.type)));
   }
   recording.use_index(index_shape, index, mask);
   recording.define_all(dst, shape);
@@ -125,7 +185,7 @@ void gather_blocks(Shape shape, Register& dst, const void* base, Shape index_sha
                    const Register& mask) {
   Recording recording(kGatherBlocks, shape.type, load_indexed_blocks, ASCSIM_CALLER, shape.lane_bytes());
   if (index_shape.element_bytes != 4) reject_index(kGatherBlocks, shape, index_shape, "uint32_t");
-  if (shape.paired()) stop(Kind::unsupported, "Reg::GatherB takes only RegTraitNumOne");
+  if (shape.paired()) breach(kBlocksSingle, "Reg::GatherB takes only RegTraitNumOne");
   recording.at(base, rest_of_ub(base, kGatherBlocks), kBlockBytes, dst).use(index).use(mask).define(dst);
 }
 

@@ -1,8 +1,9 @@
 #include "models/isa/reg/masks.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "models/isa/instruction.h"
 #include "models/isa/reg/masked_call.h"
 #include "models/isa/reg/support.h"
 #include "models/isa/scalar.h"
@@ -39,6 +40,17 @@ const Definition& kUnpack = on_masks("Reg::UnPack", "punpack", "half of a mask, 
 const Definition& kInterleave = on_masks("Reg::Interleave", "pintlv", "alternates the lanes of two masks");
 const Definition& kDeinterleave =
     on_masks("Reg::DeInterleave", "pdintlv", "the even and the odd lanes of two masks");
+
+const Constraint& kPatterns = constrain({.calls = "Reg::CreateMask",
+                                         .rule = "There is no MaskPattern::SEQUENCE or EVERY_OTHER",
+                                         .kind = Kind::non_portable,
+                                         .breach = Breach::warning,
+                                         .only_on = Arch::dav_3510});
+const Constraint& kPartOfVector =
+    constrain({.calls = "Reg::MaskGenWithRegTensor, asc_copy",
+               .rule = "The offset is 0 to 15 for 16-bit elements and 0 to 31 for 32-bit ones",
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
 
 void first_lanes(const RegisterOp& op, const Operands& operands) {
   const std::uint64_t lanes = Mask::lane_bits(lane_bytes(op));
@@ -134,13 +146,14 @@ Register create_mask(Shape shape, MaskPattern pattern, std::uint32_t count) {
       count = pattern == MaskPattern::M3 ? 3 : 4;
       break;
     case MaskPattern::SEQUENCE:
-      warn(Kind::non_portable, "the chip has no MaskPattern::SEQUENCE; ascsim selects the first n lanes",
-           "write `uint32_t count = n; mask = UpdateMask<T>(count);`, which also takes one register's lanes "
-           "off count");
+      breach(
+          kPatterns, "the chip has no MaskPattern::SEQUENCE; ascsim selects the first n lanes",
+          "write `uint32_t count = n; mask = UpdateMask<T>(count);`, which also takes one register's lanes "
+          "off count");
       break;
     case MaskPattern::EVERY_OTHER:
-      warn(Kind::non_portable, "the chip has no MaskPattern::EVERY_OTHER; ascsim selects lanes 0, 2, 4, ...",
-           "write `CreateMask<W, MaskPattern::ALL>()`, where W is a type twice as wide as the elements");
+      breach(kPatterns, "the chip has no MaskPattern::EVERY_OTHER; ascsim selects lanes 0, 2, 4, ...",
+             "write `CreateMask<W, MaskPattern::ALL>()`, where W is a type twice as wide as the elements");
       kernel = every_nth_lane;
       count = 2;
       break;
@@ -165,7 +178,11 @@ Register move_mask(Shape shape) {
 
 Register mask_from_vector(Shape shape, const Register& source, int part) {
   Recording recording(kFromVector, shape.type, from_vector, ASCSIM_CALLER, shape.lane_bytes(), 0, part);
-  require_range(kFromVector.api, "offset", part, 0, 8 * shape.lane_bytes() - 1);
+  const int parts = 8 * static_cast<int>(shape.lane_bytes());
+  if (part < 0 || part >= parts) {
+    breach(kPartOfVector,
+           fmt::format("{}: offset is {}, outside its range of 0 to {}", kFromVector.api, part, parts - 1));
+  }
   return new_mask(recording.use(source).reach((part + 1) * shape.lanes() / 8));
 }
 
@@ -198,6 +215,7 @@ void record_mask_interleave(std::uint32_t lane_bytes, bool inverse, Register& ds
 
 void interleave_masks(Shape shape, bool inverse, Register& dst0, Register& dst1, const Register& src0,
                       const Register& src1) {
+  if (&dst0 == &dst1) report_one_destination(inverse ? kDeinterleave : kInterleave);
   record_mask_interleave(shape.lane_bytes(), inverse, dst0, dst1, src0, src1, ASCSIM_CALLER);
 }
 

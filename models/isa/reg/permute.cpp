@@ -29,6 +29,47 @@ const Definition& kUnpack = instruction("Reg::UnPack", "vunpack", "half of the e
 const Definition& kPermute =
     instruction("Reg::Gather", "vselr", "picks a vector's lanes by index", CostClass::permute);
 
+const Constraint& kZeroingOnly =
+    constrain({.calls = "Reg:: calls with a MaskMergeMode",
+               .rule = "Only Add, Max, Min, Duplicate, Move and a narrowing Cast take MaskMergeMode::MERGING",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning,
+               .only_on = Arch::dav_3510});
+const Constraint& kMergingOnly = constrain({.calls = "Reg::Move",
+                                            .rule = "The mode is MaskMergeMode::MERGING",
+                                            .kind = Kind::non_portable,
+                                            .breach = Breach::warning,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kLowestLane = constrain({.calls = "Reg::Duplicate",
+                                           .rule = "The lane that is repeated is HighLowPart::LOWEST",
+                                           .kind = Kind::non_portable,
+                                           .breach = Breach::warning,
+                                           .only_on = Arch::dav_3510});
+const Constraint& kTwoDestinations =
+    constrain({.calls = "Reg::Interleave, Reg::DeInterleave, asc_intlv, asc_deintlv",
+               .rule = "The two destinations are different registers",
+               .kind = Kind::overlap,
+               .only_on = Arch::dav_3510});
+const Constraint& kWideInPairs = constrain({.calls = "Reg::Interleave, Reg::DeInterleave",
+                                            .rule = "64-bit elements are in RegTraitNumTwo registers",
+                                            .kind = Kind::unsupported,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kDoubleWidth =
+    constrain({.calls = "Reg::Pack, Reg::UnPack",
+               .rule = "The two types are integers, one twice as wide as the other",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
+const Constraint& kLowHalfOfPair = constrain({.calls = "Reg::Pack, Reg::UnPack",
+                                              .rule = "With RegTraitNumTwo, the part is HighLowPart::LOWEST",
+                                              .breach = Breach::stop,
+                                              .only_on = Arch::dav_3510});
+const Constraint& kIndexWidth = constrain({.calls = "Reg::Gather from a register",
+                                           .rule = "Elements and indices have one width, of at most 32 bits",
+                                           .kind = Kind::unsupported,
+                                           .breach = Breach::stop,
+                                           .only_on = Arch::dav_3510});
+
 /// After `first`, the sources are a mask if there is one, then the old value if the call merges.
 void apply_mask(const RegisterOp& op, const Operands& operands, int first) {
   if (op.source_count == first) return;
@@ -118,14 +159,14 @@ void record_move(Shape shape, MaskMergeMode mode, Register* dst, const Register*
 std::uint32_t half_offset(const Definition& definition, Shape wide, Shape narrow, HighLowPart part) {
   if (wide.element_bytes != 2 * narrow.element_bytes || !kIntegers.contains(wide.type) ||
       !kIntegers.contains(narrow.type)) {
-    stop(Kind::unsupported,
-         fmt::format("{} needs two integer types, one twice as wide as the other, not {} and {}",
-                     definition.api, name(wide.type), name(narrow.type)));
+    breach(kDoubleWidth,
+           fmt::format("{} needs two integer types, one twice as wide as the other, not {} and {}",
+                       definition.api, name(wide.type), name(narrow.type)));
   }
   if (part == HighLowPart::LOWEST) return 0;
   if (wide.paired()) {
-    stop(Kind::bad_argument,
-         fmt::format("{} takes only HighLowPart::LOWEST with RegTraitNumTwo", definition.api));
+    breach(kLowHalfOfPair,
+           fmt::format("{} takes only HighLowPart::LOWEST with RegTraitNumTwo", definition.api));
   }
   return kVectorBytes / 2;
 }
@@ -143,9 +184,9 @@ void duplicate(Shape shape, MaskMergeMode mode, Register* dst, std::uint64_t bit
 void duplicate_lane(Shape shape, MaskMergeMode mode, HighLowPart lane, Register* dst, const Register* src,
                     const Register& mask) {
   if (lane == HighLowPart::HIGHEST) {
-    warn(Kind::non_portable,
-         "Reg::Duplicate is documented only with HighLowPart::LOWEST; ascsim takes the last lane",
-         "pick the lane with Gather(dst, src, index)");
+    breach(kLowestLane,
+           "Reg::Duplicate is documented only with HighLowPart::LOWEST; ascsim takes the last lane",
+           "pick the lane with Gather(dst, src, index)");
   }
   for (int i = 0; i < shape.registers; ++i) {
     Recording recording(kDuplicateLane, shape.type, fill_with_lane, ASCSIM_CALLER, shape.lane_bytes(), 0,
@@ -157,9 +198,9 @@ void duplicate_lane(Shape shape, MaskMergeMode mode, HighLowPart lane, Register*
 
 void move(Shape shape, MaskMergeMode mode, Register* dst, const Register* src, const Register* mask) {
   if (mode == MaskMergeMode::ZEROING) {
-    warn(Kind::non_portable,
-         "Reg::Move is documented only with MaskMergeMode::MERGING; ascsim zeroes the other lanes",
-         "use Select with a register of zeros");
+    breach(kMergingOnly,
+           "Reg::Move is documented only with MaskMergeMode::MERGING; ascsim zeroes the other lanes",
+           "use Select with a register of zeros");
   }
   record_move(shape, mode, dst, src, mask, ASCSIM_CALLER);
 }
@@ -170,10 +211,14 @@ void record_merge(Shape shape, Register* dst, const Register* computed, const Re
 }
 
 void warn_of_merging(const Definition& definition) {
-  warn(Kind::non_portable,
-       fmt::format("{} is documented only with MaskMergeMode::ZEROING; ascsim keeps the other lanes",
-                   definition.api),
-       "compute into another register, then Move(dst, that, mask)");
+  breach(kZeroingOnly,
+         fmt::format("{} is documented only with MaskMergeMode::ZEROING; ascsim keeps the other lanes",
+                     definition.api),
+         "compute into another register, then Move(dst, that, mask)");
+}
+
+void report_one_destination(const Definition& definition) {
+  breach(kTwoDestinations, fmt::format("{}: dstReg0 and dstReg1 are the same register", definition.api));
 }
 
 void select(Shape shape, Register* dst, const Register* active, const Register* inactive,
@@ -200,10 +245,10 @@ void record_interleave(DType type, std::uint32_t lane_bytes, bool inverse, Regis
 
 void interleave(Shape shape, bool inverse, Register* dst0, Register* dst1, const Register* src0,
                 const Register* src1) {
-  const char* const api = (inverse ? kDeinterleave : kInterleave).api;
-  if (dst0 == dst1) error(Kind::overlap, fmt::format("{}: dstReg0 and dstReg1 are the same register", api));
+  const Definition& definition = inverse ? kDeinterleave : kInterleave;
+  if (dst0 == dst1) report_one_destination(definition);
   if (shape.lane_bytes() == 8) {
-    error(Kind::unsupported, fmt::format("{} of {} needs RegTraitNumTwo", api, name(shape.type)));
+    breach(kWideInPairs, fmt::format("{} of {} needs RegTraitNumTwo", definition.api, name(shape.type)));
   }
   for (int i = 0; i < shape.registers; ++i) {
     record_interleave(shape.type, shape.lane_bytes(), inverse, dst0[i], dst1[i], src0[i], src1[i],
@@ -230,10 +275,10 @@ void unpack(Shape shape, Shape source_shape, HighLowPart part, Register* dst, co
 void permute(Shape shape, Register& dst, const Register& src, Shape index_shape, const Register& index) {
   Recording recording(kPermute, shape.type, pick_lanes, ASCSIM_CALLER, shape.lane_bytes());
   if (shape.paired() || shape.element_bytes > 4 || index_shape.element_bytes != shape.element_bytes) {
-    stop(Kind::unsupported,
-         fmt::format("Reg::Gather from a register needs elements and indices of one width, up to 32 "
-                     "bits, not {} and {}",
-                     name(shape.type), name(index_shape.type)));
+    breach(kIndexWidth,
+           fmt::format("Reg::Gather from a register needs elements and indices of one width, up to 32 "
+                       "bits, not {} and {}",
+                       name(shape.type), name(index_shape.type)));
   }
   recording.use(src).use(index).define(dst);
 }

@@ -33,6 +33,18 @@ const Definition& kCountActive =
 const Definition& kHistogram =
     instruction("Reg::Histograms", "vhist", "counts byte values", CostClass::histogram, {DType::u8});
 
+const Constraint& kResultType = constrain(
+    {.calls = "Reg::Reduce, Reg::ReduceDataBlock, Reg::Histograms",
+     .rule = "The result has the type of the source, except that 16-bit integers sum to 32 bits and "
+             "histograms count in uint16_t",
+     .kind = Kind::unsupported,
+     .breach = Breach::stop,
+     .only_on = Arch::dav_3510});
+const Constraint& kNoMerging = constrain({.calls = "Reg::Reduce, Reg::ReduceDataBlock, Reg::PairReduceElem",
+                                          .rule = "The mode is MaskMergeMode::ZEROING",
+                                          .kind = Kind::unsupported,
+                                          .only_on = Arch::dav_3510});
+
 /// A kernel's `scalar`.
 struct Plan {
   Shape to;
@@ -134,8 +146,8 @@ void count_values(const RegisterOp& op, const Operands& operands) {
 
 void require_result(const Definition& definition, DType source, DType wanted, DType given) {
   if (given == wanted) return;
-  stop(Kind::unsupported, fmt::format("this {} of {} gives {}, not {}", definition.api, name(source),
-                                      name(wanted), name(given)));
+  breach(kResultType, fmt::format("this {} of {} gives {}, not {}", definition.api, name(source),
+                                  name(wanted), name(given)));
 }
 
 }  // namespace
@@ -154,7 +166,7 @@ void reduce(Fold fold, Group group, Shape shape, Shape source_shape, MaskMergeMo
   const bool widens = fold == Fold::sum && kInt16.contains(type);
   require_result(definition, type, !widens ? type : type == DType::i16 ? DType::i32 : DType::u32, shape.type);
   if (mode == MaskMergeMode::MERGING) {
-    error(Kind::unsupported, fmt::format("{} has no MaskMergeMode::MERGING", definition.api));
+    breach(kNoMerging, fmt::format("{} has no MaskMergeMode::MERGING", definition.api));
   }
   set_lane_kernel(recording.op(), lanes::find(kOps[static_cast<int>(fold)], shape.type));
   recording.use_all(src, source_shape);

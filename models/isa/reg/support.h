@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include "models/isa/fault.h"
+#include "models/isa/constraint.h"
 #include "models/isa/lanes/lanes.h"
+#include "models/isa/numbers/formats.h"
 #include "models/isa/recorder.h"
 #include "models/isa/reg/shape.h"
 
@@ -231,6 +232,12 @@ void record_mask_interleave(std::uint32_t lane_bytes, bool inverse, Register& ds
 /// Ends a MERGING call whose ZEROING form went to `computed`.
 void record_merge(Shape shape, Register* dst, const Register* computed, const Register& mask,
                   const void* caller);
+
+/// For an interleave whose two results go to one register.
+void report_one_destination(const Definition& definition);
+
+/// As RoundMode has it: "CAST_RINT".
+const char* spelling(numbers::Round round);
 
 /// For MERGING in a call that is documented only with ZEROING.
 void warn_of_merging(const Definition& definition);

@@ -34,6 +34,57 @@ const Definition& kStoreBlocks = instruction("Reg::StoreAlign", "vsstb", "stores
 const Definition& kStoreMask =
     instruction("Reg::StoreAlign", "psts", "stores a mask", CostClass::store, kAny, Unit::vf_store);
 
+const Constraint& kModeFits = constrain(
+    {.calls = "Reg::LoadAlign, Reg::StoreAlign",
+     .rule = "The DINTLV and INTLV modes take two registers and the others one; a mask is not stored with "
+             "DIST_DS",
+     .breach = Breach::stop,
+     .only_on = Arch::dav_3510});
+const Constraint& kPairModes =
+    constrain({.calls = "Reg::LoadAlign, Reg::StoreAlign",
+               .rule = "A RegTraitNumTwo register moves alone, contiguously and with DIST_NORM",
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
+const Constraint& kPairForms = constrain(
+    {.calls = "Reg::Load, Reg::LoadAlign, Reg::StoreAlign, Reg::LoadUnAlign, Reg::StoreUnAlign",
+     .rule = "A RegTraitNumTwo register is not used with Load or with an AddrReg, and in an unaligned "
+             "transfer only with a post-update stride",
+     .kind = Kind::unsupported,
+     .only_on = Arch::dav_3510});
+const Constraint& kWideModes = constrain(
+    {.calls = "Reg::LoadAlign, Reg::StoreAlign",
+     .rule = "One register of 64-bit elements is loaded with DIST_NORM, and stored with DIST_NORM or "
+             "DIST_PACK_B64",
+     .kind = Kind::unsupported,
+     .only_on = Arch::dav_3510});
+const Constraint& kAlignedStep = constrain(
+    {.calls = "Reg::LoadAlign, Reg::StoreAlign, asc_loadalign_deintlv_postupdate",
+     .rule = "A post-update stride or AddrReg offset has the alignment of the address: the size of the "
+             "access, up to 32 bytes",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning,
+     .only_on = Arch::dav_3510});
+const Constraint& kUpdateMode =
+    constrain({.calls = "Reg::LoadAlign, Reg::StoreAlign, Reg::StoreUnAlign, Reg::StoreUnAlignPost",
+               .rule = "A contiguous transfer with a stride takes POST_MODE_UPDATE",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning,
+               .only_on = Arch::dav_3510});
+[[maybe_unused]] const Constraint& kUpdateModeOfLoad = constrain({.calls = "Reg::LoadUnAlign",
+                                                                  .rule = "The mode is POST_MODE_UPDATE",
+                                                                  .breach = Breach::compile_error,
+                                                                  .only_on = Arch::dav_3510});
+const Constraint& kBarrierPairs = constrain(
+    {.calls = "Reg::LocalMemBar",
+     .rule = "A store is paired with a load or a store, at least one of them VEC_, or VEC_ALL with VEC_ALL"
+             " or SCALAR_ALL",
+     .only_on = Arch::dav_3510});
+const Constraint& kNoCompareBarrier = constrain({.calls = "Reg::LocalMemBar",
+                                                 .rule = "There is no MemType::VEC_CMP",
+                                                 .kind = Kind::non_portable,
+                                                 .breach = Breach::warning,
+                                                 .only_on = Arch::dav_3510});
+
 // In the kernels of this file, `scalar` is the number of bytes that the instruction spans in UB.
 
 void load_plain(const RegisterOp& op, const Operands& operands) {
@@ -200,8 +251,16 @@ class StridedTransfer : public Recording {
   }
 };
 
-void require_form(bool holds, const Definition& definition, const char* rule) {
-  if (!holds) stop(Kind::bad_argument, fmt::format("{}: {}", definition.api, rule));
+void require_form(bool holds, const Constraint& constraint, const Definition& definition, const char* rule) {
+  if (!holds) breach(constraint, fmt::format("{}: {}", definition.api, rule));
+}
+
+void check_step(const Distribution& mode, std::int64_t bytes) {
+  const std::int64_t alignment = std::min(mode.ub_bytes, kBlockBytes);
+  if ((bytes & (alignment - 1)) == 0) return;
+  breach(kAlignedStep,
+         fmt::format("this load or store moves its address by {} bytes, which is not a multiple of {}", bytes,
+                     alignment));
 }
 
 struct BarrierSide {
@@ -232,9 +291,10 @@ struct BeforeCompares {
 
 void load(Shape shape, LoadDist dist, Register* dst, const void* from) {
   if (dist != LoadDist::DIST_NORM) {
-    require_form(dist < LoadDist::DIST_DINTLV_B8, kLoad,
+    require_form(dist < LoadDist::DIST_DINTLV_B8, kModeFits, kLoad,
                  "a DIST_DINTLV mode needs two destination registers");
-    require_form(!shape.paired(), kLoad, "a RegTraitNumTwo register takes only DIST_NORM");
+    require_form(!shape.paired(), kPairModes, kLoad, "a RegTraitNumTwo register takes only DIST_NORM");
+    require_form(shape.element_bytes != 8, kWideModes, kLoad, "64-bit elements take only DIST_NORM");
   }
   if (shape.paired()) {
     Transfer(kLoadTwo, shape, {load_and<separate>, 0, kPairBytes}, from, *dst, ASCSIM_CALLER)
@@ -245,8 +305,9 @@ void load(Shape shape, LoadDist dist, Register* dst, const void* from) {
 }
 
 void load_two(Shape shape, LoadDist dist, Register& even, Register& odd, const void* from) {
-  require_form(dist >= LoadDist::DIST_DINTLV_B8 && !shape.paired(), kLoadTwo,
-               "two destinations need a DIST_DINTLV mode and RegTraitNumOne");
+  require_form(dist >= LoadDist::DIST_DINTLV_B8, kModeFits, kLoadTwo,
+               "two destinations need a DIST_DINTLV mode");
+  require_form(!shape.paired(), kPairModes, kLoadTwo, "two destinations need RegTraitNumOne");
   Transfer(kLoadTwo, shape, kLoadModes[static_cast<int>(dist)], from, even, ASCSIM_CALLER)
       .define(even)
       .define(odd);
@@ -254,7 +315,7 @@ void load_two(Shape shape, LoadDist dist, Register& even, Register& odd, const v
 
 void load_blocks(Shape shape, Register& dst, const void* from, std::uint32_t block_stride,
                  const Register& mask) {
-  require_form(!shape.paired(), kLoadBlocks, "DATA_BLOCK_COPY needs RegTraitNumOne");
+  require_form(!shape.paired(), kPairModes, kLoadBlocks, "DATA_BLOCK_COPY needs RegTraitNumOne");
   StridedTransfer(kLoadBlocks, shape, load_strided, from, block_stride, dst, ASCSIM_CALLER)
       .use(mask)
       .define(dst);
@@ -267,8 +328,11 @@ void load_mask(MaskDist dist, Register& dst, const void* from) {
 
 void store(Shape shape, StoreDist dist, void* to, const Register* src, const Register& mask) {
   if (dist != StoreDist::DIST_NORM) {
-    require_form(dist < StoreDist::DIST_INTLV_B8, kStore, "a DIST_INTLV mode needs two source registers");
-    require_form(!shape.paired(), kStore, "a RegTraitNumTwo register takes only DIST_NORM");
+    require_form(dist < StoreDist::DIST_INTLV_B8, kModeFits, kStore,
+                 "a DIST_INTLV mode needs two source registers");
+    require_form(!shape.paired(), kPairModes, kStore, "a RegTraitNumTwo register takes only DIST_NORM");
+    require_form(shape.element_bytes != 8 || dist == StoreDist::DIST_PACK_B64, kWideModes, kStore,
+                 "64-bit elements take only DIST_NORM and DIST_PACK_B64");
   }
   const void* const caller = ASCSIM_CALLER;
   const Distribution& mode = kStoreModes[static_cast<int>(dist)];
@@ -295,38 +359,51 @@ void store(Shape shape, StoreDist dist, void* to, const Register* src, const Reg
 }
 
 void store_two(Shape shape, StoreDist dist, void* to, const Register& even, const Register& odd) {
-  require_form(dist >= StoreDist::DIST_INTLV_B8 && !shape.paired(), kStoreTwo,
-               "two sources need a DIST_INTLV mode and RegTraitNumOne");
+  require_form(dist >= StoreDist::DIST_INTLV_B8, kModeFits, kStoreTwo, "two sources need a DIST_INTLV mode");
+  require_form(!shape.paired(), kPairModes, kStoreTwo, "two sources need RegTraitNumOne");
   Transfer(kStoreTwo, shape, kStoreModes[static_cast<int>(dist)], to, even, ASCSIM_CALLER).use(even).use(odd);
 }
 
 void store_blocks(Shape shape, void* to, const Register& src, std::uint32_t block_stride,
                   const Register& mask) {
-  require_form(!shape.paired(), kStoreBlocks, "DATA_BLOCK_COPY needs RegTraitNumOne");
+  require_form(!shape.paired(), kPairModes, kStoreBlocks, "DATA_BLOCK_COPY needs RegTraitNumOne");
   StridedTransfer(kStoreBlocks, shape, store_strided, to, block_stride, src, ASCSIM_CALLER)
       .use(src)
       .gate(mask, Flow::any);
 }
 
 void store_mask(MaskDist dist, void* to, const Register& src) {
-  require_form(dist != MaskDist::DIST_DS, kStoreMask,
+  require_form(dist != MaskDist::DIST_DS, kModeFits, kStoreMask,
                "a mask is stored with DIST_NORM or DIST_PACK, not DIST_DS");
   Transfer(kStoreMask, {}, kMaskStoreModes[static_cast<int>(dist)], to, src, ASCSIM_CALLER).use(src);
 }
 
 void warn_of_normal_mode() {
-  warn(Kind::non_portable,
-       "this load or store is documented only with POST_MODE_UPDATE; ascsim leaves the pointer as it is",
-       "add the offset to the pointer yourself, or use PostLiteral::POST_MODE_UPDATE");
+  breach(kUpdateMode,
+         "this load or store is documented only with POST_MODE_UPDATE; ascsim leaves the pointer as it is",
+         "add the offset to the pointer yourself, or use PostLiteral::POST_MODE_UPDATE");
+}
+
+void check_step(LoadDist dist, std::int64_t bytes) { check_step(kLoadModes[static_cast<int>(dist)], bytes); }
+void check_step(StoreDist dist, std::int64_t bytes) {
+  check_step(kStoreModes[static_cast<int>(dist)], bytes);
+}
+// A mask's stores are as long as its loads of the same number.
+void check_step(MaskDist dist, std::int64_t bytes) {
+  check_step(kMaskLoadModes[static_cast<int>(dist)], bytes);
+}
+
+void report_pair(const char* form) {
+  breach(kPairForms, fmt::format("{} takes no RegTraitNumTwo register", form));
 }
 
 void local_barrier(MemType earlier, MemType later) {
   const bool on_compares = earlier == MemType::VEC_CMP || later == MemType::VEC_CMP;
   if (on_compares) {
-    warn(Kind::non_portable,
-         "the chip has no MemType::VEC_CMP: compares work on registers, which are always in order",
-         "remove this barrier; to order UB accesses write LocalMemBar<MemType::VEC_STORE, "
-         "MemType::VEC_LOAD>()");
+    breach(kNoCompareBarrier,
+           "the chip has no MemType::VEC_CMP: compares work on registers, which are always in order",
+           "remove this barrier; to order UB accesses write LocalMemBar<MemType::VEC_STORE, "
+           "MemType::VEC_LOAD>()");
     // Accesses are ordered only through the compares, by one barrier before them and one after.
     MemType& before = block_local<BeforeCompares>().accesses;
     if (later == MemType::VEC_CMP) {
@@ -340,10 +417,7 @@ void local_barrier(MemType earlier, MemType later) {
   const BarrierSide& second = kBarrierSides[static_cast<int>(later)];
   record_barrier(first.accesses, second.accesses, ASCSIM_CALLER);
   if (!on_compares && !is_legal(first.accesses, second.accesses)) {
-    error(Kind::bad_argument,
-          fmt::format("the chip has no Reg::LocalMemBar<{}, {}>", first.name, second.name),
-          "pair a store with a load or a store, at least one of them VEC_; or pair VEC_ALL with VEC_ALL or "
-          "SCALAR_ALL");
+    breach(kBarrierPairs, fmt::format("the chip has no Reg::LocalMemBar<{}, {}>", first.name, second.name));
   }
 }
 

@@ -47,6 +47,14 @@ void store_mask(MaskDist dist, void* to, const Register& src);
 /// For POST_MODE_NORMAL in a call that is documented to take only POST_MODE_UPDATE.
 void warn_of_normal_mode();
 
+/// For a stride or an AddrReg offset of `bytes`, which is not a whole number of blocks.
+void check_step(LoadDist dist, std::int64_t bytes);
+void check_step(StoreDist dist, std::int64_t bytes);
+void check_step(MaskDist dist, std::int64_t bytes);
+
+/// For a RegTraitNumTwo register in a `form` that takes none.
+void report_pair(const char* form);
+
 void local_barrier(MemType earlier, MemType later);
 
 }  // namespace ascsim::isa::reg

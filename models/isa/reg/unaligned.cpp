@@ -31,6 +31,41 @@ const Definition& kSqueeze = instruction("Reg::Squeeze", "vsqz", "moves the acti
 const Definition& kClearAr =
     instruction("Reg::ClearSpr", "sprclr", "zeroes the AR register", CostClass::mask_create);
 
+const Constraint& kPrimed =
+    constrain({.calls = "Reg::LoadUnAlign, asc_loadunalign",
+               .rule = "LoadUnAlignPre, or the load before, has prepared the register for this address",
+               .only_on = Arch::dav_3510});
+const Constraint& kContinued =
+    constrain({.calls = "Reg::StoreUnAlign, Reg::StoreUnAlignPost, and their asc_ forms",
+               .rule = "Each call goes on at the address where the last store through its register ended",
+               .only_on = Arch::dav_3510});
+const Constraint& kElementAligned = constrain(
+    {.calls = "Reg::StoreUnAlign, Reg::StoreUnAlignPost, Reg::Store",
+     .rule = "The address is a multiple of the element size; for a mask, of 16 bytes with 16-bit lanes and"
+             " of 8 with 32-bit lanes",
+     .kind = Kind::misaligned,
+     .only_on = Arch::dav_3510});
+const Constraint& kOneRegister = constrain({.calls = "Reg::Store, Reg::StoreUnAlign, asc_store",
+                                            .rule = "The count is at most the elements of one register",
+                                            .breach = Breach::stop,
+                                            .only_on = Arch::dav_3510});
+const Constraint& kSomeElement =
+    constrain({.calls = "asc_store", .rule = "The count is at least 1", .only_on = Arch::dav_3510});
+const Constraint& kStoreAfterSqueeze =
+    constrain({.calls = "Reg::StoreUnAlign",
+               .rule = "A store without a count follows a Squeeze with STORE_REG",
+               .breach = Breach::stop,
+               .only_on = Arch::dav_3510});
+const Constraint& kSqueezeAfterStore =
+    constrain({.calls = "Reg::Squeeze",
+               .rule = "One StoreUnAlign stands between two calls with STORE_REG",
+               .only_on = Arch::dav_3510});
+const Constraint& kClearedAr =
+    constrain({.calls = "Reg::Squeeze, Reg::StoreUnAlign",
+               .rule = "ClearSpr zeroes AR before the first Squeeze with STORE_REG of a kernel",
+               .kind = Kind::stale_state,
+               .only_on = Arch::dav_3510});
+
 /// The contents of an unaligned register in a stream of stores.
 struct Held {
   Byte block[kBlockBytes];  // each byte at its place in the block
@@ -44,9 +79,9 @@ struct Squeezed {
   std::uint32_t bytes;
 };
 
-/// The hidden register that carries a `Squeezed`, until a store has taken it.
-struct PendingSqueeze {
-  Register reg;
+struct Squeezing {
+  Register pending;  // the hidden register that carries a `Squeezed`, until a store has taken it
+  bool cleared = false;
 };
 
 std::uint32_t place_in_block(const void* pointer) {
@@ -106,6 +141,7 @@ void append(const RegisterOp& op, const Operands& operands, std::uint64_t addres
   held.end = address + bytes;
   held.count = end - std::max(boundary, begin);
   set_element(operands.result[0], 0, held);
+  if (held.count != 0) operands.ub.hold(held.count);
 }
 
 // A store's `address` is that of its first block; `scalar` has the place in it, above that the byte count.
@@ -174,12 +210,12 @@ void record_load(Shape shape, Register& dst, const Register& variable, Unaligned
   recording.flow(Flow::stream_load).at(from, std::max(reach, kVectorBytes), shape.lane_bytes(), variable);
   if (place_in_block(from) != 0) {
     if (block_of(carried.next) != block_of(from) || place_in_block(carried.next) == 0) {
-      error(Kind::bad_argument,
-            fmt::format(
-                "Reg::LoadUnAlign takes the first {} bytes at UB offset {:#x} from ureg, which does not "
-                "hold them",
-                to_boundary(recording.op().address), recording.op().address),
-            "call LoadUnAlignPre with this address first");
+      breach(kPrimed,
+             fmt::format(
+                 "Reg::LoadUnAlign takes the first {} bytes at UB offset {:#x} from ureg, which does not "
+                 "hold them",
+                 to_boundary(recording.op().address), recording.op().address),
+             "call LoadUnAlignPre with this address first");
     }
     recording.use(carried.reg);
   }
@@ -219,15 +255,15 @@ class StreamStore : public Recording {
     const std::uint64_t address = store_address(op());
     const std::uint32_t alignment = &definition == &kStoreMask ? bytes : shape.lane_bytes();
     if (address % alignment != 0) {
-      error(Kind::misaligned, fmt::format("{}: UB offset {:#x} is not a multiple of {} bytes", definition.api,
+      breach(kElementAligned, fmt::format("{}: UB offset {:#x} is not a multiple of {} bytes", definition.api,
                                           address, alignment));
     }
     if (known && place_in_block(carried.next) != 0 && carried.next != to) {
-      error(Kind::bad_argument,
-            fmt::format("{} is given UB offset {:#x}, but ureg holds bytes of a store that ended at {:#x}",
-                        definition.api, address, ub_offset(carried.next, definition.api)),
-            "call StoreUnAlignPost with the pointer that StoreUnAlign advanced, before moving to another "
-            "address");
+      breach(kContinued,
+             fmt::format("{} is given UB offset {:#x}, but ureg holds bytes of a store that ended at {:#x}",
+                         definition.api, address, ub_offset(carried.next, definition.api)),
+             "call StoreUnAlignPost with the pointer that StoreUnAlign advanced, before moving to another "
+             "address");
     }
     carried.next = known ? static_cast<const Byte*>(to) + bytes : nullptr;
     carried.variable = &variable;
@@ -247,7 +283,10 @@ class StreamStore : public Recording {
 
 void record_stores(Shape shape, void* to, const Register* src, UnalignedRegister& carried,
                    std::uint32_t count, const void* caller) {
-  if (count > shape.lanes()) require_range(kStore.api, "the element count", count, 0, shape.lanes());
+  if (count > shape.lanes()) {
+    breach(kOneRegister, fmt::format("{}: the element count is {}, and a register has {}", kStore.api, count,
+                                     shape.lanes()));
+  }
   Register vectors[2] = {*src};
   if (shape.paired()) {
     record_interleave(DType::u32, shape.lane_bytes(), false, vectors[0], vectors[1], src[0], src[1], caller);
@@ -302,10 +341,10 @@ void store_mask_unaligned(Shape shape, void* to, const Register& mask, Unaligned
 void store_squeezed(Shape shape, void* base, const Register& src, UnalignedRegister& carried, bool advance) {
   StreamStore recording(kStoreSqueezed, shape, advance ? store_at_ar<true> : store_at_ar<false>, base,
                         StreamStore::kSomewhere, carried, src, ASCSIM_CALLER);
-  const Register squeezed = std::exchange(block_local<PendingSqueeze>().reg, {});
+  const Register squeezed = std::exchange(block_local<Squeezing>().pending, {});
   if (squeezed.value == 0) {
-    stop(Kind::bad_argument, "Reg::StoreUnAlign without a count has no Squeeze before it to give one",
-         kAlternate);
+    breach(kStoreAfterSqueeze, "Reg::StoreUnAlign without a count has no Squeeze before it to give one",
+           kAlternate);
   }
   recording.use(src).use(squeezed);
   recording.carry_on();
@@ -326,18 +365,30 @@ void store_anywhere(Shape shape, void* to, const Register* src, std::uint32_t co
   record_flush(shape, carried.next, true, carried, ASCSIM_CALLER);
 }
 
+void report_empty_store() {
+  breach(kSomeElement, "asc_store: count is 0, for which the chip's behaviour is undefined");
+}
+
 void squeeze(Shape shape, bool counted, Register& dst, const Register& src, const Register& mask) {
   Recording recording(kSqueeze, shape.type, compact, ASCSIM_CALLER, shape.lane_bytes());
   recording.use(src).gate(mask, Flow::any).define(dst);
   if (!counted) return;
-  Register& pending = block_local<PendingSqueeze>().reg;
+  auto& [pending, cleared] = block_local<Squeezing>();
   if (pending.value != 0) {
-    error(Kind::bad_argument, "Reg::Squeeze with STORE_REG follows another whose result was not stored",
-          kAlternate);
+    breach(kSqueezeAfterStore, "Reg::Squeeze with STORE_REG follows another whose result was not stored",
+           kAlternate);
+  }
+  if (!std::exchange(cleared, true)) {
+    breach(kClearedAr,
+           "Reg::Squeeze with STORE_REG adds to AR, which still holds what an earlier kernel left there",
+           "call ClearSpr<SpecialPurposeReg::AR>() first");
   }
   recording.define(pending, RegisterClass::unaligned);
 }
 
-void clear_ar() { Recorder(kClearAr, DType::none, zero_ar, ASCSIM_CALLER); }
+void clear_ar() {
+  Recorder(kClearAr, DType::none, zero_ar, ASCSIM_CALLER);
+  block_local<Squeezing>().cleared = true;
+}
 
 }  // namespace ascsim::isa::reg

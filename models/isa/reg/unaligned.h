@@ -30,6 +30,8 @@ void flush_store(Shape shape, void* end, UnalignedRegister& carried);
 /// The same, wherever at or after `base` the stores ended.
 void flush_store_after(Shape shape, void* base, UnalignedRegister& carried);
 void store_anywhere(Shape shape, void* to, const Register* src, std::uint32_t count);
+/// For `asc_store`, which unlike `Reg::Store` needs an element.
+void report_empty_store();
 
 void squeeze(Shape shape, bool counted, Register& dst, const Register& src, const Register& mask);
 void clear_ar();

@@ -1,5 +1,7 @@
 #include "ascsim/c_api/system.h"
 
+#include <fmt/core.h>
+
 #include "sim/library/c_api/scope.h"
 
 namespace ascsim::c_api {
@@ -8,6 +10,13 @@ namespace {
 constexpr std::uint64_t kCounterMode = 1ULL << 56;
 // On dav-2201 the C API may write these bits, and SetCtrlSpr may not.
 constexpr std::uint64_t kIntegerSaturation = 1ULL << 53 | 1ULL << 59;
+
+using isa::Breach, isa::constrain, isa::Constraint;
+
+const Constraint& kOffsetInUb = constrain(
+    {.calls = "asc_get_phy_buf_addr", .rule = "The offset is within UB", .kind = Kind::out_of_bounds});
+const Constraint& kNoArrays = constrain(
+    {.calls = "asc_get_phy_buf_addr", .rule = "The kernel has no __ubuf__ arrays", .kind = Kind::overlap});
 
 }  // namespace
 
@@ -24,6 +33,24 @@ void set_control(std::uint64_t value) {
 void initialise() {
   api::reset_core_state();
   reset_loops();
+}
+
+std::uint64_t ub_address(std::uint64_t offset) {
+  const isa::CoreState& core = isa::core();
+  if (offset > core.ub_physical_bytes)
+    breach(kOffsetInUb, fmt::format("asc_get_phy_buf_addr: offset is {}, but UB has {} bytes", offset,
+                                    core.ub_physical_bytes));
+  if (core.ub_static_bytes != 0) {
+    breach(kNoArrays,
+           "asc_get_phy_buf_addr is used beside __ubuf__ arrays, whose places the compiler chooses",
+           "take all UB in one of the two ways");
+  }
+  return reinterpret_cast<std::uintptr_t>(core.ub) + offset;
+}
+
+void clean_ub_lines() {
+  api::require_arch(Arch::dav_2201, "asc_dcci_entire_ub");
+  api::clean_cache(nullptr, true, CACHELINE_UB);
 }
 
 void await_pipe(Call call, pipe_t pipe, int id) {

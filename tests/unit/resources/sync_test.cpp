@@ -195,7 +195,7 @@ TEST(WithinACore, AMutexPassesABufferBackAndForth) {
   EXPECT_EQ(std::vector(to, to + 3 * kRow), counting(3 * kRow));
 }
 
-TEST(WithinACore, AFlagFromVToItselfIsABarrier) {
+TEST(WithinACore, AFlagFromVToItselfIsABarrierOnTheOlderChipAndNotPortable) {
   Bench bench(kOld, {.auto_sync = false});
   bench.run([] {
     DataCopy(local(64, 8), local(0, 8), 8);
@@ -204,7 +204,7 @@ TEST(WithinACore, AFlagFromVToItselfIsABarrier) {
     DataCopy(local(128, 8), local(64, 8), 8);
     pipe_barrier(PIPE_ALL);
   });
-  EXPECT_EQ(bench.report(), "");
+  EXPECT_THAT(bench.report(), testing::MatchesRegex("(non-portable: (Set|Wait)Flag<V_V>[^\n]*\n)+"));
 }
 
 TEST(Synchronisation, ReportsEachMisuse) {

@@ -56,7 +56,7 @@ class Group {
 };
 
 /// Early start applies only inside a SuperKernel, and launches here run one after another.
-void mark_task_edge(bool start_of_next);
+void mark_task_edge(bool start_of_next, pipe_t pipe = PIPE_S);
 
 }  // namespace ascsim::api
 
@@ -122,7 +122,7 @@ class GroupBarrier : public ascsim::api::Group {
 
 template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
 ASCSIM_API void SetNextTaskStart() {
-  ascsim::api::mark_task_edge(true);
+  ascsim::api::mark_task_edge(true, AIV_PIPE);
 }
 
 template <bool FORCE = false>

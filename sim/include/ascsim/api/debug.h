@@ -61,6 +61,8 @@ void print_time_stamp(std::uint32_t id);
 void debug_assertion_failed(const char* condition);
 [[noreturn]] void trap();
 void ignore_profiler_mark(const char* api);
+/// The same, for a stamp whose index must be below `indices`.
+void ignore_stamp(const char* api, std::uint32_t index, std::uint32_t indices);
 
 template <class... Args>
 [[noreturn]] ASCSIM_API void fail(const char* file, int line, const char* condition, const char* format = "",
@@ -73,6 +75,7 @@ struct Dump {
   std::uint32_t label;
   std::uint32_t count;
   const AscendC::ShapeInfo* shape = nullptr;
+  bool of_tensor = false;  // DumpTensor and not asc_dump
 };
 
 /// `address` is in UB or GM.
@@ -83,7 +86,7 @@ template <class Tensor>
 ASCSIM_API void dump_tensor(const Tensor& tensor, std::uint32_t label, std::uint32_t count,
                             const AscendC::ShapeInfo* shape) {
   dump(reinterpret_cast<const void*>(tensor.GetPhyAddr()),
-       {dtype_of<typename Tensor::PrimType>, label, count, shape});
+       {dtype_of<typename Tensor::PrimType>, label, count, shape, true});
 }
 
 }  // namespace ascsim::api
@@ -129,8 +132,8 @@ ASCSIM_API void Trap() { ascsim::api::trap(); }
 ASCSIM_API void MetricsProfStart() { ascsim::api::ignore_profiler_mark("MetricsProfStart"); }
 ASCSIM_API void MetricsProfStop() { ascsim::api::ignore_profiler_mark("MetricsProfStop"); }
 template <pipe_t pipe, std::uint16_t fixedIndex = 0>
-ASCSIM_API void MarkStamp(std::uint16_t /*index*/ = fixedIndex) {
-  ascsim::api::ignore_profiler_mark("MarkStamp");
+ASCSIM_API void MarkStamp(std::uint16_t index = fixedIndex) {
+  ascsim::api::ignore_stamp("MarkStamp", index, 256);
 }
 
 }  // namespace AscendC
@@ -157,8 +160,8 @@ ASCSIM_API void asc_time_stamp(std::uint32_t desc_id) { AscendC::PrintTimeStamp(
 ASCSIM_API void asc_prof_start() { ascsim::api::ignore_profiler_mark("asc_prof_start"); }
 ASCSIM_API void asc_prof_stop() { ascsim::api::ignore_profiler_mark("asc_prof_stop"); }
 template <pipe_t pipe = PIPE_S, std::uint16_t fixed_idx = 0>
-ASCSIM_API void asc_mark_stamp(std::uint16_t /*idx*/ = fixed_idx) {
-  ascsim::api::ignore_profiler_mark("asc_mark_stamp");
+ASCSIM_API void asc_mark_stamp(std::uint16_t idx = fixed_idx) {
+  ascsim::api::ignore_stamp("asc_mark_stamp", idx, 4096);
 }
 
 #define ASCSIM_ASSERT(on, condition, ...) \

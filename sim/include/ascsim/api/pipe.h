@@ -20,6 +20,7 @@ inline constexpr std::uint32_t defaultBufIDSize = 4;
 namespace ascsim::api {
 
 inline constexpr std::uint32_t kPipeBuffers = 64;
+inline constexpr std::uint32_t kPoolBuffers = 16;
 
 struct Extent {
   std::uint32_t offset;
@@ -35,6 +36,8 @@ struct Pool {
   std::uint32_t begin = 0;
   std::uint32_t next = 0;
   std::uint32_t end = 0;
+  Pool* parent = nullptr;  // the pool that it was cut from, unless that is the TPipe
+  bool has_turn = false;
 
   void give(Queue& queue, std::uint32_t count, std::uint32_t bytes);
   void give(Queue& queue, std::initializer_list<Extent> extents);
@@ -109,9 +112,14 @@ void release_event_id(AscendC::HardEvent event, int id);
 
 /// Where allocation starts: after the `__ubuf__` arrays.
 std::uint32_t first_free_byte();
+/// The same, for a new LocalMemAllocator.
+std::uint32_t open_allocator();
 LocalView allocate_from(std::uint32_t& next, AscendC::TPosition position, std::uint64_t bytes);
 /// All the UB above what has been handed out: the scratch space of high-level calls. It may be empty.
 LocalView stack_buffer();
+/// The same for the user, whose earlier such tensors then lose their bytes.
+LocalView pop_stack_buffer(AscendC::TPosition position);
+void report_large_pool(std::uint32_t buffers);
 
 /// Moves rows between a tensor and the GM that `InitSpmBuffer` named.
 void set_spill_space(isa::GmRef place, std::int32_t bytes);
@@ -187,7 +195,9 @@ class TBufPool : public ascsim::api::BufferSource<bufIDSize> {
  public:
   static constexpr TPosition poolPos = pos;
 
-  ASCSIM_API TBufPool() : ascsim::api::BufferSource<bufIDSize>("TBufPool") {}
+  ASCSIM_API TBufPool() : ascsim::api::BufferSource<bufIDSize>("TBufPool") {
+    if constexpr (bufIDSize > ascsim::api::kPoolBuffers) ascsim::api::report_large_pool(bufIDSize);
+  }
   ASCSIM_API ~TBufPool() { this->ascsim_pool.close(); }
   ASCSIM_API void Reset() { this->ascsim_pool.reset(); }
 };
@@ -198,6 +208,8 @@ class LocalMemAllocator {
                 "ascsim models vector cores: LocalMemAllocator takes Hardware::UB only");
 
  public:
+  ASCSIM_API LocalMemAllocator() : next_(ascsim::api::open_allocator()) {}
+
   ASCSIM_API std::uint32_t GetCurAddr() const { return next_; }
 
   template <TPosition pos, class DataType>
@@ -223,12 +235,12 @@ class LocalMemAllocator {
   }
 
  private:
-  std::uint32_t next_ = ascsim::api::first_free_byte();
+  std::uint32_t next_;
 };
 
 template <class T, TPosition pos>
 ASCSIM_API bool PopStackBuffer(LocalTensor<T>& popLocal) {
-  popLocal = LocalTensor<T>(ascsim::api::stack_buffer());
+  popLocal = LocalTensor<T>(ascsim::api::pop_stack_buffer(pos));
   return popLocal.GetLength() != 0;
 }
 

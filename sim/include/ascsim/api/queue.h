@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ascsim/api/sync.h"
 #include "ascsim/api/tensor.h"
@@ -34,7 +35,8 @@ struct Route {
 
 class Queue {
  public:
-  constexpr Queue(Route route, std::int32_t depth) : route_(route), depth_(depth) {}
+  constexpr Queue(Route route, std::int32_t depth, const AscendC::TQueConfig* config)
+      : route_(route), depth_(depth), config_(config) {}
 
   /// `first` starts `count` neighbouring buffers.
   void attach(Buffer* first, std::uint32_t count);
@@ -60,15 +62,36 @@ class Queue {
   LocalView view_of(Buffer& buffer) const;
   Buffer* checked_buffer(const LocalView& tensor, const char* api) const;
   [[noreturn]] void stop_exhausted() const;
+  void check_declaration(std::uint32_t count) const;
+  bool is_temporary() const { return depth_ == 0 && route_.from == route_.to; }
 
   Route route_;
   std::int32_t depth_;
+  const AscendC::TQueConfig* config_;
   std::int32_t queued_ = 0;
   std::uint32_t count_ = 0;
   std::uint32_t cursor_ = 0;
   Buffer* buffers_ = nullptr;
   Buffer* oldest_ = nullptr;
 };
+
+/// Bits 0 and 1 of a mask that is a number.
+template <int bits>
+inline constexpr AscendC::TQueConfig kConversions{(bits & 1) != 0, (bits & 2) != 0};
+
+template <auto mask>
+constexpr const AscendC::TQueConfig* config_of() {
+  if constexpr (std::is_pointer_v<decltype(mask)>) {
+    return mask;
+  } else {
+    return &kConversions<mask & 3>;
+  }
+}
+
+/// For an EnQue or DeQue that names other positions than its queue's.
+void check_route(const char* api, Route route);
+void report_in_place(const char* api);
+void report_queued_temporary(const char* api);
 
 }  // namespace ascsim::api
 
@@ -94,6 +117,8 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, class T>
   ASCSIM_API bool EnQue(const LocalTensor<T>& tensor) {
+    if constexpr (srcUserPos != src || dstUserPos != dst)
+      ascsim::api::check_route("EnQue", {srcUserPos, dstUserPos});
     queue_.enqueue(tensor.view(), {srcUserPos, dstUserPos});
     return true;
   }
@@ -105,6 +130,8 @@ class TQueBind {
   template <TPosition srcUserPos, TPosition dstUserPos, class T>
   ASCSIM_API LocalTensor<T> DeQue() {
     static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
+    if constexpr (srcUserPos != src || dstUserPos != dst)
+      ascsim::api::check_route("DeQue", {srcUserPos, dstUserPos});
     return LocalTensor<T>(queue_.dequeue(nullptr, {srcUserPos, dstUserPos}));
   }
   template <class T>
@@ -117,12 +144,26 @@ class TQueBind {
   ASCSIM_API void FreeTensor(const LocalTensor<T>& tensor) {
     queue_.free(tensor.view());
   }
-  ASCSIM_API void FreeAllEvent() { queue_.free_all_events(); }
-
-  ASCSIM_API bool VacantInQue() const { return queue_.queued() < depth; }
-  ASCSIM_API bool HasTensorInQue() const { return queue_.queued() > 0; }
-  ASCSIM_API std::int32_t GetTensorCountInQue() const { return queue_.queued(); }
-  ASCSIM_API bool HasIdleBuffer() const { return queue_.has_idle_buffer(); }
+  ASCSIM_API void FreeAllEvent() {
+    require_depth("FreeAllEvent");
+    queue_.free_all_events();
+  }
+  ASCSIM_API bool VacantInQue() const {
+    require_depth("VacantInQue");
+    return queue_.queued() < depth;
+  }
+  ASCSIM_API bool HasTensorInQue() const {
+    require_depth("HasTensorInQue");
+    return queue_.queued() > 0;
+  }
+  ASCSIM_API std::int32_t GetTensorCountInQue() const {
+    require_depth("GetTensorCountInQue");
+    return queue_.queued();
+  }
+  ASCSIM_API bool HasIdleBuffer() const {
+    require_depth("HasIdleBuffer");
+    return queue_.has_idle_buffer();
+  }
 
   ASCSIM_API void InitStartBufHandle(TBufHandle startBufhandle, std::uint8_t num, std::uint32_t /*len*/) {
     queue_.attach(reinterpret_cast<ascsim::api::Buffer*>(startBufhandle), num);
@@ -137,7 +178,11 @@ class TQueBind {
   ASCSIM_API ascsim::api::Queue& queue() { return queue_; }
 
  private:
-  ascsim::api::Queue queue_{{src, dst}, depth};
+  ASCSIM_API static void require_depth([[maybe_unused]] const char* api) {
+    if constexpr (depth == 0) ascsim::api::report_in_place(api);
+  }
+
+  ascsim::api::Queue queue_{{src, dst}, depth, ascsim::api::config_of<mask>()};
 };
 
 template <TPosition pos, std::int32_t depth, auto mask = 0>
@@ -160,17 +205,20 @@ class TBuf : public TQueBind<pos, pos, 0> {
     return LocalTensor<T>(this->queue().part(ascsim::api::bytes_of<PrimT<T>>(size), bufOffset));
   }
 
-  // A TBuf takes a queue's calls, but it always holds its one buffer and orders nothing.
+  // A TBuf takes a queue's calls, but it always holds its one buffer: there is nothing to free or to order.
   template <class T>
   ASCSIM_API LocalTensor<T> AllocTensor() {
     return Get<T>();
   }
   template <class T>
   ASCSIM_API LocalTensor<T> DeQue() {
+    ascsim::api::report_queued_temporary("DeQue");
     return Get<T>();
   }
   template <class T>
-  ASCSIM_API void EnQue(const LocalTensor<T>& /*tensor*/) {}
+  ASCSIM_API void EnQue(const LocalTensor<T>& /*tensor*/) {
+    ascsim::api::report_queued_temporary("EnQue");
+  }
   template <class T>
   ASCSIM_API void FreeTensor(const LocalTensor<T>& /*tensor*/) {}
 };

@@ -17,6 +17,7 @@ void scalar_atomic(ScalarAtomic op, void* address, DType type, void* value, cons
 void preload_line(const void* address);
 void preload_code(std::int64_t length);
 void idle(int cycles);
+void report_negative_division(std::int32_t dividend, std::int32_t divisor);
 
 template <class T>
 ASCSIM_API T atomic(ScalarAtomic op, T* address, T value, T expected = {}) {
@@ -58,7 +59,9 @@ constexpr std::int64_t ScalarGetSFFValue(std::uint64_t valueIn) {
 }
 constexpr std::int64_t ScalarCountLeadingZero(std::uint64_t valueIn) { return CountLeadingZero(valueIn); }
 
-constexpr std::int32_t CeilDivision(std::int32_t num1, std::int32_t num2) {
+ASCSIM_API constexpr std::int32_t CeilDivision(std::int32_t num1, std::int32_t num2) {
+  if ((num1 < 0 || num2 < 0) && !__builtin_is_constant_evaluated())
+    ascsim::api::report_negative_division(num1, num2);
   return num2 == 0 ? 0 : static_cast<std::int32_t>((std::int64_t{num1} + num2 - 1) / num2);
 }
 constexpr std::uint32_t DivCeil(std::uint32_t a, std::uint32_t b) { return ascsim::ceil_div(a, b); }

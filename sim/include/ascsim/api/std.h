@@ -8,6 +8,21 @@
 #include <utility>
 
 #include "ascsim/api/number_types.h"
+#include "ascsim/runtime.h"
+
+namespace ascsim::api {
+
+void report_mixed_types(const char* api);
+void report_negative_root();
+
+template <class T, class U>
+ASCSIM_API constexpr void require_one_type([[maybe_unused]] const char* api) {
+  if constexpr (!std::is_same_v<std::remove_cv_t<T>, std::remove_cv_t<U>>) {
+    if (!__builtin_is_constant_evaluated()) report_mixed_types(api);
+  }
+}
+
+}  // namespace ascsim::api
 
 namespace AscendC::Std {
 
@@ -42,12 +57,14 @@ template <std::size_t value>
 using Int = std::integral_constant<std::size_t, value>;
 
 template <class T, class U>
-constexpr auto max(const T& src0, const U& src1) {
+ASCSIM_API constexpr auto max(const T& src0, const U& src1) {
+  ascsim::api::require_one_type<T, U>("Std::max");
   return src0 > src1 ? src0 : src1;
 }
 
 template <class T, class U>
-constexpr auto min(const T& src0, const U& src1) {
+ASCSIM_API constexpr auto min(const T& src0, const U& src1) {
+  ascsim::api::require_one_type<T, U>("Std::min");
   return src0 < src1 ? src0 : src1;
 }
 
@@ -57,7 +74,8 @@ constexpr T abs(T src) {
 }
 
 template <class T>
-inline T sqrt(T src) {
+ASCSIM_API T sqrt(T src) {
+  if (static_cast<double>(src) < 0) ascsim::api::report_negative_root();
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(__builtin_sqrtl(src));  // exact for every 64-bit integer
   } else {

@@ -57,7 +57,7 @@ inline constexpr PipePair kPipesOf = pipes_of(event);
 void raise_flag(PipePair pipes, int id);
 void await_flag(PipePair pipes, int id);
 void barrier(pipe_t pipe);
-void data_barrier();
+void data_barrier(mem_dsb_t scope);
 void clean_cache(const volatile void* address, bool entire, dcci_dst_t target);
 
 void lock_mutex(pipe_t pipe, int id);
@@ -70,7 +70,7 @@ void release_mutex_id(int id);
 ASCSIM_API void set_flag(pipe_t from, pipe_t to, int id) { ascsim::api::raise_flag({from, to}, id); }
 ASCSIM_API void wait_flag(pipe_t from, pipe_t to, int id) { ascsim::api::await_flag({from, to}, id); }
 ASCSIM_API void pipe_barrier(pipe_t pipe) { ascsim::api::barrier(pipe); }
-ASCSIM_API void dsb(mem_dsb_t /*scope*/) { ascsim::api::data_barrier(); }
+ASCSIM_API void dsb(mem_dsb_t scope) { ascsim::api::data_barrier(scope); }
 ASCSIM_API void dcci(const volatile void* address, std::uint64_t lines,
                      std::uint64_t target = CACHELINE_ALL) {
   ascsim::api::clean_cache(address, lines == ENTIRE_DATA_CACHE, static_cast<dcci_dst_t>(target));
@@ -95,7 +95,7 @@ ASCSIM_API void PipeBarrier() {
 
 template <MemDsbT scope>
 ASCSIM_API void DataSyncBarrier() {
-  ascsim::api::data_barrier();
+  ascsim::api::data_barrier(static_cast<mem_dsb_t>(scope));
 }
 
 template <pipe_t src, pipe_t dst>

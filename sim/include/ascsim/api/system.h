@@ -22,6 +22,7 @@ void set_saturation(bool casts, bool on);
 std::int64_t system_cycle();
 std::uint32_t arch_version();
 std::uint32_t runtime_ub_bytes();
+void check_ub_size_call();
 std::int64_t squeezed_bytes();
 void clear_squeezed_bytes();
 std::uint8_t*& system_workspace();
@@ -62,13 +63,20 @@ ASCSIM_API std::int64_t GetTaskRation() { return GetTaskRatio(); }
 
 template <EngineType engine, auto funPtr, class... Args>
 ASCSIM_API void Async([[maybe_unused]] Args... args) {
-  if constexpr (engine == EngineType::AIV) funPtr(args...);
+  if constexpr (engine == EngineType::AIV) {
+    funPtr(args...);
+  } else {
+    ascsim::api::not_modelled("Async<EngineType::AIC>, whose function runs on a cube core");
+  }
 }
 
 constexpr std::int16_t GetDataBlockSizeInBytes() { return ascsim::kBlockBytes; }
 constexpr std::uint32_t GetVecLen() { return ascsim::kVectorBytes; }
 /// Only dav-3510 has this call, and there it is a constant.
-constexpr std::uint32_t GetUBSizeInBytes() { return 248 * 1024; }
+ASCSIM_API constexpr std::uint32_t GetUBSizeInBytes() {
+  if (!__builtin_is_constant_evaluated()) ascsim::api::check_ub_size_call();
+  return 248 * 1024;
+}
 ASCSIM_API std::uint32_t GetRuntimeUBSize() { return ascsim::api::runtime_ub_bytes(); }
 ASCSIM_API void GetArchVersion(std::uint32_t& coreVersion) { coreVersion = ascsim::api::arch_version(); }
 ASCSIM_API std::int64_t GetSystemCycle() { return ascsim::api::system_cycle(); }

@@ -21,7 +21,7 @@
 #define ASCSIM_SAME(name, ...) ASCSIM_ONE(name, __VA_ARGS__, ZERO)
 
 // Whether there is a saturating form.
-#define ASCSIM_EXACT(width, name, ...) width(name, __VA_ARGS__, NO_SAT)
+#define ASCSIM_EXACT(width, name, ...) width(name, __VA_ARGS__, UNKNOWN)
 #define ASCSIM_LOSSY(width, name, ...) width(name, __VA_ARGS__, NO_SAT) width(name##_sat, __VA_ARGS__, SAT)
 
 #define ASCSIM_PLAIN(range, width, name, From, To) ASCSIM_##range(ASCSIM_##width, name, From, To, none)

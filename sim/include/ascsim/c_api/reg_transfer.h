@@ -121,6 +121,7 @@ ASCSIM_API void asc_loadalign_deintlv(ASCSIM_V(T) & dst0, ASCSIM_V(T) & dst1, co
 template <class T>
 ASCSIM_API void asc_loadalign_deintlv_postupdate(ASCSIM_V(T) & dst0, ASCSIM_V(T) & dst1, T*& src,
                                                  std::int32_t offset) {
+  ascsim::api::aligned_step<AscendC::Reg::LoadDist::DIST_DINTLV_B8>(offset * ascsim::api::kBytesOf<T>);
   asc_loadalign_deintlv(dst0, dst1, ASCSIM_NEXT(src));
 }
 template <class T>
@@ -165,6 +166,7 @@ ASCSIM_API void asc_load(ASCSIM_V(T) & dst, const T* src) {
 }
 template <class T>
 ASCSIM_API void asc_store(T* dst, ASCSIM_V(T) src, std::uint32_t count = ascsim::kVectorBytes / sizeof(T)) {
+  if (count == 0) ascsim::isa::reg::report_empty_store();
   AscendC::Reg::Store(dst, src, count);
 }
 

@@ -13,6 +13,8 @@ enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
 namespace ascsim::c_api {
 
 void initialise();
+std::uint64_t ub_address(std::uint64_t offset);
+void clean_ub_lines();
 /// The control register as the C API has it, with the mask mode among its bits.
 std::uint64_t control();
 void set_control(std::uint64_t value);
@@ -64,13 +66,13 @@ ASCSIM_API std::int64_t asc_get_ctrl() { return ascsim::c_api::control(); }
 ASCSIM_API void asc_set_ctrl(std::uint64_t config) { ascsim::c_api::set_control(config); }
 constexpr std::int64_t asc_get_vf_len() { return ascsim::kVectorBytes; }
 ASCSIM_API std::uint64_t asc_get_phy_buf_addr(std::uint64_t offset) {
-  return reinterpret_cast<std::uintptr_t>(ascsim::isa::core().ub) + offset;
+  return ascsim::c_api::ub_address(offset);
 }
 
 ASCSIM_API void asc_dcci_single(void* dst) { dcci(dst, SINGLE_CACHE_LINE); }
 ASCSIM_API void asc_ub_dcci_single(void* dst) { dcci(dst, SINGLE_CACHE_LINE, CACHELINE_UB); }
 ASCSIM_API void asc_dcci_entire_all() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ALL); }
-ASCSIM_API void asc_dcci_entire_ub() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_UB); }
+ASCSIM_API void asc_dcci_entire_ub() { ascsim::c_api::clean_ub_lines(); }
 ASCSIM_API void asc_dcci_entire_out() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT); }
 ASCSIM_API void asc_dcci_entire_atomic() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC); }
 ASCSIM_API void asc_datacache_preload(std::uint64_t* address, std::int64_t offset) {

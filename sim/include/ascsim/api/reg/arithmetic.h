@@ -239,8 +239,9 @@ ASCSIM_API void Truncate(S& dstReg, S& srcReg, MaskReg& mask) {
 
 template <class T = DefaultType, class U = DefaultType, const CastTrait& trait = castTrait, class S, class V>
 ASCSIM_API void Cast(S& dstReg, V& srcReg, MaskReg& mask) {
-  constexpr ascsim::isa::reg::Conversion kConversion{
-      ascsim::api::shape_of<T, S>(), ascsim::api::shape_of<U, V>(), trait.layoutMode, trait.mrgMode};
+  constexpr ascsim::isa::reg::Conversion kConversion{ascsim::api::shape_of<T, S>(),
+                                                     ascsim::api::shape_of<U, V>(), trait.layoutMode,
+                                                     trait.mrgMode, trait.roundMode != RoundMode::UNKNOWN};
   constexpr ascsim::numbers::Round kRound = ascsim::api::round_of(trait.roundMode);
   ascsim::isa::reg::cast(kConversion, trait.satMode, kRound, dstReg.reg, srcReg.reg, mask.reg);
 }

@@ -10,6 +10,15 @@
 #include "models/isa/reg/unaligned.h"
 #include "models/isa/vf_scope.h"
 
+namespace ascsim::api {
+
+/// Here half and its like are classes too, and so is an object that stands for a number.
+template <class T>
+inline constexpr bool is_struct =
+    std::is_class_v<T>&& dtype_of<T> == DType::none && !std::is_convertible_v<T, double>;
+
+}  // namespace ascsim::api
+
 namespace AscendC {
 namespace Reg {
 
@@ -73,6 +82,9 @@ namespace MicroAPI = Reg;
 
 template <auto funcPtr, class... Args>
 ASCSIM_API void asc_vf_call(Args&&... args) {
+  static_assert(!std::is_member_function_pointer_v<decltype(funcPtr)>,
+                "asc_vf_call takes a free or static function, not a member function");
+  if constexpr ((ascsim::api::is_struct<std::decay_t<Args>> || ...)) ascsim::isa::report_struct_argument();
   const ascsim::isa::VfScope scope;
   funcPtr(static_cast<Args&&>(args)...);
 }

@@ -41,6 +41,18 @@ ASCSIM_API T* post_step(T*& pointer, std::int64_t bytes) {
 template <class T>
 inline constexpr std::int64_t kBytesOf = sizeof(T);
 
+/// Checks the bytes by which an aligned access of this distribution moves its address, and returns them.
+template <auto dist>
+ASCSIM_API std::int64_t aligned_step(std::int64_t bytes) {
+  if (bytes % kBlockBytes != 0) isa::reg::check_step(dist, bytes);
+  return bytes;
+}
+
+template <class U>
+ASCSIM_API void require_single([[maybe_unused]] const char* form) {
+  if constexpr (U::REG_NUM == 2) isa::reg::report_pair(form);
+}
+
 }  // namespace ascsim::api
 
 namespace AscendC::Reg {
@@ -59,13 +71,16 @@ ASCSIM_API void LoadAlign(U& dstReg, T* srcAddr) {
 
 template <class T = DefaultType, PostLiteral postMode, LoadDist dist = LoadDist::DIST_NORM, class U>
 ASCSIM_API void LoadAlign(U& dstReg, T*& srcAddr, std::int32_t postUpdateStride) {
-  LoadAlign<T, dist>(dstReg,
-                     ascsim::api::post_step<postMode>(srcAddr, postUpdateStride * ascsim::api::kBytesOf<T>));
+  LoadAlign<T, dist>(
+      dstReg, ascsim::api::post_step<postMode>(
+                  srcAddr, ascsim::api::aligned_step<dist>(postUpdateStride * ascsim::api::kBytesOf<T>)));
 }
 
 template <class T = DefaultType, LoadDist dist = LoadDist::DIST_NORM, class U, class = typename U::ActualT>
 ASCSIM_API void LoadAlign(U& dstReg, T* srcAddr, AddrReg offset) {
-  LoadAlign<T, dist>(dstReg, ascsim::api::plus_bytes(srcAddr, offset.offset_bytes));
+  ascsim::api::require_single<U>("Reg::LoadAlign with an AddrReg");
+  LoadAlign<T, dist>(dstReg,
+                     ascsim::api::plus_bytes(srcAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)));
 }
 
 // Aligned loads of even and odd elements into two registers.
@@ -78,13 +93,16 @@ ASCSIM_API void LoadAlign(U& dstReg0, U& dstReg1, T* srcAddr) {
 
 template <class T = DefaultType, PostLiteral postMode, LoadDist dist, class U>
 ASCSIM_API void LoadAlign(U& dstReg0, U& dstReg1, T*& srcAddr, std::int32_t postUpdateStride) {
-  LoadAlign<T, dist>(dstReg0, dstReg1,
-                     ascsim::api::post_step<postMode>(srcAddr, postUpdateStride * ascsim::api::kBytesOf<T>));
+  LoadAlign<T, dist>(
+      dstReg0, dstReg1,
+      ascsim::api::post_step<postMode>(
+          srcAddr, ascsim::api::aligned_step<dist>(postUpdateStride * ascsim::api::kBytesOf<T>)));
 }
 
 template <class T = DefaultType, LoadDist dist, class U>
 ASCSIM_API void LoadAlign(U& dstReg0, U& dstReg1, T* srcAddr, AddrReg offset) {
-  LoadAlign<T, dist>(dstReg0, dstReg1, ascsim::api::plus_bytes(srcAddr, offset.offset_bytes));
+  LoadAlign<T, dist>(dstReg0, dstReg1,
+                     ascsim::api::plus_bytes(srcAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)));
 }
 
 // Aligned stores of one register, and of two interleaved.
@@ -96,13 +114,17 @@ ASCSIM_API void StoreAlign(T* dstAddr, U& srcReg, MaskReg& mask) {
 
 template <class T = DefaultType, PostLiteral postMode, StoreDist dist = StoreDist::DIST_NORM, class U>
 ASCSIM_API void StoreAlign(T*& dstAddr, U& srcReg, std::int32_t postUpdateStride, MaskReg& mask) {
-  StoreAlign<T, dist>(ascsim::api::post_step<postMode>(dstAddr, postUpdateStride * ascsim::api::kBytesOf<T>),
-                      srcReg, mask);
+  StoreAlign<T, dist>(
+      ascsim::api::post_step<postMode>(
+          dstAddr, ascsim::api::aligned_step<dist>(postUpdateStride * ascsim::api::kBytesOf<T>)),
+      srcReg, mask);
 }
 
 template <class T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, class U>
 ASCSIM_API void StoreAlign(T* dstAddr, U& srcReg, AddrReg offset, MaskReg& mask) {
-  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, offset.offset_bytes), srcReg, mask);
+  ascsim::api::require_single<U>("Reg::StoreAlign with an AddrReg");
+  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)),
+                      srcReg, mask);
 }
 
 template <class T = DefaultType, StoreDist dist, class U>
@@ -113,7 +135,8 @@ ASCSIM_API void StoreAlign(T* dstAddr, U& srcReg0, U& srcReg1, MaskReg& /*ignore
 
 template <class T = DefaultType, StoreDist dist, class U>
 ASCSIM_API void StoreAlign(T* dstAddr, U& srcReg0, U& srcReg1, AddrReg offset, MaskReg& mask) {
-  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, offset.offset_bytes), srcReg0, srcReg1, mask);
+  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)),
+                      srcReg0, srcReg1, mask);
 }
 
 // Eight blocks, `dataBlockStride` blocks apart.
@@ -155,12 +178,14 @@ ASCSIM_API void LoadAlign(MaskReg& mask, T* srcAddr) {
 
 template <class T, PostLiteral postMode, MaskDist dist = MaskDist::DIST_NORM>
 ASCSIM_API void LoadAlign(MaskReg& mask, T*& srcAddr, std::int32_t offset) {
-  LoadAlign<T, dist>(mask, ascsim::api::post_step<postMode>(srcAddr, offset));
+  LoadAlign<T, dist>(mask,
+                     ascsim::api::post_step<postMode>(srcAddr, ascsim::api::aligned_step<dist>(offset)));
 }
 
 template <class T, MaskDist dist = MaskDist::DIST_NORM>
 ASCSIM_API void LoadAlign(MaskReg& mask, T* srcAddr, AddrReg offset) {
-  LoadAlign<T, dist>(mask, ascsim::api::plus_bytes(srcAddr, offset.offset_bytes));
+  LoadAlign<T, dist>(mask,
+                     ascsim::api::plus_bytes(srcAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)));
 }
 
 template <class T, MaskDist dist = MaskDist::DIST_NORM>
@@ -170,12 +195,14 @@ ASCSIM_API void StoreAlign(T* dstAddr, MaskReg& mask) {
 
 template <class T, PostLiteral postMode, MaskDist dist = MaskDist::DIST_NORM>
 ASCSIM_API void StoreAlign(T*& dstAddr, MaskReg& mask, std::int32_t offset) {
-  StoreAlign<T, dist>(ascsim::api::post_step<postMode>(dstAddr, offset), mask);
+  StoreAlign<T, dist>(ascsim::api::post_step<postMode>(dstAddr, ascsim::api::aligned_step<dist>(offset)),
+                      mask);
 }
 
 template <class T, MaskDist dist = MaskDist::DIST_NORM>
 ASCSIM_API void StoreAlign(T* dstAddr, MaskReg& mask, AddrReg offset) {
-  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, offset.offset_bytes), mask);
+  StoreAlign<T, dist>(ascsim::api::plus_bytes(dstAddr, ascsim::api::aligned_step<dist>(offset.offset_bytes)),
+                      mask);
 }
 
 // Unaligned loads.
@@ -192,6 +219,7 @@ ASCSIM_API void LoadUnAlignPre(UnalignRegForLoad& ureg, T* srcAddr, AddrReg& are
 
 template <class T = DefaultType, class U>
 ASCSIM_API void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, T* srcAddr) {
+  ascsim::api::require_single<U>("Reg::LoadUnAlign without a stride");
   ascsim::isa::reg::load_unaligned(ascsim::api::shape_of<T, U>(), dstReg.reg, ureg, srcAddr,
                                    U::REG_NUM * ascsim::kVectorBytes);
 }
@@ -207,6 +235,7 @@ ASCSIM_API void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, T*& srcAddr, std
 template <class T = DefaultType, class U>
 ASCSIM_API void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, T*& srcAddr, AddrReg& areg,
                             std::uint32_t /*unused*/) {
+  ascsim::api::require_single<U>("Reg::LoadUnAlign with an AddrReg");
   ascsim::isa::reg::load_unaligned(ascsim::api::shape_of<T, U>(), dstReg.reg, ureg,
                                    ascsim::api::plus_bytes(srcAddr, areg.offset_bytes),
                                    areg.innermost_stride * sizeof(T));
@@ -214,6 +243,7 @@ ASCSIM_API void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, T*& srcAddr, Add
 
 template <class T = DefaultType, class U>
 ASCSIM_API void Load(U& dstReg, T* srcAddr) {
+  ascsim::api::require_single<U>("Reg::Load");
   ascsim::isa::reg::load_anywhere(ascsim::api::shape_of<T, U>(), dstReg.reg, srcAddr);
 }
 
@@ -237,6 +267,7 @@ ASCSIM_API void StoreUnAlignPost(T*& dstAddr, UnalignRegForStore& ureg, std::int
 /// Stores as many elements as the address moves on in one trip.
 template <class T = DefaultType, PostLiteral postMode = PostLiteral::POST_MODE_UPDATE, class U>
 ASCSIM_API void StoreUnAlign(T*& dstAddr, U& srcReg, UnalignRegForStore& ureg, AddrReg& areg) {
+  ascsim::api::require_single<U>("Reg::StoreUnAlign with an AddrReg");
   constexpr std::uint32_t kLanes = ascsim::api::shape_of<T, U>().lanes();
   const std::uint32_t stride = areg.innermost_stride;
   ascsim::isa::reg::store_unaligned(ascsim::api::shape_of<T, U>(),
@@ -252,6 +283,7 @@ ASCSIM_API void StoreUnAlignPost(T*& dstAddr, UnalignRegForStore& ureg, AddrReg&
 template <class T = DefaultType, PostLiteral postMode = PostLiteral::POST_MODE_UPDATE, class U,
           class = typename U::ActualT>
 ASCSIM_API void StoreUnAlign(T* dstAddr, U& srcReg, UnalignRegForStore& ureg) {
+  ascsim::api::require_single<U>("Reg::StoreUnAlign without a count");
   ascsim::isa::reg::store_squeezed(ascsim::api::shape_of<T, U>(), dstAddr, *srcReg.reg, ureg,
                                    postMode == PostLiteral::POST_MODE_UPDATE);
 }
