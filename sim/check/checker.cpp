@@ -1,5 +1,6 @@
 #include "sim/check/checker.h"
 
+#include "models/events/breach.h"
 #include "sim/check/vf_races.h"
 
 namespace ascsim::check {
@@ -23,7 +24,8 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
   gm_.begin_launch();
 }
 
-void Checker::on_launch_end(const LaunchResult& /*result*/) {
+void Checker::on_launch_end(const LaunchResult& result) {
+  flags_.meetings().end_launch(result.finished);
   gm_.end_launch();
   const FindingLog uninitialized = uninitialized_.take();
   if (!reporter_.any()) {
@@ -100,6 +102,8 @@ void Checker::on_retire(Place place, const Step& step) {
   if (function == nullptr) return;
   check_vf(place, step, *function, reporter_);
   buffers_.check_stores(place, step, *function);
+  for (const isa::VfBreach& breach : function->breaches())
+    findings_.add(finding_of(*breach.constraint, site_within(step.site, breach.caller), breach.message));
 }
 
 void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
@@ -125,6 +129,7 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
       buffers_.check_scalar_write(place, event);
   } else if (uncached) {
     gm_.direct(accessor, bytes.region, access.mode);
+    if (access.mode == Mode::write) flags_.meetings().uncached_write(place, event);
   } else {
     const bool meets = polling_.access(place, event);
     gm_.cached(accessor, access.bytes, access.mode);
