@@ -100,11 +100,10 @@ const Constraint& kShiftCount = constrain(
     {.calls = "Reg::ShiftLeft, Reg::ShiftRight, Reg::ShiftLefts, Reg::ShiftRights, and their asc_ forms",
      .rule = "The shift of an active lane is not negative",
      .only_on = Arch::dav_3510});
-const Constraint& kWholeRounding =
-    constrain({.calls = "Reg::Truncate",
-               .rule = "The RoundMode is CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL or CAST_TRUNC",
-               .kind = Kind::unsupported,
-               .only_on = Arch::dav_3510});
+const Constraint& kWholeRounding = constrain({.calls = "Reg::Truncate",
+                                              .rule = "The RoundMode is neither CAST_ODD nor CAST_HYBRID",
+                                              .kind = Kind::unsupported,
+                                              .only_on = Arch::dav_3510});
 const Constraint& kModulusApart =
     constrain({.calls = "Reg::Abs",
                .rule = "The modulus of a complex number goes to another register than its source",
@@ -328,8 +327,7 @@ template <bool Scalar>
 
 [[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources,
                                     const void* caller) {
-  if (call.operation == Operation::truncate &&
-      (call.round < numbers::Round::even || call.round > numbers::Round::trunc))
+  if (call.operation == Operation::truncate && call.round > numbers::Round::trunc)
     breach(kWholeRounding, fmt::format("Reg::Truncate has no RoundMode::{}", spelling(call.round)));
   if (is_plain(call)) return record_plain<false>(call, dst, sources, caller);
   if (sources.c == nullptr || !call.shape.paired()) return record_any<false>(call, dst, sources, caller);

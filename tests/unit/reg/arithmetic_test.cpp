@@ -321,7 +321,7 @@ TEST_F(Casts, AMergingCastFillsThePlacesThatAnotherLeftEmpty) {
     Floats even = loaded<Floats>(kA), odd = loaded<Floats>(kB);
     RegTensor<half> both;
     MaskReg mask = loaded_mask();
-    Cast<half, float, kTrait<RegLayout::ONE, RoundMode::CAST_RINT>>(both, odd, mask);
+    Cast<half, float, kTrait<RegLayout::ONE, RoundMode::CAST_RINT, SatMode::NO_SAT>>(both, odd, mask);
     Cast<half, float, kMerge>(both, even, mask);
     store_whole(both);
   });
@@ -351,7 +351,8 @@ TEST_F(Casts, FourBitElementsGoInTwos) {
   EXPECT_CLEAN();
 
   for (uint32_t i = 0; i < 128; ++i) in<int16_t>(kA, i) %= 8;
-  run_cast<RegTensor<int4x2_t>, RegTensor<int16_t>, kTrait<RegLayout::ONE>>();
+  run_cast<RegTensor<int4x2_t>, RegTensor<int16_t>,
+           kTrait<RegLayout::ONE, RoundMode::UNKNOWN, SatMode::SAT>>();
   for (uint32_t i = 0; i < 128; ++i) {
     if (bit(i / 2 * 4)) want<uint8_t>(i / 2 * 4 + 1) |= (in<int16_t>(kA, i) & 15) << i % 2 * 4;
   }

@@ -49,7 +49,8 @@ TEST_F(Transfers, EachStoreModeWritesOnlyItsActiveLanes) {
     if (full) std::memset(&in<uint8_t>(kMask), 0xff, 32);
     for (const auto& mode : modes) {
       run([&] {
-        isa::reg::store({DType::u64, 8}, mode.dist, ub<void>(kOut), loaded<Bytes>(kA).reg, loaded_mask().reg);
+        isa::reg::store({DType::u8, static_cast<uint8_t>(mode.lane)}, mode.dist, ub<void>(kOut),
+                        loaded<Bytes>(kA).reg, loaded_mask().reg);
       });
       for (uint32_t i = 0; i < 256 / mode.lane; ++i) {
         if (bit(i * mode.lane)) want_copy(kOut + i * mode.kept, kA + i * mode.lane, mode.kept);
