@@ -79,11 +79,11 @@ void take_turn(const Buffer& buffer) {
   wake(*pool);
   for (Pool* other : resources().pools) {
     if (!other->has_turn || !share_bytes(*pool, *other)) continue;
-    breach(kResetBetween,
-           fmt::format("the buffer at UB {:#x} is used while another pool that shares its pool's bytes is in "
-                       "use and has not been Reset",
-                       buffer.offset),
-           "call Reset on the other pool first, and use none of its data afterwards");
+    breach(
+        kResetBetween,
+        fmt::format("the buffer at UB {:#x} is used while another pool on the same bytes has not been Reset",
+                    buffer.offset),
+        "call Reset on the other pool first, and use none of its data afterwards");
     rest(*other);
   }
 }

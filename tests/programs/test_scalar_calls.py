@@ -24,6 +24,7 @@ __simd_vf__ inline void squeeze_all(__ubuf__ half* data) {
   Reg::UnalignRegForStore pending;
   Reg::MaskReg all = Reg::CreateMask<half>();
   Reg::LoadAlign(x, data);
+  Reg::ClearSpr<SpecialPurposeReg::AR>();
   Reg::Squeeze<half, Reg::GatherMaskMode::STORE_REG>(x, x, all);
   Reg::StoreUnAlign<half, Reg::PostLiteral::POST_MODE_UPDATE>(data + 128, x, pending);
 }

@@ -42,11 +42,11 @@ const Constraint& kBlocksSingle = constrain({.calls = "Reg::GatherB",
                                              .only_on = Arch::dav_3510});
 const Constraint& kDistinctPlaces =
     constrain({.calls = "Reg::Scatter, asc_scatter",
-               .rule = "Active lanes with different values have different indices",
+               .rule = "No two active lanes with different values share an index",
                .only_on = Arch::dav_3510});
 const Constraint& kDistinctIndices =
     constrain({.calls = "Reg::Scatter, asc_scatter",
-               .rule = "Active lanes with equal values have different indices too",
+               .rule = "No two active lanes share an index, even if their values are equal",
                .kind = Kind::non_portable,
                .breach = Breach::warning,
                .only_on = Arch::dav_3510});

@@ -64,6 +64,7 @@ const Constraint& kClearedAr =
     constrain({.calls = "Reg::Squeeze, Reg::StoreUnAlign",
                .rule = "ClearSpr zeroes AR before the first Squeeze with STORE_REG of a kernel",
                .kind = Kind::stale_state,
+               .breach = Breach::warning,
                .only_on = Arch::dav_3510});
 
 /// The contents of an unaligned register in a stream of stores.
