@@ -11,11 +11,6 @@ namespace {
 
 using isa::SyncKind;
 
-std::size_t flag_signal(const isa::Sync& sync) {
-  return (index(sync.from()) * kPipeCount + index(sync.to())) * isa::kEventIds +
-         static_cast<std::size_t>(sync.id) % isa::kEventIds;
-}
-
 std::uint32_t saturated(std::uint64_t value) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));
 }
@@ -181,7 +176,7 @@ void Profiler::on_retire(Place place, const Step& step) {
   // What `retire_sync` comes to for most steps.
   const Retiring retiring = begin_retiring(core, step);
   PathEnd& path = core.ends[step.pipe];
-  PathEnd& signal = core.signals[flag_signal(step.sync)];
+  PathEnd& signal = core.signals[flag_index(step.sync)];
   if (kind == SyncKind::wait_flag) take_later(path, signal, retiring.end);
   paths_.extend(path, PathKey{retiring.activity}.packed(), retiring.end);
   signal = kind == SyncKind::wait_flag ? PathEnd{} : path;
@@ -198,7 +193,7 @@ void Profiler::on_retire(Place place, const Step& step) {
   const bool takes = sync.kind == SyncKind::wait_flag || sync.kind == SyncKind::lock;
   const bool gives = sync.kind == SyncKind::set_flag || sync.kind == SyncKind::unlock;
   const bool is_mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
-  const std::size_t signal = is_mutex ? kFlags + sync.id % isa::kMutexIds : flag_signal(sync);
+  const std::size_t signal = is_mutex ? kFlags + sync.id % isa::kMutexIds : flag_index(sync);
 
   PathEnd& path = core.ends[step.pipe];
   take_later(path, last_done, retiring.end);

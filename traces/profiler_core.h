@@ -5,11 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "models/isa/flags.h"
 #include "traces/profiler.h"
 
 namespace ascsim::traces {
 
-inline constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kEventIds;
+inline constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kFlagsPerPair;
 
 struct Queued {
   PathEnd issue;  // the scalar unit's chain when it issued the step
