@@ -3,18 +3,15 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "models/isa/machine.h"
+#include "sim/check/stamp_tree.h"
 
 namespace ascsim::check {
 
-/// A place in a block's program order. A scalar access has the stamp of the step that follows it.
-using Stamp = std::uint64_t;
-using Stamps = PerPipe<Stamp>;
+class BlockStamps;
 
 /// By block. It changes only when cores synchronise, so clocks share it.
-using SharedStamps = std::shared_ptr<const std::vector<Stamps>>;
+using SharedStamps = std::shared_ptr<BlockStamps>;
 
 void join(SharedStamps& into, const SharedStamps& from);
 
@@ -27,13 +24,14 @@ struct Clock {
     if (from.others != others) check::join(others, from.others);
   }
 
-  Stamp of_block(std::uint32_t block, Pipe pipe) const {
-    return others && block < others->size() ? (*others)[block][pipe] : 0;
-  }
+  const StampTree& of_blocks() const;
 
   /// This clock, which is `block`'s, as other blocks will know it.
   SharedStamps published(std::uint32_t block) const;
   void acquire(const SharedStamps& published, std::uint32_t block);
+  /// Like `acquire`, but where that would be dear, what comes back of `block`'s own work shows only in
+  /// `of_blocks`.
+  void overhear(const SharedStamps& published, std::uint32_t block);
 };
 
 }  // namespace ascsim::check

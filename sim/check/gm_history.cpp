@@ -1,69 +1,48 @@
 #include "sim/check/gm_history.h"
 
-#include <tuple>
-#include <utility>
+#include <span>
 
 namespace ascsim::check {
 namespace {
 
 /// Enough to find a block's own series among those of every other core.
 constexpr std::size_t kSearchDepth = 160;
+constexpr std::size_t kArchivedAtOnce = 64;
 
-}  // namespace
-
-bool GmHistory::Series::extend(const Series& single) {
-  if (single.bytes != bytes || single.begin <= begin || single.stamp < stamp) return false;
-  if (count == 1 && single.stamp - stamp <= UINT32_MAX) {
-    stride = static_cast<std::uint16_t>(single.begin - begin);
-    stamp_step = static_cast<std::uint32_t>(single.stamp - stamp);
+bool extend(GmSeries& series, const GmSeries& single) {
+  if (single.bytes != series.bytes || single.begin <= series.begin || single.stamp < series.stamp)
+    return false;
+  if (series.count == 1 && single.stamp - series.stamp <= UINT32_MAX) {
+    series.stride = static_cast<std::uint16_t>(single.begin - series.begin);
+    series.stamp_step = static_cast<std::uint32_t>(single.stamp - series.stamp);
   }
-  if (element(count).begin != single.begin || stamp_of(count) != single.stamp) return false;
-  ++count;
+  if (series.element(series.count).begin != single.begin || series.stamp_of(series.count) != single.stamp)
+    return false;
+  ++series.count;
   return true;
 }
 
-void GmHistory::List::add(const Series& single) {
+void add_recent(std::vector<GmSeries>& recent, const GmSeries& single) {
   bool placed = false;
   int own_seen = 0;
-  const std::size_t oldest = series.size() - std::min(series.size(), kSearchDepth);
-  for (std::size_t i = series.size(); i > oldest && own_seen < 3; --i) {
-    Series& known = series[i - 1];
+  const std::size_t oldest = recent.size() - std::min(recent.size(), kSearchDepth);
+  for (std::size_t i = recent.size(); i > oldest && own_seen < 3; --i) {
+    GmSeries& known = recent[i - 1];
     if (known.author != single.author) continue;
     ++own_seen;
     if (known.begin == single.begin && known.bytes == single.bytes) {
       // A second pass over the same bytes replaces the first, element by element.
       known.begin = static_cast<std::uint16_t>(known.begin + known.stride);
       known.stamp += known.stamp_step;
-      if (--known.count == 0) series.erase(series.begin() + static_cast<std::ptrdiff_t>(i - 1));
+      if (--known.count == 0) recent.erase(recent.begin() + static_cast<std::ptrdiff_t>(i - 1));
       break;
     }
-    placed = placed || known.extend(single);
+    placed = placed || extend(known, single);
   }
-  if (placed) return;
-  series.push_back(single);
-  if (series.size() >= compact_at) compact();
+  if (!placed) recent.push_back(single);
 }
 
-void GmHistory::List::compact() {
-  std::vector<Series> singles;
-  for (const Series& each : series) {
-    for (std::uint32_t i = 0; i < each.count; ++i) {
-      singles.push_back(
-          {each.author, 0, each.stamp_of(i), static_cast<std::uint16_t>(each.element(i).begin), each.bytes});
-    }
-  }
-  std::ranges::sort(singles, {},
-                    [](const Series& s) { return std::tuple(s.author, s.bytes, s.begin, ~s.stamp); });
-  series.clear();
-  const Series* previous = nullptr;
-  for (const Series& single : singles) {
-    const bool same_author = previous != nullptr && previous->author == single.author;
-    const bool repeated = same_author && previous->bytes == single.bytes && previous->begin == single.begin;
-    if (!repeated && !(same_author && series.back().extend(single))) series.push_back(single);
-    previous = &single;
-  }
-  compact_at = std::max(compact_at, static_cast<std::uint32_t>(2 * series.size()));
-}
+}  // namespace
 
 void GmHistory::clear() {
   for (const std::uint64_t number : used_) pages_[number] = {};
@@ -75,10 +54,15 @@ void GmHistory::add(const GmAuthor& author, Range bytes, Stamp stamp) {
     if (number >= pages_.size()) pages_.resize(number + 1);
     Page& page = pages_[number];
     __builtin_prefetch(&page + 1);  // a loop goes there next
-    if (page.reads.series.empty() && page.writes.series.empty()) used_.push_back(number);
-    (only_reads(author.use) ? page.reads : page.writes)
-        .add({author, 0, stamp, static_cast<std::uint16_t>(part.begin),
-              static_cast<std::uint16_t>(part.size())});
+    if (page.uses == 0) used_.push_back(number);
+    page.uses |= bit_of(author.use);
+    std::vector<GmSeries>& recent = only_reads(author.use) ? page.reads : page.writes;
+    add_recent(recent, {author, 0, stamp, static_cast<std::uint16_t>(part.begin),
+                        static_cast<std::uint16_t>(part.size())});
+    if (recent.size() < kSearchDepth + kArchivedAtOnce) return;
+    if (!page.archive) page.archive = std::make_unique<GmArchive>();
+    page.archive->add(std::span(recent).first(kArchivedAtOnce));
+    recent.erase(recent.begin(), recent.begin() + kArchivedAtOnce);
   });
 }
 

@@ -4,42 +4,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
-#include "models/events/site.h"
-#include "models/isa/region.h"
-#include "sim/check/clock.h"
+#include "sim/check/gm_archive.h"
 
 namespace ascsim::check {
-
-enum class GmUse : std::uint8_t {
-  read,
-  uncached_read,
-  write,
-  uncached_write,
-  atomic,
-  write_back,  // of a whole data-cache line, which puts back the bytes that the core did not change
-};
-
-constexpr bool only_reads(GmUse use) { return use == GmUse::read || use == GmUse::uncached_read; }
-
-constexpr bool conflict(GmUse a, GmUse b) {
-  const auto shared = [](GmUse use) {
-    return use == GmUse::uncached_read || use == GmUse::uncached_write || use == GmUse::atomic;
-  };
-  const auto changes = [](GmUse use) { return !only_reads(use) && use != GmUse::write_back; };
-  if (shared(a) && shared(b)) return false;
-  return changes(a) || changes(b) || (!only_reads(a) && !only_reads(b));
-}
-
-struct GmAuthor {
-  std::uint32_t block = 0;
-  Site site = 0;
-  Pipe pipe = Pipe::s;
-  GmUse use = GmUse::read;
-
-  auto operator<=>(const GmAuthor&) const = default;
-};
 
 class GmHistory {
  public:
@@ -49,24 +19,28 @@ class GmHistory {
   void add(const GmAuthor& author, Range bytes, Stamp stamp);
 
   /// Calls `visit(author, bytes, stamp)` for the newest access of each series that conflicts with `use` of
-  /// `bytes` and whose stamp is above `covered(author)`.
-  template <class Covered, class Visit>
-  void for_each_conflict(Range bytes, GmUse use, Covered&& covered, Visit&& visit) const {
+  /// `bytes` and is not in `past`. Once that returns true, other accesses of the same site may be left out.
+  template <class Visit>
+  void for_each_conflict(Range bytes, GmUse use, const GmPast& past, Visit&& visit) {
+    const unsigned uses = conflicting(use);
     for_each_page(bytes, [&](std::uint64_t number, Range part) {
-      if (number >= pages_.size()) return;
-      const auto search = [&](const List& list) {
-        for (const Series& series : list.series) {
-          if (series.begin >= part.end || series.end() <= part.begin || !conflict(series.author.use, use))
-            continue;
-          const std::uint32_t last = series.last_before(part.end);
-          const Range found = series.element(last);
-          if (found.end <= part.begin || series.stamp_of(last) <= covered(series.author)) continue;
-          visit(series.author, Range{number * kPageBytes + found.begin, number * kPageBytes + found.end},
-                series.stamp_of(last));
+      if (number >= pages_.size() || (pages_[number].uses & uses) == 0) return;
+      const Page& page = pages_[number];
+      const auto found = [&visit, base = number * kPageBytes](const GmSeries& series, std::uint32_t i) {
+        const Range element = series.element(i);
+        return visit(series.author, Range{base + element.begin, base + element.end}, series.stamp_of(i));
+      };
+      const auto search = [&](const std::vector<GmSeries>& recent) {
+        for (const GmSeries& series : recent) {
+          const std::optional last = series.last_in(part);
+          if (last && (uses & bit_of(series.author.use)) != 0 &&
+              !past.holds(series.author, series.stamp_of(*last)))
+            found(series, *last);
         }
       };
-      search(pages_[number].writes);
-      if (!only_reads(use)) search(pages_[number].reads);
+      if (page.archive) page.archive->search(part, uses & page.uses, past, found);
+      if ((page.uses & uses & ~kReads) != 0) search(page.writes);
+      if ((page.uses & uses & kReads) != 0) search(page.reads);
     });
   }
 
@@ -74,39 +48,13 @@ class GmHistory {
   static constexpr std::uint64_t kPageBytes = 16384;
   /// Room that is never used costs only address space, and moving the pages costs time.
   static constexpr std::size_t kExpectedPages = 1 << 17;
-
-  /// `count` accesses of `bytes` bytes at rising addresses within a page.
-  struct Series {
-    GmAuthor author;
-    std::uint32_t stamp_step = 0;
-    Stamp stamp = 0;
-    std::uint16_t begin = 0;
-    std::uint16_t bytes = 0;
-    std::uint16_t stride = 0;
-    std::uint16_t count = 1;
-
-    Range element(std::uint32_t i) const {
-      return {begin + std::uint64_t{i} * stride, begin + std::uint64_t{i} * stride + bytes};
-    }
-    std::uint64_t end() const { return element(count - 1).end; }
-    Stamp stamp_of(std::uint32_t i) const { return stamp + Stamp{i} * stamp_step; }
-    std::uint32_t last_before(std::uint64_t offset) const {
-      return count == 1 ? 0 : std::min<std::uint32_t>(count - 1, (offset - 1 - begin) / stride);
-    }
-    bool extend(const Series& single);
-  };
-
-  struct List {
-    std::vector<Series> series;
-    std::uint32_t compact_at = 512;
-
-    void add(const Series& single);
-    void compact();
-  };
+  static constexpr unsigned kReads = bit_of(GmUse::read) | bit_of(GmUse::uncached_read);
 
   struct Page {
-    List reads;
-    List writes;
+    std::vector<GmSeries> reads;  // the recent ones, which a loop may yet extend
+    std::vector<GmSeries> writes;
+    std::unique_ptr<GmArchive> archive;
+    unsigned uses = 0;
   };
 
   template <class Visit>

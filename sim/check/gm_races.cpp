@@ -18,9 +18,9 @@ std::uint64_t bits_in(std::uint64_t line, Range range) {
   return ~0ULL >> (kCacheLineBytes - part.size()) << part.begin % kCacheLineBytes;
 }
 
-Stamp covered(const Accessor& accessor, const Clock& clock, const GmAuthor& author) {
-  if (author.block != accessor.place.block) return clock.of_block(author.block, author.pipe);
-  return accessor.in_order && author.pipe == accessor.party.end.pipe ? UINT64_MAX : clock.own[author.pipe];
+GmPast past_of(const Accessor& accessor, const Clock& clock) {
+  return {clock, accessor.place.block,
+          accessor.in_order ? std::optional(accessor.party.end.pipe) : std::nullopt};
 }
 
 }  // namespace
@@ -73,11 +73,11 @@ void GmRaces::report(const Accessor& accessor, const GmAuthor& author, Range the
 
 void GmRaces::check_history(const Accessor& accessor, const Clock& clock, Range bytes, GmUse use, Mode mode) {
   history_.for_each_conflict(
-      bytes, use, [&](const GmAuthor& author) { return covered(accessor, clock, author); },
-      [&](const GmAuthor& author, Range theirs, Stamp stamp) {
-        const bool ordered_by_now = stamp <= covered(accessor, accessor.clock, author);
+      bytes, use, past_of(accessor, clock), [&](const GmAuthor& author, Range theirs, Stamp stamp) {
+        const bool ordered_by_now = past_of(accessor, accessor.clock).holds(author, stamp);
         const bool by_cache = ordered_by_now || use == GmUse::write_back || author.use == GmUse::write_back;
         report(accessor, author, theirs, stamp, bytes, mode, by_cache);
+        return true;
       });
 }
 
@@ -98,17 +98,16 @@ void GmRaces::direct(const Accessor& accessor, const Region& region, Mode mode) 
   GmUse use = mode == Mode::read ? GmUse::read : mode == Mode::write ? GmUse::write : GmUse::atomic;
   if (end.pipe == Pipe::s) use = mode == Mode::read ? GmUse::uncached_read : GmUse::uncached_write;
   reported_.clear();
-  // Rows of one transfer may overlap, and it does not race with itself.
-  const auto covered_or_own = [&](const GmAuthor& author) {
-    return covered(accessor, accessor.clock, author);
-  };
+  const GmPast past = past_of(accessor, accessor.clock);
   region.for_each_run([&](Range run) {
-    history_.for_each_conflict(
-        run, use, covered_or_own, [&](const GmAuthor& author, Range theirs, Stamp stamp) {
-          const bool itself =
-              author.block == end.block && author.pipe == end.pipe && stamp == accessor.party.stamp;
-          if (!itself) report(accessor, author, theirs, stamp, run, mode, author.use == GmUse::write_back);
-        });
+    history_.for_each_conflict(run, use, past, [&](const GmAuthor& author, Range theirs, Stamp stamp) {
+      // Rows of one transfer may overlap, and it does not race with itself.
+
+      const bool itself =
+          author.block == end.block && author.pipe == end.pipe && stamp == accessor.party.stamp;
+      if (!itself) report(accessor, author, theirs, stamp, run, mode, author.use == GmUse::write_back);
+      return !itself;
+    });
     if (!dirty_.empty()) check_dirty(accessor, run, mode, false);
     history_.add({end.block, end.site, end.pipe, use}, run, accessor.party.stamp);
   });
@@ -137,14 +136,11 @@ GmRaces::HeldLine& GmRaces::hold(const Accessor& accessor, std::uint64_t line) {
   }
   const auto own = find_dirty(line, accessor.place.block);
   return core.recent[core.next_recent++ % core.recent.size()] = {
-             line, &core.lines.try_emplace(line, accessor.clock).first->second,
-             own == dirty_.end() ? nullptr : &own->second};
+             line, &core.lines.load(line, accessor.clock), own == dirty_.end() ? nullptr : &own->second};
 }
 
 void GmRaces::cached(const Accessor& accessor, Range bytes, Mode mode) {
   const RaceEnd& end = accessor.party.end;
-  if (cores_[accessor.place.core].lines.size() >= kMaxLines)
-    clean(accessor.place, std::nullopt, accessor.party.stamp);
   reported_.clear();
   bool dirty_elsewhere = false;
   for (std::uint64_t line = bytes.begin / kCacheLineBytes; line_bytes(line).begin < bytes.end; ++line) {
@@ -186,12 +182,11 @@ void GmRaces::write_back(Place place, std::uint64_t line, Stamp stamp) {
 }
 
 void GmRaces::clean(Place place, std::optional<std::uint64_t> offset, Stamp stamp) {
-  Lines& lines = cores_[place.core].lines;
-  cores_[place.core].recent = {};
-  const auto [first, last] =
-      offset ? lines.equal_range(*offset / kCacheLineBytes) : std::pair(lines.begin(), lines.end());
-  for (auto line = first; line != last && !dirty_.empty(); ++line) write_back(place, line->first, stamp);
-  lines.erase(first, last);
+  Core& core = cores_[place.core];
+  core.recent = {};
+  if (!offset) return core.lines.drop_all([&](std::uint64_t line) { write_back(place, line, stamp); });
+  write_back(place, *offset / kCacheLineBytes, stamp);
+  core.lines.drop(*offset / kCacheLineBytes);
 }
 
 }  // namespace ascsim::check

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/check/gm_history.h"
+#include "sim/check/loaded_lines.h"
 #include "sim/check/polling.h"
 #include "sim/check/ub_races.h"
 
@@ -31,9 +32,6 @@ class GmRaces {
   void clean(Place place, std::optional<std::uint64_t> offset, Stamp stamp);
 
  private:
-  /// Eight times the real cache. Beyond it, lines count as evicted.
-  static constexpr std::size_t kMaxLines = 4096;
-
   struct Dirty {
     std::uint32_t block;
     Site site;
@@ -46,8 +44,6 @@ class GmRaces {
     std::function<void()> report;
   };
 
-  using Lines = std::map<std::uint64_t, Clock>;  // what was known when each was loaded
-
   /// A line that the core has, with its own entry in `dirty_` if there is one.
   struct HeldLine {
     std::uint64_t line = 0;
@@ -56,7 +52,7 @@ class GmRaces {
   };
 
   struct Core {
-    Lines lines;
+    LoadedLines lines;
     std::array<HeldLine, 4> recent;  // saves a scalar loop most of its searches
     std::uint32_t next_recent = 0;
   };
