@@ -69,7 +69,7 @@ void Ordering::meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp st
   Core& core = cores_[place.core];
   Clock& clock = core.clocks[Pipe::s];
   if (const auto word = words_.find(gm_offset); mode != Mode::write && word != words_.end()) {
-    clock.acquire(word->second, place.block);
+    clock.overhear(word->second, place.block);
     core.up_to_date = {};
   }
   if (mode == Mode::read) return;
