@@ -15,11 +15,15 @@
 #include "models/isa/rearrange/gather_mask.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/arithmetic.h"
+#include "sim/library/compose.h"
 #include "tiling/broadcast_tiling.h"
 
 namespace ascsim::api {
 namespace {
 
+using isa::Breach;
+using isa::constrain;
+using isa::Constraint;
 using isa::UbRef;
 using Shape = std::span<const std::uint32_t>;
 
@@ -34,6 +38,36 @@ const isa::Definition& kStaticBroadcast =
                  .cost = isa::CostClass::broadcast,
                  .on_2201 = {DType::i8, DType::u8, DType::f16, DType::f32},
                  .on_3510 = TypeSet::any()});
+
+const Constraint& kShapes =
+    constrain({.calls = "Broadcast, GetBroadcastTilingInfo, GetBroadCastMaxMinTmpSize",
+               .rule = "Each extent of srcShape is 1 or that of dstShape",
+               .breach = Breach::stop});
+const Constraint& kAxis = constrain(
+    {.calls = "Broadcast",
+     .rule = "Without a tiling, dim is 1 or 2, axis is 0 or 1, and the shapes differ only on that axis",
+     .breach = Breach::stop});
+const Constraint& kWholeRows = constrain({.calls = "Broadcast",
+                                          .rule = "With dim 2 and axis 0, a row is a multiple of 32 bytes",
+                                          .kind = Kind::misaligned,
+                                          .breach = Breach::stop});
+const Constraint& kApart = constrain({.calls = "Broadcast",
+                                      .rule = "dst does not overlap src",
+                                      .kind = Kind::overlap,
+                                      .breach = Breach::stop});
+const Constraint& kNoTiling = constrain({.calls = "Broadcast, GetBroadcastTilingInfo",
+                                         .rule = "The call has no BroadcastTiling",
+                                         .kind = Kind::unsupported,
+                                         .breach = Breach::stop,
+                                         .only_on = Arch::dav_2201});
+const Constraint& kPlanned =
+    constrain({.calls = "Broadcast, GetBroadcastTilingInfo",
+               .rule = "The tiling is made for the same shapes, with a rank of 1 to 9 and srcInnerPad false",
+               .breach = Breach::stop});
+const Constraint& kFixed =
+    constrain({.calls = "Broadcast, GetBroadcastTilingInfo",
+               .rule = "A rank or an extent that the template arguments fix is that of the shapes",
+               .breach = Breach::stop});
 
 std::uint64_t element_count(Shape shape) {
   std::uint64_t count = 1;
@@ -55,29 +89,29 @@ bool expands_to(Shape src, Shape dst) {
 
 void check_shapes(const char* api, Shape dst, Shape src) {
   if (expands_to(src, dst)) return;
-  stop(Kind::bad_argument,
-       fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", api, text(src), text(dst)),
-       expands_to(dst, src) ? "the shapes are swapped: dstShape comes before srcShape"
-                            : "each extent of srcShape must be 1 or that of dstShape");
+  breach(kShapes,
+         fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", api, text(src), text(dst)),
+         expands_to(dst, src) ? "the shapes are swapped: dstShape comes before srcShape"
+                              : "each extent of srcShape must be 1 or that of dstShape");
 }
 
 void check_axis(DType type, Shape dst, Shape src, std::uint32_t axis) {
   if (dst.size() == 1 || element_count(src) == 1) return;
   if (src[1 - axis] != dst[1 - axis]) {
-    stop(Kind::bad_argument,
-         fmt::format("Broadcast: axis is {}, but srcShape {} and dstShape {} differ on axis {}", axis,
-                     text(src), text(dst), 1 - axis),
-         fmt::format("write Broadcast<{}, 2, {}>", name(type), 1 - axis));
+    breach(kAxis,
+           fmt::format("Broadcast: axis is {}, but srcShape {} and dstShape {} differ on axis {}", axis,
+                       text(src), text(dst), 1 - axis),
+           fmt::format("write Broadcast<{}, 2, {}>", name(type), 1 - axis));
   }
   const std::uint64_t row = std::uint64_t{src[1]} * size_of(type);
   if (axis == 0 && row % kBlockBytes != 0) {
-    stop(Kind::misaligned,
-         fmt::format(
-             "Broadcast: with axis 0 a row must be a multiple of 32 bytes, but srcShape[1] is {}, which "
-             "is {} bytes of {}",
-             src[1], row, name(type)),
-         fmt::format("pad the rows to {} elements, or repeat them with Copy and pack them with GatherMask",
-                     round_up(row, kBlockBytes) / size_of(type)));
+    breach(kWholeRows,
+           fmt::format(
+               "Broadcast: with axis 0 a row must be a multiple of 32 bytes, but srcShape[1] is {}, which "
+               "is {} bytes of {}",
+               src[1], row, name(type)),
+           fmt::format("pad the rows to {} elements, or repeat them with Copy and pack them with GatherMask",
+                       round_up(row, kBlockBytes) / size_of(type)));
   }
 }
 
@@ -92,14 +126,8 @@ Operand checked(const char* name, Mode mode, UbRef place, std::uint64_t bytes) {
   return {name, range};
 }
 
-void forbid_overlap(const Operand& a, const Operand& b) {
-  if (!a.bytes.overlaps(b.bytes)) return;
-  stop(
-      Kind::overlap,
-      fmt::format("Broadcast: {} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x}), and this call allows no "
-                  "overlap",
-                  a.name, a.bytes.begin, a.bytes.end, b.name, b.bytes.begin, b.bytes.end),
-      fmt::format("give {} a buffer of its own", a.name));
+void forbid_overlap(const Constraint& rule, const Operand& a, const Operand& b) {
+  compose::forbid_overlap(compose::Rules("Broadcast"), rule, a.name, a.bytes, b.name, b.bytes);
 }
 
 /// The tensors of one call, checked once so that the instructions that follow need not report them again.
@@ -107,7 +135,7 @@ struct Tensors {
   Tensors(const BroadcastArgs& args, Shape dst_shape, Shape src_shape)
       : dst(checked("dst", Mode::write, args.dst, element_count(dst_shape) * size_of(args.type))),
         src(checked("src", Mode::read, args.src, element_count(src_shape) * size_of(args.type))) {
-    forbid_overlap(dst, src);
+    forbid_overlap(kApart, dst, src);
   }
 
   Operand dst, src;
@@ -226,13 +254,13 @@ class Plan {
 
 void require_3510(const char* api) {
   if (isa::core().arch == Arch::dav_3510) return;
-  stop(Kind::unsupported, fmt::format("{} with a BroadcastTiling does not exist on dav-2201", api),
-       "use Broadcast<T, dim, axis>, or build for dav-3510");
+  breach(kNoTiling, fmt::format("{} with a BroadcastTiling does not exist on dav-2201", api),
+         "use Broadcast<T, dim, axis>, or build for dav-3510");
 }
 
 void check_fixed_rank(const char* api, std::int32_t fixed_rank, std::uint32_t rank) {
   if (fixed_rank <= 0 || static_cast<std::uint32_t>(fixed_rank) == rank) return;
-  stop(Kind::bad_argument, fmt::format("{}: constRank is {}, but the rank is {}", api, fixed_rank, rank));
+  breach(kFixed, fmt::format("{}: constRank is {}, but the rank is {}", api, fixed_rank, rank));
 }
 
 }  // namespace
@@ -241,10 +269,10 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
   const Arch arch = isa::core().arch;
   isa::require_supported(kStaticBroadcast, arch, args.type);
   if (rank < 1 || rank > 2 || axis > 1) {
-    stop(Kind::bad_argument,
-         fmt::format("Broadcast: dim is {} and axis is {}, but dim must be 1 or 2 and axis 0 or 1",
-                     static_cast<std::int32_t>(rank), static_cast<std::int32_t>(axis)),
-         "merge neighbouring axes, or on dav-3510 use the form with a BroadcastTiling");
+    breach(kAxis,
+           fmt::format("Broadcast: dim is {} and axis is {}, but dim must be 1 or 2 and axis 0 or 1",
+                       static_cast<std::int32_t>(rank), static_cast<std::int32_t>(axis)),
+           "merge neighbouring axes, or on dav-3510 use the form with a BroadcastTiling");
   }
   const Shape dst(args.dst_shape, rank);
   const Shape src(args.src_shape, rank);
@@ -262,19 +290,19 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
                                src.data(), rank);
   }
   if (!fits) {
-    stop(Kind::out_of_bounds,
-         fmt::format("Broadcast from {} to {} needs at least {} bytes of scratch space, but {} {}", text(src),
-                     text(dst), plan.least_scratch(),
-                     scratch != nullptr ? "sharedTmpBuffer has" : "the UB that is not allocated has",
-                     room.bytes),
-         fmt::format("provide {} to {} bytes; GetBroadCastMaxMinTmpSize gives these sizes on the host",
-                     plan.least_scratch(), plan.most_scratch()));
+    breach(compose::kEnoughScratch,
+           fmt::format("Broadcast from {} to {} needs at least {} bytes of scratch space, but {} {}",
+                       text(src), text(dst), plan.least_scratch(),
+                       scratch != nullptr ? "sharedTmpBuffer has" : "the UB that is not allocated has",
+                       room.bytes),
+           fmt::format("provide {} to {} bytes; GetBroadCastMaxMinTmpSize gives these sizes on the host",
+                       plan.least_scratch(), plan.most_scratch()));
   }
   const std::uint64_t rows = plan.rows_per_pass(room.bytes);
   if (const std::uint64_t used = plan.scratch_for(rows); used != 0) {
     const Operand space = checked("sharedTmpBuffer", Mode::write, room.place, used);
-    forbid_overlap(space, tensors.src);
-    forbid_overlap(space, tensors.dst);
+    forbid_overlap(compose::kScratchApart, space, tensors.src);
+    forbid_overlap(compose::kScratchApart, space, tensors.dst);
   }
   plan.run(args.type, start_of(tensors.dst), start_of(tensors.src), UbRef::at(room.place.offset), rows);
 }
@@ -283,21 +311,30 @@ void plan_broadcast(std::int32_t fixed_rank, std::uint32_t rank, const std::uint
                     const std::uint32_t* src_shape, bool padded_rows, AscendC::BroadcastTiling& tiling) {
   const char* const api = "GetBroadcastTilingInfo";
   require_3510(api);
-  isa::require_range(api, "rank", rank, 1, isa::kMaxBroadcastRank);
+  compose::Rules(api).require(kPlanned, "rank", rank, 1, isa::kMaxBroadcastRank);
   check_fixed_rank(api, fixed_rank, rank);
   if (padded_rows)
-    stop(Kind::bad_argument, "GetBroadcastTilingInfo: srcInnerPad is true, but only false is supported");
+    breach(kPlanned, "GetBroadcastTilingInfo: srcInnerPad is true, but only false is supported");
   check_shapes(api, {dst_shape, rank}, {src_shape, rank});
   tiling.rank = rank;
   std::copy_n(dst_shape, rank, tiling.dstShape);
   std::copy_n(src_shape, rank, tiling.srcShape);
 }
 
+void check_fixed_shape(const char* name, const std::uint32_t* fixed, const std::uint32_t* shape,
+                       const AscendC::BroadcastTiling& tiling) {
+  if (fixed == nullptr) return;
+  const Shape stated(fixed, tiling.rank);
+  const Shape given(shape, tiling.rank);
+  if (!std::ranges::equal(stated, given, [](std::uint32_t a, std::uint32_t b) { return a == 0 || a == b; }))
+    breach(kFixed, fmt::format("Broadcast: {} is {}, but the shape is {}", name, text(stated), text(given)));
+}
+
 void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC::BroadcastTiling* tiling) {
   require_3510("Broadcast");
   const char* const replan = "call GetBroadcastTilingInfo with the same shapes first";
   if (tiling == nullptr || tiling->rank == 0 || tiling->rank > isa::kMaxBroadcastRank) {
-    stop(Kind::bad_argument, "Broadcast: the BroadcastTiling was never filled in", replan);
+    return breach(kPlanned, "Broadcast: the BroadcastTiling was never filled in", replan);
   }
   check_fixed_rank("Broadcast", fixed_rank, tiling->rank);
   const Shape dst(args.dst_shape, tiling->rank);
@@ -306,10 +343,10 @@ void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC
   const Shape planned_dst(tiling->dstShape, tiling->rank);
   const Shape planned_src(tiling->srcShape, tiling->rank);
   if (!std::ranges::equal(dst, planned_dst) || !std::ranges::equal(src, planned_src)) {
-    stop(Kind::bad_argument,
-         fmt::format("Broadcast from {} to {} was given the tiling of one from {} to {}", text(src),
-                     text(dst), text(planned_src), text(planned_dst)),
-         replan);
+    breach(kPlanned,
+           fmt::format("Broadcast from {} to {} was given the tiling of one from {} to {}", text(src),
+                       text(dst), text(planned_src), text(planned_dst)),
+           replan);
   }
   if (element_count(dst) == 0) return;
   const Tensors tensors(args, dst, src);
@@ -339,10 +376,10 @@ void AscendC::GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&
     stop(Kind::bad_argument, fmt::format("{}: typeSize is {}, but it must be 1, 2, 4 or 8", call, typeSize));
   }
   if (!api::expands_to(src, dst)) {
-    stop(Kind::bad_argument,
-         fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", call, api::text(src),
-                     api::text(dst)),
-         "here srcShape comes before dstShape, and each of its extents must be 1 or that of dstShape");
+    breach(api::kShapes,
+           fmt::format("{}: srcShape {} cannot be broadcast to dstShape {}", call, api::text(src),
+                       api::text(dst)),
+           "here srcShape comes before dstShape, and each of its extents must be 1 or that of dstShape");
   }
   maxValue = minValue = 0;
   // Higher ranks take the dynamic form, which needs no scratch space.

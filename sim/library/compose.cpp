@@ -9,6 +9,7 @@
 #include "ascsim/api/pipe.h"
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
+#include "models/isa/flags.h"
 #include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
 
@@ -20,6 +21,18 @@ using isa::Extent;
 
 constexpr std::uint64_t kMaxRepeats = 255;
 constexpr std::uint64_t kMaxRepeatStride = 255;
+
+const Constraint& kScratchTail = constrain(
+    {.calls = "Element-wise functions, activations, the SoftMax family, reductions along an axis, "
+              "WelfordUpdate, WelfordFinalize, Sort, TransData",
+     .rule = "No operand lies anywhere in sharedTmpBuffer, even behind the bytes that the call needs",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning});
+const Constraint& kWholeScratch =
+    constrain({.calls = "High-level calls",
+               .rule = "SetSize does not leave sharedTmpBuffer shorter than the call needs",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning});
 
 std::uint32_t pitch_in_blocks(const Tile& tile) {
   return static_cast<std::uint32_t>(bytes_of(tile.type, tile.pitch) / kBlockBytes);
@@ -109,6 +122,37 @@ DType moved_as(DType type) {
 
 }  // namespace
 
+const Constraint& kNotShifted =
+    constrain({.calls = "High-level calls",
+               .rule = "A result that may take the place of a source starts where that source starts",
+               .kind = Kind::overlap,
+               .breach = Breach::stop});
+const Constraint& kScratchApart = constrain({.calls = "High-level calls",
+                                             .rule = "The scratch space overlaps no operand",
+                                             .kind = Kind::overlap,
+                                             .breach = Breach::stop});
+const Constraint& kEnoughScratch = constrain(
+    {.calls = "High-level calls",
+     .rule = "The scratch space has at least the bytes that the call's host function gives as its minimum",
+     .kind = Kind::out_of_bounds,
+     .breach = Breach::stop});
+
+void forbid_overlap(const Rules& call, const Constraint& rule, const char* name, Range bytes,
+                    const char* other_name, Range other, bool may_coincide) {
+  if (bytes.size() == 0 || other.size() == 0 || !bytes.overlaps(other) ||
+      (may_coincide && bytes.begin == other.begin))
+    return;
+  call.broken(rule,
+              fmt::format("{} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x})", name, bytes.begin,
+                          bytes.end, other_name, other.begin, other.end),
+              fmt::format("give {} a buffer of its own", name));
+}
+
+void hand_over(Pipe from, Pipe to) {
+  isa::issue(isa::Sync::set_flag(from, to, isa::kAutomaticEventId));
+  isa::issue(isa::Sync::wait_flag(from, to, isa::kAutomaticEventId));
+}
+
 Tile Tile::slice(std::uint64_t first_column, std::uint64_t width) const {
   return {type, spread ? place : place + bytes_of(type, first_column), width, rows, pitch, spread};
 }
@@ -146,8 +190,8 @@ std::uint64_t Operand::code(DType type) const {
 }
 
 Call::Call(const char* api, const api::LocalView* scratch)
-    : scope_(api),
-      api_(api),
+    : Rules(api),
+      scope_(api),
       room_(scratch != nullptr ? *scratch : api::stack_buffer()),
       given_(scratch != nullptr) {
   reset_mask();
@@ -156,22 +200,26 @@ Call::Call(const char* api, const api::LocalView* scratch)
 Call::~Call() { reset_mask(); }
 
 Tile Call::checked(const char* name, Mode mode, Tile tile) {
-  if (tile.count() != 0) isa::check_ub({api_, name, mode}, tile.place, range_of(tile), kBlockBytes);
+  if (tile.count() != 0) isa::check_ub({api(), name, mode}, tile.place, range_of(tile), kBlockBytes);
   // The steps need not report the same fault again.
   tile.place = isa::UbRef::at(tile.place.offset / kBlockBytes * kBlockBytes);
   if (tensor_count_ < std::size(tensors_)) tensors_[tensor_count_++] = {name, tile};
   return tile;
 }
 
-void Call::forbid_overlap(const char* name, const Tile& tile, const char* other_name, const Tile& other,
-                          bool may_coincide) const {
-  const Range a = range_of(tile);
-  const Range b = range_of(other);
-  if (a.size() == 0 || b.size() == 0 || !a.overlaps(b) || (may_coincide && a.begin == b.begin)) return;
-  stop(Kind::overlap,
-       fmt::format("{}: {} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x})", api_, name, a.begin, a.end,
-                   other_name, b.begin, b.end),
-       fmt::format("give {} a buffer of its own", name));
+void Call::forbid_overlap(const Constraint& rule, const char* name, const Tile& tile, const char* other_name,
+                          const Tile& other, bool may_coincide) const {
+  compose::forbid_overlap(*this, rule, name, range_of(tile), other_name, range_of(other), may_coincide);
+}
+
+void Call::keep_scratch_apart() const {
+  if (!given_) return;
+  const Range all{room_.place.offset, std::uint64_t{room_.place.offset} + room_.bytes};
+  for (const Named& tensor : std::span(tensors_, tensor_count_)) {
+    const Range bytes = range_of(tensor.tile);
+    compose::forbid_overlap(*this, bytes.begin <= all.begin ? kScratchApart : kScratchTail, "sharedTmpBuffer",
+                            all, tensor.name, bytes);
+  }
 }
 
 std::uint64_t Call::reserve(std::uint64_t least) {
@@ -184,18 +232,19 @@ std::uint64_t Call::reserve(std::uint64_t least) {
   // SetSize may have made the tensor shorter than the buffer that was set aside for it.
   const isa::UbRef place = room_.place;
   if (given_ && room_.bytes < least && room_.buffer != nullptr && place.offset + least <= place.buffer_end) {
-    warn(Kind::non_portable,
-         fmt::format(
-             "{} needs {} bytes of scratch space; sharedTmpBuffer has {}, though its buffer has enough", api_,
-             least, room_.bytes),
-         "pass the whole buffer");
+    breach(kWholeScratch,
+           fmt::format(
+               "{} needs {} bytes of scratch space; sharedTmpBuffer has {}, though its buffer has enough",
+               api(), least, room_.bytes),
+           "pass the whole buffer");
     room_.bytes = (place.buffer_end - place.offset) / kBlockBytes * kBlockBytes;
   }
   if (room_.bytes >= least) return room_.bytes;
-  stop(Kind::out_of_bounds,
-       fmt::format("{} needs at least {} bytes of scratch space, but {} has {}", api_, least,
-                   given_ ? "sharedTmpBuffer" : "the UB that is not allocated", room_.bytes),
-       "provide at least the minimum that the call's host function returns");
+  breach(kEnoughScratch,
+         fmt::format("{} needs at least {} bytes of scratch space, but {} has {}", api(), least,
+                     given_ ? "sharedTmpBuffer" : "the UB that is not allocated", room_.bytes),
+         "provide at least the minimum that the call's host function returns");
+  return 0;
 }
 
 std::uint64_t Call::fit(std::uint64_t total, std::uint64_t each, std::uint64_t granule, std::uint64_t fixed) {
@@ -212,9 +261,9 @@ Tile Call::take(DType type, std::uint64_t columns, std::uint64_t rows) {
   taken_ += bytes;
   if (bytes == 0) return tile;
   if (!given_ && !std::exchange(has_taken_, true)) order_after_last_borrower();
-  isa::check_ub({api_, "sharedTmpBuffer", Mode::write}, room_.place, {begin, begin + bytes}, kBlockBytes);
+  isa::check_ub({api(), "sharedTmpBuffer", Mode::write}, room_.place, {begin, begin + bytes}, kBlockBytes);
   for (const Named& tensor : std::span(tensors_, tensor_count_))
-    forbid_overlap("sharedTmpBuffer", tile, tensor.name, tensor.tile);
+    forbid_overlap(kScratchApart, "sharedTmpBuffer", tile, tensor.name, tensor.tile);
   return tile;
 }
 
@@ -323,18 +372,6 @@ void reduce_rows(Reduction reduction, const Tile& dst, const Tile& src, const Ti
                        .src_repeat_stride = static_cast<std::int32_t>(pitch_in_blocks(left)),
                        .order = isa::ResultOrder::value});
   }
-}
-
-void reduce_columns(Reduction reduction, const Tile& dst, const Tile& src, const Tile& work) {
-  Tile left = src;
-  while (left.rows > 2) {
-    const std::uint64_t kept = ceil_div(left.rows, 2);
-    const std::uint64_t folded = left.rows - kept;
-    step(combining(reduction), work.row_range(0, folded), left, left.row_range(kept, folded));
-    copy(work.row_range(folded, kept - folded), left.row_range(folded, kept - folded));
-    left = work.row_range(0, kept);
-  }
-  left.rows == 2 ? step(combining(reduction), dst, left, left.row(1)) : copy(dst, left);
 }
 
 Tile spread(const Tile& room, const Tile& values) {

@@ -7,8 +7,10 @@
 
 #include "ascsim/api/tensor.h"
 #include "models/isa/reduction/reduce.h"
+#include "models/isa/region.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/arithmetic.h"
+#include "sim/library/rules.h"
 
 namespace ascsim::compose {
 
@@ -64,8 +66,20 @@ struct Operand {
   bool is_raw = false;
 };
 
+/// Constraints that all high-level calls share.
+extern const Constraint& kNotShifted;
+extern const Constraint& kScratchApart;
+extern const Constraint& kEnoughScratch;
+
+/// Breaks `rule` if the two share a byte; with `may_coincide`, unless they start at the same place.
+void forbid_overlap(const Rules& call, const Constraint& rule, const char* name, Range bytes,
+                    const char* other_name, Range other, bool may_coincide = false);
+
+/// Makes `to` wait for what `from` has been given so far, through an event ID that no program can use.
+void hand_over(Pipe from, Pipe to);
+
 /// The scope of one high-level call. It checks the user's tensors once, and hands out scratch space.
-class Call {
+class Call : public Rules {
  public:
   /// With a null `scratch` it works in the UB that has not been handed out.
   Call(const char* api, const api::LocalView* scratch);
@@ -73,14 +87,14 @@ class Call {
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  const char* api() const { return api_; }
-
   /// These check bounds and alignment under the user's name for the tensor, and return it ready for use.
   Tile input(const char* name, Tile tile) { return checked(name, Mode::read, tile); }
   Tile output(const char* name, Tile tile) { return checked(name, Mode::write, tile); }
-  /// Stops the run if the two share a byte; with `may_coincide`, unless they start at the same place.
-  void forbid_overlap(const char* name, const Tile& tile, const char* other_name, const Tile& other,
-                      bool may_coincide = false) const;
+  void forbid_overlap(const Constraint& rule, const char* name, const Tile& tile, const char* other_name,
+                      const Tile& other, bool may_coincide = false) const;
+  /// For a call whose page forbids any overlap with `sharedTmpBuffer`, even with bytes that it leaves unused.
+  /// Call this after `input` and `output`.
+  void keep_scratch_apart() const;
 
   /// Call this before `take`, after `input` and `output`. It returns the bytes of scratch space, and stops
   /// the run if they are fewer than `least`. dav-3510 keeps temporaries in registers, so that programs may
@@ -118,7 +132,7 @@ class Call {
   Tile checked(const char* name, Mode mode, Tile tile);
 
   isa::LibraryCall scope_;
-  const char* api_;
+
   api::LocalView room_;
   bool given_;
   bool has_taken_ = false;
@@ -161,8 +175,6 @@ void select(const Tile& dst, const Tile& bits, const Tile& a, const Operand& b);
 /// Element i of the vector `dst`, which need not start on a block, becomes the reduction of row i. Rows
 /// longer than a repeat are folded in `work`, which has the shape of `src` and may be `src` itself.
 void reduce_rows(Reduction reduction, const Tile& dst, const Tile& src, const Tile& work);
-/// The vector `dst` becomes the reduction of each column. `work` has half the rows, rounded up, or is `src`.
-void reduce_columns(Reduction reduction, const Tile& dst, const Tile& src, const Tile& work);
 
 /// Fills one block of `room` with each of `values`, and returns a source in which every element of row i is
 /// value i. It reads and writes in eights, so both need room for a multiple of eight.

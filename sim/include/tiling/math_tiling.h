@@ -11,7 +11,7 @@ namespace ascsim::api {
 
 /// The bytes with which any algorithm of the function works in one pass, and a repeat at a time.
 void math_scratch(Math function, const ge::Shape& shape, std::uint32_t type_size, std::uint32_t& most,
-                  std::uint32_t& least);
+                  std::uint32_t& least, bool reuse_source = false);
 /// One pass takes at most `factor` times the bytes of a source, and `extra` more.
 void math_scratch_factor(Math function, std::uint32_t type_size, std::uint32_t& factor, std::uint32_t& extra);
 
@@ -20,9 +20,10 @@ void math_scratch_factor(Math function, std::uint32_t type_size, std::uint32_t& 
 // The arguments after the name are what comes before the usual parameters.
 #define ASCSIM_SIZES(Name, ...)                                                                       \
   inline void Get##Name##MaxMinTmpSize(__VA_ARGS__ const ge::Shape& srcShape, std::uint32_t typeSize, \
-                                       bool /*isReuseSource*/, std::uint32_t& maxValue,               \
+                                       bool isReuseSource, std::uint32_t& maxValue,                   \
                                        std::uint32_t& minValue) {                                     \
-    ascsim::api::math_scratch(ascsim::api::Math::Name, srcShape, typeSize, maxValue, minValue);       \
+    ascsim::api::math_scratch(ascsim::api::Math::Name, srcShape, typeSize, maxValue, minValue,        \
+                              isReuseSource);                                                         \
   }                                                                                                   \
   ASCSIM_FACTOR(Name, __VA_ARGS__)
 #define ASCSIM_FACTOR(Name, ...)                                                                         \

@@ -1,7 +1,5 @@
 // CumSum. Down the columns it adds row by row. Along a row it doubles the distance of each addition (Hillis
 // and Steele), with Gather for the distances that are less than a block.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "ascsim/api/math.h"
@@ -22,6 +20,18 @@ const isa::Definition& kCumSum = isa::define({.api = "CumSum",
                                               .unit = isa::Unit::composed,
                                               .on_2201 = {f16, f32},
                                               .on_3510 = {f16, f32}});
+
+const Constraint& kExtents = constrain({.calls = "CumSum, GetCumSumMaxMinTmpSize",
+                                        .rule = "The source has two axes, and neither is empty",
+                                        .breach = Breach::stop});
+const Constraint& kWholeRows = constrain({.calls = "CumSum",
+                                          .rule = "A row is a multiple of 32 bytes",
+                                          .kind = Kind::misaligned,
+                                          .breach = Breach::stop});
+const Constraint& kDefaultAlgorithm = constrain({.calls = "CumSum",
+                                                 .rule = "The config names no algorithm but the default",
+                                                 .kind = Kind::unsupported,
+                                                 .only_on = Arch::dav_2201});
 
 /// The zeros before each row, which the short distances reach into.
 constexpr std::uint64_t kMargin = per_block(f32);
@@ -89,20 +99,17 @@ void sum_down_columns(Call& call, const Tile& dst, const Tile& src) {
 
 void cumulative_sum(const CumSumArgs& args) {
   isa::require_supported(kCumSum, isa::core().arch, args.type);
-  isa::require_range("CumSum", "outter", args.rows, 1, isa::core().ub_bytes);
-  isa::require_range("CumSum", "inner", args.columns, 1, isa::core().ub_bytes);
-  if (args.columns % per_block(args.type) != 0) {
-    stop(Kind::misaligned,
-         fmt::format("CumSum: inner is {}, but a row of {} must be a multiple of 32 bytes", args.columns,
-                     name(args.type)),
-         fmt::format("pad the rows to {} elements", round_up(args.columns, per_block(args.type))));
-  }
   Call call("CumSum", args.scratch);
+  call.require(kExtents, "outter", args.rows, 1, isa::core().ub_bytes);
+  call.require(kExtents, "inner", args.columns, 1, isa::core().ub_bytes);
+  call.require_multiple(kWholeRows, "inner", args.columns, per_block(args.type));
+  call.require(kDefaultAlgorithm, !args.names_algorithm,
+               "the algorithm of its config does not exist on dav-2201");
   const Tile src = call.input("src", Tile{args.type, args.src}.shaped(args.rows, args.columns));
   const Tile dst = call.output("dst", Tile{args.type, args.dst}.shaped(args.rows, args.columns));
   const Tile last_row =
       call.output("lastRow", {args.type, args.last_row, args.has_last_row ? args.columns : 0});
-  call.forbid_overlap("dst", dst, "src", src, true);
+  call.forbid_overlap(kNotShifted, "dst", dst, "src", src, true);
   args.along_rows ? sum_along_rows(call, dst, src) : sum_down_columns(call, dst, src);
   copy(last_row, dst.row(dst.rows - 1));
 }
@@ -113,10 +120,10 @@ void AscendC::GetCumSumMaxMinTmpSize(const ge::Shape& srcShape, std::uint32_t /*
                                      bool /*isReuseSource*/, std::uint32_t& maxValue,
                                      std::uint32_t& minValue) {
   using namespace ascsim;
-  const char* const call = "GetCumSumMaxMinTmpSize";
-  isa::require_range(call, "the rank of srcShape", static_cast<std::int64_t>(srcShape.GetDimNum()), 2, 2);
+  const compose::Rules call("GetCumSumMaxMinTmpSize");
+  call.require(api::kExtents, "the rank of srcShape", static_cast<std::int64_t>(srcShape.GetDimNum()), 2, 2);
   for (const std::int64_t extent : srcShape.GetDims())
-    isa::require_range(call, "an extent", extent, 1, 1 << 24);
+    call.require(api::kExtents, "an extent", extent, 1, 1 << 24);
   const auto columns = static_cast<std::uint64_t>(srcShape.GetDim(1));
   const std::uint64_t least =
       isLastAxis ? api::row_bytes(columns) : api::kColumnBytes * compose::per_repeat(DType::f32);

@@ -10,15 +10,34 @@
 #include "models/isa/instruction.h"
 
 #include "sim/library/math/approximations.h"
+#include "sim/library/math/function_rules.h"
 #include "tiling/math_tiling.h"
 
 namespace ascsim::api {
 namespace {
 
 using namespace formula;
+using compose::Breach;
+using compose::constrain;
+using compose::Constraint;
+using compose::kNotShifted;
 using compose::Tile;
 using enum DType;
 using Source = isa::Argument::Kind;
+
+const Constraint& kNotInPlace = constrain(
+    {.calls =
+         "Element-wise functions and activations, but for Gelu, FasterGelu, FasterGeluV2, Round and Trunc",
+     .rule = "dst is not a source",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning});
+const Constraint& kResultsApart =
+    constrain({.calls = "SinCos",
+               .rule = "The two results overlap neither each other nor the source",
+               .kind = Kind::overlap,
+               .breach = Breach::stop});
+const Constraint& kReuseFloat = constrain(
+    {.calls = "GetSinMaxMinTmpSize, GetCosMaxMinTmpSize", .rule = "isReuseSource is false for half"});
 
 /// What a function is made from.
 struct Inputs {
@@ -126,7 +145,7 @@ const Function kFunctions[] = {
   function("Frac", "x - Trunc(x)", kFloat, kFloat, AS(in.x - whole(in.x, Round::trunc))),
   function("Sign", "-1, 0 or 1", kFloat, kFloat | TypeSet{i64}, sign),
   function("Fmod", "the remainder, with the sign of src0", kFloat, kFloat,
-           AS(fmod(in.x, in.y, in.variant != 0 ? in.variant + 1 : in.type == f16 ? 2 : 1))),
+           AS(fmod(in.x, in.y, in.variant != 0 ? in.variant : in.type == f16 ? 2 : 1))),
   function("Fma", "src0 * src1 + src2, rounded once", {}, kFloat, AS(mul_add(in.x, in.y, in.z)), kOwnType),
   function("Axpy", "dst += src * scalar, in float", kFloat, kFloat, AS(in.x * in.y + in.z)),
   function("Hypot", "sqrt(src0^2 + src1^2)", {}, kAnyFloat, AS(hypot(in.x, in.y))),
@@ -220,12 +239,7 @@ void check_arguments(const MathArgs& args) {
     stop(Kind::unsupported,
          fmt::format("{} from {} to {} does not exist", api, name(type), name(args.dst.type)));
   }
-  if (args.sources[0].kind != Source::lanes && args.sources[1].kind != Source::lanes &&
-      args.function != Math::Where) {
-    stop(Kind::bad_argument, fmt::format("{}: one of the two sources must be a tensor", api));
-  }
-  if (args.function == Math::Fmod)
-    isa::require_range(api, "iterationNum", args.variant, 0, AscendC::FMOD_ITERATION_NUM_MAX);
+  check_own_rules(compose::Rules(api), args);
 }
 
 void run(compose::Call& call, MathArgs args) {
@@ -237,19 +251,21 @@ void run(compose::Call& call, MathArgs args) {
     isa::Argument& source = args.sources[index];
     const char* const name = index == 0 && has_one ? "src" : kNames[index];
     if (source.kind == Source::element)
-      call.forbid_overlap("dst", dst, name, {source.type, source.strided.place, 1});
+      call.forbid_overlap(kNotShifted, "dst", dst, name, {source.type, source.strided.place, 1});
     if (source.kind != Source::lanes) continue;
     const Tile tile = call.input(name, {source.type, source.strided.place, args.count});
     source.strided.place = tile.place;
-    call.forbid_overlap("dst", dst, name, tile, size_of(dst.type) <= size_of(tile.type));
+    call.forbid_overlap(kNotShifted, "dst", dst, name, tile, size_of(dst.type) <= size_of(tile.type));
+    if (const compose::InputRange* range = input_range(args)) check_values(*range, call.api(), name, tile);
     if (tile.place.offset != dst.place.offset) continue;
     dst_is_free = false;
     if ((function_of(args.function).traits & kInPlace) != 0 || (args.function == Math::Axpy && index == 2))
       continue;
-    warn(Kind::non_portable,
-         fmt::format("{}: dst is {}, which works here but is documented as unsupported", call.api(), name),
-         "give dst a buffer of its own");
+    breach(kNotInPlace,
+           fmt::format("{}: dst is {}, which works here but is documented as unsupported", call.api(), name),
+           "give dst a buffer of its own");
   }
+  if (forbids_scratch_overlap(args.function)) call.keep_scratch_apart();
   Formula formula;
   plan(formula, args, dst_is_free).run(call, dst);
 }
@@ -267,7 +283,8 @@ std::uint64_t scratch_bytes(Math name, std::uint32_t type_size, std::uint64_t la
   for (const DType type : {u8, i8, u16, i16, f16, bf16, u32, i32, f32, i64}) {
     if (size_of(type) != type_size || !function.definition.on_3510.contains(type)) continue;
     for (const Source second : {Source::lanes, Source::value}) {
-      for (const std::uint32_t variant : {0U, name == Math::Fmod ? AscendC::FMOD_ITERATION_NUM_MAX : 1U}) {
+      for (const std::uint32_t variant :
+           {0U, name == Math::Fmod ? AscendC::FMOD_ITERATION_NUM_MAX + 1 : 1U}) {
         const DType dst_type = (function.traits & kToBool) != 0 ? u8 : type;
         const isa::Argument tensor{Source::lanes, type};
         const MathArgs args{
@@ -297,8 +314,9 @@ void sin_cos(const MathArgs& sine, const isa::Argument& cosine) {
   const auto tile = [&](const isa::Argument& tensor) {
     return Tile{tensor.type, tensor.strided.place, sine.count};
   };
-  call.forbid_overlap("dst0", tile(sine.dst), "src", tile(sine.sources[0]));
-  call.forbid_overlap("dst0", tile(sine.dst), "dst1", tile(cosine));
+  call.forbid_overlap(kResultsApart, "dst0", tile(sine.dst), "src", tile(sine.sources[0]));
+  call.forbid_overlap(kResultsApart, "dst0", tile(sine.dst), "dst1", tile(cosine));
+  call.forbid_overlap(kResultsApart, "dst1", tile(cosine), "src", tile(sine.sources[0]));
   run(call, sine);
   run(call, {sine.function,
              static_cast<std::uint32_t>(Trigonometric::cos),
@@ -309,7 +327,10 @@ void sin_cos(const MathArgs& sine, const isa::Argument& cosine) {
 }
 
 void math_scratch(Math function, const ge::Shape& shape, std::uint32_t type_size, std::uint32_t& most,
-                  std::uint32_t& least) {
+                  std::uint32_t& least, bool reuse_source) {
+  if (reuse_source && type_size == 2 && (function == Math::Sin || function == Math::Cos))
+    breach(kReuseFloat, fmt::format("Get{}MaxMinTmpSize: isReuseSource is true for half",
+                                    function_of(function).definition.api));
   const std::int64_t repeat = kVectorBytes / std::clamp(type_size, 1U, 4U);
   const std::int64_t lanes = std::clamp<std::int64_t>(shape.GetShapeSize(), repeat, UINT32_MAX);
   most = static_cast<std::uint32_t>(

@@ -3,16 +3,16 @@
 // the row.
 #include "ascsim/api/softmax.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numbers>
 
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
-#include "sim/library/compose.h"
+#include "sim/library/input_range.h"
 #include "sim/library/math/softmax_budget.h"
+#include "sim/library/math/softmax_rules.h"
 
 namespace ascsim::api {
 namespace {
@@ -23,8 +23,19 @@ using AscendC::SoftMaxParams;
 
 constexpr std::uint64_t kBlock = per_block(f32);
 constexpr std::uint64_t kRepeat = per_repeat(f32);
-/// NZ keeps strips of this many columns one after another.
-constexpr std::uint64_t kStrip = 16;
+
+const Constraint& kLogApart = constrain({.calls = "LogSoftMax",
+                                         .rule = "dst does not overlap src",
+                                         .kind = Kind::overlap,
+                                         .breach = Breach::stop});
+const Constraint& kStatisticsApart = constrain({.calls = "The SoftMax family",
+                                                .rule = "Sums, maxima and means overlap neither src nor dst",
+                                                .kind = Kind::overlap,
+                                                .breach = Breach::stop});
+const InputRange kLogRange{constrain({.calls = "LogSoftMax",
+                                      .rule = "Inputs lie in [-2147483647, 2147483647]",
+                                      .breach = Breach::warning}),
+                           [](float x) { return std::abs(x) <= 0x1p31F; }};
 
 const isa::Definition* define(const char* api, const char* summary, TypeSet types = {f16, f32}) {
   return &isa::define(
@@ -46,24 +57,6 @@ const isa::Definition& kAdjust =
 
 bool is_gradient(Softmax form) { return form == Softmax::grad || form == Softmax::grad_front; }
 
-void check_shape(const char* api, DType type, const SoftMaxParams& shape, bool fractal) {
-  if (shape.srcM == 0 && shape.srcK == 0) {
-    stop(Kind::bad_argument, fmt::format("{} was given no shape", api),
-         "pass a SoftMaxShapeInfo, or call SetShapeInfo on the source");
-  }
-  isa::require_range(api, "srcM", shape.srcM, 0, isa::core().ub_bytes);
-  isa::require_range(api, "srcK", shape.srcK, 1, isa::core().ub_bytes);
-  isa::require_range(api, "oriSrcM", shape.oriSrcM, 0, shape.srcM);
-  isa::require_range(api, "oriSrcK", shape.oriSrcK, 1, shape.srcK);
-  const std::uint64_t unit = fractal ? kStrip : per_block(type);
-  if (shape.srcK % unit == 0) return;
-  stop(Kind::misaligned,
-       fmt::format("{}: srcK is {}, but it must be a multiple of {} for {}", api, shape.srcK, unit,
-                   fractal ? "NZ" : name(type)),
-       fmt::format("pad the rows to {} elements, and give their true length as oriSrcK",
-                   round_up(shape.srcK, unit)));
-}
-
 /// The strip of an NZ matrix that starts at `column`.
 Tile strip_of(const Tile& matrix, std::uint64_t column) {
   return matrix.slice(column * matrix.rows, 0).shaped(matrix.rows, kStrip);
@@ -78,20 +71,27 @@ class Rows {
     if (is_gradient(form)) grad_ = call_.input("grad", matrix(tensors.grad));
     dst_ = call_.output("dst",
                         is_gradient(form) && options.update ? statistic(tensors.dst) : matrix(tensors.dst));
-    call_.forbid_overlap("dst", dst_, "src", src_, true);
-    call_.forbid_overlap("dst", dst_, "grad", grad_, true);
-    sum_ = call_.output("sum", statistic(tensors.sum));
-    max_ = call_.output("max", statistic(tensors.max));
-    mean_ = call_.output("mean", statistic(tensors.mean));
+    if (form == Softmax::log) call_.forbid_overlap(kLogApart, "dst", dst_, "src", src_);
+    call_.forbid_overlap(kNotShifted, "dst", dst_, "src", src_, true);
+    call_.forbid_overlap(kNotShifted, "dst", dst_, "grad", grad_, true);
+    sum_ = declare("sum", Mode::write, tensors.sum);
+    max_ = declare("max", Mode::write, tensors.max);
+    mean_ = declare("mean", Mode::write, tensors.mean);
     if (!options.update && form != Softmax::simple) return;
-    in_sum_ = call_.input("inSum", statistic(tensors.in_sum));
-    in_max_ = call_.input("inMax", statistic(tensors.in_max));
-    in_mean_ = call_.input("inMean", statistic(tensors.in_mean));
-    exp_max_ = call_.output("expMax", statistic(tensors.exp_max));
-    row_max_ = call_.output("outReduceMax", statistic(tensors.row_max));
+    in_sum_ = declare("inSum", Mode::read, tensors.in_sum);
+    in_max_ = declare("inMax", Mode::read, tensors.in_max);
+    in_mean_ = declare("inMean", Mode::read, tensors.in_mean);
+    exp_max_ = declare("expMax", Mode::write, tensors.exp_max);
+    row_max_ = declare("outReduceMax", Mode::write, tensors.row_max);
   }
 
   void run() {
+    call_.keep_scratch_apart();
+    if (form_ == Softmax::log) {
+      const Tile counted =
+          options_.fractal ? src_ : src_.row_range(0, params_.oriSrcM).slice(0, params_.oriSrcK);
+      check_values(kLogRange, call_.api(), "src", counted);
+    }
     const SoftmaxBudget budget(form_, options_, params_.srcK, is_staged(), size_of(src_.type));
     const std::uint64_t at_once =
         call_.fit(src_.rows, budget.per_row, std::min(budget.granule, src_.rows), budget.fixed);
@@ -113,6 +113,14 @@ class Rows {
     if (tensor.kind == isa::Argument::Kind::none) return {};
     const Tile vector{tensor.type, tensor.strided.place, params_.srcM};
     return options_.compact ? vector : vector.shaped(params_.srcM, per_block(tensor.type));
+  }
+
+  Tile declare(const char* name, Mode mode, const isa::Argument& tensor) {
+    const Tile tile =
+        mode == Mode::read ? call_.input(name, statistic(tensor)) : call_.output(name, statistic(tensor));
+    call_.forbid_overlap(kStatisticsApart, name, tile, "src", src_);
+    call_.forbid_overlap(kStatisticsApart, name, tile, "dst", dst_);
+    return tile;
   }
 
   bool is_staged() const { return src_.type != f32 || options_.fractal; }
@@ -317,36 +325,17 @@ SoftMaxParams softmax_shape(const AscendC::SoftMaxShapeInfo& given, const Ascend
 void softmax(Softmax form, SoftmaxOptions options, const SoftMaxParams& params, const SoftmaxTensors& tensors,
              const LocalView* scratch) {
   const isa::Definition& definition = *kForms[static_cast<int>(form)];
-  const char* const api = definition.api;
+
   isa::require_supported(definition, isa::core().arch, tensors.src.type);
-  for (const DType type : {tensors.sum.type, tensors.in_sum.type}) {
-    if (type == none || type == f32 || (type == tensors.src.type && form != Softmax::flash_v3)) continue;
-    stop(Kind::unsupported,
-         fmt::format("{} on {} cannot keep its sums and maxima in {}", api, name(tensors.src.type),
-                     name(type)),
-         "keep them in float");
-  }
-  check_shape(api, tensors.src.type, params, options.fractal);
-  if (tensors.row_max.type != none && !options.compact) {
-    stop(Kind::bad_argument, "SoftmaxFlashV2 with outReduceMax writes nothing in the mode SOFTMAX_NORMAL",
-         "give it a SoftmaxConfig whose mode is SOFTMAX_OUTPUT_WITHOUT_BRC");
-  }
-  if (form == Softmax::flash_v3) {
-    isa::require_range(api, "splitMeanCnt", params.splitMeanCnt, kBlock, kBlock);
-    isa::require_range(api, "loopCnt", params.loopCnt, options.update ? 1 : 0, UINT32_MAX);
-    isa::require_range(api, "oriSrcK", params.oriSrcK, params.srcK, params.srcK);
-    if (params.srcK < kBlock * kRepeat || params.srcK % kRepeat != 0)
-      stop(Kind::bad_argument,
-           fmt::format("{}: srcK is {}, but it must be a multiple of 64 from 512 on", api, params.srcK));
-  }
+  check_softmax(Rules(definition.api), form, options, params, tensors);
   if (params.srcM != 0) Rows(form, options, params, tensors, scratch).run();
 }
 
 bool adjust_softmax(const isa::Argument& result, const isa::Argument& max, std::uint32_t from,
                     std::uint64_t to, SoftmaxOptions options, const SoftMaxParams& shape) {
   for (const DType type : {result.type, max.type}) isa::require_supported(kAdjust, isa::core().arch, type);
-  check_shape(kAdjust.api, result.type, shape, options.fractal);
   Call call(kAdjust.api, nullptr);
+  check_softmax_shape(call, result.type, shape, options);
   const Tile rows =
       call.output("softMaxRes", Tile{result.type, result.strided.place}.shaped(shape.srcM, shape.srcK));
   const Tile maxima = call.input("maxTensor", {max.type, max.strided.place, 1, shape.oriSrcM,

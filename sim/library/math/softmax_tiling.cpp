@@ -4,12 +4,25 @@
 
 #include "models/isa/instruction.h"
 #include "sim/library/math/softmax_budget.h"
+#include "sim/library/math/softmax_rules.h"
 
 namespace AscendC {
 namespace {
 
 using ascsim::api::Softmax;
+using ascsim::isa::constrain;
+using ascsim::isa::Constraint;
 using std::uint32_t;
+
+const Constraint& kV3Types = constrain({.calls = "GetSoftMaxFlashV3MaxMinTmpSize, SoftMaxFlashV3TilingFunc",
+                                        .rule = "The two type sizes are 2 and 4, and isBasicBlock is false"});
+
+void check_v3(const char* api, uint32_t data_size, uint32_t statistic_size, bool basic_block) {
+  const ascsim::compose::Rules call(api);
+  call.require(kV3Types, "dataTypeSize1", data_size, 2, 2);
+  call.require(kV3Types, "dataTypeSize2", statistic_size, 4, 4);
+  call.require(kV3Types, !basic_block, "isBasicBlock is true");
+}
 
 /// A source seen as rows of its last axis, with the scratch space that one form takes for it.
 class Sizes {
@@ -64,9 +77,7 @@ void SoftMaxTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t room, Sof
 }
 
 bool IsBasicBlockInSoftMax(const SoftMaxTiling& tiling, uint32_t size) {
-  const uint32_t columns = tiling.splitK;
-  return tiling.splitM % 8 == 0 && tiling.tailM == 0 && columns % 64 == 0 && columns < 2048 &&
-         columns * size >= ascsim::kVectorBytes;
+  return tiling.tailM == 0 && ascsim::api::is_basic_block(tiling.splitM, tiling.splitK, size);
 }
 
 uint32_t GetLogSoftMaxMaxTmpSize(const ge::Shape& shape, uint32_t size, bool) {
@@ -103,14 +114,16 @@ void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t data_size, uint32
   Sizes(Softmax::flash_v2, shape, size, update, compact, data_size).tile(room, tiling);
 }
 
-void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t size, uint32_t& most,
-                                    uint32_t& least, bool update, bool) {
+void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t data_size, uint32_t size, uint32_t& most,
+                                    uint32_t& least, bool update, bool basic_block) {
+  check_v3("GetSoftMaxFlashV3MaxMinTmpSize", data_size, size, basic_block);
   const Sizes sizes(Softmax::flash_v3, shape, size, update);
   most = sizes.most();
   least = sizes.least();
 }
-void SoftMaxFlashV3TilingFunc(const ge::Shape& shape, uint32_t, uint32_t size, uint32_t room,
-                              SoftMaxTiling& tiling, bool update, bool) {
+void SoftMaxFlashV3TilingFunc(const ge::Shape& shape, uint32_t data_size, uint32_t size, uint32_t room,
+                              SoftMaxTiling& tiling, bool update, bool basic_block) {
+  check_v3("SoftMaxFlashV3TilingFunc", data_size, size, basic_block);
   Sizes(Softmax::flash_v3, shape, size, update).tile(room, tiling);
 }
 

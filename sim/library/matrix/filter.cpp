@@ -1,6 +1,11 @@
 // DropOut and Select. A mask of elements is compared with 0, and the bits choose between a tensor and a
 // scalar.
 #include "ascsim/api/filter.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
 
@@ -14,6 +19,34 @@ const isa::Definition& kDropOut =
     composed("DropOut", "zeroes what a mask drops and scales up the rest", kHalfAndFloat, kFloats);
 const isa::Definition& kSelect =
     composed("Select", "a tensor or a scalar, by a mask of elements", kHalfAndFloat, kHalfAndFloat);
+
+const Constraint& kMaskCovers = constrain({.calls = "DropOut, Select",
+                                           .rule = "A row of the mask covers a row of the source",
+                                           .breach = Breach::stop});
+const Constraint& kPaddedRows = constrain(
+    {.calls = "DropOut",
+     .rule = "If the rows of the mask are padded, they and those of the source are multiples of 32 bytes",
+     .breach = Breach::stop});
+const Constraint& kEvenMask =
+    constrain({.calls = "DropOut",
+               .rule = "If the rows of the mask are padded, each has an even number of elements that count"});
+const Constraint& kModes =
+    constrain({.calls = "DropOut", .rule = "dropOutMode is 0 to 4", .breach = Breach::stop});
+const Constraint& kProbability =
+    constrain({.calls = "DropOut", .rule = "keepProb lies strictly between 0 and 1"});
+const Constraint& kMaskTypes = constrain({.calls = "Select",
+                                          .rule = "A mask of elements is bool or an integer of up to 32 bits",
+                                          .kind = Kind::unsupported,
+                                          .breach = Breach::stop});
+const Constraint& kSelectRows = constrain(
+    {.calls = "Select",
+     .rule = "With a mask of elements, rows are multiples of 32 bytes, and those of the mask of 16 elements",
+     .breach = Breach::stop});
+const Constraint& kExactSizes = constrain({.calls = "Select",
+                                           .rule = "With a mask of elements, GetSize of the source and of "
+                                                   "the mask gives exactly the elements of the shape",
+                                           .kind = Kind::non_portable,
+                                           .breach = Breach::warning});
 
 struct MaskRoom {
   Count elements;
@@ -36,14 +69,16 @@ struct Filtered {
   Filtered(MatrixCall& call, Typed dst_tensor, Typed src_tensor, Typed mask_tensor, DropOutShapeInfo shape,
            Count lanes_per_element) {
     Size size{shape.firstAxis, shape.srcLastAxis};
-    call.require("maskLastAxis", shape.maskLastAxis, ceil_div(size.columns, lanes_per_element), UINT32_MAX);
+    call.require(kMaskCovers, "maskLastAxis", shape.maskLastAxis, ceil_div(size.columns, lanes_per_element),
+                 UINT32_MAX);
     if (shape.maskLastAxis * lanes_per_element == size.columns) size = {1, size.rows * size.columns};
     if (size.rows > 1) {
-      call.require_multiple("srcLastAxis", size.columns, per_block(src_tensor.type));
-      call.require_multiple("maskLastAxis", shape.maskLastAxis, per_block(mask_tensor.type));
+      call.require_multiple(kPaddedRows, "srcLastAxis", size.columns, per_block(src_tensor.type));
+      call.require_multiple(kPaddedRows, "maskLastAxis", shape.maskLastAxis, per_block(mask_tensor.type));
     }
     dst = call.out("dst", dst_tensor, size.columns, size.rows, size.columns);
     src = call.in("src", src_tensor, size.columns, size.rows, size.columns);
+    call.forbid_overlap(kNotShifted, "dst", dst, "src", src, true);
     mask = call.in("mask", mask_tensor, ceil_div(size.columns, lanes_per_element), size.rows,
                    shape.maskLastAxis);
   }
@@ -73,7 +108,10 @@ struct Filtered {
 void drop_out(Typed dst, Typed src, Typed mask, const LocalView* scratch, float keep, DropOutShapeInfo shape,
               std::uint32_t mode) {
   MatrixCall call(kDropOut, src.type, scratch);
-  call.require("dropOutMode", mode, 0, 4);
+  call.require(kModes, "dropOutMode", mode, 0, 4);
+  if (std::isnan(keep) || keep <= 0 || keep >= 1)
+    call.broken(kProbability, fmt::format("keepProb is {}", keep));
+  call.require(kMaskCovers, "maskLastAxis", shape.maskLastAxis, shape.srcLastAxis != 0 ? 1 : 0, UINT32_MAX);
   const bool bytes = mode == 0 ? shape.maskLastAxis >= shape.srcLastAxis : mode <= 2;
   // In these modes the mask has no padding, whatever maskLastAxis says.
   if (mode == 2) shape.maskLastAxis = shape.srcLastAxis;
@@ -81,6 +119,9 @@ void drop_out(Typed dst, Typed src, Typed mask, const LocalView* scratch, float 
     const std::uint32_t count = shape.firstAxis * shape.srcLastAxis;
     shape = {1, count, static_cast<std::uint32_t>(ceil_div(count, 8))};
   }
+  const Count counted = ceil_div(shape.srcLastAxis, bytes ? 1 : 8);
+  if (shape.maskLastAxis > counted)
+    call.require_multiple(kEvenMask, "the part of a row of the mask that counts", counted, 2);
   const Filtered all(call, dst, src, mask, shape, bytes ? 1 : 8);
   if (bytes) {
     all.select_by_elements(call, Relation::not_equal, 0.0);
@@ -92,9 +133,17 @@ void drop_out(Typed dst, Typed src, Typed mask, const LocalView* scratch, float 
 }
 
 void select_by_elements(Typed dst, Typed src0, Typed src1, Typed mask, const LocalView& scratch,
-                        DropOutShapeInfo shape) {
+                        DropOutShapeInfo shape, std::uint32_t src_size, std::uint32_t mask_size) {
   MatrixCall call(kSelect, dst.type, &scratch);
-  call.require_type("mask", mask.type, {boolean, i8, u8, i16, u16, i32, u32});
+  call.require_type(kMaskTypes, "mask", mask.type, {boolean, i8, u8, i16, u16, i32, u32});
+  call.require_multiple(kSelectRows, "srcLastAxis", shape.srcLastAxis, per_block(dst.type));
+  call.require_multiple(kSelectRows, "maskLastAxis", shape.maskLastAxis,
+                        std::max<Count>(per_block(mask.type), 16));
+  const std::int64_t rows = shape.firstAxis;
+  call.require(kExactSizes, "the size of the source", src_size, rows * shape.srcLastAxis,
+               rows * shape.srcLastAxis);
+  call.require(kExactSizes, "the size of the mask", mask_size, rows * shape.maskLastAxis,
+               rows * shape.maskLastAxis);
   const bool tensor_first = src0.is_tensor;
   Filtered(call, dst, tensor_first ? src0 : src1, mask, shape, 1)
       .select_by_elements(call, tensor_first ? Relation::equal : Relation::not_equal,

@@ -12,6 +12,8 @@ const isa::Definition& kGrad =
 const isa::Definition& kGradBeta =
     composed("LayerNormGradBeta", "LayerNorm's gradients for gamma and beta", kHalfAndFloat, kHalfAndFloat);
 
+const Constraint& kOnlyNd = constrain({.calls = "LayerNormGrad", .rule = "shapeInfo's format is ND"});
+
 template <class Tiling>
 Size rows_of(const Tiling& tiling) {
   return {Count{tiling.bLength} * tiling.sLength, tiling.hLength};
@@ -36,12 +38,14 @@ struct ColumnSums {
 }  // namespace
 
 void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
-                     const LayerNormGradTiling& tiling) {
+                     const LayerNormGradTiling& tiling, NormHints hints, AscendC::DataFormat format) {
   MatrixCall call(kGrad, dy.type, operands.scratch);
+  check_reuse(call, hints, dy.type);
+  call.require(kOnlyNd, format == AscendC::DataFormat::ND, "the format of shapeInfo is not ND");
   const Size size = rows_of(tiling);
   call.require_tiling(size.rows * size.columns, "GetLayerNormGradNDTilingInfo");
-  call.require_multiple("H", size.columns, per_block(dy.type));
-  call.require("originalHLength", tiling.originalHLength, 1, tiling.hLength);
+  call.require_multiple(kWholeNormRows, "H", size.columns, per_block(dy.type));
+  call.require(kNormRowLength, "originalHLength", tiling.originalHLength, 1, tiling.hLength);
   const Tile dxs = call.out("outputPdX", operands.y, size.columns, size.rows, size.columns);
   const Tile normalised = call.out("resForGamma", for_gamma, size.columns, size.rows, size.columns);
   const Tile dys = call.in("inputDy", dy, size.columns, size.rows, size.columns);
@@ -49,6 +53,10 @@ void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
   const Tile gamma = call.in("inputGamma", operands.gamma, size.columns);
   const Tile means = call.in("inputMean", operands.mean, size.rows);
   const Tile variances = call.in("inputVariance", operands.variance, size.rows);
+  for (const Tile& source : {dys, xs}) {
+    call.forbid_overlap(kNotShifted, "outputPdX", dxs, "a source", source, true);
+    call.forbid_overlap(kNotShifted, "resForGamma", normalised, "a source", source, true);
+  }
   const double share = 1.0 / tiling.originalHLength;
   NormRoom room = gradient_room(size);
   in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
@@ -87,11 +95,12 @@ void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
 }
 
 void layer_norm_grad_beta(Typed pd_gamma, Typed pd_beta, Typed for_gamma, Typed dy, const LocalView* scratch,
-                          const LayerNormGradBetaTiling& tiling) {
+                          const LayerNormGradBetaTiling& tiling, NormHints hints) {
   MatrixCall call(kGradBeta, dy.type, scratch);
+  check_reuse(call, hints, dy.type);
   const Size size = rows_of(tiling);
   call.require_tiling(size.rows * size.columns, "GetLayerNormGradBetaNDTilingInfo");
-  call.require_multiple("H", size.columns, per_block(dy.type));
+  call.require_multiple(kWholeNormRows, "H", size.columns, per_block(dy.type));
   const Tile gammas = call.out("outputPdGamma", pd_gamma, size.columns);
   const Tile betas = call.out("outputPdBeta", pd_beta, size.columns);
   const Tile normalised = call.in("resForGamma", for_gamma, size.columns, size.rows, size.columns);

@@ -1,6 +1,26 @@
 #include "sim/library/matrix/norm_room.h"
 
 namespace ascsim::matrix {
+namespace {
+
+const Constraint& kReuseFloat =
+    constrain({.calls = "LayerNorm, DeepNorm, GroupNorm, LayerNormGrad, LayerNormGradBeta",
+               .rule = "For a source of [B, S, H] or [N, C, H, W], isReuseSource is true only with float"});
+
+}  // namespace
+
+const Constraint& kWholeNormRows = constrain(
+    {.calls = "LayerNorm, LayerNormGrad, LayerNormGradBeta, Normalize, RmsNorm, DeepNorm, BatchNorm",
+     .rule = "A row with its padding, which for BatchNorm is S * H, is a multiple of 32 bytes",
+     .breach = Breach::stop});
+const Constraint& kNormRowLength =
+    constrain({.calls = "LayerNorm, LayerNormGrad, Normalize, RmsNorm, DeepNorm",
+               .rule = "The original length of a row is from 1 to its padded length",
+               .breach = Breach::stop});
+
+void check_reuse(const Rules& call, api::NormHints hints, DType type) {
+  call.require(kReuseFloat, !hints.reuse_source || type == f32, "isReuseSource is true for half");
+}
 
 Passes NormRoom::passes(Count granule) {
   return {size_.rows, granule, [this](Arena& arena, Count rows) {

@@ -34,6 +34,11 @@ class NormRoom {
   Tile copy_[2], spare_, sums_, statistic_[4], loaded_;
 };
 
+extern const Constraint& kWholeNormRows;
+extern const Constraint& kNormRowLength;
+
+void check_reuse(const Rules& call, api::NormHints hints, DType type);
+
 /// rstd = 1 / sqrt(variance + epsilon). It spoils `variance`.
 void reciprocal_deviation(const Tile& rstd, const Tile& variance, double epsilon);
 

@@ -1,5 +1,9 @@
 // The forward normalisations: the mean first, and then the variance of the differences from it.
-#include "models/isa/fault.h"
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "sim/library/input_range.h"
 #include "sim/library/matrix/norm_room.h"
 #include "tiling/tensor_tiling.h"
 
@@ -20,6 +24,70 @@ const isa::Definition& kGroupNorm =
 const isa::Definition& kBatchNorm =
     composed("BatchNorm", "normalises each column", kHalfAndFloat, kHalfAndFloat);
 
+const Constraint& kTypes = constrain(
+    {.calls = "LayerNorm, Normalize",
+     .rule = "gamma and beta are float or of the source's type, and a source of [B, S, H] is half or float",
+     .kind = Kind::unsupported,
+     .breach = Breach::stop});
+const Constraint& kAllOutputs =
+    constrain({.calls = "LayerNorm, Normalize, GetLayerNormMaxMinTmpSize, GetNormalizeMaxMinTmpSize",
+               .rule = "isOnlyOutput is false, and Normalize's isComputeRstd is true",
+               .breach = Breach::stop});
+const Constraint& kNewerConfig = constrain({.calls = "LayerNorm, Normalize",
+                                            .rule = "isOutputRstd is true, and the config's aLength is not 1",
+                                            .kind = Kind::unsupported,
+                                            .breach = Breach::stop,
+                                            .only_on = Arch::dav_2201});
+const Constraint& kFixedRows =
+    constrain({.calls = "Normalize",
+               .rule = "The config's pattern is AR, and its aLength is -1 or that of para",
+               .breach = Breach::stop});
+const Constraint& kTiledRows = constrain(
+    {.calls = "LayerNorm", .rule = "para's aLength is no larger than the A that the host tiled for"});
+const Constraint& kOnlyOutputInPlace = constrain(
+    {.calls = "LayerNorm",
+     .rule = "For a source of [B, S, H], output may be inputX, and no other output overlaps an input",
+     .kind = Kind::overlap,
+     .breach = Breach::stop});
+const Constraint& kNotInPlace = constrain(
+    {.calls = "LayerNorm, Normalize, DeepNorm",
+     .rule =
+         "For a source of [A, R], and in DeepNorm without isReuseSrc, the result does not overlap the source",
+     .kind = Kind::overlap,
+     .breach = Breach::stop});
+const Constraint& kGammaApart = constrain({.calls = "RmsNorm",
+                                           .rule = "dst does not overlap gamma",
+                                           .kind = Kind::overlap,
+                                           .breach = Breach::stop});
+const Constraint& kDeepRow = constrain({.calls = "DeepNorm", .rule = "H is at most 2040"});
+const Constraint& kBasicBlock =
+    constrain({.calls = "RmsNorm, DeepNorm, BatchNorm",
+               .rule = "With isBasicBlock, the rows number a multiple of 8, and a row has no padding and a "
+                       "multiple of 64 elements below 2048"});
+const Constraint& kGroups = constrain({.calls = "GetGroupNormMaxMinTmpSize, GetGroupNormNDTilingInfo",
+                                       .rule = "groupNum divides the number of channels",
+                                       .breach = Breach::stop});
+const Constraint& kSameRows =
+    constrain({.calls = "GetRmsNormTilingInfo", .rule = "srcShape and originSrcShape have the same B and S"});
+const InputRange kGroupFactors{
+    constrain({.calls = "GroupNorm", .rule = "gamma and beta lie in [-100, 100]", .breach = Breach::warning}),
+    [](float x) { return std::abs(x) <= 100; }};
+
+constexpr Count kLongestDeepRow = 2040;
+
+bool is_basic_block(Size size) {
+  return size.columns % per_repeat(f32) == 0 && size.columns < 2048 && size.rows % kBlocksPerVector == 0;
+}
+
+void check_basic_block(const Rules& call, NormHints hints, Size size, Count valid) {
+  if (!hints.basic_block || (is_basic_block(size) && valid == size.columns)) return;
+  call.broken(kBasicBlock,
+              fmt::format("isBasicBlock is true, but {} x {} is no basic block", size.rows, valid));
+}
+
+/// Where a result may lie.
+enum class Sharing : std::uint8_t { none, on_source, only_on_source };
+
 /// A float result is worked out in place; any other needs a copy.
 Count copies_for(DType type) { return type == f32 ? 0 : 1; }
 NormRoom layer_room(DType type, Size size) { return {size, copies_for(type), 2}; }
@@ -30,12 +98,14 @@ NormRoom group_room(DType type, Size size) { return {size, copies_for(type), 2, 
 Tile work_for(const NormRoom& room, const Tile& y) { return y.type == f32 ? y : room.copy(0, y); }
 
 struct Tiles {
-  Tiles(MatrixCall& call, const NormOperands& operands, Size size, Count pitch) {
-    call.require_multiple("the length of a row", pitch, per_block(operands.x.type));
+  Tiles(MatrixCall& call, const NormOperands& operands, Size size, Count pitch, Sharing sharing) {
+    call.require_multiple(kWholeNormRows, "the length of a row", pitch, per_block(operands.x.type));
     y = call.out("output", operands.y, size.columns, size.rows, pitch);
     x = call.in("inputX", operands.x, size.columns, size.rows, pitch);
     gamma = call.in("gamma", operands.gamma, size.columns);
     beta = call.in("beta", operands.beta, size.columns);
+    call.forbid_overlap(sharing == Sharing::none ? kNotInPlace : kNotShifted, "output", y, "inputX", x,
+                        sharing != Sharing::none);
   }
 
   Tile y, x, gamma, beta;
@@ -47,13 +117,14 @@ Tile part_of(const Tile& vector, Count first, Count count) {
 
 /// The statistics are those of the first `valid` columns. With a `gx`, the input is alpha * x + gx.
 void normalise_rows(MatrixCall& call, const NormOperands& operands, Size size, Count pitch, Count valid,
-                    Typed gx = {}, double alpha = 1) {
-  call.require("the number of elements in a row", valid, 1, pitch);
-  const Tiles all(call, operands, size, pitch);
+                    Sharing sharing, Typed gx = {}, double alpha = 1) {
+  call.require(kNormRowLength, "the number of elements in a row", valid, 1, pitch);
+  const Tiles all(call, operands, size, pitch, sharing);
   const Tile residuals = call.in("gx", gx, size.columns, size.rows, pitch);
   const Tile means = call.out("outputMean", operands.mean, size.rows);
   const Tile variances = call.out("outputVariance", operands.variance, size.rows);
   const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
+  if (sharing == Sharing::only_on_source) call.keep_apart(kOnlyOutputInPlace, all.y, all.x);
   NormRoom room = layer_room(all.x.type, size);
   in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
     const Tile y = all.y.row_range(first, rows);
@@ -86,8 +157,8 @@ void normalise_rows(MatrixCall& call, const NormOperands& operands, Size size, C
 }
 
 void drop_unused(MatrixCall& call, NormOperands& operands, bool no_gamma, bool no_beta, bool only_output) {
-  call.require_type("gamma", operands.gamma.type, {operands.x.type, f32});
-  call.require("isOnlyOutput", only_output, 0, 0);
+  call.require_type(kTypes, "gamma", operands.gamma.type, {operands.x.type, f32});
+  call.require(kAllOutputs, "isOnlyOutput", only_output, 0, 0);
   if (no_gamma) operands.gamma = {};
   if (no_beta) operands.beta = {};
 }
@@ -112,39 +183,52 @@ struct BatchRoom {
 
 }  // namespace
 
-void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling) {
+void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, NormHints hints) {
   MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
-  call.require_type("inputX", operands.x.type, kHalfAndFloat);
+  call.require_type(kTypes, "inputX", operands.x.type, kHalfAndFloat);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
   call.require_tiling(size.rows * size.columns, "GetLayerNormNDTilingInfo");
-  normalise_rows(call, operands, size, size.columns, tiling.originalHLength);
+  check_reuse(call, hints, operands.x.type);
+  normalise_rows(call, operands, size, size.columns, tiling.originalHLength, Sharing::only_on_source);
 }
 
-void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config) {
+void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config,
+                const LayerNormSeparateTiling& tiling) {
   MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
   drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
   if (!config.isOutputRstd) {
-    call.require_3510("isOutputRstd false");
+    call.require_3510(kNewerConfig, "isOutputRstd false");
     std::swap(operands.variance, operands.rstd);
   }
-  normalise_rows(call, operands, {shape.aLength, shape.rLength}, shape.rLengthWithPadding, shape.rLength);
+  if (tiling.aLength != 0) call.require(kTiledRows, "aLength", shape.aLength, 0, tiling.aLength);
+  normalise_rows(call, operands, {shape.aLength, shape.rLength}, shape.rLengthWithPadding, shape.rLength,
+                 Sharing::none);
 }
 
-void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling) {
+void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling,
+               NormHints hints) {
   MatrixCall call(kDeepNorm, operands.x.type, operands.scratch);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
   call.require_tiling(size.rows * size.columns, "GetDeepNormTilingInfo");
-  normalise_rows(call, operands, size, size.columns, tiling.originalHLength, gx, value_of(alpha));
+  call.require(kDeepRow, "H", tiling.hLength, 1, kLongestDeepRow);
+  check_reuse(call, hints, operands.x.type);
+  check_basic_block(call, hints, size, tiling.originalHLength);
+  normalise_rows(call, operands, size, size.columns, tiling.originalHLength,
+                 hints.reuse_source ? Sharing::on_source : Sharing::none, gx, value_of(alpha));
 }
 
 void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::NormalizeConfig config) {
   MatrixCall call(kNormalize, operands.x.type, operands.scratch);
   drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
-  call.require("rLength", shape.rLength, 1, shape.rLengthWithPadding);
-  if (config.aLength != -1) call.require("aLength", shape.aLength, config.aLength, config.aLength);
+  call.require(kNormRowLength, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
+  call.require(kFixedRows, config.reducePattern == AscendC::ReducePattern::AR,
+               "the pattern of its config is not AR");
+  if (config.aLength == 1) call.require_3510(kNewerConfig, "an aLength of 1 in its config");
+  if (config.aLength != -1)
+    call.require(kFixedRows, "aLength", shape.aLength, config.aLength, config.aLength);
   const Size size{shape.aLength, shape.rLength};
-  const Tiles all(call, operands, size, shape.rLengthWithPadding);
-  if (config.aLength == 1 && !call.older) call.allow_unaligned();
+  const Tiles all(call, operands, size, shape.rLengthWithPadding, Sharing::none);
+  if (config.aLength == 1) call.allow_unaligned();
   const Tile means = call.in("inputMean", operands.mean, size.rows);
   const Tile variances = call.in("inputVariance", operands.variance, size.rows);
   const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
@@ -164,13 +248,14 @@ void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::Nor
   });
 }
 
-void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling) {
+void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling, NormHints hints) {
   MatrixCall call(kRmsNorm, operands.x.type, operands.scratch);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
   call.require_tiling(size.rows * size.columns, "GetRmsNormTilingInfo");
-  call.require("originalHLength", tiling.originalHLength, 1, tiling.hLength);
-  const Tiles all(call, operands, size, size.columns);
-  call.forbid_overlap("dst", all.y, "gamma", all.gamma);
+  call.require(kNormRowLength, "originalHLength", tiling.originalHLength, 1, tiling.hLength);
+  check_basic_block(call, hints, size, tiling.originalHLength);
+  const Tiles all(call, operands, size, size.columns, Sharing::on_source);
+  call.forbid_overlap(kGammaApart, "dst", all.y, "gamma", all.gamma);
   NormRoom room = rms_room(all.x.type, size);
   in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
     const Tile y = all.y.row_range(first, rows);
@@ -188,7 +273,7 @@ void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling) {
   });
 }
 
-void group_norm(const NormOperands& operands, const GroupNormTiling& tiling) {
+void group_norm(const NormOperands& operands, const GroupNormTiling& tiling, NormHints hints) {
   MatrixCall call(kGroupNorm, operands.x.type, operands.scratch);
   const Size size{tiling.d, tiling.hw};
   const Count groups = Count{tiling.n} * tiling.g;
@@ -200,6 +285,10 @@ void group_norm(const NormOperands& operands, const GroupNormTiling& tiling) {
   const Tile beta = call.in("beta", operands.beta, gamma.columns);
   const Tile means = call.out("outputMean", operands.mean, groups);
   const Tile variances = call.out("outputVariance", operands.variance, groups);
+  check_reuse(call, hints, xs.type);
+  call.forbid_overlap(kNotShifted, "output", ys, "inputX", xs, true);
+  check_values(kGroupFactors, call.api(), "gamma", gamma);
+  check_values(kGroupFactors, call.api(), "beta", beta);
   NormRoom room = group_room(xs.type, size);
   call.plan(room.passes(size.rows));
   const Tile a = room.statistic(0, size.rows);
@@ -232,17 +321,19 @@ void group_norm(const NormOperands& operands, const GroupNormTiling& tiling) {
   }
 }
 
-void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling) {
+void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling, NormHints hints) {
   MatrixCall call(kBatchNorm, operands.x.type, operands.scratch);
   const Size size{tiling.originalBLength, tiling.meanVarSize};
   call.require_tiling(size.rows * size.columns, "GetBatchNormNDTilingInfo");
-  call.require_multiple("S * H", size.columns, per_block(operands.x.type));
+  call.require_multiple(kWholeNormRows, "S * H", size.columns, per_block(operands.x.type));
   const Tile ys = call.out("output", operands.y, size.columns, size.rows, size.columns);
   const Tile xs = call.in("inputX", operands.x, size.columns, size.rows, size.columns);
   const Tile gammas = call.in("gamma", operands.gamma, size.rows);
   const Tile betas = call.in("beta", operands.beta, size.rows);
   const Tile means = call.out("outputMean", operands.mean, size.columns);
   const Tile variances = call.out("outputVariance", operands.variance, size.columns);
+  check_basic_block(call, hints, size, size.columns);
+  call.forbid_overlap(kNotShifted, "output", ys, "inputX", xs, true);
   BatchRoom room{xs.type, size};
   const Count part = call.plan(room.passes());
   const Tile gamma = spread(room.gamma, converted(room.loaded, gammas));
@@ -279,9 +370,7 @@ using namespace ascsim::matrix;
 
 namespace {
 
-bool is_basic_block(Size size) {
-  return size.columns % per_repeat(f32) == 0 && size.rows % ascsim::kBlocksPerVector == 0;
-}
+using ascsim::api::is_basic_block;
 
 /// Fills in what RmsNormTiling and DeepNormTiling have in common.
 template <class Tiling>
@@ -304,9 +393,10 @@ void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, b
       .sizes(most, least);
 }
 
-void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, bool, bool,
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, bool, bool, bool isOnlyOutput,
                                std::uint32_t& most, std::uint32_t& least) {
   const char* const api = "GetLayerNormMaxMinTmpSize";
+  Rules(api).require(ascsim::api::kAllOutputs, !isOnlyOutput, "isOnlyOutput is true");
   ascsim::api::layer_room(float_of_size(api, typeSize), size_of_shape(api, shape))
       .passes()
       .sizes(most, least);
@@ -326,9 +416,12 @@ void GetLayerNormNDTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32
   tiling.rLength = ar[1];
 }
 
-void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, std::uint32_t, std::uint32_t typeSizeT, bool, bool,
-                               bool, std::uint32_t& most, std::uint32_t& least) {
+void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, std::uint32_t, std::uint32_t typeSizeT, bool,
+                               bool isComputeRstd, bool isOnlyOutput, std::uint32_t& most,
+                               std::uint32_t& least) {
   const char* const api = "GetNormalizeMaxMinTmpSize";
+  Rules(api).require(ascsim::api::kAllOutputs, !isOnlyOutput, "isOnlyOutput is true");
+  Rules(api).require(ascsim::api::kAllOutputs, isComputeRstd, "isComputeRstd is false");
   ascsim::api::normalize_room(float_of_size(api, typeSizeT), size_of_shape(api, shape))
       .passes()
       .sizes(most, least);
@@ -346,6 +439,10 @@ bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, std::uint32_t typeSize, std
 bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, std::uint32_t scratch,
                           std::uint32_t typeSize, tiling::RmsNormTiling& tiling, bool isBasicBlock) {
   set_shape("GetRmsNormTilingInfo", shape, original, tiling);
+  Rules("GetRmsNormTilingInfo")
+      .require(ascsim::api::kSameRows,
+               shape.GetDim(0) == original.GetDim(0) && shape.GetDim(1) == original.GetDim(1),
+               "srcShape and originSrcShape differ in B or S");
   tiling.reciprocalOfHLength = 1.0F / static_cast<float>(tiling.originalHLength);
   std::uint32_t most = 0, least = 0;
   return GetRmsNormMaxMinTmpSize(shape, typeSize, most, least, isBasicBlock) && scratch >= least;
@@ -370,8 +467,9 @@ void GetGroupNormNDTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32
                               std::uint32_t groupNum, tiling::GroupNormTiling& tiling) {
   const char* const api = "GetGroupNormNDTilingInfo";
   const auto nchw = extents(api, shape, 4);
-  if (groupNum == 0 || nchw[1] % groupNum != 0)
-    ascsim::stop(ascsim::Kind::bad_argument, "GroupNorm: groupNum must divide the number of channels");
+  Rules("GroupNorm")
+      .require(ascsim::api::kGroups, groupNum != 0 && nchw[1] % groupNum == 0,
+               "groupNum must divide the number of channels");
   tiling.n = nchw[0];
   tiling.c = nchw[1];
   tiling.hw = nchw[2] * nchw[3];

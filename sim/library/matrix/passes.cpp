@@ -11,6 +11,10 @@ namespace {
 // Far beyond UB, and small enough that products of two do not wrap round.
 constexpr Count kMostElements = 1 << 24;
 
+const Constraint& kFilledTiling = constrain({.calls = "Normalisations, Pad, UnPad, Transpose",
+                                             .rule = "The tiling is one that the host function filled in",
+                                             .breach = Breach::stop});
+
 }  // namespace
 
 const isa::Definition& composed(const char* api, const char* summary, TypeSet on_2201, TypeSet on_3510) {
@@ -63,11 +67,15 @@ Tile MatrixCall::declare(const char* name, Mode mode, Typed tensor, Tile shape) 
   return shape;
 }
 
-void MatrixCall::keep_apart() const {
+void MatrixCall::keep_apart(const Constraint& rule, const Tile& in_place, const Tile& source) const {
   for (const Declared& written : declared_) {
     for (const Declared& read : declared_) {
-      if (written.mode == Mode::write && read.mode == Mode::read)
-        forbid_overlap(written.name, written.tile, read.name, read.tile);
+      if (written.mode != Mode::write || read.mode != Mode::read) continue;
+      const auto is = [](const Tile& a, const Tile& b) {
+        return a.place.offset == b.place.offset && a.bytes() == b.bytes();
+      };
+      forbid_overlap(rule, written.name, written.tile, read.name, read.tile,
+                     is(written.tile, in_place) && is(read.tile, source));
     }
   }
 }
@@ -90,32 +98,21 @@ Count MatrixCall::plan(const Passes& passes) {
   return items;
 }
 
-void MatrixCall::require(const char* argument, std::int64_t value, std::int64_t low,
-                         std::int64_t high) const {
-  isa::require_range(api(), argument, value, low, high);
-}
-
-void MatrixCall::require_multiple(const char* argument, Count value, Count unit) const {
-  if (value % unit == 0) return;
-  stop(Kind::bad_argument,
-       fmt::format("{}: {} is {}, but it must be a multiple of {}", api(), argument, value, unit),
-       fmt::format("pad it to {}", round_up(value, unit)));
-}
-
-void MatrixCall::require_type(const char* operand, DType type, TypeSet allowed) const {
+void MatrixCall::require_type(const Constraint& rule, const char* operand, DType type,
+                              TypeSet allowed) const {
   if (allowed.contains(type)) return;
-  stop(Kind::unsupported, fmt::format("{}: {} cannot be {} in this form of the call on {}", api(), operand,
-                                      name(type), name(isa::core().arch)));
+  broken(rule, fmt::format("{} cannot be {} in this form of the call on {}", operand, name(type),
+                           name(isa::core().arch)));
 }
 
-void MatrixCall::require_3510(const char* feature) const {
-  if (older) stop(Kind::unsupported, fmt::format("{} with {} does not exist on dav-2201", api(), feature));
+void MatrixCall::require_3510(const Constraint& rule, const char* feature) const {
+  if (older) breach(rule, fmt::format("{} with {} does not exist on dav-2201", api(), feature));
 }
 
 void MatrixCall::require_tiling(Count elements, const char* host_function) const {
   if (elements != 0) return;
-  stop(Kind::bad_argument, fmt::format("{}: its tiling describes a tensor with no elements", api()),
-       fmt::format("fill it in with {} on the host, and copy all of it to the kernel", host_function));
+  broken(kFilledTiling, "its tiling describes a tensor with no elements",
+         fmt::format("fill it in with {} on the host, and copy all of it to the kernel", host_function));
 }
 
 std::vector<std::uint32_t> extents(const char* api, const ge::Shape& shape, std::size_t rank) {

@@ -45,16 +45,14 @@ class MatrixCall : public Call {
   Tile out(const char* name, Typed tensor, Count columns, Count rows = 1, Count pitch = 0);
   /// Lets the vectors that are declared from here on start anywhere.
   void allow_unaligned() { aligned_ = false; }
-  /// Stops the run if an output so far overlaps an input.
-  void keep_apart() const;
+  /// Breaks `rule` if an output so far overlaps an input. `in_place` may be the very place of `source`.
+  void keep_apart(const Constraint& rule, const Tile& in_place = {}, const Tile& source = {}) const;
 
   /// Carves the largest pass that fits, and returns its number of items.
   Count plan(const Passes& passes);
 
-  void require(const char* argument, std::int64_t value, std::int64_t low, std::int64_t high) const;
-  void require_multiple(const char* argument, Count value, Count unit) const;
-  void require_type(const char* operand, DType type, TypeSet allowed) const;
-  void require_3510(const char* feature) const;
+  void require_type(const Constraint& rule, const char* operand, DType type, TypeSet allowed) const;
+  void require_3510(const Constraint& rule, const char* feature) const;
   /// For the fields of a tiling, which are 0 if the host never filled it in.
   void require_tiling(Count elements, const char* host_function) const;
 

@@ -1,8 +1,10 @@
 // Every form of quantisation converts its source, applies a scale and an offset, and converts the result.
+#include <fmt/core.h>
+
+#include <cmath>
 #include <utility>
 
-#include "ascsim/api/quantization.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/quantization_rules.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -11,10 +13,36 @@ namespace {
 using namespace matrix;
 using Policy = AscendC::QuantizePolicy;
 
-constexpr TypeSet kEightBits{i8, f8_e4m3, f8_e5m2, hif8};
-constexpr TypeSet kFourBitFloats{f4_e2m1, f4_e1m2};
-constexpr TypeSet kQuantised = kEightBits | kFourBitFloats;
-constexpr Count kGroupUnit = 32;
+const Constraint& kApart =
+    constrain({.calls = "AscendDequant, AscendAntiQuant, Quantize, Dequantize, AntiQuantize",
+               .rule = "dst does not overlap src",
+               .kind = Kind::overlap,
+               .breach = Breach::stop});
+const Constraint& kWholeLengths =
+    constrain({.calls = "AscendQuant, AscendAntiQuant",
+               .rule = "The elements that are worked on are a multiple of 32 bytes, in src and in dst"});
+const Constraint& kScaleCounts = constrain(
+    {.calls = "AscendQuant",
+     .rule = "scaleCount is a positive multiple of 32 that divides calCount, and offsetCount equals it",
+     .breach = Breach::stop});
+const Constraint& kHalfScale = constrain(
+    {.calls = "AscendQuant", .rule = "A scalar scale for int8_t results lies in the range of half"});
+const Constraint& kFixedCounts = constrain({.calls = "AscendQuant",
+                                            .rule = "Counts that the config fixes follow the rules of the "
+                                                    "arguments, and fit their tensors and sharedTmpBuffer"});
+const Constraint& kDequantShape = constrain({.calls = "AscendDequant",
+                                             .rule = "n is a multiple of 8, and calCount is 1 to n",
+                                             .breach = Breach::stop});
+const Constraint& kAntiShape =
+    constrain({.calls = "AscendAntiQuant",
+               .rule = "k divides the size of src, the scales fit the shape, and with isTranspose k and each "
+                       "group are multiples of 32 bytes",
+               .breach = Breach::stop});
+const Constraint& kWholeCount = constrain({.calls = "AscendQuant, AscendDequant, AscendAntiQuant",
+                                           .rule = "With a policy, calCount is a multiple of n",
+                                           .breach = Breach::stop});
+const Constraint& kNotTransposed =
+    constrain({.calls = "GetAntiQuantizeMaxMinTmpSize", .rule = "isTranspose is false"});
 
 // In the order of `Quantiser`. The types are those of the source.
 const isa::Definition* const kDefinitions[] = {
@@ -171,20 +199,43 @@ Round rounding_for(DType type, Round mode) {
   return has_modes && mode != Round::none && mode < Round::odd ? mode : Round::even;
 }
 
-void transform(MatrixCall& call, const QuantOperands& operands, Size size, Sharing sharing, DType type,
-               Round mode = Round::even) {
+void transform(MatrixCall& call, Quantiser quantiser, const QuantOperands& operands, Size size,
+               Sharing sharing, DType type, Round mode = Round::even) {
   if (size.rows * size.columns == 0) return;
   if (!operands.scale.is_tensor) {
     size = {1, size.rows * size.columns};
     sharing = {};
+    call.require_multiple(kWholeLengths, "the number of elements", size.columns, whole_blocks(operands));
   } else {
-    call.require_multiple("the length of a row", size.columns,
-                          std::max(per_block(operands.dst.type), per_block(operands.src.type)));
+    call.require_multiple(kWholeQuantRows, "the length of a row", size.columns, whole_blocks(operands));
   }
   const Tile dst = call.out("dst", operands.dst, size.columns, size.rows, size.columns);
   const Tile src = call.in("src", operands.src, size.columns, size.rows, size.columns);
-  call.forbid_overlap("dst", dst, "src", src, bits_of(dst.type) <= bits_of(src.type));
+  const bool in_place = quantiser == Quantiser::AscendQuant;
+  call.forbid_overlap(in_place ? kNotShifted : kApart, "dst", dst, "src", src, in_place);
   Affine(call, operands, dst, src, sharing, type, rounding_for(dst.type, mode)).run();
+}
+
+constexpr double kLargestHalf = 65504;
+
+void check_fixed_counts(const Rules& call, const QuantOperands& operands,
+                        const AscendC::AscendQuantConfig& config) {
+  const auto fits = [&](const char* name, std::uint32_t count, Typed tensor) {
+    if (tensor.place.buffer_end > tensor.place.offset)
+      call.require(kFixedCounts, name, count, 0,
+                   (tensor.place.buffer_end - tensor.place.offset) / size_of(tensor.type));
+  };
+  fits("the config's calcCount", config.calcCount, operands.src);
+  if (operands.scratch != nullptr)
+    call.require(kFixedCounts, "the config's workLocalSize", config.workLocalSize, 0,
+                 operands.scratch->bytes);
+  if (!operands.scale.is_tensor || config.scaleCount == 0) return;
+  fits("the config's scaleCount", config.scaleCount, operands.scale);
+  call.require_multiple(kFixedCounts, "the config's scaleCount", config.scaleCount, kGroupUnit);
+  call.require_multiple(kFixedCounts, "the config's calcCount", config.calcCount, config.scaleCount);
+  if (operands.offset.is_tensor)
+    call.require(kFixedCounts, "the config's offsetCount", config.offsetCount, config.scaleCount,
+                 config.scaleCount);
 }
 
 }  // namespace
@@ -192,57 +243,50 @@ void transform(MatrixCall& call, const QuantOperands& operands, Size size, Shari
 void quantise_by_policy(Quantiser quantiser, QuantOperands operands, AscendC::QuantizeConfig config,
                         AscendC::QuantizeParams shape) {
   MatrixCall call(definition_of(quantiser), operands.src.type, operands.scratch);
-  call.require_3510("a policy");
-  const bool narrows = quantiser == Quantiser::AscendQuant || quantiser == Quantiser::Quantize;
-  call.require_type("dst", operands.dst.type, narrows ? kQuantised : kFloats);
-  call.require("policy", static_cast<int>(config.policy), 0, static_cast<int>(Policy::PER_GROUP));
-  call.require("the number of tensors among the scales of this policy", operands.scale.is_tensor,
-               config.policy != Policy::PER_TENSOR, config.policy != Policy::PER_TENSOR);
+  check_policy(call, quantiser, operands, config, shape);
   const bool four_bits =
       kFourBitFloats.contains(operands.src.type) || kFourBitFloats.contains(operands.dst.type);
-  if (quantiser == Quantiser::AscendDequant || quantiser == Quantiser::Dequantize)
-    call.require("hasOffset", config.hasOffset, 0, 0);
   if (!config.hasOffset || four_bits) operands.offset = {};
-  if (config.policy == Policy::PER_TENSOR)
-    call.require("the number of tensors among the offsets of this policy", operands.offset.is_tensor, 0, 0);
   Sharing sharing = config.policy == Policy::PER_TOKEN ? Sharing{1, shape.n} : Sharing{shape.m, 1};
-  if (config.policy == Policy::PER_GROUP) {
-    call.require("kDim", config.kDim, 0, 1);
-    call.require("groupSize", shape.groupSize, 1, INT32_MAX);
-    call.require_multiple("groupSize", shape.groupSize, kGroupUnit);
+  if (config.policy == Policy::PER_GROUP)
     sharing = config.kDim == 0 ? Sharing{shape.groupSize, 1} : Sharing{1, shape.groupSize};
-  }
-  transform(call, operands, {shape.m, shape.n}, sharing, f32, round_of(config.roundMode));
+  transform(call, quantiser, operands, {shape.m, shape.n}, sharing, f32, round_of(config.roundMode));
 }
 
 void quantise_by_policy(Quantiser call, const QuantOperands& operands, AscendC::QuantizeConfig config,
                         AscendC::AscendQuantParam shape) {
+  if (shape.n != 0)
+    Rules(definition_of(call).api).require_multiple(kWholeCount, "calCount", shape.calCount, shape.n);
   const std::uint32_t rows = shape.n == 0 ? 0 : shape.calCount / shape.n;
   quantise_by_policy(call, operands, config, AscendC::QuantizeParams{rows, shape.n, shape.groupSize});
 }
 
 void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint32_t channels,
-                  std::uint32_t offsets) {
+                  std::uint32_t offsets, const AscendC::AscendQuantConfig& config) {
   MatrixCall call(definition_of(Quantiser::AscendQuant), operands.src.type, operands.scratch);
-  call.require_type("dst", operands.dst.type, call.older ? TypeSet{i8} : kEightBits);
+  call.require_type(kQuantTypes, "dst", operands.dst.type, call.older ? TypeSet{i8} : kEightBits);
   Size size{1, count};
   if (operands.scale.is_tensor) {
-    call.require("scaleCount", channels, 1, INT32_MAX);
-    call.require("offsetCount", offsets, channels, channels);
-    call.require_multiple("calCount", count, channels);
+    call.require(kScaleCounts, "scaleCount", channels, 1, INT32_MAX);
+    call.require(kScaleCounts, "offsetCount", offsets, channels, channels);
+    call.require_multiple(kScaleCounts, "calCount", count, channels);
     size = {count / channels, channels};
+  } else if (operands.dst.type == i8 && std::abs(value_of(operands.scale)) > kLargestHalf) {
+    call.broken(kHalfScale, fmt::format("scale is {}", value_of(operands.scale)));
   }
+  check_fixed_counts(call, operands, config);
   const bool in_half = operands.dst.type == i8 && operands.src.type != bf16;
-  transform(call, operands, size, {size.rows, 1}, in_half ? f16 : f32);
+  transform(call, Quantiser::AscendQuant, operands, size, {size.rows, 1}, in_half ? f16 : f32);
 }
 
 void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape, AscendC::DeQuantMode mode) {
   MatrixCall call(definition_of(Quantiser::AscendDequant), operands.src.type, operands.scratch);
   const DType type = operands.dst.type;
-  call.require_type("dst", type, kFloats);
-  call.require_type("deqScale", operands.scale.type, type == f16 ? TypeSet{u64} : TypeSet{f32, bf16});
-  call.require_multiple("n", shape.n, per_block(i32));
-  call.require("calCount", shape.calCount, 1, shape.n);
+  call.require_type(kQuantTypes, "dst", type, kFloats);
+  call.require_type(kQuantTypes, "deqScale", operands.scale.type,
+                    type == f16 ? TypeSet{u64} : TypeSet{f32, bf16});
+  call.require_multiple(kDequantShape, "n", shape.n, per_block(i32));
+  call.require(kDequantShape, "calCount", shape.calCount, 1, shape.n);
   if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && shape.m == 1 &&
       shape.calCount % per_block(type) == 0 && shape.n % shape.calCount == 0) {
     shape = {shape.n / shape.calCount, shape.calCount, shape.calCount};
@@ -250,29 +294,32 @@ void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape,
   if (shape.m == 0) return;
   const Tile dst = call.out("dst", operands.dst, shape.calCount, shape.m, padded(type, shape.n));
   const Tile src = call.in("src", operands.src, shape.calCount, shape.m, shape.n);
-  call.forbid_overlap("dst", dst, "src", src, type == f32);
+  call.forbid_overlap(kApart, "dst", dst, "src", src);
   Affine(call, operands, dst, src, {shape.m, 1}, f32, Round::even).run();
 }
 
 void ascend_antiquant(const QuantOperands& operands, std::uint32_t count, std::uint32_t k,
                       std::uint32_t scales, bool transposed) {
   MatrixCall call(definition_of(Quantiser::AscendAntiQuant), operands.src.type, operands.scratch);
-  call.require_type("dst", operands.dst.type, {f16, bf16});
+  call.require_type(kQuantTypes, "dst", operands.dst.type, {f16, bf16});
   Size size{1, count};
   Count group = kGroupUnit;
+  if (transposed) call.require_multiple(kAntiShape, "k", k, per_block(operands.src.type));
   if (operands.scale.is_tensor) {
-    call.require("k", k, 1, count);
-    call.require_multiple("the size of src", count, k);
+    call.require(kAntiShape, "k", k, 1, count);
+    call.require_multiple(kAntiShape, "the size of src", count, k);
     const Count n = count / k;
     size = transposed ? Size{n, k} : Size{k, n};
     if (operands.scale.type != f8_e8m0) {
-      call.require("the number of scales", scales, n, count);
+      call.require(kAntiShape, "the number of scales", scales, n, count);
       group = ceil_div(k, scales / n);
     }
-    if (transposed) call.require_multiple("the size of a group", group, per_block(operands.dst.type));
+    if (transposed)
+      call.require_multiple(kAntiShape, "the size of a group", group, per_block(operands.dst.type));
   }
   const bool in_half = operands.dst.type == f16 && TypeSet{i8, i4}.contains(operands.src.type);
-  transform(call, operands, size, transposed ? Sharing{1, group} : Sharing{group, 1}, in_half ? f16 : f32);
+  transform(call, Quantiser::AscendAntiQuant, operands, size,
+            transposed ? Sharing{1, group} : Sharing{group, 1}, in_half ? f16 : f32);
 }
 
 }  // namespace ascsim::api
@@ -314,8 +361,10 @@ void GetAscendAntiQuantMaxMinTmpSize(const ge::Shape& shape, const ge::Shape&, b
                                      ge::DataType, std::uint32_t& most, std::uint32_t& least) {
   quant_sizes(shape, most, least);
 }
-void GetAntiQuantizeMaxMinTmpSize(const ge::Shape& shape, const ge::Shape&, bool, ge::DataType, ge::DataType,
-                                  std::uint32_t& most, std::uint32_t& least) {
+void GetAntiQuantizeMaxMinTmpSize(const ge::Shape& shape, const ge::Shape&, bool isTranspose, ge::DataType,
+                                  ge::DataType, std::uint32_t& most, std::uint32_t& least) {
+  Rules("GetAntiQuantizeMaxMinTmpSize")
+      .require(ascsim::api::kNotTransposed, !isTranspose, "isTranspose is true");
   quant_sizes(shape, most, least);
 }
 

@@ -1,5 +1,7 @@
 // Sort and TopK. Sort32 makes runs of records, and MrgSort joins four at a time. Both are stable, so a type
 // that they do not take is sorted by one 16-bit digit after another.
+#include <fmt/core.h>
+
 #include "models/isa/instruction.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
@@ -16,6 +18,46 @@ const isa::Definition& kExtract =
     composed("Extract", "splits records into scores and indices", kHalfAndFloat, kHalfAndFloat);
 const isa::Definition& kTopK =
     composed("TopK", "the k largest or smallest of each row", kHalfAndFloat, kNumbers);
+
+const Constraint& kMergedTypes = constrain({.calls = "Sort, TopK",
+                                            .rule = "Sorting by merging takes half or float",
+                                            .kind = Kind::unsupported,
+                                            .breach = Breach::stop});
+const Constraint& kRepeats =
+    constrain({.calls = "Sort, Extract", .rule = "repeatTime is 0 to 255", .breach = Breach::stop});
+// Concat does nothing on these cores, so its count cannot change a result.
+const Constraint& kConcatRepeats = constrain({.calls = "Concat",
+                                              .rule = "repeatTime is 0 to 255",
+                                              .kind = Kind::non_portable,
+                                              .breach = Breach::warning});
+const Constraint& kMergeRepeats = constrain(
+    {.calls = "MrgSort", .rule = "With six arguments, repeatTime is 1 to 255", .breach = Breach::stop});
+const Constraint& kNewerForms =
+    constrain({.calls = "Sort, TopK",
+               .rule = "The call has no SortConfig, and no TopKConfig that chooses an algorithm or an order",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop,
+               .only_on = Arch::dav_2201});
+const Constraint& kWholeGroups = constrain(
+    {.calls = "Sort", .rule = "With MERGE_SORT, calCount is a multiple of 32", .breach = Breach::stop});
+const Constraint& kRecordRoom = constrain({.calls = "Sort",
+                                           .rule = "With MERGE_SORT, dst has 8 bytes for each element",
+                                           .kind = Kind::out_of_bounds});
+const Constraint& kApart =
+    constrain({.calls = "Sort, TopK",
+               .rule = "No result of TopK, or of Sort with a SortConfig, overlaps a source",
+               .kind = Kind::overlap,
+               .breach = Breach::stop});
+const Constraint& kTopShape = constrain({.calls = "TopK",
+                                         .rule = "outter is at least 1, inner is a multiple of 32 up to 4096 "
+                                                 "and in the small mode is 32, and 1 <= k <= n <= inner",
+                                         .breach = Breach::stop});
+const Constraint& kLeastPadding = constrain({.calls = "TopK", .rule = "inner is n rounded up to 32"});
+const Constraint& kNoFinish = constrain({.calls = "TopK", .rule = "In the small mode, isHasfinish is false"});
+const Constraint& kScratchPosition =
+    constrain({.calls = "TopK", .rule = "tmpLocal has the position VECCALC"});
+const Constraint& kIndexPairs =
+    constrain({.calls = "GetSortMaxMinTmpSize", .rule = "A config with hasSrcIndex has hasDstIndex"});
 
 // A queue of MrgSort holds at most 4095 records, so the longest runs that it can join have 2048.
 constexpr Count kMostSorted = 8192;
@@ -204,14 +246,18 @@ void top_by_ranking(const TopTiles& all, const TopRoom& room, Count valid, bool 
 
 void check_concat(DType type, std::int32_t repeats) {
   isa::require_supported(kConcat, isa::core().arch, type);
-  isa::require_range("Concat", "repeatTime", repeats, 0, INT32_MAX);
+  Rules("Concat").require(kConcatRepeats, "repeatTime", repeats, 0, kMaxRepeats);
+}
+
+void check_merge_repeats(std::int32_t repeats) {
+  Rules("MrgSort").require(kMergeRepeats, "repeatTime", repeats, 1, kMaxRepeats);
 }
 
 void sort_records(const SortOperands& operands, std::int32_t repeats, bool whole) {
   const DType type = operands.src.type;
   MatrixCall call(kSort, type, operands.scratch);
-  call.require_type("the scores", type, kHalfAndFloat);
-  call.require("repeatTime", repeats, 0, kMaxRepeats);
+  call.require_type(kMergedTypes, "the scores", type, kHalfAndFloat);
+  call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
   const Tile records = call.out("dst", operands.dst, lanes_of_records(type, count)).as(u64);
   const Tile scores = call.in("concat", operands.src, count);
@@ -221,7 +267,7 @@ void sort_records(const SortOperands& operands, std::int32_t repeats, bool whole
 
 void extract_records(const SortOperands& operands, std::int32_t repeats) {
   MatrixCall call(kExtract, operands.src.type, nullptr);
-  call.require("repeatTime", repeats, 0, kMaxRepeats);
+  call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
   const Tile records = call.in("sorted", operands.src, lanes_of_records(operands.src.type, count));
   take_scores(call.out("dstValue", operands.dst, count), records);
@@ -230,18 +276,24 @@ void extract_records(const SortOperands& operands, std::int32_t repeats) {
 
 void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::SortConfig config) {
   MatrixCall call(kSort, operands.src.type, operands.scratch);
-  call.require_3510("a SortConfig");
-  call.require("calCount", count, 0, kMostSorted);
+  call.require_3510(kNewerForms, "a SortConfig");
+  isa::require_range(call.api(), "calCount", count, 0, kMostSorted);
   if (config.type == AscendC::SortType::MERGE_SORT) {
-    call.require_type("the values of MERGE_SORT", operands.src.type, kHalfAndFloat);
-    call.require_multiple("calCount", count, kSortGroup);
+    call.require_type(kMergedTypes, "the values of MERGE_SORT", operands.src.type, kHalfAndFloat);
+    call.require_multiple(kWholeGroups, "calCount", count, kSortGroup);
+    const isa::UbRef dst = operands.dst.place;
+    const Count needed = Count{count} * isa::kSortRecordBytes;
+    if (dst.buffer_end != 0 && dst.offset + needed > dst.buffer_end)
+      call.broken(kRecordRoom,
+                  fmt::format("MERGE_SORT needs {} bytes at dst, which pass the end of its buffer", needed));
   }
   if (count == 0) return;
   const Tile values = call.out("dst", operands.dst, count);
   const Tile indices = call.out("dstIndex", operands.dst_index, count);
   const Tile src = call.in("src", operands.src, count);
   const Tile src_indices = call.in("srcIndex", operands.src_index, count);
-  call.keep_apart();
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
   Ranker ranker;
   call.plan(sort_passes(ranker, count));
   ranker.rank(src, config.isDescend);
@@ -256,14 +308,23 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
   MatrixCall call(kTopK, type, operands.scratch);
   const bool small = mode == AscendC::TopKMode::TOPK_NSMALL;
   const bool any_type = config.algo == AscendC::TopKAlgo::RADIX_SELECT;
-  any_type ? call.require_3510("RADIX_SELECT")
-           : call.require_type("the values of MERGE_SORT", type, kHalfAndFloat);
-  if (config.order != AscendC::TopKOrder::UNSET) largest = config.order == AscendC::TopKOrder::LARGEST;
-  call.require("outter", shape.outter, 1, INT32_MAX);
-  call.require("inner", shape.inner, kSortGroup, small ? kSortGroup : any_type ? kMostSorted : kMostInRow);
-  call.require_multiple("inner", shape.inner, kSortGroup);
-  call.require("n", shape.n, 1, shape.inner);
-  call.require("k", k, 1, shape.n);
+  any_type ? call.require_3510(kNewerForms, "RADIX_SELECT")
+           : call.require_type(kMergedTypes, "the values of MERGE_SORT", type, kHalfAndFloat);
+  if (config.order != AscendC::TopKOrder::UNSET) {
+    call.require_3510(kNewerForms, "a TopKOrder");
+    largest = config.order == AscendC::TopKOrder::LARGEST;
+  }
+  call.require(kTopShape, "outter", shape.outter, 1, INT32_MAX);
+  call.require(kTopShape, "inner", shape.inner, kSortGroup, small ? kSortGroup : kMostInRow);
+  call.require_multiple(kTopShape, "inner", shape.inner, kSortGroup);
+  call.require(kTopShape, "n", shape.n, 1, shape.inner);
+  call.require(kTopShape, "k", k, 1, shape.n);
+  const auto least = static_cast<std::int64_t>(round_up(shape.n, kSortGroup));
+  call.require(kLeastPadding, "inner", shape.inner, least, least);
+  call.require(kNoFinish, !small || !finished.is_tensor, "isHasfinish is true in the small mode");
+  call.require(kScratchPosition,
+               operands.scratch == nullptr || operands.scratch->position == AscendC::TPosition::VECCALC,
+               "the position of tmpLocal is not VECCALC");
   const Size size{static_cast<Count>(shape.outter), static_cast<Count>(shape.inner)};
   const TopTiles all{
       call.out("dstValue", operands.dst, k, size.rows, small ? k : padded(type, k)),
@@ -271,7 +332,7 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
       call.in("src", operands.src, size.columns, size.rows, size.columns),
       call.in("srcIndex", operands.src_index, size.columns, size.rows, small ? size.columns : 0)};
   const Tile flags = call.in("finish", small || any_type ? Typed{} : finished, size.rows);
-  call.keep_apart();
+  call.keep_apart(kApart);
   TopRoom room{type, {size.rows, any_type ? round_up(shape.n, kSortGroup) : size.columns}, small, any_type};
   const Count part = call.plan(room.passes());
   any_type ? top_by_ranking(all, room, shape.n, largest) : top_by_merging(all, room, part, largest);
@@ -308,8 +369,11 @@ std::uint32_t GetSortTmpSize(const PlatformAscendC&, std::uint32_t count, std::u
   return count * ascsim::isa::kSortRecordBytes;
 }
 
-void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType, ge::DataType, bool, const SortConfig&,
+void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType, ge::DataType, bool, const SortConfig& config,
                           std::uint32_t& most, std::uint32_t& least) {
+  Rules("GetSortMaxMinTmpSize")
+      .require(ascsim::api::kIndexPairs, config.hasDstIndex || !config.hasSrcIndex,
+               "hasSrcIndex is true, but hasDstIndex is false");
   const Size size = size_of_shape("GetSortMaxMinTmpSize", shape);
   ascsim::api::Ranker ranker;
   ascsim::api::sort_passes(ranker, size.rows * size.columns).sizes(most, least);

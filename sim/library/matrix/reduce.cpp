@@ -1,4 +1,5 @@
 // Reductions along an axis. Halves are folded together, so sums are pairwise whatever the scratch space.
+#include "sim/library/input_range.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
 
@@ -25,6 +26,36 @@ const Rule kRules[] = {
 const isa::Definition& kSum = composed("Sum", "the sum of each row", kHalfAndFloat, kHalfAndFloat);
 const isa::Definition& kMean = composed("Mean", "the mean of each row", kHalfAndFloat, kHalfAndFloat);
 const isa::Definition& kXorSum = composed("ReduceXorSum", "the sum of src0 ^ src1", {i16}, {i16});
+
+const Constraint& kApart = constrain({.calls = "Reductions along an axis, Sum, Mean, ReduceXorSum",
+                                      .rule = "dst overlaps no source",
+                                      .kind = Kind::overlap,
+                                      .breach = Breach::stop});
+const Constraint& kWholeRows = constrain({.calls = "Reductions along an axis",
+                                          .rule = "Rows start on multiples of 32 bytes",
+                                          .kind = Kind::unsupported,
+                                          .breach = Breach::stop,
+                                          .only_on = Arch::dav_2201});
+const Constraint& kPadded =
+    constrain({.calls = "Reductions along an axis",
+               .rule = "srcInnerPad is true, but for ReduceSum, ReduceMax and ReduceMin on dav-3510",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning});
+const Constraint& kAccumulator = constrain({.calls = "Mean",
+                                            .rule = "accType is float or the source's type",
+                                            .kind = Kind::unsupported,
+                                            .breach = Breach::stop});
+const Constraint& kRowLengths = constrain({.calls = "Sum, Mean",
+                                           .rule = "inner is a multiple of 32 bytes, and n is 1 to inner",
+                                           .breach = Breach::stop});
+const Constraint& kLeastPadding =
+    constrain({.calls = "Sum, Mean", .rule = "With several rows, inner is n rounded up to 32 bytes"});
+const Constraint& kLastAxis = constrain({.calls = "Sum, Mean", .rule = "reduceDim is -1"});
+const Constraint& kSomeElements =
+    constrain({.calls = "ReduceXorSum", .rule = "calCount is at least 1", .breach = Breach::stop});
+const InputRange kTruthValues{
+    constrain({.calls = "ReduceAny, ReduceAll", .rule = "Each input is 0 or 1", .breach = Breach::warning}),
+    [](float x) { return x == 0 || x == 1; }};
 
 /// A pass is some rows for the pattern AR, and some columns for RA.
 class AxisPlan {
@@ -170,25 +201,38 @@ void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Type
   const Size size{shape[0], shape[1]};
   if (size.rows * size.columns == 0) return;
   const bool ragged = !padded_rows && size.rows > 1 && size.columns % per_block(src.type) != 0;
-  if (ragged) call.require_3510("srcInnerPad false and rows that are not a multiple of 32 bytes");
+  if (ragged) call.require_3510(kWholeRows, "srcInnerPad false and rows that are not a multiple of 32 bytes");
+  using enum AxisReduction;
+  call.require(kPadded,
+               padded_rows || (!call.older && (reduction == Sum || reduction == Max || reduction == Min)),
+               "srcInnerPad is false");
   AxisPlan plan(rule.combine, pattern == ReducePattern::AR, src.type, size, ragged,
                 call.older && src.type == u8, reuse_source);
   const Tile out = call.out("dst", dst, plan.results());
   const Tile in =
       call.in("src", src, size.columns, size.rows, ragged ? size.columns : padded(src.type, size.columns));
-  call.keep_apart();
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
+  // Rows that are not padded follow each other.
+  if (reduction == Any || reduction == All)
+    check_values(kTruthValues, call.api(), "src", ragged ? vector_of(in.type, in, in.count()) : in);
   plan.run(out, in, call.plan(plan.passes()));
-  if (reduction == AxisReduction::Mean) mul(out, out, static_cast<double>(out.columns) / in.count());
+  if (reduction == Mean) mul(out, out, static_cast<double>(out.columns) / in.count());
 }
 
-void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in) {
+void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in,
+              std::int32_t axis) {
   MatrixCall call(mean_in == none ? kSum : kMean, src.type, scratch);
-  if (mean_in != none) call.require_type("accType", mean_in, {src.type, f32});
-  call.require_multiple("inner", shape.inner, per_block(src.type));
-  call.require("n", shape.n, 1, shape.inner);
+  if (mean_in != none) call.require_type(kAccumulator, "accType", mean_in, {src.type, f32});
+  call.require_multiple(kRowLengths, "inner", shape.inner, per_block(src.type));
+  call.require(kRowLengths, "n", shape.n, 1, shape.inner);
+  const auto least = static_cast<std::int64_t>(padded(src.type, shape.n));
+  if (shape.outter > 1) call.require(kLeastPadding, "inner", shape.inner, least, least);
+  call.require(kLastAxis, "reduceDim", axis, -1, -1);
   const Tile out = call.out("dst", dst, shape.outter);
   const Tile in = call.in("src", src, shape.n, shape.outter, shape.inner);
-  call.keep_apart();
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
   const bool widened = mean_in == f32 && src.type == f16;
   RowSums sums{widened ? f32 : src.type, widened, {shape.outter, shape.n}};
   in_parts(shape.outter, call.plan(sums.passes()), [&](Count first, Count rows) {
@@ -207,11 +251,12 @@ void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams
 
 void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count) {
   MatrixCall call(kXorSum, dst.type, scratch);
-  call.require("calCount", count, 1, INT32_MAX);
+  call.require(kSomeElements, "calCount", count, 1, INT32_MAX);
   const Tile out = call.out("dst", dst, 1);
   const Tile a = call.in("src0", src0, count);
   const Tile b = call.in("src1", src1, count);
-  call.keep_apart();
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
   XorSum room{count};
   call.plan(room.passes());
   exclusive_or(room.bits, a, b, vector_of(i16, room.wide, count));

@@ -29,6 +29,61 @@ const isa::Definition& kTranspose = composed("Transpose", "reorders the axes of 
 const isa::Definition& kTransData =
     composed("TransData", "between NCDHW and NDC1HWC0 or FRACTAL_Z_3D", kShorts, kShorts);
 
+const Constraint& kPadWidth =
+    constrain({.calls = "Pad",
+               .rule = "The padded row is no longer than the original one rounded up to 32 bytes",
+               .breach = Breach::stop});
+const Constraint& kPadRightOnly =
+    constrain({.calls = "Pad",
+               .rule = "Rows that are already multiples of 32 bytes are padded only on the right",
+               .breach = Breach::stop});
+const Constraint& kPadSource =
+    constrain({.calls = "Pad", .rule = "The whole source is a multiple of 32 bytes"});
+const Constraint& kUnPadRows = constrain({.calls = "UnPad",
+                                          .rule = "Rows are multiples of 32 bytes, leftPad and rightPad are "
+                                                  "less than 32 bytes, and rightPad is at least 1",
+                                          .breach = Breach::stop});
+const Constraint& kKinds = constrain({.calls = "Transpose, GetTransposeTilingInfo, GetTransposeMaxMinTmpSize",
+                                      .rule = "With a tiling, the TransposeType is 1 to 7 or 13 to 16",
+                                      .kind = Kind::unsupported,
+                                      .breach = Breach::stop});
+const Constraint& kNewerKinds = constrain({.calls = "Transpose",
+                                           .rule = "With a tiling, the TransposeType is 1 to 7",
+                                           .kind = Kind::unsupported,
+                                           .breach = Breach::stop,
+                                           .only_on = Arch::dav_2201});
+const Constraint& kTransposedTypes =
+    constrain({.calls = "Transpose",
+               .rule = "The TransposeTypes 1 to 7 take neither 8-bit elements nor bfloat16_t, and 16 takes "
+                       "only 8-bit elements",
+               .kind = Kind::unsupported,
+               .breach = Breach::stop});
+const Constraint& kTransposedShape =
+    constrain({.calls = "Transpose",
+               .rule = "For the TransposeType 7, H and W are multiples of 16; for 16, H is, and W is even",
+               .breach = Breach::stop});
+const Constraint& kTransposedRank =
+    constrain({.calls = "GetTransposeTilingInfo, GetTransposeMaxMinTmpSize",
+               .rule = "srcShape has four axes for the types 1 to 6, two for 7 and 16, three for 14 and 15, "
+                       "and two or three for 13",
+               .breach = Breach::stop});
+const Constraint& kApart = constrain({.calls = "Transpose, TransData",
+                                      .rule = "With a tiling or layouts, dst does not overlap src",
+                                      .kind = Kind::overlap,
+                                      .breach = Breach::stop});
+const Constraint& kFormats = constrain({.calls = "TransData",
+                                        .rule = "One format is NCDHW, and the other NDC1HWC0 or FRACTAL_Z_3D",
+                                        .kind = Kind::unsupported,
+                                        .breach = Breach::stop});
+const Constraint& kLayouts = constrain({.calls = "TransData",
+                                        .rule = "Each layout has the axes of its format, and none is empty",
+                                        .breach = Breach::stop});
+
+void check_kind(const Rules& call, std::uint32_t kind) {
+  if ((kind >= 1 && kind <= 7) || (kind >= 13 && kind <= 16)) return;
+  breach(kKinds, fmt::format("{} with a tiling does not take TransposeType {}", call.api(), kind));
+}
+
 /// Scratch space that is only some vectors of offsets or data.
 struct Vectors {
   Count count, granule, number;
@@ -91,7 +146,7 @@ class Heads {
     const Count pitch = round_up(width, kSide);
     const Tile dst = call.out("dst", dst_tensor, b_ * matrices * rows * pitch);
     const Tile src = call.in("src", src_tensor, b_ * source_strips() * strip_);
-    call.keep_apart();
+    call.keep_apart(kApart);
     Vectors room = strip_room(s_);
     const bool ragged = d_ % kSide != 0;
     const Count part = ragged ? call.plan(room.passes()) / kSide : rows;
@@ -203,14 +258,15 @@ void pad(Typed dst, Typed src, const LocalView* scratch, AscendC::PadParams para
   MatrixCall call(kPad, src.type, scratch);
   const Count rows = tiling.srcHeight, width = tiling.srcWidth, pitch = padded(src.type, width);
   call.require_tiling(rows * width, "PadTilingFunc");
+  call.require_multiple(kPadSource, "the size of the source", rows * width, per_block(src.type));
   const bool aligned = width == pitch;
   const Count kept = aligned ? tiling.srcOriWidth : width;
-  call.require("the original width", kept, pitch - per_block(src.type), pitch);
-  if (aligned) call.require("leftPad for rows of whole blocks", params.leftPad, 0, 0);
-  call.require("leftPad + rightPad", params.leftPad + params.rightPad, 0, pitch - kept);
+  call.require(kPadWidth, "the original width", kept, pitch - per_block(src.type), pitch);
+  if (aligned) call.require(kPadRightOnly, "leftPad for rows of whole blocks", params.leftPad, 0, 0);
+  call.require(kPadWidth, "leftPad + rightPad", params.leftPad + params.rightPad, 0, pitch - kept);
   const Tile out = call.out("dst", dst, pitch, rows, pitch);
   const Tile in = call.in("src", src, width, rows, width);
-  call.forbid_overlap("dst", out, "src", in, aligned);
+  call.forbid_overlap(kNotShifted, "dst", out, "src", in, aligned);
   if (aligned) {
     copy(out, in);
   } else {
@@ -231,8 +287,9 @@ void unpad(Typed dst, Typed src, AscendC::UnPadParams params, const UnPadTiling&
   MatrixCall call(kUnPad, src.type, nullptr);
   const Count rows = tiling.srcHeight, width = tiling.srcWidth;
   call.require_tiling(rows * width, "UnPadTilingFunc");
-  call.require_multiple("the width", width, per_block(src.type));
-  call.require("rightPad", params.rightPad, 0, per_block(src.type) - 1);
+  call.require_multiple(kUnPadRows, "the width", width, per_block(src.type));
+  call.require(kUnPadRows, "rightPad", params.rightPad, 1, per_block(src.type) - 1);
+  call.require(kUnPadRows, "leftPad", params.leftPad, 0, per_block(src.type) - 1);
   const Count kept = width - params.rightPad;
   const Tile out = call.out("dst", dst, rows * kept);
   pack(out, call.in("src", src, kept, rows, width), isa::kKeepEveryElement);
@@ -241,45 +298,43 @@ void unpad(Typed dst, Typed src, AscendC::UnPadParams params, const UnPadTiling&
 void transpose(Typed dst, Typed src, const LocalView* scratch, AscendC::TransposeType kind,
                const ConfusionTransposeTiling& tiling) {
   MatrixCall call(kTranspose, src.type, scratch);
-  if (kind == TRANSPOSE_TYPE_NONE || (kind > TRANSPOSE_ND2ND_ONLY && kind < TRANSPOSE_ND2ND_021) ||
-      kind > TRANSPOSE_ND2NZ_WITH_INTLV) {
-    stop(Kind::unsupported,
-         fmt::format("Transpose with a tiling does not take TransposeType {}", static_cast<int>(kind)));
-  }
-  if (kind <= TRANSPOSE_ND2ND_ONLY) call.require_type("src", src.type, kShortsAndWords);
+  check_kind(call, static_cast<std::uint32_t>(kind));
+  if (kind <= TRANSPOSE_ND2ND_ONLY) call.require_type(kTransposedTypes, "src", src.type, kShortsAndWords);
   if (kind < TRANSPOSE_ND2ND_ONLY) return Heads(kind, tiling).run(call, dst, src);
 
   const Count n = tiling.param1, h = tiling.param2, w = tiling.param3;
   call.require_tiling(n * h * w, "GetTransposeTilingInfo");
   const Tile out = call.out("dst", dst, n * h * w);
   const Tile in = call.in("src", src, n * h * w);
-  call.keep_apart();
+  call.keep_apart(kApart);
   if (kind == TRANSPOSE_ND2ND_ONLY) {
-    call.require_multiple("H", h, kSide);
-    call.require_multiple("W", w, kSide);
+    call.require_multiple(kTransposedShape, "H", h, kSide);
+    call.require_multiple(kTransposedShape, "W", w, kSide);
     return transpose_matrix(out.shaped(w, h), in.shaped(h, w));
   }
-  call.require_3510("this TransposeType");
+  call.require_3510(kNewerKinds, "this TransposeType");
   if (kind == TRANSPOSE_ND2ND_021) return permute(call, out, in, {n, w, h}, {h * w, 1, w});
   if (kind == TRANSPOSE_ND2ND_102) return permute(call, out, in, {h, n, w}, {w, h * w, 1});
   if (kind == TRANSPOSE_ND2ND_210) return permute(call, out, in, {w, h, n}, {1, w, h * w});
-  call.require_type("src", src.type, {i8, u8});
-  call.require_multiple("H", h, kSide);
-  call.require_multiple("W", w, 2);
+  call.require_type(kTransposedTypes, "src", src.type, {i8, u8});
+  call.require_multiple(kTransposedShape, "H", h, kSide);
+  call.require_multiple(kTransposedShape, "W", w, 2);
   permute(call, out.as(u16), in.as(u16), {1, w / 2, h}, {0, 1, w / 2});
 }
 
 void trans_data(Typed dst, Typed src, const LocalView* scratch, AscendC::TransDataConfig config,
-                VolumeShape shape) {
+                VolumeShape shape, std::size_t other_rank) {
   MatrixCall call(kTransData, src.type, scratch);
   const bool packs = config.srcFormat == DataFormat::NCDHW;
   const DataFormat other = packs ? config.dstFormat : config.srcFormat;
   const bool fractal = other == DataFormat::FRACTAL_Z_3D;
-  if ((!packs && config.dstFormat != DataFormat::NCDHW) || (!fractal && other != DataFormat::NDC1HWC0)) {
-    stop(Kind::unsupported, "TransData converts only between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
-  }
+  call.require(kFormats,
+               (packs || config.dstFormat == DataFormat::NCDHW) && (fractal || other == DataFormat::NDC1HWC0),
+               "it converts only between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
+  call.require(kLayouts, packs ? "the rank of dstLayout" : "the rank of srcLayout",
+               static_cast<std::int64_t>(other_rank), fractal ? 7 : 6, fractal ? 7 : 6);
   for (const std::int64_t extent : {shape.n, shape.c, shape.d, shape.h, shape.w})
-    call.require("an extent", extent, 1, UINT16_MAX);
+    call.require(kLayouts, "an extent", extent, 1, UINT16_MAX);
   const Count n = shape.n, c = shape.c, d = shape.d, area = shape.h * shape.w;
   const Count plane = round_up(area, kSide), c1 = ceil_div(c, kSide),
               images = fractal ? round_up(n, kSide) : n;
@@ -289,7 +344,8 @@ void trans_data(Typed dst, Typed src, const LocalView* scratch, AscendC::TransDa
   };
   const Tile planes = declare(!packs, plane, n * c * d);
   const Tile pixels = declare(packs, kSide, images * d * c1 * area);
-  call.keep_apart();
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
   const Tile spare = call.take(u8, kVolumeScratch).as(u16).shaped(1 + kSide, kSide);
   fill(spare.row(kSide), 0.0);
   if (packs && images != n) fill(pixels.as(u16), 0.0);
@@ -341,11 +397,14 @@ void UnPadTilingFunc(const ge::Shape& shape, std::uint32_t, std::uint32_t, tilin
   tiling.srcWidth = stored[1];
 }
 
-void GetTransposeTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32_t, std::uint32_t,
+void GetTransposeTilingInfo(const ge::Shape& shape, std::uint32_t, std::uint32_t, std::uint32_t kind,
                             tiling::ConfusionTransposeTiling& tiling) {
-  auto stored = extents("GetTransposeTilingInfo", shape);
-  if (stored.size() > 4)
-    ascsim::stop(ascsim::Kind::bad_argument, "GetTransposeTilingInfo: srcShape has more than four axes");
+  const Rules call("GetTransposeTilingInfo");
+  ascsim::api::check_kind(call, kind);
+  auto stored = extents(call.api(), shape);
+  const int most = kind <= 6 ? 4 : kind == 7 || kind == 16 ? 2 : 3;
+  call.require(ascsim::api::kTransposedRank, "the rank of srcShape", std::ssize(stored),
+               kind == 13 ? 2 : most, most);
   stored.insert(stored.begin(), 4 - stored.size(), 1);
   tiling.param0 = stored[0];
   tiling.param1 = stored[1];

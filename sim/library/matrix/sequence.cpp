@@ -1,9 +1,10 @@
 // Arange, and the Philox4x32 generator of Salmon, Moraes, Dror and Shaw (2011).
+#include <fmt/core.h>
+
 #include <array>
 #include <cstring>
 
 #include "ascsim/api/sequence.h"
-#include "models/isa/fault.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
 
@@ -17,6 +18,15 @@ const isa::Definition& kArange =
     composed("Arange", "an arithmetic progression", kCounted, kCounted | TypeSet{i64});
 const isa::Definition& kPhilox =
     composed("PhiloxRandom", "counter-based random numbers", {}, {u32, i32, f32});
+
+const Constraint& kRising =
+    constrain({.calls = "Arange", .rule = "count is at least 1, and diffValue is not negative"});
+const Constraint& kRounds =
+    constrain({.calls = "PhiloxRandom", .rule = "Rounds is 7 or 10", .breach = Breach::stop});
+const Constraint& kPhiloxShape = constrain({.calls = "PhiloxRandom",
+                                            .rule = "In params, row and column are at least 1, stride is at "
+                                                    "least column, and both of those are multiples of 4",
+                                            .breach = Breach::stop});
 
 /// first + times * step, as the scalar unit works it out.
 Operand term(Typed first, Typed step, Count times) {
@@ -97,7 +107,9 @@ class Philox {
 
 void arange(Typed dst, Typed first, Typed step, std::int32_t count) {
   MatrixCall call(kArange, dst.type, nullptr);
-  call.require("count", count, 0, INT32_MAX);
+  call.require(kRising, "count", count, 1, INT32_MAX);
+  if (value_of(step) < 0) call.broken(kRising, fmt::format("diffValue is {}", value_of(step)));
+  if (count <= 0) return;
   const Tile out = call.out("dst", dst, count);
   const Count block = per_block(out.type);
   const std::uint32_t size = size_of(out.type);
@@ -116,15 +128,16 @@ void arange(Typed dst, Typed first, Typed step, std::int32_t count) {
 }
 
 void philox_random(Typed dst, const AscendC::PhiloxKey& key, const AscendC::PhiloxCounter& counter,
-                   AscendC::PhiloxRandomParams shape, std::uint16_t rounds) {
+                   AscendC::PhiloxRandomParams shape, std::uint16_t rounds, bool strided) {
   // The vendor's version works in registers, so this one asks for none of the user's UB.
   const LocalView no_scratch;
   MatrixCall call(kPhilox, dst.type, &no_scratch);
-  if (rounds != 7 && rounds != 10) stop(Kind::bad_argument, "PhiloxRandom: Rounds must be 7 or 10");
-  call.require("stride", shape.stride, shape.column, UINT32_MAX);
-  if (shape.row > 1) {
-    call.require_multiple("column", shape.column, kWords);
-    call.require_multiple("stride", shape.stride, kWords);
+  call.require(kRounds, rounds == 7 || rounds == 10, "Rounds must be 7 or 10");
+  call.require(kPhiloxShape, "stride", shape.stride, shape.column, UINT32_MAX);
+  if (strided) {
+    call.require(kPhiloxShape, shape.row != 0 && shape.column != 0, "row * column is 0");
+    call.require_multiple(kPhiloxShape, "column", shape.column, kWords);
+    call.require_multiple(kPhiloxShape, "stride", shape.stride, kWords);
   }
   Tile out = call.out("dst", dst, shape.column, shape.row, shape.column);
   if (shape.stride == shape.column) out = vector_of(out.type, out, out.count());

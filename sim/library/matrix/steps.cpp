@@ -127,11 +127,4 @@ Tile spread_unaligned(const Tile& room, const Tile& values) {
   return blocks.row_range(skipped, values.columns);
 }
 
-void hand_over(Pipe from, Pipe to) {
-  // The ID that automatic synchronisation uses, so it meets none of the user's flags.
-  constexpr int kId = isa::kEventIds - 1;
-  isa::issue(isa::Sync::set_flag(from, to, kId));
-  isa::issue(isa::Sync::wait_flag(from, to, kId));
-}
-
 }  // namespace ascsim::matrix

@@ -65,7 +65,4 @@ constexpr Count spread_bytes(DType type, Count count) {
 /// Makes a block of each of `values`, which may start anywhere, and returns the blocks as rows.
 Tile spread_unaligned(const Tile& room, const Tile& values);
 
-/// Makes `to` wait for what `from` has been given so far.
-void hand_over(Pipe from, Pipe to);
-
 }  // namespace ascsim::matrix

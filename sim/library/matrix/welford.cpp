@@ -13,6 +13,37 @@ const isa::Definition& kUpdate =
 const isa::Definition& kFinalize =
     composed("WelfordFinalize", "combines the lanes' means and variances", {f32}, {f32});
 
+const Constraint& kFloatMeans = constrain({.calls = "WelfordUpdate",
+                                           .rule = "The means and variances are float",
+                                           .kind = Kind::unsupported,
+                                           .breach = Breach::stop});
+const Constraint& kLengths = constrain({.calls = "WelfordUpdate, WelfordFinalize",
+                                        .rule = "abLength is a positive multiple of 32 bytes; in an update, "
+                                                "rnLength is 1 and abComputeLength is 1 to abLength",
+                                        .breach = Breach::stop});
+const Constraint& kCorrection = constrain({.calls = "WelfordFinalize",
+                                           .rule = "isCorrection is false",
+                                           .kind = Kind::unsupported,
+                                           .breach = Breach::stop,
+                                           .only_on = Arch::dav_2201});
+const Constraint& kHeadAndTail =
+    constrain({.calls = "WelfordFinalize",
+               .rule = "Without counts, headCountLength and tailCountLength add up to abLength",
+               .breach = Breach::stop});
+const Constraint& kNoEmptyTail = constrain({.calls = "WelfordFinalize",
+                                            .rule = "If tailCount is 0, so is tailCountLength",
+                                            .only_on = Arch::dav_2201});
+const Constraint& kApart = constrain(
+    {.calls = "WelfordUpdate, WelfordFinalize",
+     .rule = "No output overlaps an input, but for an update's mean or variance on its own earlier value",
+     .kind = Kind::overlap,
+     .breach = Breach::stop});
+const Constraint& kNotInPlace =
+    constrain({.calls = "WelfordUpdate",
+               .rule = "Without isInplace, the new mean and variance do not take the place of the old",
+               .kind = Kind::non_portable,
+               .breach = Breach::warning});
+
 struct UpdateRoom {
   Count count;
   Tile before{}, after{}, wide{};
@@ -42,16 +73,25 @@ struct FinalRoom {
 void welford_update(const WelfordOperands& operands, Typed x, const AscendC::WelfordUpdateParam& para,
                     bool keep_rest) {
   MatrixCall call(kUpdate, x.type, operands.scratch);
-  call.require_type("the mean", operands.mean.type, {f32});
-  call.require("rnLength", para.rnLength, 1, 1);
-  call.require_multiple("abLength", para.abLength, per_block(x.type));
-  call.require("abComputeLength", para.abComputeLength, 1, para.abLength);
+  call.require_type(kFloatMeans, "the mean", operands.mean.type, {f32});
+  call.require(kLengths, "rnLength", para.rnLength, 1, 1);
+  call.require_multiple(kLengths, "abLength", para.abLength, per_block(x.type));
+  call.require(kLengths, "abComputeLength", para.abComputeLength, 1, para.abLength);
   const Count length = keep_rest ? para.abLength : para.abComputeLength;
   const Tile new_means = call.out("outputMean", operands.new_mean, length);
   const Tile new_variances = call.out("outputVariance", operands.new_variance, length);
   const Tile means = call.in("inputMean", operands.mean, length);
   const Tile variances = call.in("inputVariance", operands.variance, length);
   const Tile xs = call.in("inputX", x, para.abComputeLength);
+  const auto keep_apart = [&](const char* name, const Tile& output, const Tile& earlier) {
+    call.forbid_overlap(kApart, name, output, "inputMean", means, &earlier == &means);
+    call.forbid_overlap(kApart, name, output, "inputVariance", variances, &earlier == &variances);
+    call.forbid_overlap(kApart, name, output, "inputX", xs);
+    if (!keep_rest) call.forbid_overlap(kNotInPlace, name, output, "its input", earlier);
+  };
+  keep_apart("outputMean", new_means, means);
+  keep_apart("outputVariance", new_variances, variances);
+  call.keep_scratch_apart();
   UpdateRoom room{xs.columns};
   const Count part = call.plan(room.passes());
   if (length > xs.columns) {
@@ -76,14 +116,22 @@ void welford_update(const WelfordOperands& operands, Typed x, const AscendC::Wel
 void welford_finalize(const WelfordOperands& operands, Typed counts, const AscendC::WelfordFinalizePara& para,
                       bool corrected) {
   MatrixCall call(kFinalize, f32, operands.scratch);
-  if (corrected) call.require_3510("isCorrection");
-  call.require("abLength", para.abLength, 1, INT32_MAX);
-  call.require_multiple("abLength", para.abLength, per_block(f32));
+  if (corrected) call.require_3510(kCorrection, "isCorrection");
+  call.require(kLengths, "abLength", para.abLength, 1, INT32_MAX);
+  call.require_multiple(kLengths, "abLength", para.abLength, per_block(f32));
   const Tile mean = call.out("outputMean", operands.new_mean, 1);
   const Tile variance = call.out("outputVariance", operands.new_variance, 1);
   const Tile means = call.in("inputMean", operands.mean, para.abLength);
   const Tile variances = call.in("inputVariance", operands.variance, para.abLength);
   const Tile samples = call.in("counts", counts, para.abLength);
+  call.keep_apart(kApart);
+  call.keep_scratch_apart();
+  if (!present(samples)) {
+    call.require(kHeadAndTail, "headCountLength + tailCountLength",
+                 std::int64_t{para.headCountLength} + para.tailCountLength, para.abLength, para.abLength);
+    call.require(kNoEmptyTail, para.tailCount != 0 || para.tailCountLength == 0,
+                 "tailCount is 0, but tailCountLength is not");
+  }
   FinalRoom room{para.abLength};
   call.plan(room.passes());
   const Tile& terms = room.terms;
@@ -93,8 +141,6 @@ void welford_finalize(const WelfordOperands& operands, Typed counts, const Ascen
   } else if (equal_counts) {
     fill(room.weights, para.rnLength);
   } else {
-    call.require("headCountLength + tailCountLength",
-                 std::int64_t{para.headCountLength} + para.tailCountLength, para.abLength, para.abLength);
     fill(room.weights, para.tailCount);
     fill(room.weights.slice(0, para.headCountLength), para.headCount);
   }

@@ -64,9 +64,11 @@ TEST(GmHistory, KnowsTheNewestStampOfEveryByteHoweverItMergesAccesses) {
     }
     const std::uint64_t byte = random() % kBytes;
     check::Stamp found = 0;
-    history.for_each_conflict(
-        {byte, byte + 1}, check::GmUse::read, [](const auto&) { return check::Stamp{0}; },
-        [&](const auto&, Range, check::Stamp seen) { found = std::max(found, seen); });
+    history.for_each_conflict({byte, byte + 1}, check::GmUse::read, {check::Clock{}, 1, std::nullopt},
+                              [&](const auto&, Range, check::Stamp seen) {
+                                found = std::max(found, seen);
+                                return false;
+                              });
     ASSERT_EQ(found, newest[byte]) << "loop " << loop;
   }
 }

@@ -15,6 +15,7 @@ using api::ScratchTensor;
 
 constexpr double kInf = INFINITY;
 constexpr double kMax = 3e38;
+constexpr double kNoHalf = -1;
 constexpr std::uint32_t kCount = 1501;
 
 template <class T>
@@ -83,7 +84,7 @@ const Case kCases[] = {
   UNARY(Frac, x - std::trunc(x), kInf, 0, 0, 0),
   UNARY(Sign, (x > 0) - (x < 0), kInf, 0, 0, 0),
   CALL(Fmod, Fmod(d, x, y, s), std::fmod(x, y), 1000, 0, 0, 0),
-  CALL(Fmod, (Fmod<T, false, kFineFmod>(d, x, y, s)), std::fmod(x, y), kInf, 0, 0, 0, kInf),
+  CALL(Fmod, (Fmod<T, false, kFineFmod>(d, x, y, s)), std::fmod(x, y), kInf, 0, 0, kNoHalf, kInf, true),
   CALL(Fma, Fma(d, x, y, x, s, kCount), x * y + x, 1000, 0.5, 0, 0.5, 10, true),
   CALL(Hypot, Hypot(d, x, y, s), std::hypot(x, y), kInf, 2, 0, 1, kInf, true),
   CALL(Clamp, ClampMin(d, x, s, 0.5, kCount), x < 0.5 ? 0.5 : x, kInf, 0, 0, 0),
@@ -95,13 +96,13 @@ const Case kCases[] = {
   UNARY(Log2, std::log2(x), kInf, 2),
   CALL(Log10, Log10(d, x, kCount), std::log10(x), kInf, 2, 0, 2),
   CALL(Power, Power(d, x, y, s), std::pow(x, y), kInf, 150, 0, 1, kInf),
-  CALL(Power, (Power<T, false, kFinePower>(d, x, y, s)), std::pow(x, y), kInf, 4, 1e-37, 1, kInf),
+  CALL(Power, (Power<T, false, kFinePower>(d, x, y, s)), std::pow(x, y), kInf, 4, 1e-37, 1, kInf, true),
   CALL(Power, Power(d, x, 3, s), x * x * x, 10, 150),
   CALL(Power, Power(d, 2, x, s), std::exp2(x), 10, 10),
   UNARY(Sin, std::sin(x), 65504, 3),
   UNARY(Cos, std::cos(x), 65504, 3),
-  CALL(Sin, (Sin<T, false, kWideSin>(d, x, s)), std::sin(x), kInf, 3),
-  CALL(Cos, (Cos<T, false, kWideCos>(d, x, s)), std::cos(x), kInf, 3),
+  CALL(Sin, (Sin<T, false, kWideSin>(d, x, s)), std::sin(x), kInf, 3, 0, 1, 10, true),
+  CALL(Cos, (Cos<T, false, kWideCos>(d, x, s)), std::cos(x), kInf, 3, 0, 1, 10, true),
   CALL(SinCos, SinCos(d, y, x, s, kCount), std::sin(x), kInf, 3, 0, 1, 10, true),
   CALL(SinCos, SinCos(y, d, x, s, kCount), std::cos(x), kInf, 3, 0, 1, 10, true),
   UNARY(Tan, std::tan(x), 65504, 5),
@@ -111,12 +112,12 @@ const Case kCases[] = {
   UNARY(Sinh, std::sinh(x), kInf, 4),
   UNARY(Cosh, std::cosh(x), kInf, 3),
   UNARY(Tanh, std::tanh(x), kInf, 2, 1),
-  CALL(Tanh, (Tanh<T, false, kFineTanh>(d, x, s)), std::tanh(x), kInf, 3),
+  CALL(Tanh, (Tanh<T, false, kFineTanh>(d, x, s)), std::tanh(x), kInf, 3, 0, 1, 10, true),
   UNARY(Asinh, std::asinh(x), kInf, 3),
   UNARY(Acosh, std::acosh(x), kInf, 3),
   UNARY(Atanh, std::atanh(x), kInf, 3),
   UNARY(Erf, std::erf(x), kInf, 7),
-  CALL(Erf, (Erf<T, false, kFineErf>(d, x, s)), std::erf(x), kInf, 3),
+  CALL(Erf, (Erf<T, false, kFineErf>(d, x, s)), std::erf(x), kInf, 3, 0, 1, 10, true),
   UNARY(Erfc, std::erfc(x), kInf, 6),
   UNARY(Lgamma, std::lgamma(x), kInf, 24, 1),
   UNARY(Digamma, digamma(x), kInf, 24, 1),
@@ -173,13 +174,17 @@ void check(const Case& test, Run<T> run, double allowed) {
 
 TEST(MathFunctions, AreAsAccurateAsDocumentedInTheLeastScratchSpace) {
   for (const Arch arch : kArchs) {
-    run_clean(arch, [&] {
+    Bench bench(arch, {.auto_sync = false});
+    bench.run([&] {
       for (const Case& test : kCases) {
         if (test.only_3510 && arch != Arch::dav_3510) continue;
         check<float>(test, test.on_float, test.ulps);
-        check<half>(test, test.on_half, test.half_ulps);
+        if (test.half_ulps != kNoHalf) check<half>(test, test.on_half, test.half_ulps);
       }
     });
+    // The inputs go beyond the ranges that a chip takes.
+    for (const Finding& finding : bench.findings())
+      EXPECT_TRUE(finding.message.ends_with("no valid result")) << finding.message;
   }
 }
 

@@ -166,7 +166,7 @@ TEST_P(Elements, AscendAntiQuantSharesScalesAlongK) {
 
 TEST_P(Elements, EachPolicySharesItsScales) {
   if (older()) GTEST_SKIP() << "only dav-3510 has policies";
-  check_policy<PER_CHANNEL, 1, half>(3, 1056, 0);
+  check_policy<PER_CHANNEL, 1, bfloat16_t>(3, 1056, 0);
   check_policy<PER_TOKEN, 1, half>(37, 32, 0);
   check_policy<PER_TOKEN, 1, float>(3, 1056, 0);
   check_policy<PER_GROUP, 0, bfloat16_t>(70, 64, 32);

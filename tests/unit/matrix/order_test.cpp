@@ -45,7 +45,7 @@ class Order : public MatrixTest {
       const auto records = blank<T>(GetSortLen<T>(count)), values = blank<T>(count);
       const auto indices = blank<u32>(count);
       LocalTensor<T> scores;
-      Concat(scores, tensor<T>(x), {}, count / 16);
+      Concat(scores, tensor<T>(x), {}, std::min(count / 16, 255U));
       Sort<T, true>(records, scores, tensor<u32>(counting(count)),
                     blank<T>(GetSortTmpSize(platform(), count, sizeof(T)) / sizeof(T)), count / 32);
       PipeBarrier<PIPE_V>();
@@ -95,7 +95,7 @@ class Order : public MatrixTest {
     run([&] {
       const auto dst = blank<T>(values.size());
       const auto dst_index = blank<std::int32_t>(indices.size());
-      TopK<T, labelled, true, false, mode, config>(
+      TopK<T, labelled, !kSmall, false, mode, config>(
           dst, dst_index, tensor<T>(x), tensor<std::int32_t>(labels),
           tensor<std::uint8_t>(finished).template ReinterpretCast<bool>(), scratch(), k, {},
           {rows, inner, inner}, largest);
@@ -196,7 +196,15 @@ class Order : public MatrixTest {
                        (kFractal ? at * 16 + n : n * kD * 2 * kArea + at) * 16 + c % 16};
     };
     const auto layout = MakeLayout(MakeShape(kN, kC, kD, 3, 7), MakeStride());
-    const TransDataParams<decltype(layout), decltype(layout)> params{layout, layout};
+    const auto packed = [&] {
+      if constexpr (kFractal) {
+        return MakeLayout(MakeShape(kD, 2, 3, 7, 1, 16, 16), MakeStride());
+      } else {
+        return MakeLayout(MakeShape(kN, kD, 2, 3, 7, 16), MakeStride());
+      }
+    }();
+    const TransDataParams<decltype(layout), decltype(packed)> params{layout, packed};
+    const TransDataParams<decltype(packed), decltype(layout)> back{packed, layout};
     EXPECT_TRUE(GetTransDataMaxMinTmpSize(platform(), shape({kN, kC, kD, 3, 7}), {}, ge::DT_FLOAT16, kTo,
                                           most, least));
     check_move<half>(
@@ -207,7 +215,7 @@ class Order : public MatrixTest {
         [&](u32 i) {
           return std::pair{places(i).second, places(i).first};
         },
-        [&](auto dst, auto src) { TransData<kFrom>(dst, src, params); });
+        [&](auto dst, auto src) { TransData<kFrom>(dst, src, back); });
   }
 };
 
@@ -285,8 +293,8 @@ TEST_P(Order, AxesOfAnyLengthAreSwapped) {
 }
 
 TEST_P(Order, RowsArePaddedAndUnpadded) {
-  check_padding<float>(9, 69, 69, 2);
-  check_padding<half>(270, 5, 5, 3);
+  check_padding<float>(8, 69, 69, 2);
+  check_padding<half>(272, 5, 5, 3);
   check_padding<half>(4, 32, 29, 0);
 }
 

@@ -31,8 +31,11 @@ class Statistics : public MatrixTest {
                   ReducePattern pattern, double (*combine)(double, double), double low, double high,
                   bool mean = false) {
     const bool by_row = pattern == ReducePattern::AR;
+    const bool takes_dense_rows =
+        !older() && (sizes == GetReduceSumMaxMinTmpSize || sizes == GetReduceMaxMaxMinTmpSize ||
+                     sizes == GetReduceMinMaxMinTmpSize);
     for (const auto& [rows, columns] : {std::pair{1U, 1U}, {3U, 5U}, {7U, 203U}, {2U, 2100U}, {261U, 9U}}) {
-      for (const bool padded : {true, older()}) {
+      for (const bool padded : {true, !takes_dense_rows}) {
         const u32 pitch = padded ? round_up(columns, kBlockBytes / sizeof(T)) : columns;
         const Numbers x = random<T>(rows * pitch, low, high);
         Numbers wanted(by_row ? rows : columns);
@@ -244,7 +247,7 @@ TEST_P(Statistics, OneRowMayHaveItsStatisticsAnywhere) {
     if (!older()) expect("y", dst, {1, -4}), expect("rstd", rstd[6], {0.5});
   });
   EXPECT_EQ(report.empty(), !older()) << report;
-  EXPECT_EQ(report.starts_with("misaligned: Normalize"), older()) << report;
+  EXPECT_EQ(report.starts_with("unsupported: Normalize"), older()) << report;
 }
 
 TEST_P(Statistics, SumAndMeanSkipThePadding) {
@@ -268,7 +271,7 @@ TEST_P(Statistics, ReduceXorSumSaturates) {
 }
 
 TEST_P(Statistics, RowsAreNormalised) {
-  for (const auto& [rows, n] : {std::pair{19U, 5U}, {11U, 150U}, {1U, 2200U}}) {
+  for (const auto& [rows, n] : {std::pair{19U, 5U}, {11U, 150U}, {1U, 2030U}}) {
     check_rows<float>(rows, n);
     check_rows<half>(rows, n);
     if (!older()) check_rows<bfloat16_t>(rows, n);

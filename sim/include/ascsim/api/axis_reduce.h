@@ -49,7 +49,8 @@ enum class AxisReduction : std::uint8_t { Sum, Mean, Max, Min, Prod, Any, All };
 void reduce_axis(AxisReduction reduction, AscendC::ReducePattern pattern, Typed dst, Typed src,
                  const LocalView* scratch, const std::uint32_t* shape, bool padded_rows, bool reuse_source);
 /// `mean_in` is the type in which a mean is taken, or none for a sum.
-void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in);
+void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in,
+              std::int32_t axis);
 void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count);
 
 }  // namespace ascsim::api
@@ -76,7 +77,7 @@ namespace AscendC {
   ASCSIM_API void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,                              \
                       __VA_ARGS__ const SumParams& params) {                                             \
     using namespace ascsim::api;                                                                         \
-    sum_rows(typed(dst), typed(src), scratch, params, ascsim::DType::none);                              \
+    sum_rows(typed(dst), typed(src), scratch, params, ascsim::DType::none, reduceDim);                   \
   }                                                                                                      \
   template <class T, class accType = T, bool isReuseSource = false, bool isBasicBlock = false,           \
             std::int32_t reduceDim = -1>                                                                 \
@@ -84,7 +85,7 @@ namespace AscendC {
                        __VA_ARGS__ const MeanParams& params) {                                           \
     using namespace ascsim::api;                                                                         \
     sum_rows(typed(dst), typed(src), scratch, {params.outter, params.inner, params.n},                   \
-             ascsim::dtype_of<accType>);                                                                 \
+             ascsim::dtype_of<accType>, reduceDim);                                                      \
   }                                                                                                      \
   template <class T, bool isReuseSource = false>                                                         \
   ASCSIM_API void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                    \

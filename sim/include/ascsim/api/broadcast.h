@@ -32,6 +32,9 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
 /// `fixed_rank` is -1 unless the caller's template arguments state the rank.
 void plan_broadcast(std::int32_t fixed_rank, std::uint32_t rank, const std::uint32_t* dst_shape,
                     const std::uint32_t* src_shape, bool padded_rows, AscendC::BroadcastTiling& tiling);
+/// `fixed` is null unless the template arguments state extents; 0 leaves one open.
+void check_fixed_shape(const char* name, const std::uint32_t* fixed, const std::uint32_t* shape,
+                       const AscendC::BroadcastTiling& tiling);
 void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC::BroadcastTiling* tiling);
 
 template <class T>
@@ -65,6 +68,8 @@ ASCSIM_API void GetBroadcastTilingInfo(std::uint32_t rank, const std::uint32_t* 
                                        const std::uint32_t* srcShape, bool srcInnerPad,
                                        BroadcastTiling& tiling) {
   ascsim::api::plan_broadcast(constRank, rank, dstShape, srcShape, srcInnerPad, tiling);
+  ascsim::api::check_fixed_shape("constDstShape", constDstShape, dstShape, tiling);
+  ascsim::api::check_fixed_shape("constSrcShape", constSrcShape, srcShape, tiling);
 }
 
 template <class T, int constRank = -1, std::uint32_t* constDstShape = nullptr,
@@ -72,6 +77,8 @@ template <class T, int constRank = -1, std::uint32_t* constDstShape = nullptr,
 ASCSIM_API void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const std::uint32_t* dstShape,
                           const std::uint32_t* srcShape, BroadcastTiling* tiling) {
   ascsim::api::broadcast(ascsim::api::broadcast_args(dst, src, dstShape, srcShape), constRank, tiling);
+  ascsim::api::check_fixed_shape("constDstShape", constDstShape, dstShape, *tiling);
+  ascsim::api::check_fixed_shape("constSrcShape", constSrcShape, srcShape, *tiling);
 }
 
 /// The old name.

@@ -37,6 +37,7 @@ struct MathArgs {
   std::uint32_t count;
   isa::Argument dst;
   isa::Argument sources[3];
+  std::int64_t second_size = -1;  // of src1, if the call left out the count
 };
 
 void math(const MathArgs& args);
@@ -50,12 +51,26 @@ ASCSIM_API void math(Math function, std::uint32_t variant, const LocalView* scra
   math({function, variant, scratch, lanes, lanes_of(dst), {a.argument, b, c}});
 }
 
+template <class T>
+ASCSIM_API void math(Math function, std::uint32_t variant, const LocalView* scratch, Count count,
+                     const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& a,
+                     const AscendC::LocalTensor<T>& b) {
+  const auto lanes = static_cast<std::uint32_t>(count.value < 0 ? a.GetSize() : count.value);
+  math({function,
+        variant,
+        scratch,
+        lanes,
+        lanes_of(dst),
+        {lanes_of(a), lanes_of(b)},
+        count.value < 0 ? b.GetSize() : std::int64_t{-1}});
+}
+
 struct CumSumArgs {
   DType type;
   isa::UbRef dst, last_row, src;
   const LocalView* scratch;
   std::uint32_t rows, columns;
-  bool along_rows, has_last_row;
+  bool along_rows, has_last_row, names_algorithm;
 };
 
 void cumulative_sum(const CumSumArgs& args);
@@ -83,7 +98,7 @@ void cumulative_sum(const CumSumArgs& args);
               (ascsim::api::Count count = {}), (count, dst, src))
 #define ASCSIM_BINARY_AS(Name, variant, ...)                                                    \
   ASCSIM_MATH(Name, variant, (__VA_ARGS__), (ASCSIM_IN(dst), ASCSIM_IN(src0), ASCSIM_IN(src1)), \
-              (ascsim::api::Count count = {}), (count, dst, src0, ascsim::api::lanes_of(src1)))
+              (ascsim::api::Count count = {}), (count, dst, src0, src1))
 #define ASCSIM_PLAIN(Name) ASCSIM_UNARY_AS(Name, 0, ASCSIM_REUSE)
 #define ASCSIM_WITH_ALGO(Name, fallback)                                       \
   inline constexpr Name##Config fallback{};                                    \
@@ -167,7 +182,7 @@ ASCSIM_BINARY_AS(GeGLU, 0, ASCSIM_REUSE)
 ASCSIM_BINARY_AS(ReGlu, 0, ASCSIM_REUSE)
 ASCSIM_BINARY_AS(Hypot, 0, ASCSIM_REUSE)
 ASCSIM_BINARY_AS(Xor, 0, ASCSIM_REUSE)
-ASCSIM_BINARY_AS(Fmod, config.algo == FmodAlgo::NORMAL ? 0 : config.iterationNum, ASCSIM_REUSE,
+ASCSIM_BINARY_AS(Fmod, config.algo == FmodAlgo::NORMAL ? 0 : config.iterationNum + 1, ASCSIM_REUSE,
                  const FmodConfig& config = DEFAULT_FMOD_CONFIG)
 
 ASCSIM_MATH(SwiGLU, 0, (ASCSIM_REUSE), (ASCSIM_IN(dst), ASCSIM_IN(src0), ASCSIM_IN(src1), float scalarValue),
@@ -275,7 +290,8 @@ ASCSIM_API void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
   using ascsim::api::ref;
   ascsim::api::cumulative_sum({ascsim::dtype_of<PrimT<T>>, ref(dst), ref(lastRow), ref(src),
                                &sharedTmpBuffer.view(), info.outter, info.inner, config.isLastAxis,
-                               config.outputLastRow});
+                               config.outputLastRow,
+                               config.algorithm != CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE});
 }
 
 template <class T, const CumSumConfig& config = defaultCumSumConfig>
@@ -283,7 +299,8 @@ ASCSIM_API void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
                        const CumSumInfo& info) {
   using ascsim::api::ref;
   ascsim::api::cumulative_sum({ascsim::dtype_of<PrimT<T>>, ref(dst), ref(lastRow), ref(src), nullptr,
-                               info.outter, info.inner, config.isLastAxis, config.outputLastRow});
+                               info.outter, info.inner, config.isLastAxis, config.outputLastRow,
+                               config.algorithm != CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE});
 }
 
 }  // namespace AscendC

@@ -50,6 +50,11 @@ struct WelfordFinalizePara {
 
 namespace ascsim::api {
 
+/// The template arguments that only allow a faster way.
+struct NormHints {
+  bool reuse_source = false, basic_block = false;
+};
+
 /// The operands that a call lacks stay empty.
 struct NormOperands {
   const LocalView* scratch;
@@ -57,18 +62,20 @@ struct NormOperands {
   Typed mean{}, variance{}, rstd{};
 };
 
-void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling);
-void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config);
+void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, NormHints hints);
+void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config,
+                const LayerNormSeparateTiling& tiling);
 void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::NormalizeConfig config);
-void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling);
-void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling);
-void group_norm(const NormOperands& operands, const GroupNormTiling& tiling);
-void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling);
+void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling, NormHints hints);
+void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling,
+               NormHints hints);
+void group_norm(const NormOperands& operands, const GroupNormTiling& tiling, NormHints hints);
+void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling, NormHints hints);
 /// `y` is the gradient of x.
 void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
-                     const LayerNormGradTiling& tiling);
+                     const LayerNormGradTiling& tiling, NormHints hints, AscendC::DataFormat format);
 void layer_norm_grad_beta(Typed pd_gamma, Typed pd_beta, Typed for_gamma, Typed dy, const LocalView* scratch,
-                          const LayerNormGradBetaTiling& tiling);
+                          const LayerNormGradBetaTiling& tiling, NormHints hints);
 
 struct WelfordOperands {
   const LocalView* scratch;
@@ -94,7 +101,7 @@ namespace AscendC {
     using namespace ascsim::api;                                                                           \
     function({scratch, typed(y), typed(x), typed(gamma), typed(beta), typed(epsilon), typed(mean),         \
               typed(variance)},                                                                            \
-             tiling);                                                                                      \
+             tiling, {isReuseSource, isBasicBlock});                                                       \
   }
 #define ASCSIM_FORM(scratch, ...)                                                                            \
   ASCSIM_WITH_STATISTICS(LayerNorm, layer_norm, scratch, __VA_ARGS__)                                        \
@@ -103,7 +110,7 @@ namespace AscendC {
   template <class U, class T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM>        \
   ASCSIM_API void LayerNorm(ASCSIM_IN(y), ASCSIM_FLOATS(mean), ASCSIM_FLOATS(rstd), ASCSIM_IN(x),            \
                             const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,          \
-                            __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling&) {         \
+                            __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling& tiling) {  \
     using namespace ascsim::api;                                                                             \
     layer_norm({scratch,                                                                                     \
                 typed(y),                                                                                    \
@@ -114,7 +121,7 @@ namespace AscendC {
                 typed(mean),                                                                                 \
                 {},                                                                                          \
                 typed(rstd)},                                                                                \
-               para, config);                                                                                \
+               para, config, tiling);                                                                        \
   }                                                                                                          \
   template <class U, class T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM>        \
   ASCSIM_API void Normalize(ASCSIM_IN(y), ASCSIM_FLOATS(rstd), ASCSIM_FLOATS(mean), ASCSIM_FLOATS(variance), \
@@ -129,7 +136,8 @@ namespace AscendC {
   ASCSIM_API void RmsNorm(ASCSIM_IN(y), ASCSIM_IN(x), ASCSIM_IN(gamma),                                      \
                           __VA_ARGS__ ascsim::api::Given<T> epsilon, const RmsNormTiling& tiling) {          \
     using namespace ascsim::api;                                                                             \
-    rms_norm({scratch, typed(y), typed(x), typed(gamma), {}, typed(epsilon)}, tiling);                       \
+    rms_norm({scratch, typed(y), typed(x), typed(gamma), {}, typed(epsilon)}, tiling,                        \
+             {false, isBasicBlock});                                                                         \
   }                                                                                                          \
   template <class T, bool isReuseSrc = false, bool isBasicBlock = false>                                     \
   ASCSIM_API void DeepNorm(ASCSIM_IN(y), ASCSIM_IN(mean), ASCSIM_IN(variance), ASCSIM_IN(x), ASCSIM_IN(gx),  \
@@ -138,23 +146,24 @@ namespace AscendC {
     using namespace ascsim::api;                                                                             \
     deep_norm({scratch, typed(y), typed(x), typed(gamma), typed(beta), typed(epsilon), typed(mean),          \
                typed(variance)},                                                                             \
-              typed(gx), typed(alpha), tiling);                                                              \
+              typed(gx), typed(alpha), tiling, {isReuseSrc, isBasicBlock});                                  \
   }                                                                                                          \
   template <class T, bool isReuseSource = false>                                                             \
-  ASCSIM_API void LayerNormGrad(ASCSIM_IN(pdX), ASCSIM_IN(resForGamma), ASCSIM_IN(dy), ASCSIM_IN(x),         \
-                                ASCSIM_IN(variance), ASCSIM_IN(mean), ASCSIM_IN(gamma),                      \
-                                __VA_ARGS__ ascsim::api::Given<T> epsilon,                                   \
-                                const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {}) {     \
+  ASCSIM_API void LayerNormGrad(                                                                             \
+      ASCSIM_IN(pdX), ASCSIM_IN(resForGamma), ASCSIM_IN(dy), ASCSIM_IN(x), ASCSIM_IN(variance),              \
+      ASCSIM_IN(mean), ASCSIM_IN(gamma), __VA_ARGS__ ascsim::api::Given<T> epsilon,                          \
+      const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& shapeInfo = {}) {                     \
     using namespace ascsim::api;                                                                             \
     layer_norm_grad(                                                                                         \
         {scratch, typed(pdX), typed(x), typed(gamma), {}, typed(epsilon), typed(mean), typed(variance)},     \
-        typed(dy), typed(resForGamma), tiling);                                                              \
+        typed(dy), typed(resForGamma), tiling, {isReuseSource}, shapeInfo.dataFormat);                       \
   }                                                                                                          \
   template <class T, bool isReuseSource = false>                                                             \
   ASCSIM_API void LayerNormGradBeta(ASCSIM_IN(pdGamma), ASCSIM_IN(pdBeta), ASCSIM_IN(resForGamma),           \
                                     ASCSIM_IN(dy), __VA_ARGS__ const LayerNormGradBetaTiling& tiling) {      \
     using namespace ascsim::api;                                                                             \
-    layer_norm_grad_beta(typed(pdGamma), typed(pdBeta), typed(resForGamma), typed(dy), scratch, tiling);     \
+    layer_norm_grad_beta(typed(pdGamma), typed(pdBeta), typed(resForGamma), typed(dy), scratch, tiling,      \
+                         {isReuseSource});                                                                   \
   }                                                                                                          \
   template <class X, class T, bool isReuseSource = false,                                                    \
             const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                        \

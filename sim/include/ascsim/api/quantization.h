@@ -100,7 +100,7 @@ void quantise_by_policy(Quantiser call, const QuantOperands& operands, AscendC::
                         AscendC::AscendQuantParam shape);
 /// `channels` is 0 if the scale is a scalar.
 void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint32_t channels,
-                  std::uint32_t offsets);
+                  std::uint32_t offsets, const AscendC::AscendQuantConfig& config);
 void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape, AscendC::DeQuantMode mode);
 /// `scales` is the number of scales, or 0 if that is not known.
 void ascend_antiquant(const QuantOperands& operands, std::uint32_t count, std::uint32_t k,
@@ -133,28 +133,29 @@ namespace AscendC {
 #define ASCSIM_TO_INT8 \
   template <class S, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 #define ASCSIM_TO_ANY template <class D, class S, bool isReuseSource = false>
-#define ASCSIM_ASCEND_QUANT(Template, D, scratch, ...)                                                       \
+#define ASCSIM_ASCEND_QUANT(Template, D, config, scratch, ...)                                               \
   Template ASCSIM_API void AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src,                 \
-                                       __VA_ARGS__ float scale, float offset, std::uint32_t calCount){       \
-      ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), calCount, 0, 0)} Template ASCSIM_API void     \
+                                       __VA_ARGS__ float scale, float offset,                                \
+                                       std::uint32_t calCount){ASCSIM_CALL(                                  \
+      ascend_quant, scratch, scale, typed(offset), calCount, 0, 0, config)} Template ASCSIM_API void         \
   AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src, __VA_ARGS__ float scale,                 \
-              float offset){ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), src.GetSize(), 0,       \
-                                        0)} Template ASCSIM_API void                                         \
+              float offset){ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), src.GetSize(), 0, 0,    \
+                                        config)} Template ASCSIM_API void                                    \
   AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src, __VA_ARGS__ const LocalTensor<S>& scale, \
               S offset, std::uint32_t scaleCount,                                                            \
               std::uint32_t calCount){ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), calCount,     \
-                                                  scaleCount, scaleCount)} Template ASCSIM_API void          \
+                                                  scaleCount, scaleCount, config)} Template ASCSIM_API void  \
   AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src, __VA_ARGS__ const LocalTensor<S>& scale, \
               const LocalTensor<S>& offset, std::uint32_t scaleCount, std::uint32_t offsetCount,             \
               std::uint32_t calCount){ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), calCount,     \
-                                                  scaleCount, offsetCount)} Template ASCSIM_API void         \
+                                                  scaleCount, offsetCount, config)} Template ASCSIM_API void \
   AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src, __VA_ARGS__ const LocalTensor<S>& scale, \
               S offset){ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), src.GetSize(),              \
-                                    scale.GetSize(), scale.GetSize())} Template ASCSIM_API void              \
+                                    scale.GetSize(), scale.GetSize(), config)} Template ASCSIM_API void      \
   AscendQuant(const LocalTensor<D>& dst, const LocalTensor<S>& src, __VA_ARGS__ const LocalTensor<S>& scale, \
               const LocalTensor<S>& offset) {                                                                \
     ASCSIM_CALL(ascend_quant, scratch, scale, typed(offset), src.GetSize(), scale.GetSize(),                 \
-                offset.GetSize())                                                                            \
+                offset.GetSize(), config)                                                                    \
   }
 
 #define ASCSIM_DEQUANT                                                                 \
@@ -182,8 +183,8 @@ namespace AscendC {
                                __VA_ARGS__ const QuantizeParams& params){ASCSIM_BY_POLICY(                   \
       AntiQuantize, scratch,                                                                                 \
       {config.policy, config.hasOffset, RoundMode::CAST_RINT,                                                \
-       config.kDim})} ASCSIM_ASCEND_QUANT(ASCSIM_TO_INT8, std::int8_t, scratch, __VA_ARGS__)                 \
-      ASCSIM_ASCEND_QUANT(ASCSIM_TO_ANY, D, scratch,                                                         \
+       config.kDim})} ASCSIM_ASCEND_QUANT(ASCSIM_TO_INT8, std::int8_t, config, scratch, __VA_ARGS__)         \
+      ASCSIM_ASCEND_QUANT(ASCSIM_TO_ANY, D, ASCEND_QUANT_DEFAULT_CFG, scratch,                               \
                           __VA_ARGS__) template <class D, class S, class F, bool isReuseSource,              \
                                                  const AscendQuantConfig& config,                            \
                                                  const QuantizePolicy& policy, class Offset>                 \

@@ -40,6 +40,7 @@ struct SortOperands {
 void sort_records(const SortOperands& operands, std::int32_t repeats, bool whole);
 void extract_records(const SortOperands& operands, std::int32_t repeats);
 void check_concat(DType type, std::int32_t repeats);
+void check_merge_repeats(std::int32_t repeats);
 void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::SortConfig config);
 void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC::TopKInfo shape,
            AscendC::TopKMode mode, AscendC::TopKConfig config, bool largest);
@@ -85,6 +86,7 @@ template <class T, bool isExhaustedSuspension = false>
 ASCSIM_API void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sortList,
                         const std::uint16_t elementCountList[4], std::uint32_t sortedNum[4],
                         std::uint16_t validBit, std::int32_t repeatTime) {
+  ascsim::api::check_merge_repeats(repeatTime);
   MrgSort(dst, sortList,
           {elementCountList, isExhaustedSuspension, validBit, static_cast<std::uint16_t>(repeatTime)});
   if constexpr (isExhaustedSuspension) {

@@ -37,7 +37,12 @@ void unpad(Typed dst, Typed src, AscendC::UnPadParams params, const UnPadTiling&
 void transpose(Typed dst, Typed src, const LocalView* scratch, AscendC::TransposeType kind,
                const ConfusionTransposeTiling& tiling);
 void trans_data(Typed dst, Typed src, const LocalView* scratch, AscendC::TransDataConfig config,
-                VolumeShape shape);
+                VolumeShape shape, std::size_t other_rank);
+
+template <class Layout>
+ASCSIM_API std::size_t rank_of(const Layout& layout) {
+  return std::apply([](auto... extent) { return sizeof...(extent); }, layout.GetShape());
+}
 
 /// The extents of whichever side is NCDHW.
 template <bool is_source, class Params>
@@ -76,8 +81,10 @@ namespace AscendC {
   ASCSIM_API void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src,                        \
                             __VA_ARGS__ const TransDataParams<U, S>& params) {                           \
     using namespace ascsim::api;                                                                         \
-    trans_data(typed(dst), typed(src), scratch, config,                                                  \
-               volume_shape<config.srcFormat == DataFormat::NCDHW>(params));                             \
+    trans_data(                                                                                          \
+        typed(dst), typed(src), scratch, config,                                                         \
+        volume_shape<config.srcFormat == DataFormat::NCDHW>(params),                                     \
+        config.srcFormat == DataFormat::NCDHW ? rank_of(params.dstLayout) : rank_of(params.srcLayout));  \
   }
 ASCSIM_BOTH_FORMS(ASCSIM_FORM)
 #undef ASCSIM_FORM

@@ -17,7 +17,7 @@ namespace ascsim::api {
 
 void arange(Typed dst, Typed first, Typed step, std::int32_t count);
 void philox_random(Typed dst, const AscendC::PhiloxKey& key, const AscendC::PhiloxCounter& counter,
-                   AscendC::PhiloxRandomParams shape, std::uint16_t rounds);
+                   AscendC::PhiloxRandomParams shape, std::uint16_t rounds, bool strided);
 
 }  // namespace ascsim::api
 
@@ -40,13 +40,13 @@ ASCSIM_API void ArithProgression(const LocalTensor<T>& dst, ascsim::api::Given<T
 template <std::uint16_t Rounds = 7, class T>
 ASCSIM_API void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
                              const PhiloxRandomParams& params) {
-  ascsim::api::philox_random(ascsim::api::typed(dst), key, counter, params, Rounds);
+  ascsim::api::philox_random(ascsim::api::typed(dst), key, counter, params, Rounds, true);
 }
 
 template <std::uint16_t Rounds = 7, class T>
 ASCSIM_API void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter,
                              std::uint16_t count) {
-  ascsim::api::philox_random(ascsim::api::typed(dst), key, counter, {count, 1, count}, Rounds);
+  ascsim::api::philox_random(ascsim::api::typed(dst), key, counter, {count, 1, count}, Rounds, false);
 }
 
 }  // namespace AscendC

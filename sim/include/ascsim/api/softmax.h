@@ -45,6 +45,8 @@ struct SoftmaxOptions {
   bool fractal = false;  // the NZ format
   bool update = false;   // for the gradient: only the sums
   bool compact = false;  // a statistic is one element for each row, not a block
+  bool basic_block = false;
+  AscendC::SoftmaxConfig config{};
 };
 
 /// Tensors that a form lacks are left empty.
@@ -94,13 +96,14 @@ namespace AscendC {
 
 // clang-format off
 ASCSIM_SOFTMAX(SoftMax, (ASCSIM_FLAGS, class D, class S), (ASCSIM_D(dst), ASCSIM_S(sum), ASCSIM_S(max), ASCSIM_D(src)),
-               (ASCSIM_TILING), Softmax::plain, {isDataFormatNZ}, ASCSIM_SHAPE,
+               (ASCSIM_TILING), Softmax::plain, {isDataFormatNZ, false, false, isBasicBlock, config}, ASCSIM_SHAPE,
                {lanes_of(dst), lanes_of(src), lanes_of(sum), lanes_of(max)})
 ASCSIM_SOFTMAX(SoftMax,
                (bool isReuseSource = false, bool isBasicBlock = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class D),
-               (ASCSIM_D(dst), ASCSIM_D(src)), (ASCSIM_TILING), Softmax::plain, {}, ASCSIM_SHAPE, {lanes_of(dst), lanes_of(src)})
+               (ASCSIM_D(dst), ASCSIM_D(src)), (ASCSIM_TILING), Softmax::plain, {false, false, false, isBasicBlock, config},
+               ASCSIM_SHAPE, {lanes_of(dst), lanes_of(src)})
 ASCSIM_SOFTMAX(SimpleSoftMax, (ASCSIM_FLAGS, class D, class S), (ASCSIM_D(dst), ASCSIM_S(inSum), ASCSIM_S(inMax), ASCSIM_D(src)),
-               (ASCSIM_TILING), Softmax::simple, {isDataFormatNZ}, ASCSIM_SHAPE,
+               (ASCSIM_TILING), Softmax::simple, {isDataFormatNZ, false, false, isBasicBlock, config}, ASCSIM_SHAPE,
                {lanes_of(dst), lanes_of(src), {}, {}, lanes_of(inSum), lanes_of(inMax)})
 ASCSIM_SOFTMAX(LogSoftMax, (bool isReuseSource = false, bool isDataFormatNZ = false, class D),
                (ASCSIM_D(dst), ASCSIM_D(sum), ASCSIM_D(max), ASCSIM_D(src)),
@@ -110,15 +113,17 @@ ASCSIM_SOFTMAX(LogSoftMax, (bool isReuseSource = false, bool isDataFormatNZ = fa
 ASCSIM_SOFTMAX(SoftmaxFlash, (bool isReuseSource = false, bool isBasicBlock = false, class D, class S),
                (ASCSIM_D(dst), ASCSIM_S(sum), ASCSIM_S(max), ASCSIM_D(src), ASCSIM_D(expMax), ASCSIM_S(inSum), ASCSIM_S(inMax)),
                (const SoftMaxTiling& tiling, bool isUpdate = false, const SoftMaxShapeInfo& shape = {}),
-               Softmax::flash, {false, isUpdate}, ASCSIM_SHAPE, {ASCSIM_RUNNING})
+               Softmax::flash, {false, isUpdate, false, isBasicBlock}, ASCSIM_SHAPE, {ASCSIM_RUNNING})
 ASCSIM_SOFTMAX(SoftmaxFlashV2, (bool isUpdate = false, ASCSIM_FLAGS, class D, class S),
                (ASCSIM_D(dst), ASCSIM_S(sum), ASCSIM_S(max), ASCSIM_D(src), ASCSIM_D(expMax), ASCSIM_S(inSum), ASCSIM_S(inMax)),
-               (ASCSIM_TILING), Softmax::flash_v2, {isDataFormatNZ, isUpdate, config.mode != SoftmaxMode::SOFTMAX_NORMAL},
+               (ASCSIM_TILING), Softmax::flash_v2,
+               {isDataFormatNZ, isUpdate, config.mode != SoftmaxMode::SOFTMAX_NORMAL, isBasicBlock, config},
                ASCSIM_SHAPE, {ASCSIM_RUNNING})
 ASCSIM_SOFTMAX(SoftmaxFlashV2, (bool isUpdate = false, ASCSIM_FLAGS, class D),
                (ASCSIM_D(dst), ASCSIM_D(outReduceMax), ASCSIM_D(sum), ASCSIM_D(max), ASCSIM_D(src), ASCSIM_D(expMax),
                 ASCSIM_D(inSum), ASCSIM_D(inMax)),
-               (ASCSIM_TILING), Softmax::flash_v2, {false, isUpdate, config.mode != SoftmaxMode::SOFTMAX_NORMAL},
+               (ASCSIM_TILING), Softmax::flash_v2,
+               {false, isUpdate, config.mode != SoftmaxMode::SOFTMAX_NORMAL, isBasicBlock, config},
                ASCSIM_SHAPE, {ASCSIM_RUNNING, lanes_of(outReduceMax)})
 ASCSIM_SOFTMAX(SoftmaxFlashV3, (class U = void, bool isUpdate = false, ASCSIM_FLAGS, class D, class S),
                (ASCSIM_D(dst), ASCSIM_S(mean), ASCSIM_S(sum), ASCSIM_S(max), ASCSIM_D(src), ASCSIM_D(expMax),
@@ -132,7 +137,8 @@ ASCSIM_SOFTMAX(SoftmaxGrad, (bool isReuseSource = false, bool isDataFormatNZ = f
                Softmax::grad, {isDataFormatNZ, isFront}, ASCSIM_SHAPE,
                {lanes_of(dst), lanes_of(src), {}, {}, {}, {}, {}, {}, {}, {}, lanes_of(grad)})
 ASCSIM_SOFTMAX(SoftmaxGradFront, (bool isBasicBlock = false, bool isDataFormatNZ = false, class D),
-               (ASCSIM_D(dst), ASCSIM_D(grad), ASCSIM_D(src)), (ASCSIM_TILING), Softmax::grad_front, {isDataFormatNZ, true},
+               (ASCSIM_D(dst), ASCSIM_D(grad), ASCSIM_D(src)), (ASCSIM_TILING), Softmax::grad_front,
+               {isDataFormatNZ, true, false, isBasicBlock},
                ASCSIM_SHAPE, {lanes_of(dst), lanes_of(src), {}, {}, {}, {}, {}, {}, {}, {}, lanes_of(grad)})
 
 template <class T1, class T2, bool isDataFormatNZ = false, std::uint8_t stepSizeMode = 0>
