@@ -155,6 +155,34 @@ void add_scaling_rows() {
       simulation({"add", kMillion / 2, 256, 4}));
 }
 
+/// The same for the work of workloads/sharing.asc, whose cost is in the checker's history of GM.
+void add_sharing_rows() {
+  const auto sharing = [](const std::string& work, int blocks, int trips) -> Measure {
+    return [=] {
+      const std::filesystem::path program = scratch_folder() / "sharing";
+      if (!exists(program))
+        run({ASCSIM_PROGRAM, "cc", "--npu-arch=dav-3510", kWorkloads / "sharing.asc", "-o", program});
+      return run({program, work, std::to_string(blocks), std::to_string(trips)}, "--trace none").own_seconds;
+    };
+  };
+  constexpr int kLongTries = 3;
+  const auto more_trips = [&](const std::string& work, int blocks, int trips) {
+    row(("ten_times/" + work + "/trips").c_str(), sharing(work, blocks, 10 * trips),
+        sharing(work, blocks, trips), kLongTries);
+  };
+  const auto more_blocks = [&](const std::string& work, int blocks, int trips) {
+    row(("ten_times/" + work + "/blocks").c_str(), sharing(work, 10 * blocks, trips),
+        sharing(work, blocks, trips), kLongTries);
+  };
+  for (const char* work : {"copy-one", "copy-scattered", "add-one", "add-scattered", "stores"}) {
+    more_trips(work, 48, 400);
+    more_blocks(work, 6553, 2);
+  }
+  more_blocks("table", 6553, 1);
+  more_blocks("turns", 300, 1);
+  more_trips("lines", 1, 13'000);
+}
+
 /// Peak bytes, against the program's own allocations plus a quarter, plus 200 MB.
 void add_memory_rows() {
   const auto memory_row = [](const char* name, const Job& job) {
@@ -168,8 +196,8 @@ void add_memory_rows() {
   memory_row("memory/launches", {"add", 2048, 1024, 8, 50'000});
 }
 
-[[maybe_unused]] const bool kRegistered =
-    (add_kernel_rows(), add_compiler_rows(), add_trace_rows(), add_scaling_rows(), add_memory_rows(), true);
+[[maybe_unused]] const bool kRegistered = (add_kernel_rows(), add_compiler_rows(), add_trace_rows(),
+                                           add_scaling_rows(), add_sharing_rows(), add_memory_rows(), true);
 
 }  // namespace
 }  // namespace ascsim::speed
