@@ -54,7 +54,11 @@ void GmHistory::add(const GmAuthor& author, Range bytes, Stamp stamp) {
     if (number >= pages_.size()) pages_.resize(number + 1);
     Page& page = pages_[number];
     __builtin_prefetch(&page + 1);  // a loop goes there next
-    if (page.uses == 0) used_.push_back(number);
+    if (page.uses == 0) {
+      used_.push_back(number);
+      page.sole_scalar_block = author.block;
+    }
+    if (author.pipe != Pipe::s || author.block != page.sole_scalar_block) page.sole_scalar_block = kShared;
     page.uses |= bit_of(author.use);
     std::vector<GmSeries>& recent = only_reads(author.use) ? page.reads : page.writes;
     add_recent(recent, {author, 0, stamp, static_cast<std::uint16_t>(part.begin),

@@ -26,6 +26,7 @@ class GmHistory {
     for_each_page(bytes, [&](std::uint64_t number, Range part) {
       if (number >= pages_.size() || (pages_[number].uses & uses) == 0) return;
       const Page& page = pages_[number];
+      if (page.sole_scalar_block == past.block && past.in_order == Pipe::s) return;
       const auto found = [&visit, base = number * kPageBytes](const GmSeries& series, std::uint32_t i) {
         const Range element = series.element(i);
         return visit(series.author, Range{base + element.begin, base + element.end}, series.stamp_of(i));
@@ -50,11 +51,14 @@ class GmHistory {
   static constexpr std::size_t kExpectedPages = 1 << 17;
   static constexpr unsigned kReads = bit_of(GmUse::read) | bit_of(GmUse::uncached_read);
 
+  static constexpr std::uint32_t kShared = UINT32_MAX;
+
   struct Page {
     std::vector<GmSeries> reads;  // the recent ones, which a loop may yet extend
     std::vector<GmSeries> writes;
     std::unique_ptr<GmArchive> archive;
     unsigned uses = 0;
+    std::uint32_t sole_scalar_block = kShared;  // if nothing but its scalar unit has used the page
   };
 
   template <class Visit>
