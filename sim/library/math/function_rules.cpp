@@ -37,7 +37,8 @@ constexpr float kLargestHalf = 65504;
 
 InputRange range(const char* calls, const char* rule, bool (*holds)(float)) {
   // A lane outside the range spoils only its own result, which the kernel may never use.
-  return {constrain({.calls = calls, .rule = rule, .breach = Breach::warning}), holds};
+  return {constrain({.calls = calls, .rule = rule, .kind = Kind::non_portable, .breach = Breach::warning}),
+          holds};
 }
 
 const InputRange kUnit =

@@ -34,6 +34,7 @@ const Constraint& kStatisticsApart = constrain({.calls = "The SoftMax family",
                                                 .breach = Breach::stop});
 const InputRange kLogRange{constrain({.calls = "LogSoftMax",
                                       .rule = "Inputs lie in [-2147483647, 2147483647]",
+                                      .kind = Kind::non_portable,
                                       .breach = Breach::warning}),
                            [](float x) { return std::abs(x) <= 0x1p31F; }};
 

@@ -69,9 +69,11 @@ const Constraint& kGroups = constrain({.calls = "GetGroupNormMaxMinTmpSize, GetG
                                        .breach = Breach::stop});
 const Constraint& kSameRows =
     constrain({.calls = "GetRmsNormTilingInfo", .rule = "srcShape and originSrcShape have the same B and S"});
-const InputRange kGroupFactors{
-    constrain({.calls = "GroupNorm", .rule = "gamma and beta lie in [-100, 100]", .breach = Breach::warning}),
-    [](float x) { return std::abs(x) <= 100; }};
+const InputRange kGroupFactors{constrain({.calls = "GroupNorm",
+                                          .rule = "gamma and beta lie in [-100, 100]",
+                                          .kind = Kind::non_portable,
+                                          .breach = Breach::warning}),
+                               [](float x) { return std::abs(x) <= 100; }};
 
 constexpr Count kLongestDeepRow = 2040;
 

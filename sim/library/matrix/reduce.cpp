@@ -53,9 +53,11 @@ const Constraint& kLeastPadding =
 const Constraint& kLastAxis = constrain({.calls = "Sum, Mean", .rule = "reduceDim is -1"});
 const Constraint& kSomeElements =
     constrain({.calls = "ReduceXorSum", .rule = "calCount is at least 1", .breach = Breach::stop});
-const InputRange kTruthValues{
-    constrain({.calls = "ReduceAny, ReduceAll", .rule = "Each input is 0 or 1", .breach = Breach::warning}),
-    [](float x) { return x == 0 || x == 1; }};
+const InputRange kTruthValues{constrain({.calls = "ReduceAny, ReduceAll",
+                                         .rule = "Each input is 0 or 1",
+                                         .kind = Kind::non_portable,
+                                         .breach = Breach::warning}),
+                              [](float x) { return x == 0 || x == 1; }};
 
 /// A pass is some rows for the pattern AR, and some columns for RA.
 class AxisPlan {

@@ -69,15 +69,15 @@ const RuleCase kElementWise[] = {
 };
 
 const RuleCase kRanges[] = {
-  {"bad-argument: Acos: element 0 of src is 1.5", [](bool bad) { Acos(slot(0), holding(bad ? 1.5 : 1)); }},
-  {"bad-argument: Asin: element 0 of src is -2", [](bool bad) { Asin(slot<half>(0), holding<half>(bad ? -2 : -1)); }, kNew},
-  {"bad-argument: Cos: element 0 of src is 65505", [](bool bad) { Cos(slot(0), holding(bad ? 65505 : 65504)); }},
-  {"bad-argument: Sin: element", ASCSIM_EITHER_WAY(Sin<float, false, kSin<!kBad>>(slot(0), holding(1e6))), kNew},
-  {"bad-argument: Tan: element", [](bool bad) { Tan(slot(0), holding(bad ? 65504 : 65503)); }},
-  {"bad-argument: Asinh: element", [](bool bad) { Asinh(slot(0), holding(bad ? -1e5 : -65504)); }},
-  {"bad-argument: Acosh: element", [](bool bad) { Acosh(slot(0), holding(bad ? 0.5 : 1)); }},
-  {"bad-argument: Atanh: element", [](bool bad) { Atanh(slot(0), holding(bad ? 0.995 : 0.98)); }},
-  {"bad-argument: LogSoftMax: element", [](bool bad) { LogSoftMax(slot(0), slot(2), slot(3), holding(bad ? 3e9 : 2e9), LogSoftMaxTiling(), {1, 64, 1, 64}); }},
+  {"non-portable: Acos: element 0 of src is 1.5", [](bool bad) { Acos(slot(0), holding(bad ? 1.5 : 1)); }},
+  {"non-portable: Asin: element 0 of src is -2", [](bool bad) { Asin(slot<half>(0), holding<half>(bad ? -2 : -1)); }, kNew},
+  {"non-portable: Cos: element 0 of src is 65505", [](bool bad) { Cos(slot(0), holding(bad ? 65505 : 65504)); }},
+  {"non-portable: Sin: element", ASCSIM_EITHER_WAY(Sin<float, false, kSin<!kBad>>(slot(0), holding(1e6))), kNew},
+  {"non-portable: Tan: element", [](bool bad) { Tan(slot(0), holding(bad ? 65504 : 65503)); }},
+  {"non-portable: Asinh: element", [](bool bad) { Asinh(slot(0), holding(bad ? -1e5 : -65504)); }},
+  {"non-portable: Acosh: element", [](bool bad) { Acosh(slot(0), holding(bad ? 0.5 : 1)); }},
+  {"non-portable: Atanh: element", [](bool bad) { Atanh(slot(0), holding(bad ? 0.995 : 0.98)); }},
+  {"non-portable: LogSoftMax: element", [](bool bad) { LogSoftMax(slot(0), slot(2), slot(3), holding(bad ? 3e9 : 2e9), LogSoftMaxTiling(), {1, 64, 1, 64}); }},
 };
 
 const RuleCase kSoftmax[] = {
@@ -137,7 +137,7 @@ TEST(Constraints, AValueIsJudgedWhenTheCopyThatBringsItHasLanded) {
     WaitFlag<HardEvent::MTE2_V>(0);
     Asin(slot(0), slot(1), 64);
   });
-  EXPECT_THAT(bench.report(), StartsWith("bad-argument: Asin: element 37 of src is 7,"));
+  EXPECT_THAT(bench.report(), StartsWith("non-portable: Asin: element 37 of src is 7,"));
   EXPECT_EQ(bench.findings().at(0).severity, Severity::warning);
 }
 
