@@ -1,223 +1,168 @@
 #include "sim/advise/advisor.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
+#include <utility>
 
-#include "models/isa/vector_function.h"
+#include "models/events/observers.h"
+#include "sim/advise/fingerprint.h"
 #include "sim/advise/judge.h"
-#include "sim/advise/source_edit.h"
+#include "sim/advise/wording.h"
 #include "traces/findings.h"
 
 namespace ascsim::advise {
-namespace {
 
-using isa::SyncKind;
-using Action = SourceEdit::Action;
-using Verdict = Judgement::Verdict;
+struct Advisor::Parts {
+  static inline Parts* current = nullptr;
 
-std::string describe_call(const Call& call) {
-  if (call.in_sync_all) return "SyncAll";
-  if (call.caller != nullptr)
-    return fmt::format("LocalMemBar<{}, {}>", isa::name(call.earlier), isa::name(call.later));
-  // One line may use several IDs.
-  const std::string text = describe(call.sync);
-  return text.substr(0, text.find('('));
-}
-
-std::vector<std::string> statements_of(const Orders& orders) {
-  std::vector<std::string> statements;
-  for (const auto& [sync, earlier, later] : orders) {
-    statements.push_back(sync.kind == SyncKind::none ? check::statement(earlier, later)
-                                                     : check::statement(sync));
-    if (sync.kind == SyncKind::set_flag)
-      statements.push_back(check::statement(isa::Sync::wait_flag(sync.from(), sync.to(), sync.id)));
+  explicit Parts(SourceMap& map);
+  ~Parts() {
+    if (current == this) current = nullptr;
   }
-  return statements;
+
+  /// What goes wrong ends the advice, and never the user's program.
+  void guarded(const std::function<void()>& work);
+  void judge_batch();
+  void before_fork();
+  void add_verdicts(FindingLog& findings, traces::RunRecord& record);
+  void propose(const Finding& finding, Repair repair);
+
+  SourceMap& sources;
+  const pid_t process = getpid();
+  const char* const results_file = std::getenv(kResultsVariable);
+  Census census;
+  Signature signature;
+  Results results;
+  Observers observers;
+  Replayer replayer;
+  Judge judge;
+  std::vector<Repair> repairs;
+  std::string failure;
+  std::recursive_mutex working;  // any thread may fork
+  bool launching = false;
+  bool judging = false;
+};
+
+Advisor::Parts::Parts(SourceMap& map) : sources(map) {
+  observers.add(census);
+  observers.add(signature);
+  if (results_file != nullptr) observers.add(results);
+  current = this;
+  [[maybe_unused]] static const int registered = pthread_atfork(
+      [] {
+        if (current != nullptr) current->before_fork();
+      },
+      nullptr, nullptr);
 }
 
-std::string joined(const std::vector<std::string>& parts, const char* between) {
-  std::string text;
-  for (const std::string& part : parts) text += (text.empty() ? "" : between) + part;
-  return text;
+void Advisor::Parts::guarded(const std::function<void()>& work) {
+  if (getpid() != process) return;
+  const std::lock_guard one_at_a_time(working);
+  try {
+    if (failure.empty()) work();
+  } catch (const std::exception& problem) {
+    failure = problem.what();
+    replayer.release();
+  }
 }
 
-std::string what_will_do(const Call& call, const Judgement& judgement) {
-  std::vector<std::string> names;
-  std::vector<std::string> events;
-  for (const auto& [sync, earlier, later] : judgement.orders) {
-    if (sync.kind == SyncKind::set_flag) {
-      events.push_back(fmt::format("{}_{}", name(sync.from()), name(sync.to())));
-    } else {
-      names.push_back(
-          describe_call({.sync = sync, .earlier = earlier, .later = later, .caller = call.caller}));
+void Advisor::Parts::judge_batch() {
+  if (replayer.held() == 0) return;
+  if (std::exchange(judging, true)) throw std::runtime_error("the replays were interrupted");
+  if (census.all_finished()) judge.review(census.units(sources), census, replayer);
+  judging = false;
+  census.begin_batch();
+  replayer.release();
+}
+
+/// Snapshots are children too, and a program that waits for all of its children would wait for ever.
+void Advisor::Parts::before_fork() {
+  guarded([&] {
+    if (!launching) judge_batch();
+  });
+}
+
+void Advisor::Parts::propose(const Finding& finding, Repair repair) {
+  const traces::Findings placed = traces::place_findings({finding}, sources, false);
+  if (placed.standing.empty() || placed.standing.front().locations.empty()) return;
+  repair.what = fmt::format("{} at {}", name(finding.kind),
+                            traces::file_and_line(placed.standing.front().locations.front()));
+  repairs.push_back(std::move(repair));
+}
+
+void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& record) {
+  std::vector<Note> undecided;
+  for (std::size_t i = 0; i < judge.units().size(); ++i) {
+    const SyncUnit& unit = judge.units()[i];
+    const Judgement& judgement = judge.judgements()[i];
+    if (judgement.verdict == Judgement::Verdict::undecided) {
+      undecided.push_back({unit.first().site, describe_call(unit.first()) + " gets no verdict"});
+      continue;
     }
+    const std::int64_t saved = replayer.total(judgement.saved);
+    const std::int64_t cycles = judgement.proposes_change() ? saved : std::max<std::int64_t>(0, saved);
+    for (const SyncUnit::Written& written : unit.written)
+      record.add_verdict(verdict_for(written.calls.front(), unit, judgement, cycles));
+    if (!judgement.proposes_change()) continue;
+    const Finding finding = finding_for(unit, judgement, cycles);
+    findings.add(finding, i);
+    propose(finding, repair_for(unit, judgement, sources));
   }
-  if (!events.empty())
-    names.push_back((events.size() == 1 ? "the event " : "the events ") + joined(events, ", "));
-  const std::string form = joined(names, " and ");
-  const isa::Sync& sync = judgement.orders.front().sync;
-  switch (judgement.when) {
-    case When::always: return form + " will do";
-    case When::once: return fmt::format("only the first trip needs it: hoist {} before the loop", form);
-    case When::after_source_work:
-      return fmt::format("{} has no work inside the loop: hoist {} before it", name(sync.from()), form);
-    case When::before_waiter_work:
-      return fmt::format("{} has no work inside the loop: hoist {} to just after it", name(sync.to()), form);
-    case When::before_loop:
-      return fmt::format("hoist {} out of the loop at line {{line:{}}}, to just before it", form,
-                         judgement.loop);
-    case When::after_loop:
-      return fmt::format("hoist {} out of the loop at line {{line:{}}}, to just after it", form,
-                         judgement.loop);
-  }
-  return "";
-}
-
-std::string why_needed(const std::optional<Problem>& problem) {
-  if (!problem) return "without it the compiler would insert the same";
-  if (!problem->race)
-    return fmt::format("without it: {}{}", name(problem->kind),
-                       problem->site != 0 ? fmt::format(" at line {{line:{}}}", problem->site) : "");
-  const auto access = [](const RaceEnd& end) {
-    return fmt::format("the {} of {} at line {{line:{}}}", end.mode == Mode::read ? "read" : "write",
-                       end.call, end.site);
-  };
-  return fmt::format("orders {} before {}", access(problem->race->first), access(problem->race->second));
-}
-
-std::string reason(const SyncUnit& unit, const Judgement& judgement) {
-  switch (judgement.verdict) {
-    case Verdict::needed: return why_needed(judgement.without);
-    case Verdict::redundant: return "every access that conflicts is ordered without it";
-    case Verdict::too_strong: return what_will_do(unit.first(), judgement);
-    case Verdict::compiled_away: return "compiles to nothing on dav-3510; keep it for dav-2201";
-    case Verdict::closing: return "closes the kernel";
-    case Verdict::priming: return "guards the reuse of a buffer, which these inputs do not reach";
-    case Verdict::scalar_value:
-      return "the vendor's guide puts it between a scalar read and the use of its value";
-    case Verdict::paired_with_library:
-      return "pairs with a flag inside a queue or library call, so it is not judged";
-  }
-  return "";
-}
-
-/// The site from the user's statement outwards, without the wrappers below it.
-std::vector<SourcePlace> frames_from(SourceMap& sources, Site site, std::size_t depth,
-                                     std::vector<std::string> words) {
-  std::vector<SourcePlace> places;
-  const std::vector<Location>& frames = sources.locate(site);
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    if (i >= depth) places.push_back({frames[i].file, frames[i].line, words});
-    words.front() = frames[i].function.substr(0, frames[i].function.find('<'));
-  }
-  return places;
-}
-
-std::vector<std::string> words_for(const Call& call) {
-  const std::string text = describe_call(call);
-  const std::size_t open = std::min(text.find('<'), text.size());
-  const std::size_t last_colon = text.rfind(':', open);
-  const std::size_t begin = last_colon == std::string::npos ? 0 : last_colon + 1;
-  std::vector<std::string> words{text.substr(begin, open - begin)};
-  if (open < text.size()) words.push_back(text.substr(open + 1, text.find_first_of(",>", open) - open - 1));
-  return words;
-}
-
-Repair repair_for(const SyncUnit& unit, const Judgement& judgement, SourceMap& sources) {
-  Repair repair;
-  const std::vector<std::string> statements = statements_of(judgement.orders);
-  for (const SyncUnit::Written& written : unit.written) {
-    const Call& call = written.calls.front();
-    const bool in_place = judgement.when == When::always && repair.edits.empty();
-    repair.edits.push_back({Action::replace, frames_from(sources, call.site, written.depth, words_for(call)),
-                            in_place ? statements : std::vector<std::string>{}});
-  }
-  if (judgement.when == When::always) return repair;
-  const bool after = judgement.when == When::after_loop || judgement.when == When::before_waiter_work;
-  const bool in_vf = unit.first().caller != nullptr;
-  repair.edits.push_back(
-      {after ? Action::insert_after_loop : Action::insert_before_loop,
-       in_vf ? frames_from(sources, judgement.loop, 0, {"for"}) : repair.edits.front().frames, statements});
-  return repair;
-}
-
-Repair repair_for(const Finding& race, SourceMap& sources) {
-  Repair repair{.for_race = true};
-  const Race::Scope scope = race.race->scope;
-  if (scope == Race::Scope::between_cores || scope == Race::Scope::data_cache) return repair;
-  std::string call = race.race->second.call;
-  call.erase(0, call.rfind(':') + 1);
-  SourceEdit edit{Action::insert_before, frames_from(sources, race.site, 0, {call}), {}};
-  for (std::size_t begin = 0; begin < race.fix_code.size();) {
-    const std::size_t end = race.fix_code.find(';', begin) + 1;
-    edit.statements.push_back(race.fix_code.substr(begin, end - begin));
-    begin = end + 1;
-  }
-  repair.edits.push_back(std::move(edit));
-  return repair;
-}
-
-Finding finding_for(const SyncUnit& unit, const Judgement& judgement) {
-  const bool redundant = judgement.verdict == Verdict::redundant;
-  Finding finding{.kind = redundant ? Kind::redundant_sync : Kind::too_strong_sync,
+  if (!undecided.empty()) {
+    findings.add({.kind = Kind::limit,
                   .severity = Severity::advice,
-                  .site = unit.first().site,
-                  .message = fmt::format("{} is {} for the inputs that were run", describe_call(unit.first()),
-                                         redundant ? "redundant" : "stronger than needed"),
-                  .fix = !redundant                ? reason(unit, judgement)
-                         : unit.written.size() > 1 ? "remove it, with the calls that pair with it"
-                                                   : "remove it",
-                  .fix_code = joined(statements_of(judgement.orders), " "),
-                  .cycles_saved = judgement.cycles};
-  for (const SyncUnit::Written& written : std::span(unit.written).subspan(1)) {
-    finding.notes.push_back(
-        {written.calls.front().site, describe_call(written.calls.front()) + " pairs with it"});
+                  .site = undecided.front().site,
+                  .message = "a later launch ruled out a change that other verdicts were built on",
+                  .notes = undecided,
+                  .fix = "make the proposed changes, or start with the largest launch, and ask again"});
   }
-  return finding;
 }
 
-traces::SyncVerdict::Kind table_kind(Verdict verdict) {
-  using Row = traces::SyncVerdict::Kind;
-  if (verdict == Verdict::too_strong) return Row::too_strong;
-  return verdict == Verdict::redundant || verdict == Verdict::compiled_away ? Row::redundant : Row::needed;
+Advisor::Advisor(SourceMap& sources) : parts_(std::make_unique<Parts>(sources)) {}
+Advisor::~Advisor() = default;
+
+Observer& Advisor::observer() { return parts_->observers; }
+
+void Advisor::before_launch(const std::function<Replay()>& launch) {
+  Parts& parts = *parts_;
+  parts.guarded([&] {
+    parts.launching = true;
+    if (parts.replayer.full()) parts.judge_batch();
+    parts.replayer.snapshot(launch);
+  });
 }
 
-}  // namespace
+void Advisor::after_launch() {
+  Parts& parts = *parts_;
+  if (parts.results_file != nullptr)
+    std::ofstream(parts.results_file, std::ios::app) << parts.results.value() << '\n';
+  parts.guarded([&] {
+    parts.replayer.keep(parts.signature.value());
+    parts.launching = false;
+  });
+}
 
 void Advisor::advise(FindingLog& findings, traces::RunRecord& record) {
-  std::vector<Repair> repairs;
-  const auto propose = [&](const Finding& finding, Repair repair) {
-    const traces::Findings placed = traces::place_findings({finding}, sources_, false);
-    if (placed.standing.empty() || placed.standing.front().locations.empty()) return;
-    repair.what = fmt::format("{} at {}", name(finding.kind),
-                              traces::file_and_line(placed.standing.front().locations.front()));
-    repairs.push_back(std::move(repair));
-  };
+  Parts& parts = *parts_;
   for (const Finding& finding : findings.all()) {
-    if (finding.race) propose(finding, repair_for(finding, sources_));
+    if (finding.race) parts.propose(finding, repair_for(finding, parts.sources));
   }
 
-  const std::vector<SyncUnit> units =
-      census_.all_finished() ? census_.units(sources_) : std::vector<SyncUnit>{};
-  const std::vector<Judgement> judgements =
-      units.empty() ? std::vector<Judgement>{} : judge(units, census_, replayer_);
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    const Judgement& judgement = judgements[i];
-    for (const SyncUnit::Written& written : units[i].written) {
-      const Call& call = written.calls.front();
-      record.add_verdict({call.site, table_kind(judgement.verdict), describe_call(call),
-                          reason(units[i], judgement), judgement.cycles});
-    }
-    if (judgement.verdict != Verdict::redundant && judgement.verdict != Verdict::too_strong) continue;
-    const Finding finding = finding_for(units[i], judgement);
-    findings.add(finding, i);
-    propose(finding, repair_for(units[i], judgement, sources_));
-  }
+  parts.guarded([&] {
+    parts.judge_batch();
+    if (parts.census.all_finished() && !parts.launching) parts.add_verdicts(findings, record);
+  });
+  if (!parts.failure.empty())
+    findings.add(
+        {.kind = Kind::limit, .severity = Severity::warning, .message = "no advice: " + parts.failure});
 
-  for (const Site site : census_.left_open()) {
+  for (const Site site : parts.census.left_open()) {
     findings.add({.kind = Kind::flag_misuse,
                   .severity = Severity::advice,
                   .site = site,
@@ -225,14 +170,7 @@ void Advisor::advise(FindingLog& findings, traces::RunRecord& record) {
                   .fix = "a kernel without a TPipe should end with",
                   .fix_code = check::statement(isa::Sync::barrier_all())});
   }
-  if (replayer_.left_out() != 0) {
-    findings.add({.kind = Kind::limit,
-                  .severity = Severity::warning,
-                  .message = fmt::format(
-                      "the advice covers the first {} different launches; {} more were not replayed",
-                      Replayer::kMaxLaunches, replayer_.left_out())});
-  }
-  if (const char* path = std::getenv(kEditsVariable)) std::ofstream(path) << to_json(repairs);
+  if (const char* path = std::getenv(kEditsVariable)) std::ofstream(path) << to_json(parts.repairs);
 }
 
 }  // namespace ascsim::advise

@@ -1,28 +1,31 @@
 // `advise`: watches a run, judges its synchronisation by replay, and words the result.
 #pragma once
 
-#include "sim/advise/census.h"
+#include <functional>
+#include <memory>
+
 #include "sim/advise/replayer.h"
 #include "traces/run_record.h"
 
 namespace ascsim::advise {
 
+/// It must see every launch of the run, and sees none that a forked process makes.
 class Advisor {
  public:
-  explicit Advisor(SourceMap& sources) : sources_(sources) {}
+  explicit Advisor(SourceMap& sources);
+  ~Advisor();
 
-  Observer& observer() { return census_; }
-  /// `launch` is called only in forked processes.
-  void before_launch(const std::function<Replay()>& launch) { replayer_.snapshot(launch); }
-  void after_launch() { replayer_.keep(census_.launch_signature()); }
+  Observer& observer();
+  /// It may first judge earlier launches. `launch` is called only in forked processes.
+  void before_launch(const std::function<Replay()>& launch);
+  void after_launch();
 
   /// Once the program has ended. A run that was stopped is not judged.
   void advise(FindingLog& findings, traces::RunRecord& record);
 
  private:
-  SourceMap& sources_;
-  Census census_;
-  Replayer replayer_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace ascsim::advise

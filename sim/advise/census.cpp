@@ -14,32 +14,37 @@ namespace {
 
 using isa::SyncKind;
 
-template <class... Values>
-void mix(std::uint64_t& hash, Values... values) {
-  (boost::hash_combine(hash, values), ...);
-}
-
 std::string function_of(const Location& frame) { return frame.file + ':' + frame.function; }
 
 }  // namespace
 
 std::uint64_t Census::automatic_key(const isa::Sync& sync, Site site) {
   std::uint64_t key = key_of(site);
-  mix(key, sync.from(), sync.to());
+  boost::hash_combine(key, sync.from());
+  boost::hash_combine(key, sync.to());
   return key;
 }
 
-void Census::on_launch_begin(const LaunchInfo& launch) { signature_ = launch.blocks; }
+void Census::begin_batch() {
+  for (Call& call : calls_) call.in_batch = false;
+}
+
 void Census::on_launch_end(const LaunchResult& result) { all_finished_ = all_finished_ && result.finished; }
 
 void Census::on_block_begin(Place place, Cycles /*time*/) {
   blocks_.resize(std::max<std::size_t>(blocks_.size(), place.core + 1));
-  blocks_[place.core] = {.hash = place.block};
+  blocks_[place.core] = {};
 }
 
 void Census::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
   const Block& block = blocks_[place.core];
-  signature_ += block.hash;
+  // A loop of one trip pairs its wait with the priming set and its set with the draining wait: still one
+  // unit.
+  for (const auto& [flag, use] : block.uses) {
+    const bool drained = use.sets > 1 && use.held && use.waiter_work == block.work_of[flag.second];
+    if (!use.primed_early && !drained) continue;
+    for (const std::size_t call : use.calls) links_.emplace(*use.calls.begin(), call);
+  }
   if (block.last_instruction != 0) left_open_.insert(block.last_instruction);
 }
 
@@ -47,14 +52,15 @@ std::size_t Census::call_for(const Call& call) {
   const Pipe peer = call.sync.kind == SyncKind::lock ? call.sync.pipe : call.sync.peer;
   const auto [entry, added] =
       call_numbers_.try_emplace({call.site, call.sync.kind, call.sync.pipe, peer}, calls_.size());
-  if (added) calls_.push_back(call);
+  if (added) calls_.emplace_back(call).number = entry->second;
+  calls_[entry->second].in_batch = true;
   return entry->second;
 }
 
 void Census::on_work(Block& block, Pipe pipe, Site site) {
   work_sites_.insert(site);
   for (const std::size_t call : std::exchange(block.trailing, {})) calls_[call].precedes_work = true;
-  block.has_worked[pipe] = true;
+  ++block.work_of[pipe];
   block.scalar_read_since_work[pipe] = false;
   ++block.work;
 }
@@ -63,7 +69,6 @@ void Census::on_scalar_access(Place place, const ScalarEvent& event) {
   Block& block = blocks_[place.core];
   on_work(block, Pipe::s, event.site);
   if (event.access.mode == Mode::read) block.scalar_read_since_work = {{true, true, true, true}};
-  mix(block.hash, event.site, event.access.bytes.begin);
 }
 
 void Census::on_compiled_away(Place /*place*/, const isa::Sync& sync, Site site) {
@@ -72,19 +77,10 @@ void Census::on_compiled_away(Place /*place*/, const isa::Sync& sync, Site site)
 
 void Census::on_issue(Place place, const Step& step) {
   Block& block = blocks_[place.core];
-  mix(block.hash, step.site, step.sync.id);
   if (!step.instruction) return on_sync(block, step);
   on_work(block, step.pipe, step.site);
   block.last_instruction = step.site;
-  for (const isa::Access& access : step.instruction->footprint()) {
-    const Region& region = access.region;
-    mix(block.hash, region.offset, region.bytes, region.rows, region.row_stride, region.planes,
-        region.plane_stride);
-  }
-  if (const auto* function = isa::VectorFunction::from(step.instruction.get())) {
-    for (const isa::RegisterOp& op : function->ops()) mix(block.hash, op.caller, op.address);
-    if (step.origin == Origin::user) on_function(step);
-  }
+  if (step.instruction->is_vector_function() && step.origin == Origin::user) on_function(step);
 }
 
 void Census::on_function(const Step& step) {
@@ -109,15 +105,33 @@ void Census::on_function(const Step& step) {
   }
 }
 
-void Census::pair(Block& block, const Step& step, std::size_t call) {
+bool Census::pair(Block& block, const Step& step, std::size_t call) {
   const bool is_set = step.sync.kind == SyncKind::set_flag;
   std::vector<Open>& open = block.flags[flag_index(step.sync)];
-  if (open.empty() || open.front().is_set == is_set) return open.push_back({call, is_set, block.work});
+  if (open.empty() || open.front().is_set == is_set) {
+    open.push_back({call, is_set, block.work, step.index});
+    return false;
+  }
   const Open other = open.front();
   open.erase(open.begin());
   links_.insert(std::minmax(call, other.call));
   const std::size_t wait = is_set ? other.call : call;
   if (wait != kLibrary && (is_set || other.work != block.work)) calls_[wait].split = true;
+  return step.index != other.step + 1;
+}
+
+void Census::on_flag(Block& block, const Step& step, std::size_t call) {
+  const isa::Sync& sync = step.sync;
+  Use& use = block.uses[{flag_index(sync), sync.to()}];
+  use.held |= pair(block, step, call);
+  use.calls.insert(call);
+  if (sync.kind == SyncKind::wait_flag) {
+    use.waiter_work = block.work_of[sync.to()];
+  } else if (use.sets++ == 0) {
+    use.primed_early = block.work_of[sync.from()] == 0;
+  } else {
+    calls_[call].reopens = true;
+  }
 }
 
 void Census::on_sync(Block& block, const Step& step) {
@@ -138,21 +152,14 @@ void Census::on_sync(Block& block, const Step& step) {
 
   const std::size_t number = call_for({.site = step.site, .sync = sync, .in_sync_all = in_sync_all});
   Call& call = calls_[number];
-  call.follows_work = call.follows_work || block.has_worked[sync.pipe];
+  call.follows_work = call.follows_work || block.work_of[sync.pipe] != 0;
   call.after_scalar_read = call.after_scalar_read || block.scalar_read_since_work[sync.to()];
   if (sync.kind == SyncKind::barrier_all && !in_sync_all) {
     for (const std::size_t earlier : std::exchange(block.trailing, {})) calls_[earlier].precedes_work = true;
   }
   block.trailing.insert(number);
 
-  if (is_flag) {
-    pair(block, step, number);
-    // A loop of one trip pairs its wait with the priming set and its set with the draining wait: still one
-    // unit.
-    std::optional<std::size_t>& primer = block.primers[flag_index(sync)];
-    if (!primer && sync.kind == SyncKind::set_flag && !block.has_worked[sync.pipe]) primer = number;
-    if (primer) links_.emplace(*primer, number);
-  }
+  if (is_flag) on_flag(block, step, number);
   if (sync.kind == SyncKind::lock) block.locks[sync.id] = number;
   if (sync.kind == SyncKind::unlock) links_.emplace(block.locks[sync.id], number);
   if ((sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait) && !in_sync_all) {

@@ -14,6 +14,7 @@ namespace ascsim::advise {
 
 /// One compiled call. Unrolling and templates make several for one line of source.
 struct Call {
+  std::size_t number = 0;
   Site site = 0;
   isa::Sync sync;           // `none` for a LocalMemBar
   isa::MemClass earlier{};  // of a LocalMemBar
@@ -26,6 +27,8 @@ struct Call {
   bool follows_work = false;       // of a set: its pipe had been given work
   bool precedes_work = false;      // some execution had work, or another full barrier, after it
   bool split = false;              // of a wait: work was issued between its set and it, or it came first
+  bool reopens = false;            // of a set: some execution was not the first on its flag
+  bool in_batch = false;           // it has run since `begin_batch`
 };
 
 /// Calls that keep the flags balanced only if they go together, one entry per call as the user wrote it.
@@ -46,8 +49,7 @@ class Census final : public Observer {
   std::vector<SyncUnit> units(SourceMap& sources) const;
 
   const check::UsedFlags& used_flags() const { return used_flags_; }
-  /// Equal for launches that issue the same instructions on the same bytes.
-  std::uint64_t launch_signature() const { return signature_; }
+  void begin_batch();
   bool all_finished() const { return all_finished_; }
   /// Where the compiler synchronises: keys of sites, each mixed with the kind of instruction.
   const std::set<std::uint64_t>& automatic() const { return automatic_; }
@@ -55,7 +57,6 @@ class Census final : public Observer {
   /// The last instructions of kernels that end without a full barrier.
   const std::set<Site>& left_open() const { return left_open_; }
 
-  void on_launch_begin(const LaunchInfo& launch) override;
   void on_launch_end(const LaunchResult& result) override;
   void on_block_begin(Place place, Cycles time) override;
   void on_block_end(Place place, Cycles scalar_end, Cycles time) override;
@@ -71,17 +72,26 @@ class Census final : public Observer {
     std::size_t call;
     bool is_set;
     std::uint64_t work;
+    std::uint64_t step;
+  };
+
+  /// What the user's calls have done with one flag in a block.
+  struct Use {
+    std::set<std::size_t> calls;
+    std::uint64_t sets = 0;
+    bool primed_early = false;      // it was first set before its pipe had any work
+    bool held = false;              // other steps came between some set and its wait
+    std::uint64_t waiter_work = 0;  // at the last wait
   };
 
   struct Block {
     isa::PerFlag<std::vector<Open>> flags;
-    isa::PerFlag<std::optional<std::size_t>> primers;  // a set made before its pipe had any work
+    std::map<std::pair<std::size_t, Pipe>, Use> uses;  // by flag, with the pipe that waits
     std::array<std::size_t, isa::kMutexIds> locks{};
     std::set<std::size_t> trailing;  // calls since the last work
-    PerPipe<bool> has_worked;
+    PerPipe<std::uint64_t> work_of;
     PerPipe<bool> scalar_read_since_work;
     std::uint64_t work = 0;
-    std::uint64_t hash = 0;
     Site last_instruction = 0;  // since the last full barrier
   };
 
@@ -89,7 +99,9 @@ class Census final : public Observer {
   void on_sync(Block& block, const Step& step);
   void on_work(Block& block, Pipe pipe, Site site);
   void on_function(const Step& step);
-  void pair(Block& block, const Step& step, std::size_t call);
+  /// Returns whether other steps came between this one and its partner.
+  bool pair(Block& block, const Step& step, std::size_t call);
+  void on_flag(Block& block, const Step& step, std::size_t call);
 
   std::vector<Call> calls_;
   std::map<std::tuple<Site, isa::SyncKind, Pipe, Pipe>, std::size_t> call_numbers_;
@@ -100,7 +112,6 @@ class Census final : public Observer {
   std::set<std::uint64_t> automatic_;
   std::vector<Block> blocks_;  // by core
   check::UsedFlags used_flags_;
-  std::uint64_t signature_ = 0;
   bool all_finished_ = true;
 };
 

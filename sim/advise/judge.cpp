@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
-#include <ranges>
+#include <stdexcept>
 
 namespace ascsim::advise {
 namespace {
@@ -48,21 +47,15 @@ std::optional<Verdict> excused(const SyncUnit& unit) {
   if (!is_event(unit)) return std::nullopt;
   if (unit.first().sync.from() == Pipe::s && any_call(unit, &Call::after_scalar_read))
     return Verdict::scalar_value;
-  const auto primes = [](const SyncUnit::Written& written) {
+  const auto primes = [&](const SyncUnit::Written& written) {
     return written.calls.front().sync.kind == SyncKind::set_flag &&
-           std::ranges::none_of(written.calls, &Call::follows_work);
+           (std::ranges::none_of(written.calls, &Call::follows_work) ||
+            (unit.written.size() > 2 && std::ranges::none_of(written.calls, &Call::reopens)));
   };
   const bool around_a_loop = unit.written.size() > 2 || !any_call(unit, &Call::precedes_work);
   if (around_a_loop && std::ranges::any_of(unit.written, primes)) return Verdict::priming;
   return std::nullopt;
 }
-
-/// A way to change one unit.
-struct Change {
-  Orders orders{};
-  When when = When::always;
-  std::size_t loop = 0;  // counted from the innermost
-};
 
 void append_edits(Trial& trial, const SyncUnit& unit, const Change& change) {
   const bool moved = change.when == When::before_loop || change.when == When::after_loop;
@@ -84,82 +77,175 @@ void append_edits(Trial& trial, const SyncUnit& unit, const Change& change) {
   }
 }
 
-class Judge {
- public:
-  Judge(const std::vector<SyncUnit>& units, const Census& census, Replayer& replayer)
-      : units_(units), census_(census), replayer_(replayer), judgements_(units.size()) {
-    original_ = current_ = replayer.run({Trial{}}, census.automatic()).front();
-  }
-
-  std::vector<Judgement> all();
-
- private:
-  std::vector<Outcome> attempt(const std::vector<std::pair<std::size_t, Change>>& changes) const;
-  Outcome attempt(std::size_t unit, const Change& change) const { return attempt({{unit, change}}).front(); }
-  std::vector<Problem> new_problems(const Outcome& outcome) const;
-  bool holds(const Outcome& outcome) const {
-    return outcome.finished && outcome.inserted <= original_.inserted && new_problems(outcome).empty();
-  }
-
-  void accept(std::size_t unit, Verdict verdict, const Change& change, const Outcome& outcome);
-  void refuse(std::size_t unit, const Outcome& removed);
-  std::optional<Order> order_for(const Problem& problem) const;
-  std::optional<Order> own_order(const SyncUnit& unit) const;
-  std::optional<Orders> narrowest(std::size_t unit, Outcome outcome) const;
-  void weaken(std::size_t unit, const Outcome& removed);
-
-  const std::vector<SyncUnit>& units_;
-  const Census& census_;
-  Replayer& replayer_;
-  std::vector<Judgement> judgements_;
-  Outcome original_;
-  Outcome current_;  // with the changes accepted so far
-  Trial accepted_;
-};
-
-std::vector<Outcome> Judge::attempt(const std::vector<std::pair<std::size_t, Change>>& changes) const {
-  std::vector<Trial> trials;
-  for (const auto& [unit, change] : changes)
-    append_edits(trials.emplace_back(accepted_), units_[unit], change);
-  return replayer_.run(trials, census_.automatic());
+/// A hoist to another place orders work that the original did not, so other changes may lean on it.
+bool adds_order(const Judgement& judgement) {
+  const When when = judgement.change.when;
+  return judgement.verdict == Verdict::too_strong &&
+         (when == When::before_waiter_work || when == When::before_loop || when == When::after_loop);
 }
 
-std::vector<Problem> Judge::new_problems(const Outcome& outcome) const {
-  const auto weight = [](const Outcome& of, const Problem& like) {
-    std::uint64_t total = 0;
-    for (const Problem& problem : of.problems)
-      total += problem.kind == like.kind && problem.site == like.site ? problem.weight : 0;
-    return total;
-  };
-  std::vector<Problem> added;
-  for (const Problem& problem : outcome.problems) {
-    if (weight(outcome, problem) > weight(original_, problem)) added.push_back(problem);
-  }
+/// A race is the same problem wherever the same two calls meet.
+auto identity(const Problem& problem) {
+  const Site first = problem.race ? problem.race->first.site : 0;
+  return std::tuple(problem.launch, problem.kind, std::min(problem.site, first),
+                    std::max(problem.site, first));
+}
+
+/// Those that `after` has more often than `before`, races first.
+std::vector<Problem> added_problems(const Outcome& before, const Outcome& after) {
+  std::map<decltype(identity({})), std::int64_t> growth;
+  for (const Problem& problem : before.problems)
+    growth[identity(problem)] -= static_cast<std::int64_t>(problem.count);
+  for (const Problem& problem : after.problems)
+    growth[identity(problem)] += static_cast<std::int64_t>(problem.count);
+  std::vector<Problem> added = after.problems;
+  std::erase_if(added, [&](const Problem& problem) { return growth[identity(problem)] <= 0; });
   std::stable_partition(added.begin(), added.end(), [](const Problem& one) { return one.race.has_value(); });
   return added;
 }
 
-void Judge::accept(std::size_t unit, Verdict verdict, const Change& change, const Outcome& outcome) {
-  const std::vector<Site>& loops = units_[unit].first().loops;
-  judgements_[unit] = {verdict,     current_.cycles - outcome.cycles,
-                       {},          change.orders,
-                       change.when, change.loop < loops.size() ? loops[change.loop] : 0};
+Reading reading_behind(const Problem& problem) {
+  if (!problem.race) return Reading::issue;
+  if (problem.race->scope == Race::Scope::within_vf) return Reading::one_variable;
+  return problem.race->first.block != problem.race->second.block ? Reading::taking_over : Reading::issue;
+}
+
+/// The work on one batch.
+class Review {
+ public:
+  Review(const std::vector<SyncUnit>& units, std::vector<Judgement>& judgements, const Census& census,
+         Replayer& replayer)
+      : units_(units), judgements_(judgements), census_(census), replayer_(replayer) {
+    for (const Judgement& judgement : judgements) turns_ = std::max(turns_, judgement.turn);
+  }
+
+  /// Leaves a unit undecided, with whatever was built on its change.
+  void withdraw(std::size_t unit);
+  void run();
+
+ private:
+  /// Beyond these, a site that is known to be needed is not replayed for its cost alone.
+  static constexpr std::size_t kCostedLaunches = 64;
+
+  std::vector<Outcome> attempt(const std::vector<std::pair<std::size_t, Change>>& changes) const;
+  Outcome attempt(std::size_t unit, const Change& change) const { return attempt({{unit, change}}).front(); }
+  Outcome without(std::size_t unit) const;
+  std::vector<Problem> new_problems(const Outcome& outcome) const;
+  bool holds(const Outcome& outcome) const {
+    return outcome.finished && outcome.inserted <= original_.inserted && new_problems(outcome).empty();
+  }
+  /// A race that the change would bring if only the documented rules held.
+  std::optional<Problem> doubt(std::size_t unit, const Change& change);
+
+  void add_saving(std::size_t unit, const Outcome& changed);
+  void accept(std::size_t unit, Verdict verdict, const Change& change, const Outcome& outcome);
+  void refuse(std::size_t unit, const Outcome& removed);
+  std::optional<Order> order_for(const Problem& problem) const;
+  std::optional<Order> own_order(const SyncUnit& unit) const;
+  std::optional<Orders> narrowest(std::size_t unit, Orders orders);
+  bool weaken(std::size_t unit, const Orders& at_least);
+
+  std::vector<std::size_t> in_turn() const;
+  void confirm(std::size_t unit);
+  void try_removal(std::size_t unit);
+  void try_on_our_reading(std::size_t unit, Reading reading);
+
+  const std::vector<SyncUnit>& units_;
+  std::vector<Judgement>& judgements_;
+  const Census& census_;
+  Replayer& replayer_;
+  std::size_t turns_ = 0;
+  Outcome original_;
+  std::optional<Outcome> documented_original_;
+  Outcome current_;  // with the changes accepted so far
+  Trial accepted_;
+  std::map<std::size_t, Outcome> alone_;  // with one unit removed, and no other change
+  std::map<std::size_t, Orders> kept_;    // units that may yet be weakened, to no less than this
+  std::map<std::size_t, Reading> doubted_;
+};
+
+std::vector<Outcome> Review::attempt(const std::vector<std::pair<std::size_t, Change>>& changes) const {
+  std::vector<Trial> trials;
+  for (const auto& [unit, change] : changes)
+    append_edits(trials.emplace_back(accepted_), units_[unit], change);
+  return replayer_.run(trials, census_.automatic(), Rules::all);
+}
+
+Outcome Review::without(std::size_t unit) const {
+  return accepted_.empty() && alone_.contains(unit) ? alone_.at(unit) : attempt(unit, {});
+}
+
+std::vector<Problem> Review::new_problems(const Outcome& outcome) const {
+  std::vector<Problem> added = added_problems(original_, outcome);
+  // What a launch with a race leaves depends on timing.
+  if (outcome.finished && original_.problems.empty() && outcome.results != original_.results)
+    added.push_back({.kind = Kind::mismatch});
+  return added;
+}
+
+std::optional<Problem> Review::doubt(std::size_t unit, const Change& change) {
+  const auto documented = [&](const Trial& trial) {
+    return replayer_.run({trial}, census_.automatic(), Rules::documented).front();
+  };
+  Trial trial = accepted_;
+  append_edits(trial, units_[unit], change);
+  const Outcome outcome = documented(trial);
+  if (!outcome.finished) return Problem{.kind = Kind::limit};
+  if (outcome.problems.empty()) return std::nullopt;
+  if (!documented_original_) documented_original_ = documented({});
+  const std::vector<Problem> added = added_problems(*documented_original_, outcome);
+  return added.empty() ? std::nullopt : std::optional(added.front());
+}
+
+void Review::add_saving(std::size_t unit, const Outcome& changed) {
+  for (const auto& [signature, cycles] : changed.each) {
+    const std::int64_t saved = changed.finished ? current_.each.at(signature) - cycles : 0;
+    judgements_[unit].saved[signature] = saved;
+  }
+}
+
+void Review::accept(std::size_t unit, Verdict verdict, const Change& change, const Outcome& outcome) {
+  Judgement& judgement = judgements_[unit];
+  // What removing it saved in earlier batches is not what a replacement saves.
+  if (verdict == Verdict::too_strong && judgement.verdict != verdict) judgement.saved.clear();
+  if (!judgement.proposes_change()) judgement.turn = ++turns_;
+  judgement.verdict = verdict;
+  judgement.change = change;
+  add_saving(unit, outcome);
   append_edits(accepted_, units_[unit], change);
   current_ = outcome;
 }
 
-void Judge::refuse(std::size_t unit, const Outcome& removed) {
+void Review::refuse(std::size_t unit, const Outcome& removed) {
   const std::vector<Problem> problems = new_problems(removed);
   Judgement& judgement = judgements_[unit];
-  judgement.cycles = removed.finished ? std::max<std::int64_t>(0, current_.cycles - removed.cycles) : 0;
-  if (!problems.empty()) {
-    judgement.without = problems.front();
-  } else if (!removed.finished) {
-    judgement.without = Problem{.kind = Kind::crash};
+  judgement.verdict = Verdict::needed;
+  if (!alone_.contains(unit)) {
+    Trial trial;
+    append_edits(trial, units_[unit], {});
+    alone_[unit] =
+        accepted_.empty() ? removed : replayer_.run({trial}, census_.automatic(), Rules::all).front();
   }
+  judgement.stands_in = holds(alone_.at(unit));
+  judgement.without = !problems.empty()   ? std::optional(problems.front())
+                      : !removed.finished ? std::optional(Problem{.kind = Kind::crash})
+                                          : std::nullopt;
+  add_saving(unit, removed);
 }
 
-std::optional<Order> Judge::order_for(const Problem& problem) const {
+void Review::withdraw(std::size_t unit) {
+  const Judgement withdrawn = judgements_[unit];
+  if (!withdrawn.proposes_change()) return;
+  for (Judgement& other : judgements_) {
+    const bool leans =
+        adds_order(withdrawn) && other.proposes_change() && (other.turn > withdrawn.turn || other.rests_on);
+    if (leans || (other.verdict == Verdict::needed && other.stands_in)) other = {Verdict::undecided};
+  }
+  judgements_[unit] = {Verdict::undecided};
+  if (withdrawn.verdict == Verdict::redundant) judgements_[unit].saved = withdrawn.saved;
+}
+
+std::optional<Order> Review::order_for(const Problem& problem) const {
   if (!problem.race) return std::nullopt;
   const RaceEnd& first = problem.race->first;
   const RaceEnd& second = problem.race->second;
@@ -170,59 +256,66 @@ std::optional<Order> Judge::order_for(const Problem& problem) const {
   return Order{Sync::set_flag(first.pipe, second.pipe, *id)};
 }
 
-std::optional<Order> Judge::own_order(const SyncUnit& unit) const {
+std::optional<Order> Review::own_order(const SyncUnit& unit) const {
   const Call& call = unit.first();
   if (!is_event(unit)) return Order{call.sync, call.earlier, call.later};
   const std::optional<int> id = census_.used_flags().free_id(call.sync.from(), call.sync.to());
   return id ? std::optional(Order{Sync::set_flag(call.sync.from(), call.sync.to(), *id)}) : std::nullopt;
 }
 
-/// Orders the two ends of one race after another until none is left, then drops what later ones covered.
-std::optional<Orders> Judge::narrowest(std::size_t unit, Outcome outcome) const {
-  Orders orders;
-  while (!holds(outcome)) {
+/// Adds to `orders` the order of one race after another until none is left, then drops what later ones
+/// covered.
+std::optional<Orders> Review::narrowest(std::size_t unit, Orders orders) {
+  const std::size_t given = orders.size();
+  for (;;) {
+    const Outcome outcome = orders.empty() ? without(unit) : attempt(unit, {orders});
     const std::vector<Problem> problems = new_problems(outcome);
-    const std::optional<Order> order = problems.empty() ? std::nullopt : order_for(problems.front());
+    if (problems.empty() && !holds(outcome)) return std::nullopt;
+    const std::optional<Problem> problem = problems.empty() ? doubt(unit, {orders}) : problems.front();
+    if (!problem) break;
+    const std::optional<Order> order = order_for(*problem);
     const bool suits =
         order && (order->sync.kind == SyncKind::none) == (units_[unit].first().caller != nullptr);
     if (!suits || orders.size() == orders.capacity() || std::ranges::count(orders, *order) != 0)
       return std::nullopt;
     orders.push_back(*order);
-    outcome = attempt(unit, {orders});
   }
-  for (std::size_t i = orders.size() - 1; i-- > 0;) {
+  if (orders.empty()) return std::nullopt;
+  for (std::size_t i = orders.size() - 1; i-- > given;) {
     Orders fewer = orders;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (holds(attempt(unit, {fewer}))) orders = fewer;
+    if (holds(attempt(unit, {fewer})) && !doubt(unit, {fewer})) orders = fewer;
   }
   return orders;
 }
 
-void Judge::weaken(std::size_t number, const Outcome& removed) {
+bool Review::weaken(std::size_t number, const Orders& at_least) {
   const SyncUnit& unit = units_[number];
   const Call& call = unit.first();
   const std::optional<Order> own = own_order(unit);
-  if (!own) return;
+  if (!own || !is_replaceable(unit)) return false;
 
   std::vector<std::pair<std::size_t, Change>> changes;
   Orders orders{*own};
   const bool wide = call.sync.kind == SyncKind::barrier_all ||
                     (is_event(unit) && call.sync.to() == Pipe::s) || call.earlier == isa::MemClass::vec_all ||
                     call.earlier == isa::MemClass::scalar_all;
-  if (const auto narrow = wide ? narrowest(number, removed) : std::nullopt; narrow && *narrow != orders) {
+  if (const auto narrow = wide ? narrowest(number, at_least) : std::nullopt; narrow && *narrow != orders) {
     orders = *narrow;
     changes.push_back({number, {orders}});
   }
-  for (std::size_t loop = 0; loop < call.loops.size(); ++loop) {
+  for (std::size_t loop = 0; loop < call.loops.size() && at_least.empty(); ++loop) {
     for (const When when : {When::after_loop, When::before_loop})
       changes.push_back({number, {orders, when, loop}});
   }
-  if (call.caller == nullptr && orders.size() == 1) {
+  if (call.caller == nullptr && orders.size() == 1 && at_least.empty()) {
     const bool event = orders.front().sync.kind == SyncKind::set_flag;
     changes.push_back({number, {orders, event ? When::after_source_work : When::once}});
     if (event) changes.push_back({number, {orders, When::before_waiter_work}});
   }
+  if (changes.empty()) return false;
 
+  const Outcome removed = without(number);
   const std::vector<Outcome> outcomes = attempt(changes);
   const std::uint64_t executions = current_.issued - std::min(current_.issued, removed.issued);
   std::optional<std::size_t> best;
@@ -233,53 +326,192 @@ void Judge::weaken(std::size_t number, const Outcome& removed) {
         changes[i].second.when == When::always || 2 * (outcome.issued - removed.issued) <= executions;
     const bool faster =
         outcome.cycles < current_.cycles || (outcome.cycles == current_.cycles && orders.size() == 1);
-    if (holds(outcome) && rarer && faster && (!best || outcome.cycles < outcomes[*best].cycles)) best = i;
+    if (holds(outcome) && rarer && faster && (!best || outcome.cycles < outcomes[*best].cycles) &&
+        !doubt(number, changes[i].second))
+      best = i;
   }
   if (best) accept(number, Verdict::too_strong, changes[*best].second, outcomes[*best]);
+  return best.has_value();
 }
 
-std::vector<Judgement> Judge::all() {
-  std::vector<std::pair<std::size_t, Change>> removals;
+/// The units with a change, in the order in which they got it.
+std::vector<std::size_t> Review::in_turn() const {
+  std::vector<std::size_t> units;
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
-    if (const auto verdict = never_tried(units_[unit])) {
-      judgements_[unit].verdict = *verdict;
-    } else {
-      removals.push_back({unit, {}});
+    if (judgements_[unit].proposes_change() && any_call(units_[unit], &Call::in_batch)) units.push_back(unit);
+  }
+  std::ranges::sort(units, {}, [&](std::size_t unit) { return judgements_[unit].turn; });
+  return units;
+}
+
+/// Tries the change that earlier batches allowed.
+void Review::confirm(std::size_t unit) {
+  const Judgement earlier = judgements_[unit];
+  if (!earlier.proposes_change()) return;
+  if (earlier.rests_on) {
+    doubted_[unit] = *earlier.rests_on;
+    return;
+  }
+  Change change = earlier.change;
+  for (Order& order : change.orders) {  // this batch may use the event ID itself
+    if (order.sync.kind == SyncKind::set_flag)
+      order.sync.id =
+          census_.used_flags().free_id(order.sync.from(), order.sync.to()).value_or(order.sync.id);
+  }
+  const Outcome outcome = change.orders.empty() ? without(unit) : attempt(unit, change);
+  const bool pays =
+      change.orders.empty() || outcome.cycles <= current_.cycles + replayer_.total(earlier.saved);
+  const std::optional<Problem> problem = holds(outcome) ? doubt(unit, change) : std::nullopt;
+  if (holds(outcome) && pays && !problem) return accept(unit, earlier.verdict, change, outcome);
+
+  withdraw(unit);
+  if (!adds_order(earlier)) kept_[unit] = change.orders;
+  if (problem && earlier.verdict == Verdict::redundant) doubted_[unit] = reading_behind(*problem);
+}
+
+void Review::try_removal(std::size_t unit) {
+  const bool is_new = judgements_[unit].verdict == Verdict::untried;
+  const Outcome removed = holds(alone_.at(unit)) ? without(unit) : alone_.at(unit);
+  if (!holds(removed)) {
+    if (holds(alone_.at(unit))) refuse(unit, removed);
+    return;
+  }
+  add_saving(unit, removed);
+  if (!is_new) return;
+  if (const auto excuse = excused(units_[unit])) {
+    judgements_[unit].verdict = *excuse;
+  } else if (const auto problem = doubt(unit, {})) {
+    doubted_[unit] = reading_behind(*problem);
+  } else {
+    accept(unit, Verdict::redundant, {}, removed);
+  }
+}
+
+void Review::try_on_our_reading(std::size_t unit, Reading reading) {
+  const Outcome removed = without(unit);
+  if (holds(removed)) {
+    judgements_[unit].rests_on = reading;
+    return accept(unit, Verdict::redundant, {}, removed);
+  }
+  withdraw(unit);
+  refuse(unit, removed);
+}
+
+void Review::run() {
+  const auto is_settled = [](const Judgement& judgement) {
+    return judgement.verdict == Verdict::needed && !judgement.stands_in;
+  };
+  std::vector<std::size_t> tried;
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    Judgement& judgement = judgements_[unit];
+    std::optional<Verdict> exempt = never_tried(units_[unit]);
+    if (!exempt && judgement.verdict == Verdict::redundant) exempt = excused(units_[unit]);
+    if (exempt) {
+      withdraw(unit);
+      judgement.verdict = *exempt;
+    }
+    const bool costed = replayer_.released() < kCostedLaunches;
+    const bool passed_over = never_tried(units_[unit]) || judgement.verdict == Verdict::closing;
+    if (!passed_over && !judgement.proposes_change() && any_call(units_[unit], &Call::in_batch) &&
+        (costed || !is_settled(judgement)))
+      tried.push_back(unit);
+  }
+  const std::vector<std::size_t> changed = in_turn();
+  if (tried.empty() && changed.empty()) return;
+
+  original_ = current_ = replayer_.run({Trial{}}, census_.automatic(), Rules::all).front();
+  if (!original_.finished) throw std::runtime_error("a launch did not finish when it was replayed unchanged");
+  std::vector<std::pair<std::size_t, Change>> removals;
+  for (const std::size_t unit : tried) removals.push_back({unit, {}});
+  const std::vector<Outcome> outcomes = attempt(removals);
+  std::vector<std::size_t> fresh;
+  for (std::size_t i = 0; i < tried.size(); ++i) {
+    const std::size_t unit = tried[i];
+    alone_[unit] = outcomes[i];
+    if (judgements_[unit].verdict == Verdict::untried) fresh.push_back(unit);
+    if (is_settled(judgements_[unit])) {
+      add_saving(unit, outcomes[i]);
+    } else if (!holds(outcomes[i])) {
+      refuse(unit, outcomes[i]);
     }
   }
-  const std::vector<Outcome> alone = attempt(removals);
+
+  for (const std::size_t unit : changed) confirm(unit);
 
   // Of two that cover each other, the dearer goes; of equals, the later.
-  std::vector<std::size_t> order(removals.size());
-  std::iota(order.rbegin(), order.rend(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return alone[i].cycles; });
-  for (const std::size_t i : order) {
-    if (!holds(alone[i])) refuse(removals[i].first, alone[i]);
+  std::ranges::reverse(tried);
+  std::ranges::stable_sort(tried, {}, [&](std::size_t unit) { return alone_.at(unit).cycles; });
+  for (const std::size_t unit : tried) {
+    if (!is_settled(judgements_[unit])) try_removal(unit);
   }
-  std::vector<std::size_t> kept;
-  for (const std::size_t i : order) {
-    const std::size_t unit = removals[i].first;
-    const Outcome removed = accepted_.empty() || !holds(alone[i]) ? alone[i] : attempt(unit, {});
-    if (!holds(removed)) {
-      if (holds(alone[i])) refuse(unit, removed);
-      kept.push_back(i);
-    } else if (const auto excuse = excused(units_[unit])) {
-      judgements_[unit] = {*excuse, std::max<std::int64_t>(0, current_.cycles - removed.cycles)};
-    } else {
-      accept(unit, Verdict::redundant, {}, removed);
-    }
+  for (const std::size_t unit : tried) {
+    const Verdict verdict = judgements_[unit].verdict;
+    if (std::ranges::count(fresh, unit) != 0 && (verdict == Verdict::needed || doubted_.contains(unit)) &&
+        weaken(unit, {}))
+      doubted_.erase(unit);
   }
-  for (const std::size_t i : kept) {
-    const std::size_t unit = removals[i].first;
-    if (is_replaceable(units_[unit])) weaken(unit, accepted_.empty() ? alone[i] : attempt(unit, {}));
+  for (const auto& [unit, at_least] : kept_) {
+    if (weaken(unit, at_least)) doubted_.erase(unit);
   }
-  return judgements_;
+
+  // These come last, so that no change that --patch makes can depend on them.
+  for (const auto& [unit, reading] : doubted_) {
+    const bool withdrawn = judgements_[unit].verdict == Verdict::undecided && !kept_.contains(unit);
+    if (!withdrawn) try_on_our_reading(unit, reading);
+  }
+  for (const std::size_t unit : changed) {
+    if (judgements_[unit].verdict != Verdict::undecided) continue;
+    const Outcome removed = without(unit);
+    if (!holds(removed)) refuse(unit, removed);
+  }
 }
 
 }  // namespace
 
-std::vector<Judgement> judge(const std::vector<SyncUnit>& units, const Census& census, Replayer& replayer) {
-  return Judge(units, census, replayer).all();
+void Judge::review(std::vector<SyncUnit> units, const Census& census, Replayer& replayer) {
+  // New calls, and new pairings of old ones, can join units or split them.
+  std::map<std::size_t, std::size_t> unit_of_call;
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    for (const SyncUnit::Written& written : units_[unit].written) {
+      for (const Call& call : written.calls) unit_of_call[call.number] = unit;
+    }
+  }
+  std::vector<std::set<std::size_t>> forebears(units.size());
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    for (const SyncUnit::Written& written : units[unit].written) {
+      for (const Call& call : written.calls) {
+        if (unit_of_call.contains(call.number)) forebears[unit].insert(unit_of_call[call.number]);
+      }
+    }
+  }
+
+  Review earlier(units_, judgements_, census, replayer);
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    const bool alike = std::ranges::all_of(forebears[unit], [&](std::size_t old) {
+      const Judgement& judgement = judgements_[old];
+      if (judgement.verdict == Verdict::redundant) return !judgement.rests_on || forebears[unit].size() == 1;
+      return forebears[unit].size() == 1 && units_[old].written.size() == units[unit].written.size() &&
+             (judgement.verdict != Verdict::too_strong || is_replaceable(units[unit]));
+    });
+    if (alike) continue;
+    for (const std::size_t old : forebears[unit]) earlier.withdraw(old);
+  }
+
+  std::vector<Judgement> judgements(units.size());
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    CyclesBySignature saved;
+    for (const std::size_t old : forebears[unit]) {
+      Judgement& so_far = judgements[unit];
+      const Judgement& part = judgements_[old];
+      if (so_far.verdict == Verdict::untried || part.verdict == Verdict::needed || part.turn > so_far.turn)
+        so_far = part;
+      for (const auto& [signature, cycles] : part.saved) saved[signature] += cycles;
+    }
+    judgements[unit].saved = std::move(saved);
+  }
+  units_ = std::move(units);
+  judgements_ = std::move(judgements);
+  Review(units_, judgements_, census, replayer).run();
 }
 
 }  // namespace ascsim::advise

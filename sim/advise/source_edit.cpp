@@ -11,7 +11,7 @@ namespace ascsim::advise {
 BOOST_DESCRIBE_ENUM(SourceEdit::Action, insert_before, replace, insert_before_loop, insert_after_loop)
 BOOST_DESCRIBE_STRUCT(SourcePlace, (), (file, line, words))
 BOOST_DESCRIBE_STRUCT(SourceEdit, (), (action, frames, statements))
-BOOST_DESCRIBE_STRUCT(Repair, (), (for_race, edits, what))
+BOOST_DESCRIBE_STRUCT(Repair, (), (for_race, edits, what, rests_on_our_reading))
 
 std::string to_json(const std::vector<Repair>& repairs) {
   return boost::json::serialize(boost::json::value_from(repairs));

@@ -9,6 +9,9 @@ namespace ascsim::advise {
 /// Names the file. Without it, none is written.
 inline constexpr const char* kEditsVariable = "ASCSIM_EDITS_FILE";
 
+/// Names a file to which each launch adds a line: a hash of the bytes that it left in GM.
+inline constexpr const char* kResultsVariable = "ASCSIM_RESULTS_FILE";
+
 struct SourcePlace {
   std::string file;
   int line = 0;
@@ -28,6 +31,7 @@ struct Repair {
   bool for_race = false;
   std::vector<SourceEdit> edits;  // none: there is no simple repair
   std::string what;
+  bool rests_on_our_reading = false;  // of the documentation, so it is not to be made
 };
 
 std::string to_json(const std::vector<Repair>& repairs);
