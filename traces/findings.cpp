@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <sstream>
 
+#include "traces/silencing.h"
 #include "traces/text.h"
 
 namespace ascsim::traces {
@@ -32,23 +32,6 @@ std::vector<Location> locations_of(const Finding& finding, SourceMap& sources) {
   return all;
 }
 
-/// Whether `line` has a comment such as `// ascsim: ignore(race, overlap)` that lists `kind`.
-bool ignores(const std::string& line, Kind kind) {
-  const std::size_t comment = std::min(line.find("//"), line.find("/*"));
-  if (comment == std::string::npos) return false;
-  std::string text = line.substr(comment);
-  std::erase_if(text, [](char c) { return c == ' ' || c == '\t'; });
-  constexpr std::string_view kOpening = "ascsim:ignore(";
-  for (std::size_t at = text.find(kOpening); at != std::string::npos; at = text.find(kOpening, at)) {
-    at += kOpening.size();
-    std::istringstream list(text.substr(at, text.find(')', at) - at));
-    for (std::string listed; std::getline(list, listed, ',');) {
-      if (listed == name(kind)) return true;
-    }
-  }
-  return false;
-}
-
 /// The compiler copies calls, by unrolling or in templates, so several sites can be one line to the user.
 std::vector<PlacedFinding> fold(const std::vector<Finding>& findings, SourceMap& sources) {
   std::vector<PlacedFinding> folded;
@@ -72,6 +55,39 @@ std::vector<PlacedFinding> fold(const std::vector<Finding>& findings, SourceMap&
     if (finding.cycles_saved) first.cycles_saved = first.cycles_saved.value_or(0) + *finding.cycles_saved;
   }
   return folded;
+}
+
+/// Whether `finding` can be what made two accesses race: it broke the flags, or sent one of them astray.
+bool may_cause_race(const Finding& finding, const Race& race) {
+  if (finding.fatal) return false;
+  const auto writes_there = [&](const RaceEnd& end) {
+    return end.site == finding.site && end.mode != Mode::read;
+  };
+  return finding.kind == Kind::flag_misuse || finding.kind == Kind::queue_misuse ||
+         finding.kind == Kind::stale_state || writes_there(race.first) || writes_there(race.second);
+}
+
+/// For two findings of which `cause` stands later: races are reported when their launch ends, and warnings
+/// after errors.
+bool may_cause(const Finding& cause, const Finding& other) {
+  if (cause.severity == Severity::advice || other.race) return false;
+  const bool spoils_data = cause.race || cause.kind == Kind::uninitialized || cause.kind == Kind::stale_state;
+  if (other.kind == Kind::mismatch || other.kind == Kind::failure) return spoils_data;
+  if (cause.race)
+    return cause.launch == other.launch && other.kind != Kind::host_misuse &&
+           !may_cause_race(other, *cause.race);
+  // Garbage in an index, a count or a condition.
+  const bool bad_index = other.kind == Kind::out_of_bounds && other.site != cause.site &&
+                         cause.kind == Kind::uninitialized && cause.message.starts_with("scalar code");
+  return spoils_data && (other.fatal || bad_index) && cause.launch <= other.launch;
+}
+
+void put_causes_first(std::vector<PlacedFinding>& findings) {
+  for (auto cause = findings.begin(); cause != findings.end(); ++cause) {
+    const auto consequence =
+        std::find_if(findings.begin(), cause, [&](const Finding& other) { return may_cause(*cause, other); });
+    std::rotate(consequence, cause, cause + 1);
+  }
 }
 
 }  // namespace
@@ -101,14 +117,14 @@ Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources
     for (std::string* text : {&finding.message, &finding.fix, &finding.fix_code})
       *text = with_lines(*text, sources);
     for (Note& note : finding.notes) note.text = with_lines(note.text, sources);
-    const auto silences = [&](const Location& at) { return ignores(source_text(at, sources), finding.kind); };
-    const bool ignored =
-        !finding.fatal && std::any_of(finding.locations.begin(), finding.locations.end(), silences);
+    const auto silences = [&](Site site) { return is_silenced(finding.kind, site, sources); };
+    const bool ignored = !finding.fatal && std::ranges::any_of(sites_of(finding), silences);
     if (strict && finding.severity == Severity::warning) finding.severity = Severity::error;
     (ignored ? result.ignored : result.standing).push_back(std::move(finding));
   }
   std::stable_sort(result.standing.begin(), result.standing.end(),
                    [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+  put_causes_first(result.standing);
   return result;
 }
 

@@ -14,7 +14,7 @@ struct PlacedFinding : Finding {
 };
 
 struct Findings {
-  std::vector<PlacedFinding> standing;  // errors first
+  std::vector<PlacedFinding> standing;  // errors first, but a cause before its consequences
   std::vector<PlacedFinding> ignored;
 
   std::size_t count(Severity severity) const;

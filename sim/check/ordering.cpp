@@ -1,6 +1,20 @@
 #include "sim/check/ordering.h"
 
+#include <string_view>
+
+#include "sim/check/policy.h"
+
 namespace ascsim::check {
+namespace {
+
+/// These calls meet in GM too, and are documented to order the cores.
+bool in_barrier_of_cores() {
+  const char* call = isa::issuer().library_call;
+  const std::string_view name = call != nullptr ? call : "";
+  return name == "SyncAll" || name == "IBSet" || name == "IBWait";
+}
+
+}  // namespace
 
 void Ordering::begin_launch(std::uint32_t blocks) {
   blocks_ = blocks;
@@ -8,12 +22,26 @@ void Ordering::begin_launch(std::uint32_t blocks) {
   words_.clear();
 }
 
-void Ordering::begin_block(Place place) { cores_[place.core] = {}; }
+void Ordering::begin_block(Place place) {
+  cores_[place.core] = Core();
+  cores_[place.core].block = place.block;
+}
+
+std::vector<std::pair<Place, const Step*>> Ordering::take_unfinished() {
+  std::vector<std::pair<Place, const Step*>> steps;
+  for (std::uint32_t core = 0; core < cores_.size(); ++core) {
+    for (std::deque<const Step*>& pipe : cores_[core].under_way.items) {
+      for (const Step* step : pipe) steps.emplace_back(Place{core, cores_[core].block}, step);
+      pipe.clear();
+    }
+  }
+  return steps;
+}
 
 void Ordering::hand_over(Core& core, const Step& step) {
   isa::Fifo<Handover>& handovers = core.handovers[step.pipe];
   core.up_to_date[step.pipe] = true;
-  handovers.push() = {step.index, core.clocks[Pipe::s]};
+  handovers.push() = {step.index, policy.documented_only ? core.fence : core.clocks[Pipe::s]};
   core.next_handover[step.pipe] = handovers.front().index;
 }
 
@@ -50,7 +78,9 @@ void Ordering::synchronise(Place place, const Step& step) {
       }
       break;
   }
-  if (step.pipe == Pipe::s) core.up_to_date = {};
+  if (step.pipe != Pipe::s) return;
+  core.up_to_date = {};
+  if (sync.kind != SyncKind::lock) core.fence = clock;
 }
 
 void Ordering::join_round(Place place, const Step& set) {
@@ -66,11 +96,13 @@ void Ordering::join_round(Place place, const Step& set) {
 }
 
 void Ordering::meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp) {
+  if (policy.documented_only && !in_barrier_of_cores()) return;
   Core& core = cores_[place.core];
   Clock& clock = core.clocks[Pipe::s];
   if (const auto word = words_.find(gm_offset); mode != Mode::write && word != words_.end()) {
     clock.acquire(word->second, place.block);
     core.up_to_date = {};
+    core.fence = clock;
   }
   if (mode == Mode::read) return;
   Clock released = clock;

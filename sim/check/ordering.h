@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -23,6 +24,7 @@ class Ordering {
   void begin_block(Place place);
   void issue(Place place, const Step& step) {
     Core& core = cores_[place.core];
+    if (step.instruction) core.under_way[step.pipe].push_back(&step);
     if (step.pipe != Pipe::s && !core.up_to_date[step.pipe]) hand_over(core, step);
   }
   /// Returns what is known to have finished when `step` runs.
@@ -39,6 +41,8 @@ class Ordering {
       if (step.pipe == Pipe::s) core.up_to_date = {};
     } else if (!step.instruction) {
       synchronise(place, step);
+    } else {
+      core.under_way[step.pipe].pop_front();
     }
     return clock;
   }
@@ -46,6 +50,8 @@ class Ordering {
   const Clock& scalar_clock(Place place) const { return cores_[place.core].clocks[Pipe::s]; }
   /// An uncached scalar access: a write hands the core's earlier work to whoever reads the word later.
   void meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp);
+  /// The instructions that were issued and have not retired.
+  std::vector<std::pair<Place, const Step*>> take_unfinished();
 
  private:
   /// What the scalar unit knew when it issued the step `index`.
@@ -60,10 +66,13 @@ class Ordering {
   };
 
   struct Core {
+    std::uint32_t block = 0;
     PerPipe<bool> up_to_date;
     PerPipe<Stamp> next_handover;  // the index of the first, or 0
     PerPipe<Clock> clocks;
     PerPipe<isa::Fifo<Handover>> handovers;
+    PerPipe<std::deque<const Step*>> under_way;
+    Clock fence;  // S's, when it last waited in a way that is documented to hold up every pipe
     alignas(64) isa::PerFlag<isa::Fifo<Clock>> flags;
     std::array<Clock, isa::kMutexIds> mutexes;
     std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;

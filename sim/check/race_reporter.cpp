@@ -76,6 +76,12 @@ const RaceReporter::Fix* RaceReporter::covering(const std::vector<Fix>& fixes, c
   return nullptr;
 }
 
+bool RaceReporter::is_silenced(Site site) {
+  const auto [known, is_new] = silenced_.try_emplace(site);
+  if (is_new) known->second = policy.silenced && policy.silenced(site);
+  return known->second;
+}
+
 void RaceReporter::add_notes(std::size_t finding, const CallPair& pair) {
   std::vector<Note>& notes = findings_[finding].notes;
   const bool own = notes.empty();
@@ -102,17 +108,21 @@ void RaceReporter::end_launch() {
   std::vector<Fix> fixes;  // latest first
   for (const CallPair* pair : pairs) {
     const Race& race = pair->race;
-    if (const Fix* fix = is_local(race.scope) ? covering(fixes, pair->instances.front()) : nullptr) {
+    // A silenced race will not be fixed, and its comment must take no other race with it.
+    const bool apart = looks_past(race.first.site) || looks_past(race.second.site);
+    const bool folds = is_local(race.scope) && !apart;
+    if (const Fix* fix = folds ? covering(fixes, pair->instances.front()) : nullptr) {
       add_notes(fix->finding, *pair);
       continue;
     }
-    const std::uint64_t variant = static_cast<std::uint64_t>(race.scope) << 16 |
+    const std::uint64_t variant = (apart ? std::uint64_t{race.first.site} + 1 : 0) << 24 |
+                                  static_cast<std::uint64_t>(race.scope) << 16 |
                                   static_cast<std::uint64_t>(race.first.vf_class) << 8 |
                                   (is_local(race.scope) ? index(race.first.pipe) : 0);
-    const std::size_t finding = findings_.add(describe_race(race, used_flags_), variant);
+    const std::size_t finding = findings_.add(describe_race(race, used_flags_, auto_sync_), variant);
     findings_[finding].count += pair->count - 1;
     add_notes(finding, *pair);
-    if (!is_local(race.scope)) continue;
+    if (!folds) continue;
     for (const Instance& instance : pair->instances) fixes.push_back({&instance, finding});
     std::ranges::stable_sort(fixes, std::greater{},
                              [](const Fix& fix) { return program_order(fix.instance->second); });

@@ -9,6 +9,7 @@
 #include "models/events/observer.h"
 #include "sim/check/buffers.h"
 #include "sim/check/clock.h"
+#include "sim/check/policy.h"
 #include "sim/check/statements.h"
 
 namespace ascsim::check {
@@ -25,6 +26,7 @@ class RaceReporter {
  public:
   RaceReporter(FindingLog& findings, const Buffers& buffers) : findings_(findings), buffers_(buffers) {}
 
+  void begin_launch(const LaunchInfo& launch) { auto_sync_ = launch.auto_sync; }
   void note_flag(const Step& set) { used_flags_.add(set); }
 
   /// `known` was seen before `current`, which ran at `place`. Within a block, program order decides which
@@ -32,6 +34,9 @@ class RaceReporter {
   void report(Place place, Space space, Range common, const Party& known, const Party& current);
   void report(Place place, Race::Scope scope, Space space, Range common, const Party& first,
               const Party& second);
+
+  /// Whether a race with the access at `site` leaves those with earlier accesses of its pipe to be reported.
+  bool looks_past(Site site) { return policy.every_pair || is_silenced(site); }
 
   /// Whether the launch in progress has a race.
   bool any() const { return !pairs_.empty(); }
@@ -61,12 +66,15 @@ class RaceReporter {
   };
 
   static const Fix* covering(const std::vector<Fix>& fixes, const Instance& race);
+  bool is_silenced(Site site);
   void add_notes(std::size_t finding, const CallPair& pair);
 
   FindingLog& findings_;
   const Buffers& buffers_;
   std::map<std::tuple<Site, Site, Space, bool>, CallPair> pairs_;
   UsedFlags used_flags_;
+  std::map<Site, bool> silenced_;
+  bool auto_sync_ = false;
 };
 
 }  // namespace ascsim::check

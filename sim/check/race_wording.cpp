@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <string_view>
+
 namespace ascsim::check {
 namespace {
 
@@ -87,6 +89,18 @@ void add_fix(Finding& finding, const UsedFlags& used) {
   finding.fix_code = "AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::ENTIRE_DATA_CACHE>(tensor);";
 }
 
+/// Whether the compiler would have ordered the two, had both been tensor calls, and the documentation does
+/// not say that it leaves them alone.
+bool escapes_compiler(const Race& race) {
+  const auto documented = [](const RaceEnd& end) {
+    return std::string_view(end.call).starts_with("asc_") ||
+           (end.pipe == Pipe::s && end.mode == Mode::atomic);
+  };
+  if (documented(race.first) || documented(race.second)) return false;
+  if (race.scope == Scope::within_pipe) return race.first.pipe == Pipe::v;
+  return race.scope == Scope::between_pipes && (race.first.pipe == Pipe::s || race.second.pipe == Pipe::s);
+}
+
 }  // namespace
 
 std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core, Site buffer) {
@@ -98,11 +112,15 @@ std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core,
   return text + (end.end == 0 ? ")" : fmt::format(", cycles {}..{})", end.start, end.end));
 }
 
-Finding describe_race(const Race& race, const UsedFlags& used) {
+Finding describe_race(const Race& race, const UsedFlags& used, bool auto_sync) {
   Finding finding{.site = race.second.site,
                   .message = fmt::format("{} ({} after {})", headline(race), noun(race.second.mode),
                                          noun(race.first.mode)),
                   .race = race};
+  if (auto_sync && escapes_compiler(race)) {
+    finding.message +=
+        "; this rests on our own reading (†) that --cce-auto-sync does not follow the raw pointer";
+  }
   add_fix(finding, used);
   return finding;
 }

@@ -9,7 +9,7 @@
 namespace ascsim::check {
 
 /// The message and the fix, without notes.
-Finding describe_race(const Race& race, const UsedFlags& used);
+Finding describe_race(const Race& race, const UsedFlags& used, bool auto_sync);
 
 /// `buffer` is the site that allocated the bytes, or 0.
 std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core, Site buffer);

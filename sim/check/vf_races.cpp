@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/check/policy.h"
+
 namespace ascsim::check {
 namespace {
 
@@ -103,7 +105,8 @@ class VfOrder {
   bool kept_in_order(const Conflict& conflict) const {
     const RegisterOp& a = ops_[conflict.earlier->op];
     const RegisterOp& b = ops_[conflict.later->op];
-    return a.variable == b.variable;  // also two scalar accesses, which have none
+    // Two scalar accesses have no variable.
+    return a.variable == b.variable && (a.variable == nullptr || !policy.documented_only);
   }
 
   bool barrier_between(std::uint32_t earlier, std::uint32_t later) const {

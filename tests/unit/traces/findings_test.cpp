@@ -95,6 +95,33 @@ TEST(Findings, WhatStoppedTheRunCannotBeSilenced) {
   EXPECT_EQ(found.standing[0].kind, Kind::deadlock);
 }
 
+std::vector<Kind> kinds_in_order(const std::vector<Finding>& log) {
+  FakeSources sources;
+  std::vector<Kind> kinds;
+  for (const Finding& finding : place_findings(log, sources, false).standing) kinds.push_back(finding.kind);
+  return kinds;
+}
+
+TEST(Findings, ACauseComesBeforeItsConsequences) {
+  const Finding racing{.site = 2,
+                       .race = Race{.first = {.site = 1, .mode = Mode::write}, .second = {.site = 2}}};
+  const Finding garbage{.kind = Kind::uninitialized, .severity = Severity::warning, .site = 2};
+  const Finding crash{.kind = Kind::crash, .site = 3, .fatal = true};
+  EXPECT_THAT(kinds_in_order({{.kind = Kind::out_of_bounds, .site = 3}, crash, racing}),
+              ElementsAre(Kind::race, Kind::out_of_bounds, Kind::crash));
+  EXPECT_THAT(kinds_in_order({crash, garbage}), ElementsAre(Kind::uninitialized, Kind::crash));
+  // The write that left its buffer, and the flag that was set twice, made the race.
+  EXPECT_THAT(kinds_in_order({{.kind = Kind::out_of_bounds, .site = 1}, racing}),
+              ElementsAre(Kind::out_of_bounds, Kind::race));
+  EXPECT_THAT(kinds_in_order({{.kind = Kind::flag_misuse, .site = 3}, racing}),
+              ElementsAre(Kind::flag_misuse, Kind::race));
+}
+
+TEST(Findings, ARaceDoesNotPassTheErrorsOfEarlierLaunches) {
+  EXPECT_THAT(kinds_in_order({{.kind = Kind::overlap, .site = 3}, {.site = 2, .launch = 1, .race = Race{}}}),
+              ElementsAre(Kind::overlap, Kind::race));
+}
+
 TEST(Findings, StrictMakesErrorsOfWarningsButNotOfAdvice) {
   FakeSources sources;
   const std::vector<Finding> log{{.severity = Severity::advice, .site = 1},
