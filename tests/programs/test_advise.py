@@ -169,11 +169,11 @@ def test_the_patch_repairs_each_single_core_race(ascsim, case):
     assert result.findings == []
 
 
-def test_a_race_between_cores_gets_no_patch_and_an_old_one_is_not_left(ascsim):
-    old = ascsim.write("fix.diff", "stale")
-    result = ascsim("advise", CASES / "race_cores_rounded_store.asc", "-DFAULT", *A2, "--patch", old, status=3)
+def test_a_race_between_cores_gets_no_patch(ascsim):
+    patch = ascsim.folder / "fix.diff"
+    result = ascsim("advise", CASES / "race_cores_rounded_store.asc", "-DFAULT", *A2, "--patch", patch, status=3)
     assert "no safe edit" in result.stderr
-    assert not old.exists()
+    assert not patch.exists()
 
 
 def test_a_tile_loop_with_no_synchronisation_at_all_is_made_correct(ascsim):

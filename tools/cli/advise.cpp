@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tools/cli/command_line.h"
+#include "tools/patch/patch_file.h"
 #include "tools/patch/patcher.h"
 
 namespace ascsim::tools {
@@ -20,14 +21,14 @@ int advise(const Command& command, const Words& arguments) {
         fmt::format("--patch takes the name of the diff to write, and {} cannot be one", file.string()));
   }
 
-  const Advised advised = run_advised(build_program(line.operands, line.build), line.run);
+  if (!file.empty()) clear_patch_file(file);
+
+  const Advised advised = run_advised(build_program(line.operands, line.build), line.run, !file.empty());
   if (file.empty()) return advised.status;
   const Patch patch = make_patch(line.operands, line.build, line.run, advised);
   for (const std::string& remark : patch.remarks) fmt::print(stderr, "ascsim: {}\n", remark);
-  if (patch.diff.empty()) {
-    fs::remove(file);  // an earlier patch must not pass for this run's
-  } else {
-    write_file(file, patch.diff);
+  if (!patch.diff.empty()) {
+    write_patch_file(file, patch.diff);
     fmt::print(stderr, "ascsim: apply it with: patch -p1 < {}\n", file.string());
   }
   return advised.status;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <boost/json/parse.hpp>
+#include <fstream>
 #include <span>
+#include <utility>
 
 #include "models/events/site.h"
+#include "tools/patch/sandbox.h"
 #include "tools/patch/statement_editor.h"
 #include "traces/text.h"
 
@@ -24,6 +27,29 @@ using Texts = std::map<fs::path, std::string>;
 
 fs::path normal(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
 
+/// Leaves in `folder` what `read_advised` needs.
+Status run_into(const fs::path& folder, const fs::path& program, RunRequest request) {
+  request.environment[advise::kEditsVariable] = folder / "edits.json";
+  request.environment[advise::kResultsVariable] = folder / "results";
+  request.option_words.emplace_back("--advise");
+  const RunResult result = run_program(program, request);
+  if (!result.report.empty()) fs::copy_file(result.report, folder / "report.json");
+  return result.status;
+}
+
+Advised read_advised(const fs::path& folder, Status status) {
+  Advised advised{status};
+  if (fs::exists(folder / "edits.json"))
+    advised.repairs = advise::repairs_from_json(read_file(folder / "edits.json"));
+  std::ifstream results(folder / "results");
+  for (std::uint64_t hash = 0; results >> hash;) advised.results.insert(hash);
+  if (!fs::exists(folder / "report.json")) return advised;
+  const boost::json::value report = boost::json::parse(read_file(folder / "report.json"));
+  for (const boost::json::value& launch : report.at("launches").as_array())
+    advised.cycles += launch.at("cycles").to_number<std::uint64_t>();
+  return advised;
+}
+
 class Patcher {
  public:
   Patcher(const Words& inputs, const BuildOptions& options, const RunRequest& request)
@@ -38,8 +64,6 @@ class Patcher {
     options_.include_folders.clear();
     for (const std::string& folder : options.include_folders)
       options_.include_folders += {copy_of(folder), folder};
-    request_.log = scratch_ / "log";
-    request_.option_words += {"--out=" + (scratch_ / "out").string(), "--trace=none"};
     texts_ = original_;
   }
 
@@ -60,11 +84,27 @@ class Patcher {
     }
 
     // The changes were judged together. Only if the source disagrees are they tried one at a time.
+    std::erase_if(run.repairs, [&](const Repair& repair) {
+      if (repair.rests_on_our_reading)
+        patch_.remarks.push_back("no edit is made for the " + label(repair) +
+                                 ": that rests on our own reading (†)");
+      return repair.rests_on_our_reading;
+    });
     const std::vector<Repair> wanted = those_possible(run.repairs);
     std::vector<Repair> proven;
+    bool has_run_again = false;
     const auto prove = [&](const std::vector<Repair>& repairs) {
       const std::optional<Advised> next = attempt(repairs);
-      if (!next || next->status != kClean || next->cycles > run.cycles) return false;
+      if (!next || next->status != kClean) return false;
+      // The first run may have changed the files that the program reads, and later runs cannot.
+      if (next->results != run.results && !std::exchange(has_run_again, true)) {
+        if (const std::optional<Advised> again = attempt({}); again && again->status == kClean) run = *again;
+      }
+      if (next->results != run.results) {
+        remark("with a change the launches left other bytes in GM, or their inputs differ from run to run");
+        return false;
+      }
+      if (next->cycles > run.cycles) return false;
       run.cycles = next->cycles;
       proven = repairs;
       return true;
@@ -80,7 +120,8 @@ class Patcher {
     keep(proven);
 
     patch_.diff = diff();
-    if (patch_.diff.empty()) return none("there is nothing to change");
+    if (patch_.diff.empty())
+      return none(wanted.empty() ? "there is nothing to change" : "no change could be proven safe");
     patch_.remarks.push_back(
         fmt::format("the patched program compiled and ran clean, in {} cycles instead of {}",
                     traces::grouped(run.cycles), traces::grouped(cycles_before)));
@@ -103,6 +144,10 @@ class Patcher {
     return at == std::string::npos ? repair.what
                                    : repair.what.substr(0, repair.what.find(' ')) +
                                          " findings of the program with its races repaired";
+  }
+
+  void remark(const std::string& text) {
+    if (std::ranges::count(patch_.remarks, text) == 0) patch_.remarks.push_back(text);
   }
 
   Patch none(const std::string& why) {
@@ -146,7 +191,13 @@ class Patcher {
     const Texts texts = edited(repairs).value();
     for (const auto& [file, text] : texts) write_file(copy_of(file), text);
     try {
-      return run_advised(build_program(inputs_, options_), request_);
+      const fs::path program = build_program(inputs_, options_);
+      const ScratchFolder folder;
+      RunRequest request = request_;
+      request.log = folder / "log";
+      request.option_words += {"--out=" + (folder / "out").string(), "--trace=none"};
+      const int status = in_sandbox(folder.path(), [&] { return run_into(folder.path(), program, request); });
+      return read_advised(folder.path(), static_cast<Status>(status));
     } catch (const CompileError&) {
       return std::nullopt;
     }
@@ -154,10 +205,7 @@ class Patcher {
 
   void keep(const std::vector<Repair>& repairs) {
     texts_ = edited(repairs).value();
-    for (const Repair& repair : repairs) {
-      const std::string remark = "the patch deals with the " + label(repair);
-      if (std::ranges::count(patch_.remarks, remark) == 0) patch_.remarks.push_back(remark);
-    }
+    for (const Repair& repair : repairs) remark("the patch deals with the " + label(repair));
   }
 
   std::string diff() {
@@ -184,7 +232,7 @@ class Patcher {
   const ScratchFolder scratch_;
   Words inputs_;
   BuildOptions options_;
-  RunRequest request_;
+  const RunRequest request_;
   Texts original_;
   Texts texts_;
   Patch patch_;
@@ -192,24 +240,22 @@ class Patcher {
 
 }  // namespace
 
-Advised run_advised(const fs::path& program, RunRequest request) {
+Advised run_advised(const fs::path& program, RunRequest request, bool for_patch) {
+  if (!for_patch) {
+    request.option_words.emplace_back("--advise");
+    return {run_program(program, request).status};
+  }
   const ScratchFolder scratch;
-  const fs::path edits = scratch / "edits.json";
-  request.environment[advise::kEditsVariable] = edits;
-  request.option_words.emplace_back("--advise");
-  const RunResult result = run_program(program, request);
-  Advised advised{result.status};
-  if (fs::exists(edits)) advised.repairs = advise::repairs_from_json(read_file(edits));
-  if (result.report.empty()) return advised;
-  const boost::json::value report = boost::json::parse(read_file(result.report));
-  for (const boost::json::value& launch : report.at("launches").as_array())
-    advised.cycles += launch.at("cycles").to_number<std::uint64_t>();
-  return advised;
+  return read_advised(scratch.path(), run_into(scratch.path(), program, request));
 }
 
 Patch make_patch(const Words& inputs, const BuildOptions& options, const RunRequest& request,
                  const Advised& first) {
-  return Patcher(inputs, options, request).make(first);
+  try {
+    return Patcher(inputs, options, request).make(first);
+  } catch (const NoSandbox& problem) {
+    return {"", {std::string("no patch: ") + problem.what()}};
+  }
 }
 
 }  // namespace ascsim::tools

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/advise/source_edit.h"
@@ -16,9 +17,11 @@ struct Advised {
   Status status = kClean;
   std::uint64_t cycles = 0;
   std::vector<advise::Repair> repairs;
+  std::multiset<std::uint64_t> results;  // for each launch, a hash of what it left in GM
 };
 
-Advised run_advised(const fs::path& program, RunRequest request);
+/// Only the status is known unless it is `for_patch`.
+Advised run_advised(const fs::path& program, RunRequest request, bool for_patch);
 
 struct Patch {
   std::string diff;  // empty: there is none
