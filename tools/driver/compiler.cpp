@@ -15,7 +15,9 @@ std::string chosen_compiler(const BuildOptions& options) {
 }
 
 /// Whether our own headers depend on the macro, so that it belongs in the precompiled header.
-bool configures_api(std::string_view define) { return define == "NDEBUG" || define.starts_with("ASCENDC_"); }
+bool configures_api(std::string_view define) {
+  return define == "NDEBUG" || define == kDeviceLibrary || define.starts_with("ASCENDC_");
+}
 
 }  // namespace
 
@@ -28,10 +30,13 @@ Compiler::Compiler(const BuildOptions& options)
 // Raw accesses to UB and GM are seen through the thread sanitizer's hooks. `no_sanitize` on host functions
 // would stop all inlining into them. But g++ has one sanitizer pass for -Og and another for higher levels, so
 // device functions get -Og (which also merges no calls) and the other pass is switched off.
-bool Compiler::separates_host_code() const { return !is_clang_ && options_.level != "0"; }
+// clang instruments everything, but only after it has optimised, so there device functions are not optimised:
+// both compilers must make the accesses that are written.
+bool Compiler::separates_host_code() const { return options_.level != "0"; }
 
-std::string Compiler::device_attribute() const {
-  return separates_host_code() ? "__attribute__((optimize(\"Og\")))" : "";
+rewrite::Attribute Compiler::device_attribute() const {
+  if (!separates_host_code()) return {};
+  return {is_clang_ ? "__attribute__((optnone))" : "__attribute__((optimize(\"Og\")))", is_clang_};
 }
 
 Words Compiler::code_flags() const {
@@ -61,14 +66,14 @@ Words Compiler::code_flags() const {
 
 Words Compiler::object_flags() const {
   Words flags = {"-Wno-dangling-else", "-fno-show-column"};
-  if (separates_host_code()) flags.emplace_back("-fdisable-tree-tsan1");
+  if (separates_host_code() && !is_clang_) flags.emplace_back("-fdisable-tree-tsan1");
   if (!is_clang_) return flags + Words{"-fmax-errors=20", "-pipe"};
   for (const char* option :
        {"-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write=1",
         "-simplifycfg-sink-common=0", "-simplifycfg-hoist-common=0", "-enable-tail-merge=0"}) {
     flags += {"-mllvm", option};
   }
-  return flags + Words{"-Wno-parentheses-equality", "-Wno-unused-value"};
+  return flags + Words{"-Wno-parentheses-equality", "-Wno-unused-value", "-Wno-unused-lambda-capture"};
 }
 
 Words Compiler::builtin_flags() const {
@@ -95,6 +100,14 @@ Words Compiler::user_flags() const {
   }
   for (const std::string& folder : options_.include_folders) flags += {"-I", folder};
   return flags + options_.compile_flags;
+}
+
+std::string Compiler::wrap_flag() {
+  std::string flag = "-Wl";
+  for (const char* function : {"memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen", "strnlen",
+                               "strcmp", "strncmp", "strcpy", "strncpy", "qsort"})
+    flag += std::string(",--wrap=") + function;
+  return flag;
 }
 
 void Compiler::run(const Words& arguments) const {

@@ -5,6 +5,9 @@
 
 namespace ascsim::tools {
 
+/// The macro that brings in ascsim/device_library.h.
+inline constexpr const char* kDeviceLibrary = "ASCSIM_DEVICE_LIBRARY";
+
 class Compiler {
  public:
   explicit Compiler(const BuildOptions& options);
@@ -22,7 +25,9 @@ class Compiler {
   /// The user's own macros, include folders and other flags.
   Words user_flags() const;
   /// What the rewriter puts on device functions.
-  std::string device_attribute() const;
+  rewrite::Attribute device_attribute() const;
+  /// Sends a program's calls of the C library that take memory to the runtime.
+  static std::string wrap_flag();
 
   /// Prints warnings, and throws CompileError.
   void run(const Words& arguments) const;

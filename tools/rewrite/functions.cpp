@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tools/rewrite/outline.h"
 #include "tools/rewrite/passes.h"
 
 namespace ascsim::rewrite {
@@ -44,22 +45,14 @@ DeviceFunction definition_at(const Source& source, Index keyword) {
   return function;
 }
 
-/// Whether the `[` at `at` starts a lambda, and not a subscript, an attribute or a structured binding.
-bool starts_lambda(const Source& source, Index at) {
-  if (!source.is(at, "[") || !source.opens(at) || source.is(at + 1, "[")) return false;
-  constexpr std::string_view kBeforeExpression = "=(,{;}?:";
-  const std::string_view before = source[at - 1].text;
-  return before == "return" ||
-         (before.size() == 1 && kBeforeExpression.find(before) != std::string_view::npos);
-}
-
-void mark_lambda(Source& source, Index introducer, const std::string& attribute) {
+void mark_lambda(Source& source, Index introducer, const Attribute& attribute) {
   const Index next = source.skip(introducer);
-  if (source.is(next, "{")) source.insert_before(next, "() " + attribute);
+  if (source.is(next, "{")) source.insert_before(next, "() " + attribute.text);
   if (!source.is(next, "(") || !source.opens(next)) return;
   Index last = source[next].partner;
-  while (source.is_word(last + 1) || source.is(last + 1, "(")) last = source.skip(last + 1) - 1;
-  source.insert_after(last, " " + attribute);
+  while (!attribute.precedes_mutable && (source.is_word(last + 1) || source.is(last + 1, "(")))
+    last = source.skip(last + 1) - 1;
+  source.insert_after(last, " " + attribute.text + " ");
 }
 
 /// With a constant size the compiler would copy in line, unseen.
@@ -134,6 +127,22 @@ class Scopes {
 
 }  // namespace
 
+bool starts_lambda(const Source& source, Index at) {
+  if (!source.is(at, "[") || !source.opens(at) || source.is(at + 1, "[")) return false;
+  constexpr std::string_view kBeforeExpression = "=(,{;}?:";
+  const std::string_view before = source[at - 1].text;
+  return before == "return" ||
+         (before.size() == 1 && kBeforeExpression.find(before) != std::string_view::npos);
+}
+
+void expose_accesses(Source& source, Index begin, Index end, const Attribute& attribute) {
+  for (Index at = begin; at < end; ++at) {
+    if (!attribute.text.empty() && starts_lambda(source, at)) mark_lambda(source, at, attribute);
+    if (is_one_of(source[at].text, {"memcpy", "memmove", "memset", "memcmp", "memchr", "strncmp", "strncpy"}))
+      keep_memory_call(source, at);
+  }
+}
+
 DeviceFunctions mark_device_functions(Source& source, const Options& options) {
   std::map<Index, DeviceFunction> by_body;
   for (Index at = 0; at < source.size(); ++at) {
@@ -143,7 +152,7 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
     }
     if (!is_function_keyword(source[at].text) && !is_spelt_out_keyword(source, at)) continue;
     for (Index part = at + 1; part < source.skip(at); ++part) source.replace(part, "");
-    source.replace(at, options.device_attribute);
+    source.replace(at, options.device_attribute.text);
     const DeviceFunction found = definition_at(source, at);
     if (found.body == kNone) continue;
     DeviceFunction& function = by_body.try_emplace(found.body, found).first->second;
@@ -156,14 +165,7 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
   Index done = 0;  // a nested definition is covered by the one around it
   for (const auto& [body, function] : by_body) {
     functions.push_back(function);
-    for (Index at = std::max(body, done); at < source[body].partner; done = ++at) {
-      if (!options.device_attribute.empty() && starts_lambda(source, at)) {
-        mark_lambda(source, at, options.device_attribute);
-      }
-      if (source.is(at, "memcpy") || source.is(at, "memmove") || source.is(at, "memset")) {
-        keep_memory_call(source, at);
-      }
-    }
+    if (body >= done) expose_accesses(source, body, done = source[body].partner, options.device_attribute);
   }
   return functions;
 }
@@ -218,8 +220,8 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     const std::string quoted_name = fmt::format("\"{}\"", source[name].text);
     const Index end = source[function.body].partner;
     source.insert_before(function.body,
-                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() mutable {} -> void ",
-                                     quoted_name, options.auto_sync, options.device_attribute));
+                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() {} -> void ", quoted_name,
+                                     options.auto_sync, options.device_attribute.with_mutable()));
     source.insert_after(end, "); }");
     enter_workspace(source, function, options.workspace_from_end);
     for (Index at = function.body; at < end; ++at) {

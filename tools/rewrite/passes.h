@@ -22,6 +22,12 @@ using DeviceFunctions = std::vector<DeviceFunction>;
 /// Refuses cube, SIMT and AI CPU code.
 void reject_other_cores(const Source& source);
 
+/// Whether the `[` at `at` starts a lambda, and not a subscript, an attribute or a structured binding.
+bool starts_lambda(const Source& source, Index at);
+
+/// For device code: gives its lambdas the attribute, and keeps calls such as `memcpy` from being inlined.
+void expose_accesses(Source& source, Index begin, Index end, const Attribute& attribute);
+
 /// Replaces the function keywords, and returns the definitions that have one, in order.
 DeviceFunctions mark_device_functions(Source& source, const Options& options);
 
@@ -48,5 +54,9 @@ bool opens_config(const Source& source, Index at);
 
 /// Turns `kernel<<<config>>>(arguments)` into `(LaunchConfig(config), kernel(arguments))`.
 void rewrite_launches(Source& source);
+
+/// Makes device code of what kernels may call though it has no keyword. Returns whether they call algorithms
+/// of the standard library.
+bool mark_helpers(Source& source, const DeviceFunctions& functions, const Options& options);
 
 }  // namespace ascsim::rewrite

@@ -47,7 +47,8 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   mark_vector_functions(source, functions);
   widen_conditionals(source, options.mixed_conditionals);
   rewrite_launches(source);
-  return {source.str(), source.files(), std::move(kernels)};
+  const bool calls_library = mark_helpers(source, functions, options);
+  return {source.str(), source.files(), std::move(kernels), calls_library};
 }
 
 }  // namespace ascsim::rewrite

@@ -10,10 +10,17 @@ namespace ascsim::rewrite {
 
 using Lines = std::set<std::pair<std::string, unsigned>>;  // file and line
 
+struct Attribute {
+  std::string text;
+  bool precedes_mutable = false;  // in a lambda; each compiler takes it in one place only
+
+  std::string with_mutable() const { return precedes_mutable ? text + " mutable" : "mutable " + text; }
+};
+
 struct Options {
   bool auto_sync = true;
-  /// Put on every device function, and on the lambdas inside it.
-  std::string device_attribute;
+  /// Put on every device function, and on what it may call.
+  Attribute device_attribute;
   /// Which parameter of each kernel is the workspace, counted from 1 at the last; 0: none.
   unsigned workspace_from_end = 0;
   /// Where narrow operands of `?:` are to be taken as floats.
@@ -34,6 +41,7 @@ struct Result {
   std::string text;
   std::vector<std::string> files;  // all that the preprocessor read
   std::vector<Kernel> kernels;
+  bool calls_library = false;  // its device code needs ascsim/device_library.h
 };
 
 /// Whether text that was preprocessed as plain C++ includes the API, or has a keyword or a launch.

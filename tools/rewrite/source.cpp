@@ -252,11 +252,18 @@ void Source::fail(Index at, std::string_view message) const {
   throw SourceError(fmt::format("{}:{}: error: {}", files_[(*this)[at].file], (*this)[at].line, message));
 }
 
-std::string Source::str() const {
+std::string Source::str() const { return str(text_); }
+
+std::string Source::copy(Index first, Index last) const {
+  const std::string_view part(tokens_[first].text.begin(), tokens_[last].text.end());
+  return fmt::format("\n# {}\n{}", tokens_[first].line, str(part));
+}
+
+std::string Source::str(std::string_view part) const {
   std::string result;
-  result.reserve(text_.size());
-  const char* copied = text_.data();
-  auto dropped = dropped_.begin();
+  result.reserve(part.size());
+  const char* copied = part.data();
+  auto dropped = std::ranges::find_if(dropped_, [&](std::string_view line) { return line.data() >= copied; });
   const auto copy_up_to = [&](const char* end) {
     for (; dropped != dropped_.end() && dropped->data() < end; ++dropped) {
       result.append(copied, dropped->data());
@@ -266,11 +273,12 @@ std::string Source::str() const {
   };
   for (const auto& entry : edits_) {
     const std::string_view original = tokens_[entry.first].text;
+    if (original.data() < part.data() || original.data() >= part.data() + part.size()) continue;
     copy_up_to(original.data());
     result += edited(entry.first);
     copied = original.data() + original.size();
   }
-  copy_up_to(text_.data() + text_.size());
+  copy_up_to(part.data() + part.size());
   return result;
 }
 

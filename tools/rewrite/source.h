@@ -68,6 +68,9 @@ class Source {
   [[noreturn]] void fail(Index at, std::string_view message) const;
 
   std::string str() const;
+  /// The tokens from `first` to `last` with their edits, after a line marker: the one insertion that may hold
+  /// line breaks, if it goes just after `last`.
+  std::string copy(Index first, Index last) const;
 
  private:
   class Lexer;
@@ -75,6 +78,7 @@ class Source {
     std::string before, text, after;
   };
   Edit& edit(Index at);
+  std::string str(std::string_view part) const;
 
   std::string_view text_;
   std::vector<Token> tokens_;

@@ -6,17 +6,11 @@
 #include <algorithm>
 #include <map>
 
+#include "tools/rewrite/outline.h"
 #include "tools/rewrite/passes.h"
 
 namespace ascsim::rewrite {
 namespace {
-
-bool holds(const Source& source, Index begin, Index end, std::initializer_list<std::string_view> words) {
-  for (Index at = begin; at < end; ++at) {
-    if (std::ranges::find(words, source[at].text) != words.end()) return true;
-  }
-  return false;
-}
 
 /// The token after which the body of the loop at `at` starts, or kNone if no loop with a body starts there.
 Index loop_head_end(const Source& source, Index at) {

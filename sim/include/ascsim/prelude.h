@@ -1,6 +1,9 @@
 // What the driver precompiles: the whole API, and the standard headers that most host code includes.
 // It is compiled as a main file, where `#pragma once` draws a warning.
 
+// It must come before any standard header.
+#include "ascsim/helpers.h"
+
 // These two put every overload of `abs` and `sqrt` at global scope, where kernels expect them.
 #include <math.h>
 #include <stdlib.h>
@@ -24,14 +27,11 @@
 #include <type_traits>
 #include <vector>
 
+#include "ascsim/device_level.h"
+
 // The API is compiled as device code is, so that its accesses to UB and GM are seen too.
-#ifdef ASCSIM_DEVICE_LEVEL
-#pragma GCC push_options
-#pragma GCC optimize("Og")
-#endif
+ASCSIM_BEGIN_DEVICE_CODE
 #include "kernel_operator.h"
-#ifdef ASCSIM_DEVICE_LEVEL
-#pragma GCC pop_options
-#endif
+ASCSIM_END_DEVICE_CODE
 
 #include "ascsim/launch.h"

@@ -120,7 +120,7 @@ TEST(Kernels, OnlyThoseThatAnotherFileCanCallAreListed) {
 /// Either the line count is kept or the source is refused; anything else, a crash or a hang fails.
 bool keeps_lines(const std::string& text) {
   try {
-    const std::string result = rewrite(text, {.device_attribute = "DEVICE"}).text;
+    const std::string result = rewrite(text, {.device_attribute = {"DEVICE"}}).text;
     EXPECT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n')) << text;
     return true;
   } catch (const SourceError&) {

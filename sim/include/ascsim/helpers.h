@@ -1,0 +1,34 @@
+// What the rewriter's output calls in functions that a kernel may reach though they have no keyword. Plain
+// host files get this too, so it declares no name that theirs could meet.
+#pragma once
+
+#ifdef ASCSIM_DEVICE_LIBRARY
+#include "ascsim/device_library.h"
+#endif
+
+namespace ascsim::helpers {
+
+/// It cannot change while the caller runs.
+[[gnu::const]] bool on_device() noexcept;
+
+// These stand for `std::min` and `std::max` in device code, so that the host's need not be slowed.
+template <class T>
+[[gnu::always_inline]] constexpr const T& min(const T& a, const T& b) {
+  return b < a ? b : a;
+}
+template <class T>
+[[gnu::always_inline]] constexpr const T& max(const T& a, const T& b) {
+  return a < b ? b : a;
+}
+
+}  // namespace ascsim::helpers
+
+namespace ascsim::api {
+
+/// Hides a size from the optimiser, so that `memcpy` stays a call that the runtime sees.
+[[gnu::always_inline]] inline decltype(sizeof 0) opaque(decltype(sizeof 0) size) {
+  asm("" : "+r"(size));
+  return size;
+}
+
+}  // namespace ascsim::api

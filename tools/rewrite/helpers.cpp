@@ -1,0 +1,205 @@
+// Code that has no device keyword but runs in kernels: it must be compiled as device code, or its accesses to
+// UB and GM go unseen. Such code is slow, so the host keeps its own copy of a body wherever there can be two.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/rewrite/passes.h"
+#include "tools/rewrite/reach.h"
+
+namespace ascsim::rewrite {
+namespace {
+
+/// What ascsim/device_library.h compiles as device code.
+constexpr std::string_view kLibrary =
+    " accumulate adjacent_difference adjacent_find all_of any_of binary_search clamp copy copy_backward "
+    "copy_if"
+    " copy_n count count_if divides equal equal_range equal_to exchange exclusive_scan fill fill_n find "
+    "find_end"
+    " find_first_of find_if find_if_not for_each for_each_n generate generate_n greater greater_equal "
+    "includes"
+    " inclusive_scan inner_product inplace_merge iota is_heap is_heap_until is_partitioned is_permutation"
+    " is_sorted is_sorted_until iter_swap less less_equal lexicographical_compare lower_bound make_heap "
+    "make_pair"
+    " make_tuple max max_element merge min min_element minmax minmax_element minus mismatch move_backward"
+    " multiplies negate next_permutation none_of not_equal_to nth_element pair partial_sort partial_sort_copy"
+    " partial_sum partition partition_copy partition_point plus pop_heap prev_permutation push_heap ranges"
+    " reduce remove remove_copy remove_copy_if remove_if replace replace_copy replace_copy_if replace_if "
+    "reverse"
+    " reverse_copy rotate rotate_copy sample search search_n set_difference set_intersection"
+    " set_symmetric_difference set_union shuffle sort sort_heap stable_partition stable_sort swap "
+    "swap_ranges tie"
+    " transform transform_exclusive_scan transform_inclusive_scan transform_reduce tuple uninitialized_copy"
+    " uninitialized_copy_n uninitialized_fill uninitialized_fill_n unique unique_copy upper_bound vector ";
+
+bool is_number_type(std::string_view word) {
+  return is_one_of(word, {"const", "signed", "unsigned", "bool", "char", "short", "int", "long", "float",
+                          "double"}) ||
+         ((word.starts_with("int") || word.starts_with("uint") || word == "size_t") && word.ends_with("_t"));
+}
+
+/// Of the call whose name is at `name`; 0 if it is no call.
+std::size_t count_arguments(const Source& source, Index name) {
+  const Index open = source.is(name + 1, "<") ? after_angles(source, name + 1) : name + 1;
+  if (!source.is(open, "(") || !source.opens(open)) return 0;
+  std::size_t count = 1;
+  for (Index at = open + 1; at < source[open].partner; at = source.skip(at))
+    count += source.is(at, ",") ? 1 : 0;
+  return count;
+}
+
+class Helpers {
+ public:
+  Helpers(Source& source, const Attribute& attribute)
+      : source_(source), attribute_(attribute), declarations_(outline(source, 0, source.size())) {
+    for (Index at = 0; at < source.size() && !opens_std_; ++at) {
+      const Index name = source.is(at + 1, "namespace") ? at + 2 : at + 1;
+      opens_std_ = source.is(at, "using") && source.is(name, "std") && !source[at].in_system_header;
+    }
+  }
+
+  bool run(const DeviceFunctions& functions) {
+    const Reached reached = reach(source_, declarations_);
+    Index done = 0;
+    for (const DeviceFunction& function : functions) {
+      if (function.body >= done) follow_calls(function.body, done = source_[function.body].partner);
+    }
+    for (const Declaration& declaration : reached.declarations) {
+      declaration.body != kNone ? mark_function(declaration) : mark_code(declaration.begin, declaration.end);
+    }
+    for (const Index lambda : reached.lambdas) {
+      Index body = lambda;
+      while (body < source_.size() && !source_.is(body, "{")) body = source_.skip(body);
+      mark_code(lambda, source_.skip(body));
+    }
+    return calls_library_;
+  }
+
+ private:
+  void mark_code(Index begin, Index end) {
+    expose_accesses(source_, begin, end, attribute_);
+    follow_calls(begin, end);
+  }
+
+  /// Into local classes, and into the standard library.
+  void follow_calls(Index begin, Index end) {
+    for (Index at = begin, classes_end = begin; at < end; ++at) {
+      if (!source_.is_word(at) || source_[at].in_system_header) continue;
+      if (at >= classes_end && is_one_of(source_[at].text, {"struct", "class"})) {
+        for (classes_end = at;
+             classes_end < end && !source_.is(classes_end, ";") && !source_.closes(classes_end);)
+          classes_end = source_.skip(classes_end);
+        for (const Declaration& member : outline(source_, at, classes_end)) {
+          if (member.body != kNone && member.in_class) mark_in_place(member);
+        }
+      }
+      const bool qualified = source_.is(at - 1, "::") && source_.is(at - 2, "std");
+      const bool bare = opens_std_ && !is_one_of(source_[at - 1].text, {"::", ".", "->"}) &&
+                        source_.edited(at) == source_[at].text;
+      if (!qualified && !bare) continue;
+      const std::string_view name = source_[at].text;
+      const std::size_t arguments = count_arguments(source_, at);
+      if (qualified && is_one_of(name, {"min", "max"}) && arguments == 2) {
+        source_.replace(at - 2, "ascsim::helpers");
+      } else if (qualified || arguments != 0) {
+        calls_library_ |= kLibrary.find(fmt::format(" {} ", name)) != std::string_view::npos ||
+                          (name == "move" && arguments > 1);
+      }
+    }
+  }
+
+  void add_attribute(const Declaration& function, const std::string& attribute) {
+    Index at = function.begin;
+    while (source_.is(at, "[") || source_.is(at, "extern") || source_[at].kind == Token::Kind::literal)
+      at = source_.skip(at);
+    source_.insert_before(at, " " + attribute + " ");
+  }
+
+  void mark_in_place(const Declaration& function) { add_attribute(function, attribute_.text); }
+
+  /// Empty if a lambda cannot simply repeat it.
+  std::string return_type(const Declaration& function) const {
+    std::string type;
+    for (Index at = function.begin; at < function.qualified_name; at = source_.skip(at)) {
+      const std::string_view text = source_[at].text;
+      if (is_one_of(text, {"auto", "decltype", "<", "constexpr", "consteval", "std"})) return "";
+      if (source_[at].kind != Token::Kind::literal &&
+          !is_one_of(text, {"static", "inline", "__inline", "__inline__", "extern", "virtual", "friend",
+                            "explicit", "__attribute__", "(", "["}))
+        type += source_.edited(at) + ' ';
+    }
+    return type;
+  }
+
+  /// Numbers and pointers go by value: once their address is taken, the host's loops reload them.
+  std::string captures(const Declaration& function) const {
+    std::string list = "&";
+    const Index close = source_[function.parameters].partner;
+    for (Index first = function.parameters + 1, end = first; first < close; first = ++end) {
+      while (end < close && !source_.is(end, ",")) end = source_.skip(end);
+      const std::string_view name = source_[end - 1].text;
+      if (end < first + 2 || !source_.is_word(end - 1) || is_number_type(name) || name.starts_with("__") ||
+          holds(source_, first, end, {"=", "<", ">"}) || !holds(source_, function.body, function.end, {name}))
+        continue;
+      const bool is_number = is_number_type(source_[end - 2].text) && !source_.is(end - 2, "const");
+      if (is_number || source_.is(end - 2, "*") ||
+          (source_[end - 2].text.starts_with("__restrict") && source_.is(end - 3, "*")))
+        list += fmt::format(", {}", name);
+    }
+    return list;
+  }
+
+  /// The linker keeps one copy of an inline function, and another file's may be the host's alone.
+  void keep_from_other_files(const Declaration& function) {
+    const bool is_inline = function.in_class || function.is_private_to_file ||
+                           holds(source_, function.begin, function.parameters, {"inline", "constexpr"});
+    const auto is_namesake = [&](const Declaration& other) {
+      return source_.is(other.name, source_[function.name].text);
+    };
+    if (is_inline && function.name != kNone && !function.has_c_linkage &&
+        (function.in_class || function.owner.empty()) && !source_.is(function.name + 1, "<") &&
+        !holds(source_, function.body, function.end, {"static"}) &&
+        std::ranges::count_if(declarations_, is_namesake) == 1)
+      add_attribute(function, "__attribute__((abi_tag(\"device\")))");
+  }
+
+  void mark_function(const Declaration& function) {
+    if (holds(source_, function.begin, function.parameters, {"constexpr", "consteval"}) &&
+        function.owner.empty() && !holds(source_, function.begin, function.end, {"*", "[", "&", "->", "std"}))
+      return;
+    keep_from_other_files(function);
+    const std::string type = return_type(function);
+    const bool is_one_of_a_kind =
+        holds(source_, function.parameters, function.end,
+              {"static", "thread_local", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",
+               "__builtin_va_start", "asm", "__asm__", "try"});
+    const bool is_device_only =
+        holds(source_, function.begin, function.end,
+              {"__ubuf__", "AscendC", "LocalTensor", "GlobalTensor", "HardEvent", "PipeBarrier"});
+    if (type.empty() || is_one_of_a_kind || is_device_only ||
+        source_[function.body].file != source_[function.end].file) {
+      mark_in_place(function);
+      return mark_code(function.parameters, function.end);
+    }
+    const std::string for_the_host = source_.copy(function.body, function.end);
+    mark_code(function.body, function.end);
+    source_.insert_before(function.body,
+                          fmt::format("{{ if (::ascsim::helpers::on_device()) return [{}]() {} -> {}",
+                                      captures(function), attribute_.with_mutable(), type));
+    source_.insert_after(function.end, fmt::format("(); {} }}", for_the_host));
+  }
+
+  Source& source_;
+  const Attribute& attribute_;
+  const std::vector<Declaration> declarations_;
+  bool opens_std_ = false;
+  bool calls_library_ = false;
+};
+
+}  // namespace
+
+bool mark_helpers(Source& source, const DeviceFunctions& functions, const Options& options) {
+  return !options.device_attribute.text.empty() && Helpers(source, options.device_attribute).run(functions);
+}
+
+}  // namespace ascsim::rewrite

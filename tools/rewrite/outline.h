@@ -1,0 +1,35 @@
+// What the user's own files define, found without parsing C++.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tools/rewrite/source.h"
+
+namespace ascsim::rewrite {
+
+/// A declaration at namespace or class scope.
+struct Declaration {
+  Index begin = kNone;           // after its template head
+  Index end = kNone;             // its last token
+  Index name = kNone;            // of a function, if that is a plain word
+  Index qualified_name = kNone;  // of a function: where its name starts
+  Index parameters = kNone;      // of a function: the `(`
+  Index body = kNone;            // of a function that it defines: the `{`
+  std::string_view owner{};      // the class that it is a member of, or that it is
+  bool in_class = false;
+  bool has_c_linkage = false;
+  bool is_private_to_file = false;  // a template, or in a namespace with no name
+};
+
+/// In order. A class gives one for its head, and one for each member.
+std::vector<Declaration> outline(const Source& source, Index begin, Index end);
+
+using Texts = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view text, Texts texts);
+bool holds(const Source& source, Index begin, Index end, Texts texts);
+/// The token after the `>` that closes the `<` at `at`.
+Index after_angles(const Source& source, Index at);
+
+}  // namespace ascsim::rewrite
