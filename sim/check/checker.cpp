@@ -1,5 +1,6 @@
 #include "sim/check/checker.h"
 
+#include "sim/check/unfinished.h"
 #include "sim/check/vf_races.h"
 
 namespace ascsim::check {
@@ -19,11 +20,13 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   ordering_.begin_launch(launch.blocks);
+  reporter_.begin_launch(launch);
   polling_.begin_launch();
   gm_.begin_launch();
 }
 
 void Checker::on_launch_end(const LaunchResult& /*result*/) {
+  check_unfinished(ordering_, ub_);
   gm_.end_launch();
   const FindingLog uninitialized = uninitialized_.take();
   if (!reporter_.any()) {

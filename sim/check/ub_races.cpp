@@ -45,7 +45,7 @@ void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe p
     const bool after =
         entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
     after ? void(later.emplace_back(&entry, common)) : report(entry, common);
-    return after;
+    return after || reporter_.looks_past(entry.site);
   });
   for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
 }

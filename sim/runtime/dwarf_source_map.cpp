@@ -71,12 +71,14 @@ DwarfSourceMap::~DwarfSourceMap() { dwfl_end(process_); }
 const std::vector<Location>& DwarfSourceMap::frames_at(const void* return_address) {
   const auto [entry, added] = by_address_.try_emplace(return_address);
   if (!added) return entry->second;
-  if (process_ == nullptr) {
-    process_ = dwfl_begin(&kCallbacks);
+  const Dwarf_Addr address = reinterpret_cast<Dwarf_Addr>(return_address) - 1;
+  if (process_ == nullptr) process_ = dwfl_begin(&kCallbacks);
+  // The program may have loaded a library since the last look.
+  if (dwfl_addrmodule(process_, address) == nullptr) {
+    dwfl_report_begin(process_);
     dwfl_linux_proc_report(process_, getpid());
     dwfl_report_end(process_, nullptr, nullptr);
   }
-  const Dwarf_Addr address = reinterpret_cast<Dwarf_Addr>(return_address) - 1;
   Dwfl_Module* module = dwfl_addrmodule(process_, address);
   if (module == nullptr || module == dwfl_addrmodule(process_, reinterpret_cast<Dwarf_Addr>(&frames_in)))
     return entry->second;

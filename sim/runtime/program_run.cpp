@@ -11,7 +11,9 @@
 #include <iostream>
 #include <utility>
 
+#include "sim/check/policy.h"
 #include "sim/runtime/signals.h"
+#include "traces/silencing.h"
 
 namespace ascsim {
 namespace {
@@ -52,6 +54,7 @@ ProgramRun::ProgramRun(RunOptions options, Arch arch)
       device_(choose_chip(options_, arch),
               {options_.check, options_.jitter, options_.max_cycles, [this] { quit(); }}),
       record_(options_.output, device_.spec(), sources_) {
+  check::policy.silenced = [this](Site site) { return traces::is_silenced(Kind::race, site, sources_); };
   device_.observers().add(record_.observer());
   if (options_.advise) {
     advisor_ = std::make_unique<advise::Advisor>(sources_);

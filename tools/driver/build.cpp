@@ -114,7 +114,12 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
     if (const auto entry = objects().find(known->key)) return {*entry / "unit.o", known->files};
   }
   shortcut.begin();
-  const rewrite::Result unit = translate(source, options);
+  rewrite::Result unit = translate(source, options);
+  if (unit.calls_library) {
+    BuildOptions with_library = options;
+    with_library.defines.emplace_back(kDeviceLibrary);
+    unit = translate(source, with_library);
+  }
   const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text}), unit.files};
   const fs::path entry = objects().find_or_make(outcome.key, [&](const fs::path& folder) {
     const ScratchFolder scratch;
@@ -162,7 +167,8 @@ rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
   const bool has_host_prelude = !options.host_prelude.empty();
   if (!has_host_prelude && source.extension() != ".asc" &&
       read_file(source).find("kernel_operator.h") == std::string::npos) {
-    const std::string text = preprocess_after({"-include", headers / "start.h"}, source, compiler);
+    const std::string text = preprocess_after(
+        {"-include", headers / "helpers.h", "-include", headers / "start.h"}, source, compiler);
     if (!rewrite::is_ascend_c(text)) return rewritten(text, compiler, options);
   }
   const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
@@ -192,8 +198,7 @@ void link(const Words& inputs, const fs::path& output, const BuildOptions& optio
   const std::string libraries = library_folder();
   Compiler(options).run(inputs + options.link_flags +
                         Words{"-o", output, "-L", home_folder() / "lib64", "-Xlinker", "-rpath", "-Xlinker",
-                              libraries,
-                              "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--allow-shlib-undefined",
+                              libraries, Compiler::wrap_flag(), "-Wl,--allow-shlib-undefined",
                               libraries + "/libascsim_runtime.so", "-pthread"});
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascsim/helpers.h"
 #include "ascsim/runtime.h"
 
 namespace ascsim::api {
@@ -91,12 +92,6 @@ ASCSIM_API constexpr std::common_type_t<A, B> min(A a, B b) {
 template <class A, class B>
 ASCSIM_API constexpr std::common_type_t<A, B> max(A a, B b) {
   return a < b ? b : a;
-}
-
-/// Hides a size from the optimiser, so that `memcpy` stays a call that the runtime sees.
-ASCSIM_API std::size_t opaque(std::size_t size) {
-  asm("" : "+r"(size));
-  return size;
 }
 
 }  // namespace ascsim::api

@@ -11,7 +11,10 @@ function(ascsim_add_cpu_target chip arch)
   add_library(tikicpulib::${chip} INTERFACE IMPORTED GLOBAL)
   target_compile_definitions(tikicpulib::${chip} INTERFACE ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1 __NPU_ARCH__=${arch})
   target_link_directories(tikicpulib::${chip} INTERFACE "${ASCSIM_HOME}/lib64")
-  target_link_libraries(tikicpulib::${chip} INTERFACE ascsim_runtime -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
+  target_link_libraries(tikicpulib::${chip} INTERFACE ascsim_runtime
+                        -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=bcmp,--wrap=memchr
+                        -Wl,--wrap=strlen,--wrap=strnlen,--wrap=strcmp,--wrap=strncmp,--wrap=strcpy,--wrap=strncpy
+                        -Wl,--wrap=qsort)
 endfunction()
 
 foreach(chip 910B1 910B2 910B3 910B4 950PR_9579 950PR_9589 950PR_9599)
