@@ -43,7 +43,7 @@ def test_one_launch_whose_data_needs_a_site_is_enough(ascsim, how):
 def test_savings_add_up_over_batches_and_equal_launches(ascsim):
     ascsim.write("k.asc", LAUNCHES.read_text())
     before = ascsim("advise", "k.asc", *A2, "--patch", "fix.diff", "--", "again")
-    assert before.kinds == ["redundant-sync"] * 2
+    assert before.kinds == ["redundant-sync"] * 3
     ascsim.execute("patch", "-p1", "-i", "fix.diff")
     after = ascsim("run", "k.asc", *A2, "--", "again")
     assert sum(finding["cycles_saved"] for finding in before.findings) == before.cycles - after.cycles > 0

@@ -36,7 +36,9 @@ bool Compiler::separates_host_code() const { return options_.level != "0"; }
 
 rewrite::Attribute Compiler::device_attribute() const {
   if (!separates_host_code()) return {};
-  return {is_clang_ ? "__attribute__((optnone))" : "__attribute__((optimize(\"Og\")))", is_clang_};
+  return {
+      is_clang_ ? "__attribute__((optnone))" : "__attribute__((optimize(\"Og,no-tree-fre,no-tree-dce\")))",
+      is_clang_};
 }
 
 Words Compiler::code_flags() const {

@@ -8,6 +8,7 @@
 #define ASCSIM_BEGIN_DEVICE_CODE _Pragma("clang optimize off")
 #define ASCSIM_END_DEVICE_CODE _Pragma("clang optimize on")
 #else
-#define ASCSIM_BEGIN_DEVICE_CODE _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")")
+#define ASCSIM_BEGIN_DEVICE_CODE \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og,no-tree-fre,no-tree-dce\")")
 #define ASCSIM_END_DEVICE_CODE _Pragma("GCC pop_options")
 #endif
