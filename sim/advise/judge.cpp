@@ -147,6 +147,7 @@ class Review {
 
   std::vector<std::size_t> in_turn() const;
   void confirm(std::size_t unit);
+  bool is_spare(std::size_t unit, const Outcome& removed) const;
   void try_removal(std::size_t unit);
   void try_on_our_reading(std::size_t unit, Reading reading);
 
@@ -369,6 +370,28 @@ void Review::confirm(std::size_t unit) {
   if (problem && earlier.verdict == Verdict::redundant) doubted_[unit] = reading_behind(*problem);
 }
 
+/// Whether a launch that was judged on its own would keep this free unit, and drop a dearer one that it
+/// covers there. Advice on the whole run must not contradict that for no gain.
+bool Review::is_spare(std::size_t unit, const Outcome& removed) const {
+  if (removed.cycles < current_.cycles) return false;
+  const auto troubled = [&](const Outcome& outcome) {
+    std::set<std::uint64_t> launches;
+    for (const Problem& problem : added_problems(original_, outcome)) launches.insert(problem.launch);
+    return launches;
+  };
+  return std::ranges::any_of(alone_, [&](const auto& entry) {
+    const auto& [other, alone] = entry;
+    const std::set<std::uint64_t> needing = troubled(alone);
+    if (needing.empty() || needing.size() == alone.each.size()) return false;
+    Trial both;
+    for (const std::size_t gone : {unit, other}) append_edits(both, units_[gone], {});
+    return std::ranges::any_of(
+        troubled(replayer_.run({both}, census_.automatic(), Rules::all).front()), [&](std::uint64_t launch) {
+          return !needing.contains(launch) && entry.second.each.at(launch) < original_.each.at(launch);
+        });
+  });
+}
+
 void Review::try_removal(std::size_t unit) {
   const bool is_new = judgements_[unit].verdict == Verdict::untried;
   const Outcome removed = holds(alone_.at(unit)) ? without(unit) : alone_.at(unit);
@@ -380,6 +403,8 @@ void Review::try_removal(std::size_t unit) {
   if (!is_new) return;
   if (const auto excuse = excused(units_[unit])) {
     judgements_[unit].verdict = *excuse;
+  } else if (is_spare(unit, removed)) {
+    judgements_[unit].verdict = Verdict::spare;
   } else if (const auto problem = doubt(unit, {})) {
     doubted_[unit] = reading_behind(*problem);
   } else {

@@ -31,6 +31,7 @@ struct Judgement {
     closing,
     priming,
     scalar_value,
+    spare,
     paired_with_library,
   };
 

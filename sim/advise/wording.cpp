@@ -101,6 +101,8 @@ std::string reason(const SyncUnit& unit, const Judgement& judgement) {
     case Verdict::closing: return "closes the kernel";
     case Verdict::priming:
       return "is primed before a loop and drained after it, to guard the reuse of a buffer";
+    case Verdict::spare:
+      return "costs nothing, and some launches could use it in place of a dearer site that others need";
     case Verdict::scalar_value:
       return "the vendor's guide puts it between a scalar read and the use of its value";
     case Verdict::paired_with_library:
