@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "models/isa/recorder.h"
 #include "sim/advise/census.h"
@@ -15,6 +16,8 @@ struct BlockState {
   PerPipe<std::uint64_t> work;
   std::map<const Edit*, std::uint64_t> work_when_issued;
   std::set<const Edit*> put_off;
+  std::map<const Edit*, std::uint64_t> trips;  // since it was last issued
+  std::set<const Edit*> issued_for_one_trip;
 };
 
 void issue(const Edit& edit) {
@@ -31,6 +34,10 @@ void issue(const Edit& edit) {
   }
   block.replacing = false;
 }
+
+/// Loops outside a VF cannot be seen, so a hoist is imitated. Where that must order one trip from the next,
+/// no real hoist would do, and the error makes the replay count as failed.
+void reject_hoist() { error(Kind::limit, "the pipe has work inside the loop"); }
 
 }  // namespace
 
@@ -56,11 +63,14 @@ bool Editor::keep(const isa::Sync& /*sync*/, Site site) {
   const auto [last, first_time] = block.work_when_issued.try_emplace(edit, work);
   const bool source_worked = std::exchange(last->second, work) != work;
   if (edit->when == When::before_waiter_work) {
+    if (block.issued_for_one_trip.contains(edit)) reject_hoist();
     block.put_off.insert(edit);
   } else if (first_time || edit->when == When::always ||
              (edit->when == When::after_source_work && source_worked)) {
+    if (std::exchange(block.trips[edit], 0) == 1 && edit->when == When::after_source_work) reject_hoist();
     issue(*edit);
   }
+  ++block.trips[edit];
   return false;
 }
 
@@ -82,8 +92,10 @@ void Editor::before_work(Pipe pipe) {
   ++block.work[pipe];
   std::erase_if(block.put_off, [&](const Edit* edit) {
     const bool due = edit->orders.front().sync.to() == pipe;
-    if (due) issue(*edit);
-    return due;
+    if (!due) return false;
+    if (std::exchange(block.trips[edit], 0) == 1) block.issued_for_one_trip.insert(edit);
+    issue(*edit);
+    return true;
   });
 }
 

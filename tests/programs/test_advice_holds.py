@@ -55,6 +55,19 @@ def test_a_later_batch_softens_the_change_of_an_earlier_one(ascsim):
     assert "MTE2_V, MTE2_MTE3" in site["reason"]
 
 
+def test_an_event_that_orders_one_trip_from_the_next_is_not_hoisted(ascsim):
+    body = """
+  for (int i = 0; i < (GetBlockIdx() == 0 ? 2 : 1); ++i) {
+    DataCopy(a, x, 64);
+    Order<HardEvent::MTE2_MTE3>();
+    DataCopy(x[64 + 128 * GetBlockIdx() + 64 * i], a, 64);
+    Order<HardEvent::MTE3_MTE2>();
+  }
+"""
+    ascsim.write_kernel("k.asc", PROLOGUE + body + EPILOGUE, blocks=4)
+    assert ascsim("advise", "k.asc", *A2).findings == []
+
+
 def test_a_verdict_on_our_own_reading_says_so_and_is_not_patched(ascsim):
     source = ascsim.write_kernel(
         "k.asc",
