@@ -1,6 +1,7 @@
 #include "sim/check/checker.h"
 
 #include "models/events/breach.h"
+#include "sim/check/unfinished.h"
 #include "sim/check/vf_races.h"
 
 namespace ascsim::check {
@@ -26,6 +27,7 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   launch_ = launch;
   ordering_.begin_launch(launch.blocks);
+  reporter_.begin_launch(launch);
   polling_.begin_launch();
   nddma_.begin_launch();
   gm_.begin_launch();
@@ -33,6 +35,7 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
 
 void Checker::on_launch_end(const LaunchResult& result) {
   flags_.meetings().end_launch(result.finished);
+  check_unfinished(ordering_, ub_);
   gm_.end_launch();
   const bool raced = reporter_.any();
   reporter_.end_launch();
