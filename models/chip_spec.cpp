@@ -5,7 +5,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <variant>
 
@@ -188,6 +193,46 @@ void check_together(const ChipSpec& chip, const std::string& file) {
           "vf.physical_mask_registers must be at least vf.mask_registers");
 }
 
+bool sets_anything(const toml::table& table) {
+  for (const auto& [name, node] : table) {
+    if (!node.is_table() || sets_anything(*node.as_table())) return true;
+  }
+  return false;
+}
+
+toml::table read_chip_file(const std::string& path) try {
+  // The command and the program each read it, so a pipe would not do.
+  if (std::error_code missing;
+      std::filesystem::exists(path, missing) && !std::filesystem::is_regular_file(path)) {
+    throw ChipError(fmt::format("the chip file {} is {}", path,
+                                std::filesystem::is_directory(path) ? "a folder" : "not a regular file"));
+  }
+  if (!std::ifstream(path))
+    throw ChipError(fmt::format("cannot read the chip file {}: {}", path, std::strerror(errno)));
+  return toml::parse_file(path);
+} catch (const toml::parse_error& problem) {
+  refuse(problem.source(), std::string(problem.description()));
+}
+
+ChipSpec load_base(const toml::node& node, const std::string& soc, bool chosen) {
+  const std::string base = node.value_or("");
+  std::optional<Arch> arch;
+  for (const Arch each : {Arch::dav_2201, Arch::dav_3510}) {
+    if (base == name(each)) arch = each;
+  }
+  ChipSpec own;
+  try {
+    own = load_soc(arch ? default_soc(*arch) : base);
+  } catch (const ChipError& unknown) {
+    refuse(node.source(), unknown.what());
+  }
+  if (!chosen) return own;
+  ChipSpec wanted = load_soc(soc);
+  if (arch ? wanted.arch != own.arch : wanted.soc != own.soc)
+    refuse(node.source(), fmt::format("base is {}, but --soc is {}; leave one of them out", base, soc));
+  return wanted;
+}
+
 }  // namespace
 
 std::vector<std::string> soc_names() {
@@ -218,25 +263,18 @@ ChipSpec load_soc(const std::string& soc) {
   return chip;
 }
 
-ChipSpec load_chip_file(const std::string& path, const std::string& fallback_soc) {
-  toml::table table;
-  try {
-    table = toml::parse_file(path);
-  } catch (const toml::parse_error& problem) {
-    refuse(problem.source(), std::string(problem.description()));
-  }
+ChipSpec load_chip_file(const std::string& path, const std::string& soc, bool chosen) {
+  const toml::table table = read_chip_file(path);
   for (const char* key : {"base", "name"}) {
     const toml::node* node = table.get(key);
     if (node != nullptr && !node->is_string())
       refuse(node->source(), fmt::format("{} must be a string", key));
   }
-  std::string base = table["base"].value_or(fallback_soc);
-  for (const Arch arch : {Arch::dav_2201, Arch::dav_3510}) {
-    if (base == name(arch)) base = default_soc(arch);
-  }
-  ChipSpec chip = load_soc(base);
+  ChipSpec chip = table.contains("base") ? load_base(*table.get("base"), soc, chosen) : load_soc(soc);
   chip.soc = table["name"].value_or(chip.soc);
   apply(table, "", fields_of(chip));
+  if (!sets_anything(table))
+    throw ChipError(fmt::format("the chip file {} is empty: it sets no value", path));
   check_together(chip, path);
   return chip;
 }

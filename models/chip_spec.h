@@ -125,7 +125,8 @@ std::string default_soc(Arch arch);
 
 /// These throw ChipError with a message that names the file, line and key.
 ChipSpec load_soc(const std::string& soc);
-/// A user's file holds only the values that it changes. They apply to its `base` if it names one.
-ChipSpec load_chip_file(const std::string& path, const std::string& fallback_soc);
+/// A user's file holds only the values that it changes. They apply to its `base` if it names one, and else
+/// to `soc`. If the user has `chosen` that SoC, a `base` must agree with it.
+ChipSpec load_chip_file(const std::string& path, const std::string& soc, bool chosen = false);
 
 }  // namespace ascsim

@@ -10,16 +10,16 @@ namespace {
 
 using testing::HasSubstr;
 
-ChipSpec load(const std::string& text) {
+ChipSpec load(const std::string& text, const char* chosen_soc = nullptr) {
   const std::string path =
       testing::TempDir() + testing::UnitTest::GetInstance()->current_test_info()->name() + ".toml";
   std::ofstream(path) << text;
-  return load_chip_file(path, "Ascend950PR_9589");
+  return load_chip_file(path, chosen_soc != nullptr ? chosen_soc : "Ascend950PR_9589", chosen_soc != nullptr);
 }
 
-std::string refusal(const std::string& text) {
+std::string refusal(const std::string& text, const char* chosen_soc = nullptr) {
   try {
-    load(text);
+    load(text, chosen_soc);
   } catch (const ChipError& error) {
     return error.what();
   }
@@ -52,6 +52,24 @@ TEST(ChipFile, ChangesOnlyTheValuesThatItNames) {
 TEST(ChipFile, AnUnknownKeyIsNamedWithItsLine) {
   EXPECT_THAT(refusal("[gm]\nl2_mb = 1"), HasSubstr(":2: unknown key gm.l2_mb"));
   EXPECT_THAT(refusal("[cube]\nunits = 1"), HasSubstr("unknown key cube"));
+}
+
+TEST(ChipFile, OneThatSetsNothingOrCannotBeReadIsRefused) {
+  for (const char* text : {"", "# cores = 2\n", "\xEF\xBB\xBF\r\n", "[gm]\n"})
+    EXPECT_THAT(refusal(text), HasSubstr("is empty")) << text;
+  for (const auto& [path, cause] :
+       {std::pair{"/", "a folder"}, {"/dev/null", "not a regular"}, {"/no", "No such"}}) {
+    EXPECT_THAT([path = path] { load_chip_file(path, "910B1"); },
+                testing::ThrowsMessage<ChipError>(HasSubstr(cause)));
+  }
+}
+
+TEST(ChipFile, ItsBaseMustAgreeWithAChosenSoc) {
+  EXPECT_THAT(refusal("base = 'Ascend910B1'", "910B4"),
+              HasSubstr(":1: base is Ascend910B1, but --soc is 910B4"));
+  EXPECT_THAT(refusal("base = 'dav-3510'", "910B4"), HasSubstr("but --soc"));
+  for (const char* text : {"base = 'Ascend910B4'", "base = 'dav-2201'", "cores = 2"})
+    EXPECT_EQ(load(text, "910B4").soc, "Ascend910B4") << text;
 }
 
 TEST(ChipFile, AnImpossibleValueIsNamed) {
