@@ -112,6 +112,9 @@ class ActivityTable {
     return recent.id;
   }
 
+  /// One of another process, which no step of this one will find.
+  void append(Activity activity) { all_.push_back(std::move(activity)); }
+
   Activity& operator[](ActivityId id) { return all_[id]; }
   const Activity& operator[](ActivityId id) const { return all_[id]; }
   ActivityId size() const { return static_cast<ActivityId>(all_.size()); }

@@ -11,11 +11,17 @@
 #include "traces/text.h"
 
 namespace ascsim::traces {
+namespace {
+
+std::string part_name(const std::string& path) {
+  return std::string(path).insert(path.rfind('/') + 1,
+                                  std::string(OutputFile::kPartPrefix) + std::to_string(getpid()) + '-');
+}
+
+}  // namespace
 
 OutputFile::OutputFile(std::string path)
-    : path_(std::move(path)),
-      temporary_(path_ + ".part" + std::to_string(getpid())),
-      file_(std::fopen(temporary_.c_str(), "wbe")) {
+    : path_(std::move(path)), temporary_(part_name(path_)), file_(std::fopen(temporary_.c_str(), "wbe")) {
   if (file_ == nullptr) fail();
 }
 
@@ -24,14 +30,20 @@ OutputFile::~OutputFile() {
   std::remove(temporary_.c_str());
 }
 
-void OutputFile::flush() {
-  if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size()) fail();
+void OutputFile::flush(std::string_view more) {
+  for (const std::string_view text : {std::string_view(buffer_), more}) {
+    if (!text.empty() && std::fwrite(text.data(), 1, text.size(), file_) != text.size()) fail();
+  }
   buffer_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   flush();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
+}
+
+void OutputFile::commit() {
+  if (file_ != nullptr) close();
   if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
 }
 
@@ -79,6 +91,12 @@ JsonWriter& JsonWriter::value(double number) {
   char digits[320];
   const double rounded = std::round(number * 1e4) / 1e4 + 0.0;  // adding 0 turns -0 into 0
   return raw({digits, std::to_chars(digits, std::end(digits), rounded, std::chars_format::fixed).ptr});
+}
+
+JsonWriter& JsonWriter::exact(double number) {
+  char digits[32];
+  return std::isfinite(number) ? raw({digits, std::to_chars(digits, std::end(digits), number).ptr})
+                               : raw("null");
 }
 
 JsonWriter& JsonWriter::raw(std::string_view text) {

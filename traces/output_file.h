@@ -14,14 +14,19 @@ namespace ascsim::traces {
 /// Written under another name until `commit`. Throws std::system_error, which names the file.
 class OutputFile {
  public:
+  static constexpr std::string_view kPartPrefix = ".ascsim-writing-";
+
   explicit OutputFile(std::string path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   OutputFile& operator<<(std::string_view text) {
-    buffer_ += text;
-    if (buffer_.size() > kBufferBytes) flush();
+    if (buffer_.size() + text.size() > kBufferBytes) {
+      flush(text);
+    } else {
+      buffer_ += text;
+    }
     return *this;
   }
   OutputFile& operator<<(char c) {
@@ -34,12 +39,15 @@ class OutputFile {
     return *this << std::string_view(digits, std::to_chars(digits, std::end(digits), number).ptr);
   }
 
+  /// Ends the writing. The file is then whole, under the name `part()`.
+  void close();
+  const std::string& part() const { return temporary_; }
   void commit();
 
  private:
   static constexpr std::size_t kBufferBytes = 1U << 17;
 
-  void flush();
+  void flush(std::string_view more = {});
   [[noreturn]] void fail() const;
 
   std::string path_;
@@ -65,6 +73,7 @@ class JsonWriter {
   JsonWriter& value(std::string_view text) { return raw(json_string(text)); }
   /// To four decimals.
   JsonWriter& value(double number);
+  JsonWriter& exact(double number);
   template <std::integral T>
   JsonWriter& value(T number) {
     if constexpr (std::same_as<T, bool>) {

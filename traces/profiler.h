@@ -28,7 +28,7 @@ class Profiler final : public Observer {
   ~Profiler() override;
 
   /// Closes a launch that is still open, as unfinished.
-  const Profile& finish();
+  Profile& finish();
 
   void on_launch_begin(const LaunchInfo& launch) override;
   void on_launch_end(const LaunchResult& result) override;

@@ -14,7 +14,7 @@ Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std
 
 Profiler::~Profiler() = default;
 
-const Profile& Profiler::finish() {
+Profile& Profiler::finish() {
   if (running_) on_launch_end({});
   progress_.clear();
   return profile_;

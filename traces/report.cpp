@@ -152,11 +152,13 @@ double LineCost::busy_cycles() const {
   return std::accumulate(std::begin(busy.items), std::end(busy.items), 0.0);
 }
 
-Report::Report(const OutputOptions& options, const ChipSpec& chip, const Profile& profile, SourceMap& sources,
-               Findings findings, std::vector<SyncVerdict> verdicts)
+Report::Report(const OutputOptions& options, const ChipSpec& chip, const Profile& profile,
+               const Outcome& outcome, SourceMap& sources, Findings findings,
+               std::vector<SyncVerdict> verdicts)
     : options(options),
       chip(chip),
       profile(profile),
+      outcome(outcome),
       sources(sources),
       findings(std::move(findings)),
       verdicts(std::move(verdicts)),
@@ -197,6 +199,13 @@ std::string Report::label(const Event& event) const {
     case Event::Kind::unfinished_step: return label(activity) + ", never finished";
     default: return label(activity);
   }
+}
+
+std::string Report::verdict() const {
+  const bool told = std::ranges::any_of(findings.standing, [](const Finding& finding) {
+    return finding.fatal && (finding.kind == Kind::failure || finding.kind == Kind::mismatch);
+  });
+  return findings.tally() + (outcome.end.failed() && !told ? "; the program " + outcome.end.phrase() : "");
 }
 
 Pipe bottleneck_pipe(const Totals& totals) {

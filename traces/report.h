@@ -6,6 +6,7 @@
 
 #include "models/chip_spec.h"
 #include "traces/findings.h"
+#include "traces/outcome.h"
 #include "traces/output_options.h"
 #include "traces/profile.h"
 #include "traces/sync_verdict.h"
@@ -41,18 +42,21 @@ struct PathShare {
 };
 
 struct Report {
-  Report(const OutputOptions& options, const ChipSpec& chip, const Profile& profile, SourceMap& sources,
-         Findings findings, std::vector<SyncVerdict> verdicts);
+  Report(const OutputOptions& options, const ChipSpec& chip, const Profile& profile, const Outcome& outcome,
+         SourceMap& sources, Findings findings, std::vector<SyncVerdict> verdicts);
 
   /// The innermost line of the user's, or an empty one.
   Location line_of(Site site) const;
   /// "DataCopy", "Brcb in Broadcast", "WaitFlag<V_S>(7), automatic".
   std::string label(const Activity& activity) const;
   std::string label(const Event& event) const;
+  /// The tally of the findings, and the program's failure if none of them tells of it.
+  std::string verdict() const;
 
   const OutputOptions& options;
   const ChipSpec& chip;
   const Profile& profile;
+  const Outcome& outcome;
   SourceMap& sources;
   Findings findings;
   std::vector<SyncVerdict> verdicts;

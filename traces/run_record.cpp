@@ -2,55 +2,70 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
 #include "traces/profiler.h"
+#include "traces/run_files.h"
+#include "traces/run_part.h"
+#include "traces/terminal.h"
 #include "traces/text.h"
 #include "traces/writers/writers.h"
 
 namespace ascsim::traces {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Output {
-  const char* file;
-  bool (*wanted)(const OutputOptions&);
-  void (*write)(const Report&, OutputFile&);
-};
-
-constexpr bool always(const OutputOptions& /*options*/) { return true; }
-constexpr bool traced(const OutputOptions& options) { return options.trace != TraceLevel::none; }
-constexpr bool csv(const OutputOptions& options) { return options.csv; }
-constexpr bool vcd(const OutputOptions& options) { return options.vcd; }
-constexpr bool sarif(const OutputOptions& options) { return options.sarif; }
+using How = ProgramEnd::How;
 
 constexpr std::size_t kTimelineWidth = 72;
 
-constexpr Output kOutputs[] = {
-    {"report.json", always, write_report_json},
-    {"report.html", always, write_page},
-    {"trace.json", traced, write_chrome_trace},
-    {"trace.vcd", vcd, write_vcd},
-    {"findings.sarif", sarif, write_sarif},
-    {"OpBasicInfo.csv", csv, write_basic_info_csv},
-    {"PipeUtilization.csv", csv, write_pipe_utilization_csv},
-    {"code_exe.csv", csv, write_code_csv},
-    {"instr_exe.csv", csv, write_instruction_csv},
-};
+ExitCause cause_of(const Outcome& outcome, const Findings& checks, bool launched) {
+  ExitCause cause = outcome.cause;
+  const auto consider = [&](bool applies, ExitCause other) {
+    cause = applies ? std::max(cause, other) : cause;
+  };
+  consider(checks.count(Severity::warning) != 0, ExitCause::warning);
+  consider(!launched, ExitCause::no_launch);
+  consider(outcome.end.failed(), outcome.end.how == How::killed ? ExitCause::signal : ExitCause::failure);
+  for (const Finding& failure : outcome.failures)
+    consider(true, failure.kind == Kind::mismatch ? ExitCause::mismatch : ExitCause::failure);
+  consider(checks.count(Severity::error) != 0, ExitCause::error);
+  return cause;
+}
 
-/// Absolute, since the program may change its working folder. What an earlier run left is removed now, so
-/// that it cannot pass for the result of this one.
-fs::path prepare_folder(const std::string& name) {
-  std::error_code error;
-  fs::create_directories(name, error);
-  if (error) throw std::system_error(error, "cannot make the output folder " + name);
-  fs::path folder = fs::absolute(name);
-  const OutputFile writable(folder / kOutputs[0].file);
-  for (const Output& output : kOutputs) fs::remove(folder / output.file, error);
-  return folder;
+/// The program's own failure needs no finding if another explains it.
+bool is_explained(const Outcome& outcome, const Findings& checks) {
+  if (outcome.end.how == How::killed) return std::ranges::any_of(checks.standing, &Finding::fatal);
+  return !outcome.failures.empty() || checks.count(Severity::error) != 0;
+}
+
+/// Completes `outcome`, and returns all findings: those of the checks, and the failures after their errors.
+Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool strict, SourceMap& sources) {
+  const ProgramEnd& end = outcome.end;
+  if (!launched && end == ProgramEnd{} && place_findings(log, sources, false).count(Severity::error) == 0) {
+    log.push_back({.kind = Kind::failure,
+                   .severity = Severity::warning,
+                   .message = "the program launched no kernel, so none was checked"});
+  }
+  Findings findings = place_findings(log, sources, strict);
+  outcome.cause = cause_of(outcome, findings, launched);
+  outcome.exit_status = exit_status(outcome.cause);
+  if (outcome.run_directly && outcome.cause != ExitCause::error && end.failed())
+    outcome.exit_status = end.number + (end.how == How::killed ? 128 : 0);
+
+  std::vector<Finding> failures = outcome.failures;
+  if (end.failed() && !is_explained(outcome, findings))
+    failures.push_back({.kind = Kind::failure, .site = end.site, .message = "the program " + end.phrase()});
+  for (Finding& failure : failures) failure.fatal = true;  // no comment silences these
+  const std::vector<PlacedFinding> placed = place_findings(failures, sources, false).standing;
+  const auto last_error =
+      std::find_if(findings.standing.rbegin(), findings.standing.rend(),
+                   [](const Finding& finding) { return finding.severity == Severity::error; });
+  findings.standing.insert(last_error.base(), placed.begin(), placed.end());
+  outcome.message = outcome.cause == ExitCause::clean || findings.standing.empty()
+                        ? findings.tally()
+                        : findings.standing.front().message;
+  return findings;
 }
 
 }  // namespace
@@ -58,50 +73,83 @@ fs::path prepare_folder(const std::string& name) {
 struct RunRecord::Parts {
   OutputOptions options;
   ChipSpec chip;
-  SourceMap& sources;
-  fs::path folder = prepare_folder(options.folder);
-  Profiler profiler{options, chip, folder};
+  WrittenSites sources;
+  RunFiles files{options};
+  std::unique_ptr<Profiler> profiler{};
   std::vector<SyncVerdict> verdicts{};
+  std::vector<Finding> of_children{};
+  Outcome outcome{};
 };
 
 RunRecord::RunRecord(const OutputOptions& options, const ChipSpec& chip, SourceMap& sources)
-    : parts_(new Parts{options, chip, sources}) {}
+    : parts_(new Parts{options, chip, WrittenSites(&sources)}) {
+  make_way_for_reports(options);
+  restart();
+}
 
 RunRecord::~RunRecord() = default;
 
-Observer& RunRecord::observer() { return parts_->profiler; }
+Observer& RunRecord::observer() { return *parts_->profiler; }
+Outcome& RunRecord::outcome() { return parts_->outcome; }
+RunFiles& RunRecord::files() { return parts_->files; }
+Site RunRecord::site_at(const std::string& file, int line) { return parts_->sources.add(file, line); }
 
 void RunRecord::add_verdict(SyncVerdict verdict) { parts_->verdicts.push_back(std::move(verdict)); }
 
-bool RunRecord::finish(const FindingLog& findings) {
-  const OutputOptions& options = parts_->options;
-  const Profile& profile = parts_->profiler.finish();
-  const Report report(options, parts_->chip, profile, parts_->sources,
-                      place_findings(findings.all(), parts_->sources, options.strict), parts_->verdicts);
+void RunRecord::restart() {
+  parts_->profiler = std::make_unique<Profiler>(parts_->options, parts_->chip, parts_->files.folder());
+}
 
-  // One file that cannot be written costs neither the others nor the summary.
-  std::string failures;
+std::string RunRecord::pack(const std::vector<Finding>& findings) {
+  return pack_part(parts_->profiler->finish(), findings, parts_->sources);
+}
+
+void RunRecord::add_part(std::string_view packed) {
+  traces::add_part(packed, parts_->options.trace_limit, parts_->profiler->finish(), parts_->of_children,
+                   parts_->sources);
+}
+
+bool RunRecord::has_error(const std::vector<Finding>& findings) {
+  return place_findings(findings, parts_->sources, parts_->options.strict).count(Severity::error) != 0;
+}
+
+int RunRecord::finish(const FindingLog& findings, To to) {
+  const OutputOptions& options = parts_->options;
+  const Profile& profile = parts_->profiler->finish();
+  std::vector<Finding> log = findings.all();
+  log.insert(log.end(), parts_->of_children.begin(), parts_->of_children.end());
+
+  Outcome& outcome = parts_->outcome;
+  std::optional<Report> made;
+  const auto report = [&]() -> const Report& {
+    if (made) return *made;
+    Findings all = settle(outcome, log, profile.launches.size() != 0, options.strict, parts_->sources);
+    return made.emplace(options, parts_->chip, profile, outcome, parts_->sources, std::move(all),
+                        parts_->verdicts);
+  };
+  std::string unwritten;
+  const auto failed = [&](const std::string& why) {
+    log.push_back({.kind = Kind::limit, .message = why, .fatal = true});
+    unwritten += fmt::format("ascsim: {}\n", printable(why));
+    made.reset();
+  };
   std::string written;
-  for (const Output& output : kOutputs) {
-    if (!output.wanted(options)) continue;
-    try {
-      fs::create_directories(parts_->folder);
-      OutputFile file(parts_->folder / output.file);
-      output.write(report, file);
-      file.commit();
-      written += fmt::format("{}{}", written.empty() ? "" : ", ", output.file);
-    } catch (const std::exception& error) {
-      failures += fmt::format("ascsim: error: {}\n", printable(error.what()));
-    }
+  if (to != To::terminal) {
+    for (const std::string& name : parts_->files.write(report, failed))
+      written += (written.empty() ? "" : ", ") + name;
+  }
+  if (to == To::files) {
+    say(unwritten);
+    return exit_status(report().outcome.cause);
   }
 
   const char* no_colour = std::getenv("NO_COLOR");
-  std::string text = summary(report, stderr_is_terminal() && (no_colour == nullptr || *no_colour == '\0'));
-  if (options.timeline && failures.empty()) text += text_timeline(report, kTimelineWidth);
+  std::string text = summary(report(), stderr_is_terminal() && (no_colour == nullptr || *no_colour == '\0'));
+  if (options.timeline && unwritten.empty()) text += text_timeline(report(), kTimelineWidth);
   if (!written.empty()) text += fmt::format("files in {}: {}\n", printable(options.folder), written);
-  std::fflush(stdout);
-  std::fputs((text + failures).c_str(), stderr);
-  return report.findings.count(Severity::error) != 0 || !failures.empty();
+  flush_program_output();
+  say(text);
+  return exit_status(outcome.cause);
 }
 
 }  // namespace ascsim::traces

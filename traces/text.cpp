@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdlib>
+#include <fstream>
 
 namespace ascsim::traces {
 
@@ -37,6 +38,17 @@ std::string csv_field(std::string_view text) {
   std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
   for (const char c : valid_utf8(text)) field.append(c == '"' ? 2 : 1, c);
   return text.find_first_of(",\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
+}
+
+std::vector<std::string> source_lines(const std::string& path) {
+  std::vector<std::string> lines;
+  std::ifstream source(path);
+  for (std::string line; std::getline(source, line);) {
+    if (lines.empty() && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    if (line.ends_with('\r')) line.pop_back();
+    lines.push_back(valid_utf8(line));
+  }
+  return lines;
 }
 
 bool stderr_is_terminal() {

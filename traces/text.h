@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ascsim::traces {
 
@@ -20,6 +21,9 @@ std::string valid_utf8(std::string_view text);
 std::string printable(std::string_view text);
 /// A CSV field that a spreadsheet will not take for a formula.
 std::string csv_field(std::string_view text);
+
+/// As UTF-8 without line ends; empty if the file cannot be read.
+std::vector<std::string> source_lines(const std::string& path);
 
 bool stderr_is_terminal();
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string_view>
 
@@ -117,13 +116,7 @@ const std::vector<Location>& DwarfSourceMap::locate(Site site) {
 
 const std::vector<std::string>& DwarfSourceMap::lines(const std::string& file) {
   const auto [entry, added] = lines_.try_emplace(file);
-  if (!added) return entry->second;
-  std::ifstream source(full_paths_[file]);
-  for (std::string line; std::getline(source, line);) {
-    if (entry->second.empty() && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    if (line.ends_with('\r')) line.pop_back();
-    entry->second.push_back(traces::valid_utf8(line));
-  }
+  if (added) entry->second = traces::source_lines(full_paths_[file]);
   return entry->second;
 }
 

@@ -132,6 +132,22 @@ RunOptions parse_run_options(const std::vector<std::string>& words) {
   return options;
 }
 
+std::string output_folder_in(const std::vector<std::string>& words) {
+  constexpr std::string_view kJoined = "--out=";
+  std::string folder = traces::OutputOptions().folder;
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (word->starts_with(kJoined)) folder = word->substr(kJoined.size());
+    if (*word == "--out") folder = word + 1 != words.end() ? word[1] : "";
+  }
+  return folder;
+}
+
+ChipSpec chip_of(const RunOptions& options, Arch arch) {
+  const std::string soc = options.soc.empty() ? default_soc(arch) : options.soc;
+  return options.chip_file.empty() ? load_soc(soc)
+                                   : load_chip_file(options.chip_file, soc, !options.soc.empty());
+}
+
 std::vector<std::string> environment_option_words() {
   const char* text = std::getenv("ASCSIM_OPTIONS");
   return text ? po::split_unix(text, " \t\n") : std::vector<std::string>{};

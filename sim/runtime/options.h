@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/isa/machine.h"
+#include "models/chip_spec.h"
 #include "traces/output_options.h"
 
 namespace boost::program_options {
@@ -32,6 +32,12 @@ const boost::program_options::options_description& run_option_list();
 
 /// Of two words that set one option, the later counts. Throws std::exception with a message for the user.
 RunOptions parse_run_options(const std::vector<std::string>& words);
+
+/// What --out says, however wrong the other words are.
+std::string output_folder_in(const std::vector<std::string>& words);
+
+/// The chip that the options name, or else the default of `arch`. Throws ChipError.
+ChipSpec chip_of(const RunOptions& options, Arch arch);
 
 /// The words of ASCSIM_OPTIONS, and the value that would give `words`.
 std::vector<std::string> environment_option_words();

@@ -1,115 +1,274 @@
 #include "sim/runtime/signals.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/time.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
+#include <optional>
 #include <utility>
 
 #include "models/isa/scalar.h"
 #include "models/supervision.h"
+#include "sim/runtime/exits.h"
 #include "sim/runtime/program_run.h"
+#include "traces/findings.h"
+#include "traces/terminal.h"
+#include "traces/text.h"
 
 namespace ascsim {
 namespace {
 
-constexpr int kTicksPerSecond = 4;
+using Clock = std::chrono::steady_clock;
+using How = traces::ProgramEnd::How;
 
+constexpr int kTicksPerSecond = 4;
+constexpr std::chrono::seconds kLatestHint{20};
+constexpr std::size_t kHandlerStackBytes = 4 << 20;
+
+/// Why the launch has to stop: a signal, or one of these.
+std::atomic<int> stop_reason = 0;
+constexpr int kIdle = -1;
+constexpr int kProgramEnds = -2;
+
+// Of the launch in progress.
 std::uint64_t work_at_last_tick = 0;
 std::uint32_t idle_ticks = 0;
+Clock::time_point began;
+Clock::duration next_hint;
 
-void set_ticking(bool on) {
-  const timeval period{0, on ? 1'000'000 / kTicksPerSecond : 0};
-  const itimerval timer{period, period};
-  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+/// What a thread needs before it launches.
+class LaunchingThread {
+ public:
+  LaunchingThread() = default;
+  LaunchingThread(const LaunchingThread&) = delete;
+  LaunchingThread& operator=(const LaunchingThread&) = delete;
+
+  ~LaunchingThread() {
+    // The first thread goes on to run the program's destructors, which may launch or crash.
+    if (gettid() == getpid()) return;
+    if (timer_) timer_delete(*std::exchange(timer_, std::nullopt));
+    const stack_t none{nullptr, SS_DISABLE, 0};
+    if (stack_ != nullptr && sigaltstack(&none, nullptr) == 0)
+      munmap(std::exchange(stack_, nullptr), kHandlerStackBytes);
+  }
+
+  /// Reports are written from the handler, which a kernel may have reached by overflowing its own stack.
+  void give_stack() {
+    if (stack_ != nullptr) return;
+    stack_ = mmap(nullptr, kHandlerStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const stack_t stack{stack_, 0, kHandlerStackBytes};
+    if (stack_ != MAP_FAILED) sigaltstack(&stack, nullptr);
+  }
+
+  /// The ticks count this thread's processor time, and go to this thread.
+  void set_ticking(bool on) {
+    if (on && !timer_) make_timer();
+    const timespec period{0, on ? 1'000'000'000 / kTicksPerSecond : 0};
+    const itimerspec setting{period, period};
+    if (timer_) timer_settime(*timer_, 0, &setting, nullptr);
+  }
+
+  void forget_timer() { timer_.reset(); }
+
+ private:
+  void make_timer() {
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = SIGVTALRM;
+    event._sigev_un._tid = gettid();
+    if (timer_t made; timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &made) == 0) timer_ = made;
+    // Worker threads often block every signal.
+    sigset_t ours;
+    sigemptyset(&ours);
+    for (const int signal : {SIGVTALRM, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaddset(&ours, signal);
+    pthread_sigmask(SIG_UNBLOCK, &ours, nullptr);
+  }
+
+  void* stack_ = nullptr;
+  std::optional<timer_t> timer_;
+};
+
+thread_local LaunchingThread this_thread;
+
+void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags = 0) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | flags;
+  sigaction(signal, &action, nullptr);
 }
 
-void die_of(int signal) {
-  std::fflush(nullptr);
+[[noreturn]] void die_of(int signal) {
   std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  for (;;) std::raise(signal);
+}
+
+/// A signal can find the allocator locked or an output blocked, and the report would then wait for ever.
+void die_if_stuck(int signal) {
+  static int cause;
+  static std::clock_t used;
+  cause = signal;
+  used = std::clock();
+  handle(
+      SIGALRM,
+      [](int, siginfo_t*, void*) {
+        const std::clock_t now = std::clock();
+        if (now - std::exchange(used, now) < CLOCKS_PER_SEC / 200) die_of(cause);
+      },
+      SA_NODEFER);
+  const itimerval period{{10, 0}, {10, 0}};
+  setitimer(ITIMER_REAL, &period, nullptr);
+}
+
+[[noreturn]] void end_by(int signal, bool crashed) {
+  ProgramRun& run = *ProgramRun::current();
+  die_if_stuck(signal);
+  if (run.finish({How::killed, signal}, crashed)) exit_now(ProgramRun::kErrorStatus);
+  if (run.is_first_process()) fcloseall();  // a child's buffers may hold what its parent printed
+  die_of(signal);
 }
 
 [[noreturn]] void stop_kernel() {
   ProgramRun& run = *ProgramRun::current();
-  Finding finding{.kind = Kind::limit,
-                  .site = unwound_site(),
-                  .message = "the kernel was interrupted here",
-                  .fatal = true};
-  if (supervision::stop_request == SIGVTALRM) {
+  this_thread.set_ticking(false);
+  const int reason = stop_reason;
+  Finding finding{.kind = Kind::limit, .site = unwound_site(), .fatal = true};
+  if (reason == kIdle) {
     finding.message = fmt::format(
         "the kernel has spun here for {} seconds without issuing an instruction or writing to UB or GM",
         run.options().max_idle_seconds);
     finding.fix = "check the loop's condition; if it does end, raise --max-idle-seconds";
+  } else if (reason == kProgramEnds) {
+    finding.message = "the kernel was still running here when another thread ended the program";
+  } else {
+    finding.message = fmt::format("the kernel was interrupted here by {}", traces::signal_name(reason));
   }
-  set_ticking(false);
   run.device().findings().add(std::move(finding));
+  if (reason > 0) run.finish({How::killed, reason});
   run.quit();
 }
 
-void on_tick(int signal) {
+void give_hint() {
+  DwarfSourceMap sources;
+  const std::vector<Location>& frames = sources.locate(unwound_site());
+  traces::say(traces::printable(fmt::format(
+      "{}: note: the launch has run for {} seconds, and is now here in block {}; if this loop never ends, "
+      "Ctrl-C or --max-cycles stops it with a report\n",
+      frames.empty() ? "ascsim" : traces::file_and_line(frames.front()),
+      std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - began).count(),
+      isa::core().block_index)));
+}
+
+/// At a safe point of the kernel.
+void answer_request() {
+  supervision::stop_request = 0;
+  if (stop_reason != 0) stop_kernel();
+  give_hint();
+}
+
+void on_tick(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
+  ProgramRun& run = *ProgramRun::current();
+  if (!run.in_kernel()) return;
+  run.show_life();
   // The library answers a request at its next safe point. Code that never calls it is stopped from here.
-  if (supervision::stop_request != 0 && isa::in_kernel()) stop_kernel();
+  if (stop_reason != 0 && isa::in_kernel()) stop_kernel();
   idle_ticks =
       std::exchange(work_at_last_tick, supervision::work_done) == supervision::work_done ? idle_ticks + 1 : 0;
-  if (idle_ticks >= ProgramRun::current()->options().max_idle_seconds * kTicksPerSecond)
-    supervision::stop_request = signal;
-}
-
-void on_interrupt(int signal) {
-  ProgramRun& run = *ProgramRun::current();
-  if (run.device().launching()) {
-    supervision::stop_request = signal;
-    return;
+  if (idle_ticks >= run.options().max_idle_seconds * kTicksPerSecond) request_stop(kIdle);
+  if (idle_ticks == 0 && Clock::now() - began >= next_hint) {
+    next_hint = 3 * (Clock::now() - began);
+    supervision::stop_request = 1;
   }
-  if (run.finish()) run.quit();
-  die_of(signal);
 }
 
-void on_crash(int signal) {
+void on_interrupt(int signal, siginfo_t* /*info*/, void* /*context*/) {
+  // Whoever read the program's output has had enough. That is no reason to leave its kernels unchecked.
+  if (signal == SIGPIPE && traces::drop_closed_outputs()) return;
   ProgramRun& run = *ProgramRun::current();
-  set_ticking(false);
-  if (run.device().launching()) {
-    run.device().findings().add(
-        {.kind = Kind::crash,
-         .site = unwound_site(),
-         .message = fmt::format("the kernel crashed here: {}", strsignal(signal)),
-         .fix = signal == SIGFPE ? "check for a division by zero" : "check its pointers and indices",
-         .fatal = true});
-    run.quit();
-  }
-  if (run.finish()) run.quit();
-  die_of(signal);
+  if (run.postpones(signal)) return die_if_stuck(signal);
+  request_stop(signal);
+  if (!run.in_launch()) end_by(signal, false);
 }
 
-void handle(int signal, void (*handler)(int), int flags) {
-  struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_ONSTACK | SA_RESTART | flags;
-  sigaction(signal, &action, nullptr);
+void on_crash(int signal, siginfo_t* /*info*/, void* /*context*/) {
+  ProgramRun& run = *ProgramRun::current();
+  if (run.is_reporting()) die_of(signal);
+  if (!run.in_kernel()) end_by(signal, true);
+  this_thread.set_ticking(false);
+  die_if_stuck(signal);
+  run.device().findings().add(
+      {.kind = Kind::crash,
+       .site = unwound_site(),
+       .message = fmt::format("the kernel crashed here: {}", strsignal(signal)),
+       .fix = signal == SIGFPE ? "check for a division by zero" : "check its pointers and indices",
+       .fatal = true});
+  run.quit();
 }
 
 }  // namespace
 
 void install_signal_handlers() {
-  // Reports are written from the handler, which a kernel may have reached by overflowing its own stack.
-  static char handler_stack[4 << 20];
-  const stack_t stack{handler_stack, 0, sizeof(handler_stack)};
-  sigaltstack(&stack, nullptr);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
-    handle(signal, on_crash, SA_RESETHAND | SA_NODEFER);
-  for (const int signal : {SIGINT, SIGTERM}) handle(signal, on_interrupt, 0);
-  handle(SIGVTALRM, on_tick, 0);
-  supervision::on_stop_request = stop_kernel;
+  this_thread.give_stack();
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
+    handle(signal, on_crash, SA_NODEFER);
+  for (const int signal : {SIGINT, SIGTERM}) handle(signal, on_interrupt);
+  for (const int signal : {SIGHUP, SIGPIPE, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+    // One that is ignored, as under nohup, stays so.
+    struct sigaction inherited {};
+    sigaction(signal, nullptr, &inherited);
+    if (inherited.sa_handler == SIG_DFL) handle(signal, on_interrupt);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // the write then fails, with a reason
+  handle(SIGVTALRM, on_tick);
+  supervision::on_stop_request = answer_request;
+}
+
+void request_stop(int signal) {
+  int none = 0;
+  stop_reason.compare_exchange_strong(none, signal);
+  supervision::stop_request = 1;
+}
+
+void request_stop() { request_stop(kProgramEnds); }
+
+void obey_late_signal() {
+  if (const int reason = stop_reason; reason > 0 && !ProgramRun::current()->postpones(reason))
+    end_by(reason, false);
+}
+
+void reset_signals_after_fork() {
+  this_thread.forget_timer();
+  stop_reason = 0;
+  supervision::stop_request = 0;
 }
 
 Watchdog::Watchdog() {
   idle_ticks = 0;
-  set_ticking(true);
+  began = Clock::now();
+  next_hint =
+      std::min(kLatestHint, 2 * std::chrono::seconds(ProgramRun::current()->options().max_idle_seconds));
+  this_thread.give_stack();
+  this_thread.set_ticking(true);
 }
 
-Watchdog::~Watchdog() { set_ticking(false); }
+Watchdog::~Watchdog() {
+  this_thread.set_ticking(false);
+  // A request that came too late for this launch is not for the next.
+  int idle = kIdle;
+  stop_reason.compare_exchange_strong(idle, 0);
+  supervision::stop_request = 0;
+  if (stop_reason != 0) supervision::stop_request = 1;
+}
 
 }  // namespace ascsim

@@ -200,7 +200,7 @@ def test_the_key_chooses_template_arguments_and_bfloat16_travels_as_floats(ascsi
 inputs = [{name = "x", file = "x.npy", dtype = "bfloat16"}]
 outputs = [{name = "y", shape = [2], dtype = "bfloat16"}]"""
     ascsim.write("d.toml", text % 40)
-    assert "never wrote 1 elements" in ascsim("op", "d.toml").stderr
+    assert "never wrote 1 of the 2 elements" in ascsim("op", "d.toml", status=3).stderr
     assert saved(ascsim, "y")[0] == 41.5
     for n, words in [(12, "no ASCENDC_TPL_ARGS_SEL allows"), (13, "does not declare N = 13")]:
         ascsim.write("d.toml", text % n)
@@ -220,7 +220,7 @@ extern "C" __global__ __aicore__ void round(GM_ADDR unused, GM_ADDR y, GM_ADDR w
 }""",
     )
     text = """operator = "Round"\nkernel = "k.cpp"\ndefines = ["EXTRA=100"]
-outputs = [{name = "y", shape = [2, 64], dtype = "int64"}]
+outputs = [{name = "y", shape = [2, 64], dtype = "int64", partial = true}]
 %s
 [tiling]
 blocks = 2

@@ -9,6 +9,7 @@
 #include "tools/driver/build.h"
 #include "tools/driver/installation.h"
 #include "tools/driver/launch_stubs.h"
+#include "traces/own_files.h"
 
 namespace ascsim::tools {
 namespace {
@@ -181,6 +182,24 @@ bool take_link_option(Arguments& arguments, Job& job) {
   return true;
 }
 
+/// A slip such as `-o main.cpp` must not cost a file that no compiler wrote.
+void require_replaceable(const fs::path& file, bool is_text) {
+  if (std::error_code missing; !fs::is_regular_file(file, missing)) return;
+  const std::string head = traces::head_of(fs::canonical(file));
+  const auto begins = [&](std::initializer_list<std::string_view> marks) {
+    return std::ranges::any_of(marks, [&](std::string_view mark) { return head.starts_with(mark); });
+  };
+  const std::string extension = file.extension();
+  const bool is_code = is_source(file) || extension == ".h" || extension == ".hpp" || extension == ".toml";
+  // A linker that is killed can leave zeros.
+  if (head.empty() || (is_text ? !is_code || begins({"# 0 \"", "# 1 \""})
+                               : begins({"\177ELF", "!<arch>", "!<thin>", "BC\xC0\xDE", {"\0\0\0\0", 4}}))) {
+    return;
+  }
+  throw std::runtime_error(
+      fmt::format("the output would overwrite {}, which no compiler wrote", file.string()));
+}
+
 Job parse(const Command& command, const Words& words) {
   Job job;
   std::string language;
@@ -208,6 +227,12 @@ Job parse(const Command& command, const Words& words) {
       throw std::runtime_error(fmt::format("the output would overwrite the input {}", input.word));
     }
   }
+  const bool is_text =
+      job.goal == Goal::text || std::ranges::any_of(job.build.compile_flags, [](const std::string& flag) {
+        return flag == "-S" || flag == "-M" || flag == "-MM";
+      });
+  if (!job.only_check) require_replaceable(job.output, is_text);
+  require_replaceable(job.dependency_file, true);
   return job;
 }
 
@@ -233,6 +258,7 @@ void write_dependencies(const Job& job, const std::string& object, const Words& 
 void make_object(const Job& job, const Input& input) {
   const Object object = compile(input.word, options_for(job, input));
   const std::string output = job.output.empty() ? fs::path(input.word).stem().string() + ".o" : job.output;
+  if (job.output.empty()) require_replaceable(output, false);
   write_file(output, read_file(object.path));
   if (job.write_dependencies) write_dependencies(job, output, object.files);
 }
@@ -284,6 +310,7 @@ int cc(const Command& command, const Words& arguments) {
   }
   if (job.only_check) return kClean;
   const std::string output = job.output.empty() ? "a.out" : job.output;
+  if (job.output.empty() && job.goal == Goal::program) require_replaceable(output, false);
   if (job.goal == Goal::program) link(linked, output, job.build);
   if (job.goal == Goal::static_library) make_static_library(linked, output);
   if (job.goal == Goal::launch_stubs) write_launch_stubs(kernels, output);

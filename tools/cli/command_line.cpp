@@ -8,7 +8,10 @@
 
 #include "models/chip_spec.h"
 #include "sim/runtime/options.h"
+#include "tools/driver/attempt.h"
+#include "tools/op/saved_files.h"
 #include "tools/op_build/operator_build.h"
+#include "traces/run_files.h"
 
 namespace ascsim::tools {
 namespace {
@@ -16,7 +19,7 @@ namespace {
 constexpr const char* kHelpTail = R"(
 Exit status:
   0  clean
-  1  the program itself failed, or its host code crashed
+  1  the program itself failed or was killed, or an operator's output differs
   2  bad usage, or the program did not compile
   3  ascsim found an error
 
@@ -60,15 +63,14 @@ void set_build_option(BuildOptions& build, const std::string& key, const std::st
 
 /// Checks the chip now, since a compile would be wasted on a bad one.
 Arch settle_arch(std::optional<Arch> given, const RunOptions& options) {
-  const std::string soc = options.soc.empty() ? default_soc(given.value_or(kDefaultArch)) : options.soc;
   if (options.soc.empty() && options.chip_file.empty()) return given.value_or(kDefaultArch);
-  const Arch arch = (options.chip_file.empty() ? load_soc(soc) : load_chip_file(options.chip_file, soc)).arch;
-  if (given && *given != arch) {
+  const ChipSpec chip = chip_of(options, given.value_or(kDefaultArch));
+  if (given && *given != chip.arch) {
     throw std::runtime_error(fmt::format("{} is a {} chip, but --arch is {}",
-                                         options.chip_file.empty() ? soc : options.chip_file, name(arch),
-                                         name(*given)));
+                                         options.chip_file.empty() ? options.soc : options.chip_file,
+                                         name(chip.arch), name(*given)));
   }
-  return arch;
+  return chip.arch;
 }
 
 std::string printed(const po::options_description& list) {
@@ -103,6 +105,12 @@ std::vector<po::option> parse(CommandLine& line, const Words& arguments, const p
   return others;
 }
 
+void begin_run(CommandLine& line) {
+  const RunOptions run = parse_run_options(line.run.option_words);
+  line.run.arch = *line.build.arch;
+  begin_attempt(run.output, chip_of(run, line.run.arch), line.run.in_use);
+}
+
 /// A chip on the command line wins over the description's.
 void open_description(CommandLine& line) {
   const op::Description description = op::read_description(line.operands.front());
@@ -116,6 +124,8 @@ void open_description(CommandLine& line) {
       return settle_arch(line.build.arch, parse_run_options(line.run.option_words));
     });
   }
+  line.run.in_use = op::files_in_use(description);
+  begin_run(line);
   line.operands = prepare_operator(description, line.build, line.run);
 }
 
@@ -131,7 +141,7 @@ CommandLine parse_plain_command(const Command& command, const Words& arguments,
 }
 
 CommandLine parse_program_command(const Command& command, const Words& arguments,
-                                  const po::options_description& own) {
+                                  const po::options_description& own) try {
   CommandLine line{.build = {.arch = std::nullopt}};
   const std::vector<po::option> options =
       parse(line, arguments, own, build_option_list().add(run_option_list()),
@@ -151,9 +161,17 @@ CommandLine parse_program_command(const Command& command, const Words& arguments
   if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
     throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
   }
+  if (line.operands.empty()) return line;
+  if (fs::exists(run.output.folder)) traces::make_way_for_reports(run.output);
   line.is_operator = line.operands.size() == 1 && is_description(line.operands.front());
-  if (line.is_operator) open_description(line);
+  line.is_operator ? open_description(line) : begin_run(line);
   return line;
+} catch (const std::exception&) {
+  // The report of an earlier run must not pass for that of the run that was asked for.
+  const auto runs_nothing = [](const std::string& word) { return word.starts_with("--init"); };
+  if (std::ranges::none_of(arguments, runs_nothing))
+    traces::remove_reports(output_folder_in(environment_option_words() + arguments));
+  throw;
 }
 
 }  // namespace ascsim::tools

@@ -25,7 +25,7 @@ std::map<std::string, Demo> find_demos() {
 namespace {
 
 int demo(const Command& command, const Words& arguments) {
-  const CommandLine line = parse_program_command(command, arguments);
+  CommandLine line = parse_program_command(command, arguments);
   const std::map<std::string, Demo> demos = find_demos();
   if (line.operands.empty()) {
     for (const auto& [name, demo] : demos) {
@@ -41,9 +41,8 @@ int demo(const Command& command, const Words& arguments) {
     throw std::runtime_error(
         fmt::format("there is no demo '{}'; ascsim demo lists them", line.operands.front()));
   }
-  const RunResult result = run_program(build_program({found->second.source}, line.build), line.run);
-  // A demo's arguments are part of our command line.
-  return result.status == kProgramFailed && result.ending.status == kBadUsage ? kBadUsage : result.status;
+  line.run.our_arguments = true;
+  return run_program(build_program({found->second.source}, line.build), line.run).status;
 }
 
 const bool kAdded = add_command({"demo", "[NAME] [options] [-- ARGS]",

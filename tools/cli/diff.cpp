@@ -123,15 +123,19 @@ std::string findings_list(const char* heading, const std::vector<SavedFinding>& 
 }
 
 std::string heading(const char* letter, const std::string& path, const SavedRun& run) {
-  return traces::printable(fmt::format(
-      "{}: {}, {}, {}{}\n{}", letter, path, run.soc, traces::counted(run.launches, "launch", "launches"),
-      run.finished ? "" : ", did not finish", run.bottleneck.empty() ? "" : "   " + run.bottleneck + '\n'));
+  return traces::printable(fmt::format("{}: {}, {}, {}{}\n{}", letter, path, run.soc,
+                                       traces::counted(run.launches, "launch", "launches"),
+                                       !run.failure.empty() ? ", " + run.failure
+                                       : run.finished       ? ""
+                                                            : ", did not finish",
+                                       run.bottleneck.empty() ? "" : "   " + run.bottleneck + '\n'));
 }
 
 /// Why B does not pass, or nothing. A run that broke is often the quicker one, so cycles alone would not do.
 std::string gate(const SavedRun& a, const SavedRun& b, double allowed_percent) {
   if (!b.finished) return "B did not finish";
-  if (b.launches == 0 && a.launches != 0) return "B launched no kernel";
+  if (!b.failure.empty()) return "B " + b.failure;
+  if (b.launches == 0) return "B launched no kernel";
   const std::vector<SavedFinding> gained = only_in(b, a);
   if (std::any_of(gained.begin(), gained.end(), [](const SavedFinding& f) { return f.severity == "error"; }))
     return "B has an error that A has not";
@@ -142,9 +146,9 @@ std::string gate(const SavedRun& a, const SavedRun& b, double allowed_percent) {
 
 int diff(const Command& command, const Words& arguments) {
   po::options_description options("Options", 110);
-  options.add_options()(
-      "fail-over", po::value<double>()->value_name("PERCENT"),
-      "exit with 1 if B takes more than PERCENT more cycles than A, gains an error or did not finish");
+  options.add_options()("fail-over", po::value<double>()->value_name("PERCENT"),
+                        "exit with 1 if B takes more than PERCENT more cycles than A, gains an error, fails "
+                        "or launches nothing");
   const CommandLine line = parse_plain_command(command, arguments, options);
   const Words& paths = line.operands;
   const po::variables_map& given = line.values;

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <csignal>
 #include <map>
 
 #include "tools/cli/command_line.h"
+#include "tools/driver/attempt.h"
+#include "traces/terminal.h"
 
 namespace ascsim::tools {
 namespace {
@@ -51,15 +54,21 @@ bool add_command(const Command& command) { return commands().emplace(command.nam
 
 int main(int argc, char** argv) {
   using namespace ascsim::tools;
+  // A reader that goes away, or a limit on file sizes, must not cost the exit status.
+  std::signal(SIGPIPE, [](int) { ascsim::traces::drop_closed_outputs(); });
+  std::signal(SIGXFSZ, [](int) {});
+  ascsim::traces::drop_closed_outputs();
   try {
     return dispatch(Words(argv + 1, argv + argc));
   } catch (const Help& help) {
     std::fputs(help.text.c_str(), stdout);
     return kClean;
   } catch (const Exit& exit) {
+    report_failed_attempt(exit);
     return exit.status;
   } catch (const CompileError& error) {
     std::fputs(error.what(), stderr);
+    report_failed_attempt(error);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "ascsim: %s\n", error.what());
   }

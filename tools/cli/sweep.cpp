@@ -11,7 +11,10 @@
 #include "tools/compare/ranking.h"
 #include "tools/compare/saved_run.h"
 #include "tools/compare/shards.h"
+#include "tools/compare/sweep_folder.h"
 #include "tools/driver/installation.h"
+#include "traces/output_folder.h"
+#include "traces/own_files.h"
 #include "traces/text.h"
 
 namespace ascsim::tools {
@@ -99,6 +102,8 @@ std::string reason_in(const fs::path& log) {
   std::istringstream lines(read_file(log));
   std::string last;
   for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(traces::kLogHeading)) continue;
+    if (line.ends_with("[failure]") && !last.empty()) return last;
     if (line.find("error") != std::string::npos) return line;
     if (line.starts_with("ascsim: ")) return line.find("(dav-") == std::string::npos ? line : last;
     if (!line.empty()) last = line;
@@ -115,24 +120,28 @@ Outcome judge(const Ending& ending, const fs::path& folder) {
 
   const SavedRun run = read_run(folder);
   for (const SavedFinding& finding : run.findings) {
-    if (finding.severity != "advice")
+    if (finding.severity != "advice" && finding.kind != "failure")
       return {finding.severity, finding.kind + (finding.place.empty() ? "" : " at " + finding.place)};
   }
-  if (!ending.ok()) return {"failed", reason_in(log)};
   if (run.launches == 0) return {"failed", "it launched no kernel"};
+  if (!ending.ok()) return {"failed", reason_in(log)};
+  for (const SavedFinding& finding : run.findings) {
+    if (finding.kind == "failure") return {"failed", finding.message};
+  }
   return {"ok", "", run.cycles, run.microseconds};
 }
 
 Outcome run_variant(const Settings& settings, const Grid& grid, std::size_t variant) try {
   const fs::path folder = fs::path(settings.folder) / variant_folder(variant);
-  fs::create_directories(folder);
-  fs::remove(folder / "report.json");
+  traces::OutputFolder(folder).claim(folder / "log.txt");
   Words words = grid.command_for(variant, folder);
   words.insert(words.begin() + 1, {"--trace", "none", "--out", folder});  // a later --trace wins
+  const std::string heading = fmt::format("{} {}\n", traces::kLogHeading, grid.label(variant, false));
   words.insert(words.begin(), own_program());
   if (settings.timeout != 0)
     words.insert(words.begin(), {"timeout", "--kill-after=5", std::to_string(settings.timeout)});
-  Outcome outcome = judge(execute({.words = words, .log = folder / "log.txt"}), folder);
+  Outcome outcome =
+      judge(execute({.words = words, .log = folder / "log.txt", .log_heading = heading}), folder);
   if (outcome.reason.size() > kMostReasonBytes)
     outcome.reason = outcome.reason.substr(0, kMostReasonBytes) + "...";
   return outcome;
@@ -163,15 +172,10 @@ Outcomes run_shard(const Settings& settings, const Grid& grid, Shard shard) {
 
 int show_results(const fs::path& folder, const Grid& grid, const Outcomes& outcomes) {
   const Ranking ranking(grid, outcomes);
-  fmt::print("{}", ranking.table());
+  std::fputs(ranking.table().c_str(), stdout);
   std::fflush(stdout);
-  fs::create_directories(folder);
-  traces::OutputFile csv(folder / "sweep.csv");
-  ranking.write_csv(csv);
-  csv.commit();
-  traces::OutputFile plot(folder / "sweep.svg");
-  ranking.write_svg(plot);
-  plot.commit();
+  write_result(folder / "sweep.csv", [&](traces::OutputFile& file) { ranking.write_csv(file); });
+  write_result(folder / "sweep.svg", [&](traces::OutputFile& file) { ranking.write_svg(file); });
 
   const auto count = [&](const std::string& status) {
     return std::ranges::count_if(outcomes, [&](const auto& entry) { return entry.second.status == status; });
@@ -191,14 +195,12 @@ int sweep(const Command& command, const Words& arguments) {
   }
   const Grid grid(settings.axes, settings.rest, settings.groups);
   const Shard shard = settings.shard.empty() ? Shard{} : Shard::parse(settings.shard);
-  std::error_code error;
-  fs::create_directories(settings.folder, error);
-  if (error) throw std::system_error(error, "cannot make the output folder " + settings.folder);
+  clear_sweep_folder(settings.folder, settings.shard.empty() ? std::nullopt : std::optional(shard));
 
   const Outcomes outcomes = run_shard(settings, grid, shard);
   if (settings.shard.empty()) return show_results(settings.folder, grid, outcomes);
   const fs::path file = fs::path(settings.folder) / shard.file_name();
-  write_shard(file, grid, outcomes);
+  write_result(file, [&](traces::OutputFile& out) { write_shard(out, grid, outcomes); });
   fmt::print("{}", Ranking(grid, outcomes).table());
   std::fflush(stdout);
   fmt::print(stderr, "ascsim: wrote {}; ascsim sweep --merge ranks all the shards\n", file.string());

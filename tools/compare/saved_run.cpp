@@ -35,6 +35,23 @@ void add_launch(const value& launch, SavedRun& run) {
   }
 }
 
+std::string failure_of(const value& report) {
+  if (!has(report, "outcome")) return "";
+  const value& outcome = report.at("outcome");
+  const std::string cause = text_at(outcome, "cause");
+  if (cause == "compile-error") return "did not compile";
+  if (has(report, "outputs")) {
+    for (const value& output : array_at(report, "outputs")) {
+      if (has(output, "comparison") && number_at(output.at("comparison"), "differing") != 0)
+        return fmt::format("has an output, {}, that is not as expected", text_at(output, "name"));
+    }
+  }
+  if (has(outcome, "program_signal")) return "was killed by " + text_at(outcome, "program_signal");
+  if (has(outcome, "program_status") && number_at(outcome, "program_status") != 0)
+    return fmt::format("failed with status {:.0f}", number_at(outcome, "program_status"));
+  return cause == "failure" ? "failed: " + text_at(outcome, "message") : "";
+}
+
 }  // namespace
 
 SavedRun read_run(std::filesystem::path path) {
@@ -42,6 +59,7 @@ SavedRun read_run(std::filesystem::path path) {
   SavedRun run;
   read_json_file(path, [&](const value& report) {
     run.soc = text_at(report, "soc");
+    run.failure = failure_of(report);
     for (const value& launch : array_at(report, "launches")) add_launch(launch, run);
     for (const value& finding : array_at(report, "findings")) {
       const boost::json::array& locations = array_at(finding, "locations");

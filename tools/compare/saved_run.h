@@ -28,6 +28,7 @@ struct SavedRun {
   std::string soc;
   std::size_t launches = 0;
   bool finished = true;
+  std::string failure;  // "did not compile"; empty if the program and its results were sound, or not recorded
   double cycles = 0;
   double microseconds = 0;
   double instructions = 0;

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "tools/compare/json_file.h"
-#include "traces/output_file.h"
 
 namespace ascsim::compare {
 namespace {
@@ -57,8 +56,7 @@ Shard Shard::parse(const std::string& text) {
 
 std::string Shard::file_name() const { return fmt::format("shard-{}-of-{}.json", number, count); }
 
-void write_shard(const fs::path& path, const Grid& grid, const Outcomes& outcomes) {
-  traces::OutputFile file(path);
+void write_shard(traces::OutputFile& file, const Grid& grid, const Outcomes& outcomes) {
   traces::JsonWriter json(file, 2);
   const auto add_words = [&](const char* key, const Cells& words) {
     json.key(key).array();
@@ -78,7 +76,6 @@ void write_shard(const fs::path& path, const Grid& grid, const Outcomes& outcome
     json.field("cycles", outcome.cycles).field("task_duration_us", outcome.microseconds).end();
   }
   json.end().end();
-  file.commit();
 }
 
 std::pair<Grid, Outcomes> merge_shards(const std::vector<std::string>& paths) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/compare/grid.h"
+#include "traces/output_file.h"
 
 namespace ascsim::compare {
 
@@ -21,7 +22,7 @@ struct Shard {
   std::string file_name() const;
 };
 
-void write_shard(const std::filesystem::path& path, const Grid& grid, const Outcomes& outcomes);
+void write_shard(traces::OutputFile& file, const Grid& grid, const Outcomes& outcomes);
 
 /// Reads shard files, and those in folders. Variants that none of them holds are "not run".
 std::pair<Grid, Outcomes> merge_shards(const std::vector<std::string>& paths);

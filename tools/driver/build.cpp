@@ -8,6 +8,7 @@
 #include <semaphore>
 #include <thread>
 
+#include "tools/driver/built_unit.h"
 #include "tools/driver/cache.h"
 #include "tools/driver/compiler.h"
 #include "tools/driver/diagnostics.h"
@@ -106,7 +107,8 @@ void require_file(const fs::path& path) {
 Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& options) {
   const Compiler compiler(options);
   const Words flags = compiler.code_flags() + compiler.object_flags() + options.compile_flags;
-  const Words identity = compiler.identity() + flags + Words{fs::current_path()};
+  const Words identity =
+      compiler.identity() + flags + Words{fs::current_path(), source} + option_words(options);
   Shortcut shortcut(identity + compiler.builtin_flags() + compiler.user_flags() +
                         Words{source, options.auto_sync ? "auto-sync" : ""},
                     options.include_folders);
@@ -118,7 +120,8 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
   const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text}), unit.files};
   const fs::path entry = objects().find_or_make(outcome.key, [&](const fs::path& folder) {
     const ScratchFolder scratch;
-    write_file(scratch / "unit.ii", unit.text);
+    write_file(scratch / "unit.ii",
+               unit.text + (options.arch ? announcement(built_unit(source, options)) : ""));
     const Words quiet = compiler.is_clang() ? Words{"-Wno-unused-command-line-argument"} : Words{};
     compiler.run(flags + quiet + Words{"-c", scratch / "unit.ii", "-o", folder / "unit.o"});
   });
@@ -180,10 +183,11 @@ Object compile(const fs::path& source, const BuildOptions& options) {
       return compile_with_chosen_compiler(source, attempt);
     } catch (const CompileError& error) {
       if (adapt_to_errors(attempt, error.log)) continue;
-      if (!only_clang_accepts(error.log)) throw;
-      throw CompileError(
-          std::string(error.what()) +
-          "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n");
+      const char* note =
+          "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n";
+      CompileError last(error.what() + std::string(only_clang_accepts(error.log) ? note : ""), error.log);
+      last.units = {built_unit(source, attempt)};
+      throw last;
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "tools/rewrite/rewrite.h"
 #include "tools/support/files.h"
 #include "tools/support/process.h"
+#include "traces/outcome.h"
 
 namespace ascsim::tools {
 
@@ -37,7 +38,8 @@ class CompileError : public std::runtime_error {
   explicit CompileError(const std::string& text, std::string log = "")
       : std::runtime_error(text), log(std::move(log)) {}
 
-  std::string log;  // all that the compiler said
+  std::string log;                       // all that the compiler said
+  std::vector<traces::BuiltUnit> units;  // the one that failed, unless the linker did
 };
 
 /// These throw with the valid values.

@@ -27,6 +27,9 @@ void write_launch_stubs(const std::vector<rewrite::Kernel>& kernels, const fs::p
                     fmt::arg("parameters", kernel.parameters));
     // An unchanged header must not make its users compile again.
     const fs::path header = folder / fmt::format("aclrtlaunch_{}.h", kernel.name);
+    if (fs::exists(header) && !read_file(header).starts_with(text.substr(0, text.find('\n'))))
+      throw std::runtime_error(
+          fmt::format("will not replace {}, which ascsim did not write", header.string()));
     if (!fs::exists(header) || read_file(header) != text) write_file(header, text);
   }
 }

@@ -3,22 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
-#include <cstring>
+#include <csignal>
 
 #include "sim/runtime/options.h"
+#include "sim/runtime/verdict_file.h"
+#include "tools/driver/attempt.h"
+#include "traces/terminal.h"
 
 namespace ascsim::tools {
 namespace {
 
+using How = traces::ProgramEnd::How;
+
 /// Left to the program, this fault would look like its own failure.
 void require_writable(const fs::path& folder) { const ScratchFolder probe(folder); }
 
-bool has_error(const fs::path& report, bool strict) {
-  const boost::json::value root = boost::json::parse(read_file(report));
-  return std::ranges::any_of(root.at("findings").as_array(), [&](const boost::json::value& finding) {
-    return finding.at("severity") == "error" || (strict && finding.at("severity") == "warning");
-  });
+/// For a program that was killed outright, replaced itself with another, or failed after it had reported.
+void report_in_its_place(const RunRequest& request, RunOptions options, const Ending& ending) {
+  const traces::ProgramEnd end{ending.signal != 0 ? How::killed : How::exited,
+                               ending.signal != 0 ? ending.signal : ending.status};
+  const std::string message =
+      fmt::format("the program {} before it could report, so what its kernels did is unknown", end.phrase());
+  if (request.log.empty()) traces::say(fmt::format("ascsim: error: {} [failure]\n", message));
+  options.output.folder = request.folder / options.output.folder;
+  report_failure(options.output, chip_of(options, request.arch), {.end = end}, {{message}}, request.in_use);
 }
 
 }  // namespace
@@ -27,20 +35,32 @@ RunResult run_program(const fs::path& program, const RunRequest& request) {
   const RunOptions options = parse_run_options(request.option_words);
   const fs::path report = request.folder / options.output.folder / "report.json";
   require_writable(report.parent_path());
-  const std::string earlier_report = file_stamp(report);
+  end_attempt();
 
+  const VerdictFile verdicts;
   Process process{Words{program} + request.arguments, request.environment, request.folder, request.log};
   process.environment["ASCSIM_OPTIONS"] = join_option_words(request.option_words);
+  for (const auto& [name, value] : verdicts.environment(request.our_arguments))
+    process.environment[name] = value;
+  process.forward_signals = true;
   RunResult result{.ending = execute(process)};
-  if (result.ending.signal && request.log.empty()) {
-    fmt::print(stderr, "ascsim: the program was killed by a signal: {}\n", strsignal(result.ending.signal));
-  }
 
-  // The program can return any status itself, so only its report says whether ascsim found an error.
-  if (file_stamp(report) != earlier_report && fs::exists(report)) result.report = report;
-  if (result.ending.ok()) return result;
-  const bool found_error = !result.report.empty() && has_error(report, options.output.strict);
-  result.status = found_error ? kFoundError : kProgramFailed;
+  std::optional<RunVerdict> own;
+  for (const RunVerdict& verdict : verdicts.read()) {
+    if (verdict.own) own = verdict;
+  }
+  if (own && (own->status != kClean || result.ending.ok())) {
+    result.status = static_cast<Status>(own->status);
+    result.cycles = own->cycles;
+  } else {
+    result.status = kProgramFailed;
+    report_in_its_place(request, options, result.ending);
+  }
+  if (result.status != kBadUsage && fs::exists(report)) result.report = report;
+
+  // A shell stops a loop only for a command that died of Ctrl-C.
+  if (result.ending.forwarded == SIGINT) std::raise(SIGINT);
+  if (result.ending.forwarded != 0) throw Exit{result.status};
   return result;
 }
 

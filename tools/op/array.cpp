@@ -135,13 +135,13 @@ Array read_npy(const fs::path& path, const ElementType* wanted) {
   }
 }
 
-void write_npy(const fs::path& path, const Array& array) {
+void write_npy(traces::OutputFile& file, const Array& array) {
   if (array.type->npy_code == nullptr) {
-    return write_npy(path,
+    return write_npy(file,
                      array.converted(type_named(array.type->family == kReal ? "float32" : "complex64")));
   }
-  std::string text = demo::npy::header_for(array.type->npy_code, array.shape);
-  tools::write_file(path, text.append(array.bytes.begin(), array.bytes.end()));
+  file << demo::npy::header_for(array.type->npy_code, array.shape)
+       << std::string_view(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());
 }
 
 }  // namespace ascsim::op

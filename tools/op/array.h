@@ -9,6 +9,7 @@
 
 #include "graph/types.h"
 #include "tools/support/files.h"
+#include "traces/output_file.h"
 
 namespace ascsim::op {
 
@@ -66,6 +67,6 @@ struct Array {
 /// Otherwise the result has the file's own type. Throws with the path and the reason.
 Array read_npy(const fs::path& path, const ElementType* wanted);
 /// A type that NumPy lacks is widened to one that it has.
-void write_npy(const fs::path& path, const Array& array);
+void write_npy(traces::OutputFile& file, const Array& array);
 
 }  // namespace ascsim::op

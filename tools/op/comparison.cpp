@@ -31,26 +31,33 @@ std::string element_text(const Array& array, std::size_t element) {
 
 }  // namespace
 
-bool compare(const std::string& label, const Array& got, const TensorEntry& entry,
-             const std::function<std::string(std::size_t)>& origin) {
+std::string element_name(const std::string& label, const Shape& shape, std::size_t element) {
+  return label + to_text(index_of(element, shape));
+}
+
+Compared compare(const std::string& label, const Array& got, const TensorEntry& entry,
+                 const std::vector<bool>& skipped) {
   const Array expected = read_npy(entry.expect, got.type);
-  if (expected.count() != got.count()) {
-    fmt::print(stderr, "{}: its shape is {}, but {} holds {}\n", label, to_text(got.shape),
-               entry.expect.string(), to_text(expected.shape));
-    return false;
-  }
   const double rtol = entry.rtol.value_or(got.type->rtol);
   const double atol = entry.atol.value_or(got.type->atol);
+  if (expected.count() != got.count()) {
+    return {{entry.expect, rtol, atol, std::max(expected.count(), got.count()), NAN},
+            fmt::format("its shape is {}, but {} holds {}", to_text(got.shape), entry.expect.string(),
+                        to_text(expected.shape))};
+  }
   const std::size_t parts = got.type->parts();
   std::size_t wrong = 0;
+  Number largest = 0;
   std::vector<Miss> worst;
   for (std::size_t element = 0, count = got.count(); element < count; ++element) {
+    if (!skipped.empty() && skipped[element]) continue;
     Number excess = 0;
     for (std::size_t part = element * parts; part < (element + 1) * parts; ++part) {
       const Number have = got.at(part);
       const Number want = expected.at(part);
       if (have == want || (std::isnan(have) && std::isnan(want))) continue;
       const bool finite = std::isfinite(have) && std::isfinite(want);
+      largest = std::max<Number>(largest, finite ? std::abs(have - want) : INFINITY);
       excess =
           std::max<Number>(excess, finite ? std::abs(have - want) - atol - rtol * std::abs(want) : INFINITY);
     }
@@ -61,17 +68,16 @@ bool compare(const std::string& label, const Array& got, const TensorEntry& entr
   }
 
   const std::string against = fmt::format("{} (rtol {}, atol {})", entry.expect.string(), rtol, atol);
-  if (wrong == 0) {
-    fmt::print(stderr, "{}: all {} elements agree with {}\n", label, got.count(), against);
-    return true;
-  }
-  fmt::print(stderr, "{}: {} of {} elements differ from {}; the worst:\n", label, wrong, got.count(),
-             against);
+  const std::size_t compared = got.count() - std::ranges::count(skipped, true);
+  Compared result{{entry.expect, rtol, atol, wrong, static_cast<double>(largest)},
+                  wrong == 0 ? fmt::format("all {} elements agree with {}", compared, against)
+                             : fmt::format("{} of {} elements differ from {}", wrong, compared, against)};
   for (const Miss& miss : worst) {
-    fmt::print(stderr, "  {}{} is {}, expected {}; {}\n", label, to_text(index_of(miss.element, got.shape)),
-               element_text(got, miss.element), element_text(expected, miss.element), origin(miss.element));
+    result.worst.emplace_back(
+        miss.element, fmt::format("{} is {}, expected {}", element_name(label, got.shape, miss.element),
+                                  element_text(got, miss.element), element_text(expected, miss.element)));
   }
-  return false;
+  return result;
 }
 
 }  // namespace ascsim::op

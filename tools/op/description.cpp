@@ -203,6 +203,7 @@ TensorEntry read_tensor(const Table& table) {
   }
   entry.list = table.flag("list", false);
   entry.absent = table.flag("absent", false);
+  entry.partial = table.flag("partial", false);
   if (table.has("expect"))
     entry.expect = table.existing("expect", fs::file_type::regular).empty() ? "" : table.path("expect");
   entry.rtol = table.tolerance("rtol");
@@ -326,6 +327,10 @@ void Description::fail(const Lines& table, const std::string& key, const std::st
   throw std::runtime_error(fmt::format("{}:{}: {}", path.string(), line, message));
 }
 
+TensorEntry Description::output(std::size_t index) const {
+  return index < outputs.size() ? outputs[index] : TensorEntry{.lines = {{"", lines.at("operator")}}};
+}
+
 Array Description::load_input(std::size_t index) const {
   const TensorEntry& input = inputs[index];
   if (input.values)
@@ -384,11 +389,11 @@ Description read_description(const fs::path& path) {
                     {"name", "file", "shape", "dtype", "format", "value", "range", "list", "absent"}}));
   }
   for (const toml::table* output : table.tables("outputs")) {
-    description.outputs.push_back(read_tensor(
-        {description,
-         *output,
-         "an output",
-         {"name", "file", "shape", "dtype", "format", "value", "expect", "rtol", "atol", "list", "absent"}}));
+    description.outputs.push_back(read_tensor({description,
+                                               *output,
+                                               "an output",
+                                               {"name", "file", "shape", "dtype", "format", "value", "expect",
+                                                "rtol", "atol", "partial", "list", "absent"}}));
     const TensorEntry& entry = description.outputs.back();
     if (entry.values && entry.values->size() != 1)
       description.fail(entry.lines, "value", "an output's value takes one number");

@@ -23,6 +23,7 @@ struct TensorEntry {
   std::vector<Number> range;
   bool list = false;
   bool absent = false;
+  bool partial = false;  // the kernel may leave elements of this output unwritten
   fs::path expect;
   std::optional<double> rtol;
   std::optional<double> atol;
@@ -58,6 +59,9 @@ struct Description {
       fail(table, key, error.what());
     }
   }
+
+  /// An empty entry, at the operator's line, for an output that only the definition has.
+  TensorEntry output(std::size_t index) const;
 
   /// From its file, its values or the seed.
   Array load_input(std::size_t index) const;

@@ -76,7 +76,7 @@ void write_description(const fs::path& folder, const std::string& op, const std:
                         framework::functions_of(op).infer_shape == nullptr && output.shape_follows.empty());
   }
   const fs::path path = (folder / (snake_case(op) + ".toml")).lexically_normal();
-  if (fs::exists(path))
+  if (fs::exists(fs::symlink_status(path)))
     throw std::runtime_error(fmt::format("{} exists, and --init replaces nothing", path.string()));
   tools::write_file(path, text);
   fmt::print("{}\n", path.string());
@@ -118,7 +118,9 @@ int host_main(int argc, char** argv) try {
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "ascsim: {}\n", error.what());
-  return dynamic_cast<const Refusal*>(&error) != nullptr ? 1 : ProgramRun::kUsageStatus;
+  const int status = dynamic_cast<const Refusal*>(&error) != nullptr ? 1 : ProgramRun::kUsageStatus;
+  VerdictSender().send({status, 0, error.what()});
+  return status;
 }
 
 }  // namespace ascsim::op

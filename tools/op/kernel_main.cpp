@@ -5,14 +5,19 @@
 #include <cstring>
 #include <utility>
 
+#include "acl/acl.h"
 #include "ascsim/api/system.h"
 #include "ascsim/dialect.h"
 #include "ascsim/framework/entry.h"
-#include "models/isa/gm_space.h"
+#include "ascsim/launch.h"
+#include "sim/runtime/gm_access.h"
 #include "sim/runtime/program_run.h"
 #include "tools/op/comparison.h"
-#include "tools/op/plan.h"
+#include "tools/op/device_memory.h"
+#include "tools/op/saved_files.h"
 #include "tools/op/writers.h"
+#include "traces/run_files.h"
+#include "traces/terminal.h"
 
 namespace ascsim::op {
 namespace {
@@ -20,22 +25,9 @@ namespace {
 /// For each output whose shape the kernel decides: its rank, and eight extents.
 constexpr std::size_t kShapeWords = 9;
 
-/// The framework hands out whole blocks.
-std::uint8_t* allocate(std::uint64_t bytes, const char* what) {
-  void* address =
-      bytes < isa::GmSpace::kBytes
-          ? isa::GmSpace::instance().allocate(round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes))
-          : nullptr;
-  if (address == nullptr)
-    throw std::runtime_error(fmt::format("GM has no room for {} of {} bytes", what, bytes));
-  return static_cast<std::uint8_t*>(address);
-}
-
 template <class T>
-std::uint8_t* upload(const std::vector<T>& items) {
-  std::uint8_t* address = allocate(items.size() * sizeof(T), "a tensor");
-  std::ranges::copy(items, reinterpret_cast<T*>(address));
-  return address;
+std::uint8_t* upload_all(const std::vector<T>& items) {
+  return upload(std::as_bytes(std::span(items)));
 }
 
 using Addresses = std::vector<std::uint8_t*>;
@@ -51,62 +43,65 @@ std::uint8_t* upload_list(const Argument& argument, const Addresses& addresses) 
   }
   words[0] = words.size() * sizeof words[0];
   for (std::uint8_t* address : addresses) words.push_back(reinterpret_cast<std::uintptr_t>(address));
-  return upload(words);
+  return upload_all(words);
 }
+
+/// What every block of the launch starts from.
+struct Entry {
+  KernelCaller call;
+  std::uint8_t* const* arguments;
+  std::uint8_t* workspace;
+} entry_point;
 
 class OperatorRun {
  public:
   OperatorRun(const fs::path& description, const fs::path& plan)
-      : description_(read_description(description)),
-        plan_(load_plan(plan)),
-        folder_(ProgramRun::current()->options().output.folder) {
+      : description_(read_description(description)), plan_(load_plan(plan)) {
+    const Tiling& tiling = plan_.tiling;
+    record_.outcome().op = {description_.op, tiling.key, tiling.blocks, tiling.workspace};
+    record_.files().keep(files_in_use(description_));
+    aclInit(nullptr);
+    aclrtSetDevice(0);
     for (const Argument& input : plan_.inputs) pass(input, inputs_[input.name] = place_input(input));
     for (const Argument& output : plan_.outputs) pass(output, outputs_[output.name] = place_output(output));
     if (const auto count = std::ranges::count(plan_.outputs, true, &Argument::shape_from_kernel)) {
-      arguments_.push_back(upload(std::vector<std::uint64_t>(count * kShapeWords)));
-      next_shape_ = reinterpret_cast<const std::uint64_t*>(arguments_.back());
+      arguments_.push_back(upload_all(std::vector<std::uint64_t>(count * kShapeWords)));
+      next_shape_ = arguments_.back();
     }
-    // A tiling function that uses no system workspace may leave it out of the size.
-    constexpr std::uint64_t kSystem = AscendC::RESERVED_WORKSPACE;
-    const std::uint64_t size = plan_.tiling.workspace;
-    workspace_ = allocate(size < kSystem ? size + kSystem : size, "a workspace");
-    arguments_.push_back(workspace_ + kSystem);
-    const std::vector<std::uint8_t>& data = plan_.tiling.data;
-    arguments_.push_back(upload(data));
+    place_workspace();
+    // The kernel's structure may end in padding that the data lacks.
+    std::vector<std::uint8_t> data = tiling.data;
+    data.resize(round_up(std::max<std::size_t>(data.size(), 1), kBlockBytes));
+    arguments_.push_back(upload_all(data));
     // A kernel that calls get_para_base finds the tiling data itself after the last argument.
     const std::size_t count = arguments_.size();
-    arguments_.resize(count + ceil_div(data.size(), sizeof(void*)));
+    arguments_.resize(count + data.size() / sizeof(void*));
     std::ranges::copy(data, reinterpret_cast<std::uint8_t*>(arguments_.data() + count));
   }
 
   void launch(const char* kernel, bool auto_sync, KernelCaller call) {
-    fmt::print(stderr, "{}: {} blocks, tiling key {}, {} bytes of tiling data, {} of workspace\n",
-               description_.op, plan_.tiling.blocks, plan_.tiling.key, plan_.tiling.data.size(),
-               plan_.tiling.workspace);
-    ProgramRun& run = *ProgramRun::current();
-    run.device().observers().add(writers_);
+    traces::say(fmt::format("{}: {} blocks, tiling key {}, {} bytes of tiling data, {} of workspace\n",
+                            description_.op, plan_.tiling.blocks, plan_.tiling.key, plan_.tiling.data.size(),
+                            plan_.tiling.workspace));
+    run_.device().observers().add(writers_);
     api::set_tiling_key(plan_.tiling.key);
-    run.launch({kernel, static_cast<std::uint32_t>(plan_.tiling.blocks), 0, auto_sync}, [&] {
-      api::system_workspace() = workspace_;
-      call(arguments_.data());
+    entry_point = {call, arguments_.data(), workspace_};
+    const api::LaunchConfig config(plan_.tiling.blocks);
+    api::kernel_entry(kernel, auto_sync, [] {
+      api::system_workspace() = entry_point.workspace;
+      entry_point.call(entry_point.arguments);
     });
-    run.device().observers().remove(writers_);
+    aclrtSynchronizeDevice();
+    run_.device().observers().remove(writers_);
   }
 
-  /// Returns whether every output is as expected.
-  bool collect() {
-    bool agree = true;
+  void collect() {
     for (const Argument& output : plan_.outputs) {
-      for (std::size_t member = 0; member < output.tensors.size(); ++member) agree &= collect(output, member);
+      for (std::size_t member = 0; member < output.tensors.size(); ++member) collect(output, member);
     }
-    return agree;
   }
 
  private:
-  static std::string label_of(const Argument& argument, std::size_t member) {
-    return argument.list ? fmt::format("{}.{}", argument.name, member) : argument.name;
-  }
-
   void pass(const Argument& argument, const Addresses& addresses) {
     arguments_.push_back(addresses.empty() ? nullptr
                          : argument.list   ? upload_list(argument, addresses)
@@ -116,10 +111,10 @@ class OperatorRun {
   Addresses place_input(const Argument& input) const {
     Addresses addresses;
     for (const PlannedTensor& tensor : input.tensors) {
-      const Array array = description_.load_input(tensor.entry);
-      if (description_.inputs[tensor.entry].file.empty())
-        write_npy(folder_ / "inputs" / (label_of(input, addresses.size()) + ".npy"), array);
-      addresses.push_back(upload(array.bytes));
+      Array array = description_.load_input(tensor.entry);
+      const fs::path file = input_file(description_, input, addresses.size(), folder_);
+      addresses.push_back(upload_all(array.bytes));
+      if (!file.empty()) save(file, std::move(array));
     }
     return addresses;
   }
@@ -129,18 +124,38 @@ class OperatorRun {
     Addresses addresses = inputs_[output.name];
     for (std::size_t member = 0; member < output.tensors.size(); ++member) {
       const PlannedTensor& tensor = output.tensors[member];
-      Array array(*tensor.type, tensor.shape);
-      for (std::size_t part = 0; tensor.initial_value && part < array.part_count(); ++part)
-        array.set(part, *tensor.initial_value);
-      if (member == addresses.size()) addresses.push_back(upload(array.bytes));
-      writers_.watch(addresses[member], array.count(), tensor.type->bytes());
+      const std::size_t count = element_count(tensor.shape);
+      if (member == addresses.size() && tensor.initial_value) {
+        Array array(*tensor.type, tensor.shape);
+        for (std::size_t part = 0; part < array.part_count(); ++part) array.set(part, *tensor.initial_value);
+        addresses.push_back(upload_all(array.bytes));
+      } else if (member == addresses.size()) {
+        addresses.push_back(allocate_garbage(count * tensor.type->bytes(), "a tensor"));
+      }
+      writers_.watch(label_of(output, member), addresses[member], count, tensor.type->bytes());
     }
     return addresses;
   }
 
+  void place_workspace() {
+    // A tiling function that uses no system workspace may leave it out of the size.
+    constexpr std::uint64_t kSystem = AscendC::RESERVED_WORKSPACE;
+    const std::uint64_t size = plan_.tiling.workspace + (plan_.tiling.workspace < kSystem ? kSystem : 0);
+    workspace_ = allocate(size, "a workspace");
+    if (size > kSystem) poison_gm(workspace_ + kSystem, size - kSystem);
+    arguments_.push_back(workspace_ + kSystem);
+  }
+
+  void save(const fs::path& file, Array array) const {
+    record_.files().add(
+        {file, [array = std::move(array)](traces::OutputFile& out) { write_npy(out, array); }});
+  }
+
   Shape final_shape(const Argument& output, const Shape& room) {
     if (!output.shape_from_kernel) return room;
-    const std::uint64_t* words = std::exchange(next_shape_, next_shape_ + kShapeWords);
+    std::uint64_t words[kShapeWords];
+    download(std::exchange(next_shape_, next_shape_ + sizeof words),
+             std::as_writable_bytes(std::span(words)));
     Shape shape(words + 1, words + 1 + std::min<std::size_t>(words[0] & 0xff, kShapeWords - 1));
     if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 0; }) ||
         element_count(shape) > element_count(room)) {
@@ -150,56 +165,95 @@ class OperatorRun {
     return shape;
   }
 
-  bool collect(const Argument& output, std::size_t member) {
-    const PlannedTensor& tensor = output.tensors[member];
-    const TensorEntry entry =
-        tensor.entry < description_.outputs.size() ? description_.outputs[tensor.entry] : TensorEntry{};
-    const std::uint8_t* address = outputs_.at(output.name)[member];
-    Array array(*tensor.type, final_shape(output, tensor.shape));
-    std::copy_n(address, array.bytes.size(), array.bytes.begin());
-
-    const std::string label = label_of(output, member);
-    const fs::path file = entry.file.empty() ? folder_ / (label + ".npy") : entry.file;
-    if (std::error_code unused; fs::equivalent(file, entry.expect, unused)) {
-      description_.fail(
-          entry.lines, "expect",
-          fmt::format("saving the output '{}' would replace {}; choose another --out", label, file.string()));
-    }
-    write_npy(file, array);
-    fmt::print(stderr, "{}: {} {}, saved as {}\n", label, tensor.type->name, to_text(array.shape),
-               file.string());
-    const bool may_skip = tensor.initial_value || output.shape_from_kernel || !inputs_[output.name].empty();
-    if (const std::size_t count = writers_.unwritten(address); count != 0 && !may_skip) {
-      fmt::print(stderr,
-                 "{}: the kernel never wrote {} elements; they read as 0 here, and as anything on a chip\n",
-                 label, count);
-    }
-    return entry.expect.empty() || compare(label, array, entry, [&](std::size_t element) {
-             return writers_.describe(address, element);
-           });
+  Site site_of(const TensorEntry& entry, const char* key) const {
+    return record_.site_at(description_.path,
+                           static_cast<int>(entry.lines.at(entry.lines.contains(key) ? key : "")));
   }
 
+  void collect(const Argument& output, std::size_t member) {
+    const PlannedTensor& tensor = output.tensors[member];
+    const TensorEntry entry = description_.output(tensor.entry);
+    const std::uint8_t* address = outputs_.at(output.name)[member];
+    Array array(*tensor.type, final_shape(output, tensor.shape));
+    const std::vector<bool> unwritten = unwritten_elements(address, array.count(), tensor.type->bytes());
+    download(address, std::as_writable_bytes(std::span(array.bytes)));
+
+    traces::OperatorOutput facts{label_of(output, member), tensor.type->name, array.shape,
+                                 output_file(description_, output, member, folder_).lexically_normal(),
+                                 array.count()};
+    traces::say(
+        fmt::format("{}: {} {}, saved as {}\n", facts.name, facts.dtype, to_text(array.shape), facts.file));
+    if (run_.options().check) facts.unwritten = std::ranges::count(unwritten, true);
+    const bool left_out = output.optional && entry.expect.empty() && facts.unwritten == facts.elements;
+    if (!unwritten.empty() && !entry.partial && !left_out) report_unwritten(facts, entry, unwritten);
+    if (!entry.expect.empty()) {
+      const Compared compared =
+          compare(facts.name, array, entry, entry.partial ? unwritten : std::vector<bool>{});
+      report_comparison(facts.name, compared, entry, address);
+      facts.comparison = compared.figures;
+    }
+    save(facts.file, std::move(array));
+    record_.outcome().op->outputs.push_back(std::move(facts));
+  }
+
+  void report_unwritten(const traces::OperatorOutput& output, const TensorEntry& entry,
+                        const std::vector<bool>& unwritten) {
+    const std::size_t first = std::ranges::find(unwritten, true) - unwritten.begin();
+    run_.device().findings().add(
+        {.kind = Kind::uninitialized,
+         .site = site_of(entry, "name"),
+         .message = fmt::format(
+             "the kernel never wrote {} of the {} elements of the output '{}', the first being {}; "
+             "on a chip they hold whatever was there before",
+             *output.unwritten, output.elements, output.name, element_name(output.name, output.shape, first)),
+         .fix = "write them, or give the output an InitValue; a description says so with `value`, or allows "
+                "gaps with `partial = true`"});
+  }
+
+  void report_comparison(const std::string& label, const Compared& compared, const TensorEntry& entry,
+                         const std::uint8_t* address) {
+    std::string text =
+        fmt::format("{}: {}{}\n", label, compared.verdict, compared.worst.empty() ? "" : "; the worst:");
+    for (const auto& [element, sentence] : compared.worst)
+      text += fmt::format("  {}; {}\n", sentence, writers_.describe(address, element));
+    traces::say(text);
+    if (compared.figures.differing == 0) return;
+    Finding finding{.kind = Kind::mismatch,
+                    .site = site_of(entry, "expect"),
+                    .message = fmt::format("the output '{}' is wrong: {}", label, compared.verdict)};
+    if (!compared.worst.empty()) {
+      const auto& [element, sentence] = compared.worst.front();
+      finding.notes.push_back({writers_.site_of(address, element), sentence});
+    }
+    record_.outcome().failures.push_back(std::move(finding));
+  }
+
+  ProgramRun& run_ = *ProgramRun::current();
+  traces::RunRecord& record_ = run_.record();
+  const fs::path folder_ = run_.options().output.folder;
   const Description description_;
   const Plan plan_;
-  const fs::path folder_;
   std::map<std::string, Addresses> inputs_;
   std::map<std::string, Addresses> outputs_;
   Addresses arguments_;
   std::uint8_t* workspace_ = nullptr;
-  const std::uint64_t* next_shape_ = nullptr;
-  Writers writers_;
+  const std::uint8_t* next_shape_ = nullptr;
+  Writers writers_{run_.options().check ? &run_.device().findings() : nullptr};
 };
 
 }  // namespace
 
-int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call) try {
-  const std::vector<std::string> words(argv, argv + argc);
-  OperatorRun run(words.at(1), words.at(2));
-  run.launch(kernel, auto_sync, call);
-  return run.collect() ? 0 : 1;
-} catch (const std::exception& error) {
-  fmt::print(stderr, "ascsim: {}\n", error.what());
-  return 1;
+int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call) {
+  std::vector<Finding>& failures = ProgramRun::current()->record().outcome().failures;
+  try {
+    const std::vector<std::string> words(argv, argv + argc);
+    OperatorRun run(words.at(1), words.at(2));
+    run.launch(kernel, auto_sync, call);
+    run.collect();
+  } catch (const std::exception& error) {
+    failures.push_back({.kind = Kind::failure, .message = error.what()});
+  }
+  return failures.empty() ? 0 : 1;
 }
 
 }  // namespace ascsim::op

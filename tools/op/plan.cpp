@@ -86,7 +86,7 @@ class Planner {
                              const std::vector<TensorEntry>& entries, const std::string& what) const {
     std::vector<Argument> arguments;
     for (const Parameter& parameter : parameters)
-      arguments.push_back({parameter.name, parameter.list, parameter.shape_from_kernel});
+      arguments.push_back({parameter.name, parameter.list, parameter.shape_from_kernel, parameter.optional});
     for (std::size_t index = 0; index < entries.size(); ++index) {
       const TensorEntry& entry = entries[index];
       const auto argument = std::ranges::find(arguments, entry.name, &Argument::name);
@@ -125,13 +125,11 @@ class Planner {
   /// Calls `visit(parameter, tensor, entry, its counterpart in the node)`.
   template <class Visit>
   void each_output(Visit visit) {
-    const TensorEntry unlisted{.lines = {{"", description_.lines.at("operator")}}};
     for (std::size_t index = 0; index < plan_.outputs.size(); ++index) {
       std::size_t member = 0;
       for (PlannedTensor& tensor : plan_.outputs[index].tensors) {
-        const TensorEntry& entry =
-            tensor.entry < description_.outputs.size() ? description_.outputs[tensor.entry] : unlisted;
-        visit(signature_.outputs[index], tensor, entry, *node_.outputs.at(index, member++));
+        visit(signature_.outputs[index], tensor, description_.output(tensor.entry),
+              *node_.outputs.at(index, member++));
       }
     }
   }
@@ -325,6 +323,14 @@ class Planner {
     if (data.GetDataSize() > data.GetCapacity())
       refuse(fmt::format("set {} bytes of tiling data; the limit is {}", data.GetDataSize(),
                          data.GetCapacity()));
+
+    for (const Parameter& output : signature_.outputs) {
+      if (output.initial_values.empty() || context.NeedAtomic()) continue;
+      fmt::print(stderr,
+                 "note: '{}' has an InitValue, which a chip may ignore unless the tiling function calls "
+                 "SetNeedAtomic(true)\n",
+                 output.name);
+    }
 
     const auto* bytes = static_cast<const std::uint8_t*>(data.GetData());
     Tiling tiling{context.GetBlockDim(),

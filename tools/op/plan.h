@@ -18,6 +18,7 @@ struct Argument {
   std::string name;
   bool list = false;
   bool shape_from_kernel = false;
+  bool optional = false;
   ge::DataType type = ge::DT_FLOAT;  // what DTYPE_<NAME> stands for
   std::vector<PlannedTensor> tensors;
 };

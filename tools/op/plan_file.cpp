@@ -45,13 +45,18 @@ toml::table saved_argument(const Argument& argument) {
   return toml::table{{"name", argument.name},
                      {"list", argument.list},
                      {"shape_from_kernel", argument.shape_from_kernel},
+                     {"optional", argument.optional},
                      {"type", as_integer(argument.type)},
                      {"tensors", array_of(argument.tensors, saved_tensor)}};
 }
 
 Argument loaded_argument(toml::node_view<const toml::node> node) {
-  return {text(node["name"]), node["list"].value_or(false), node["shape_from_kernel"].value_or(false),
-          static_cast<ge::DataType>(integer(node["type"])), vector_of(node["tensors"], loaded_tensor)};
+  return {text(node["name"]),
+          node["list"].value_or(false),
+          node["shape_from_kernel"].value_or(false),
+          node["optional"].value_or(false),
+          static_cast<ge::DataType>(integer(node["type"])),
+          vector_of(node["tensors"], loaded_tensor)};
 }
 
 }  // namespace

@@ -13,25 +13,45 @@ std::uint64_t offset_of(const void* tensor) { return isa::GmSpace::instance().of
 
 }  // namespace
 
-void Writers::watch(const void* tensor, std::size_t count, std::size_t element_bytes) {
-  tensors_[offset_of(tensor)] = {element_bytes, std::vector<std::uint32_t>(count)};
+void Writers::watch(const std::string& label, const void* tensor, std::size_t count,
+                    std::size_t element_bytes) {
+  tensors_[offset_of(tensor)] = {label, element_bytes, std::vector<std::uint32_t>(count)};
 }
 
-std::size_t Writers::unwritten(const void* tensor) const {
-  return std::ranges::count(tensors_.at(offset_of(tensor)).writers, 0U);
+const Writers::Writer* Writers::writer_of(const void* tensor, std::size_t element) const {
+  const std::uint32_t wanted = tensors_.at(offset_of(tensor)).writers.at(element);
+  const auto found =
+      std::ranges::find_if(numbers_, [&](const auto& entry) { return entry.second == wanted; });
+  return found != numbers_.end() ? &found->first : nullptr;
+}
+
+Site Writers::site_of(const void* tensor, std::size_t element) const {
+  const Writer* writer = writer_of(tensor, element);
+  return writer != nullptr ? std::get<2>(*writer) : 0;
 }
 
 std::string Writers::describe(const void* tensor, std::size_t element) {
-  const std::uint32_t wanted = tensors_.at(offset_of(tensor)).writers.at(element);
-  for (const auto& [writer, number] : numbers_) {
-    if (number != wanted) continue;
-    const auto [core, block, site] = writer;
-    std::string text = fmt::format("written by core {}", core);
-    if (block != core) text += fmt::format(" (block {})", block);
-    const std::vector<Location>& frames = sources_.locate(site);
-    return frames.empty() ? text : fmt::format("{} at {}:{}", text, frames.front().file, frames.front().line);
-  }
-  return "never written";
+  const Writer* writer = writer_of(tensor, element);
+  if (writer == nullptr) return "never written";
+  const auto [core, block, site] = *writer;
+  std::string text = fmt::format("written by core {}", core);
+  if (block != core) text += fmt::format(" (block {})", block);
+  const std::vector<Location>& frames = sources_.locate(site);
+  return frames.empty() ? text : fmt::format("{} at {}:{}", text, frames.front().file, frames.front().line);
+}
+
+/// The allocation is of whole blocks, so that a kernel may read the last one. The model sees what goes
+/// beyond.
+void Writers::check_end(const Watched& tensor, Site site, std::uint64_t end) {
+  const std::uint64_t bytes = tensor.writers.size() * tensor.element_bytes;
+  if (end <= bytes || end > round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes) || findings_ == nullptr)
+    return;
+  findings_->add({.kind = Kind::out_of_bounds,
+                  .site = site,
+                  .message = fmt::format(
+                      "this writes up to byte {} of the output '{}', which has {} elements in {} bytes", end,
+                      tensor.label, tensor.writers.size(), bytes),
+                  .fix = "check the offset and length; DataCopyPad moves a tail of any length"});
 }
 
 void Writers::on_retire(Place place, const Step& step) {
@@ -55,6 +75,7 @@ void Writers::note(Place place, Site site, const Region& region) {
   const std::uint32_t number =
       numbers_.try_emplace({place.core, place.block, site}, numbers_.size() + 1).first->second;
   region.for_each_run([&](Range run) {
+    check_end(tensor, site, run.end - start);
     const std::size_t end = std::min((run.end - start - 1) / tensor.element_bytes + 1, tensor.writers.size());
     for (std::size_t element = (run.begin - start) / tensor.element_bytes; element < end; ++element)
       tensor.writers[element] = number;

@@ -1,10 +1,11 @@
-// Remembers which core and line last wrote each element of the outputs.
+// Remembers which core and line last wrote each element of the outputs, and sees writes past their ends.
 #pragma once
 
 #include <map>
 #include <tuple>
 #include <vector>
 
+#include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "sim/runtime/dwarf_source_map.h"
 
@@ -12,9 +13,13 @@ namespace ascsim::op {
 
 class Writers final : public Observer {
  public:
-  void watch(const void* tensor, std::size_t count, std::size_t element_bytes);
+  /// `findings` is null if the checks are off.
+  explicit Writers(FindingLog* findings) : findings_(findings) {}
 
-  std::size_t unwritten(const void* tensor) const;
+  void watch(const std::string& label, const void* tensor, std::size_t count, std::size_t element_bytes);
+
+  /// 0 if nobody wrote it.
+  Site site_of(const void* tensor, std::size_t element) const;
   /// "written by core 3 at k.cpp:40", or "never written".
   std::string describe(const void* tensor, std::size_t element);
 
@@ -23,13 +28,17 @@ class Writers final : public Observer {
 
  private:
   struct Watched {
+    std::string label;
     std::size_t element_bytes;
     std::vector<std::uint32_t> writers;  // 0 is nobody
   };
   using Writer = std::tuple<std::uint32_t, std::uint32_t, Site>;  // core, block and site
 
   void note(Place place, Site site, const Region& region);
+  void check_end(const Watched& tensor, Site site, std::uint64_t end);
+  const Writer* writer_of(const void* tensor, std::size_t element) const;
 
+  FindingLog* findings_;
   std::map<std::uint64_t, Watched> tensors_;  // by offset in GM
   std::map<Writer, std::uint32_t> numbers_;
   DwarfSourceMap sources_;

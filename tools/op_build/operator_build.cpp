@@ -7,8 +7,10 @@
 #include <set>
 
 #include "sim/runtime/options.h"
+#include "sim/runtime/verdict_file.h"
 #include "tools/driver/cache.h"
 #include "tools/driver/installation.h"
+#include "tools/op/saved_files.h"
 #include "tools/op_build/kernel_caller.h"
 
 namespace ascsim::tools {
@@ -85,14 +87,21 @@ void run_host(const Words& sources, const BuildOptions& build, const RunRequest&
                                   "return ascsim::op::host_main(argc, argv); }\n");
   const fs::path program =
       build_program(Words{main} + sources + Words{op_library()}, host_options(build, sources));
-  const Ending ending = execute({Words{program, name(*build.arch)} + arguments,
-                                 {{"ASCSIM_OPTIONS", join_option_words(run.option_words)}}});
+  const VerdictFile refusals;
+  Process process{Words{program, name(*build.arch)} + arguments, refusals.environment()};
+  process.environment["ASCSIM_OPTIONS"] = join_option_words(run.option_words);
+  const Ending ending = execute(process);
   if (ending.signal != 0) {
     fmt::print(stderr, "ascsim: the operator's host code crashed: {}\nTo debug it: gdb --args {} {}\n",
                strsignal(ending.signal), program.string(),
                join_option_words(Words{name(*build.arch)} + arguments));
   }
-  if (!ending.ok()) throw Exit{ending.status == kBadUsage ? kBadUsage : kProgramFailed};
+  if (ending.ok()) return;
+  std::string message = ending.signal != 0
+                            ? fmt::format("the operator's host code crashed: {}", strsignal(ending.signal))
+                            : fmt::format("the operator's host code exited with status {}", ending.status);
+  for (const RunVerdict& refusal : refusals.read()) message = refusal.message;
+  throw Exit{ending.status == kBadUsage ? kBadUsage : kProgramFailed, message};
 }
 
 Words sources_in(const fs::path& folder) {
@@ -131,6 +140,8 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
   build.defines = description.defines + build.defines;
   build.include_folders += description.include;
 
+  const fs::path out = parse_run_options(run.option_words).output.folder;
+  op::remove_saved_tensors(description, out);
   const ScratchFolder scratch;
   if (description.host.empty()) {
     op::save_plan(scratch / "plan.toml", op::make_plan(description));
@@ -139,6 +150,7 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
   }
   const fs::path plan_file = generated("plan.toml", read_file(scratch / "plan.toml"));
   const op::Plan plan = op::load_plan(plan_file);
+  op::make_way_for_tensors(description, plan, out);
   run.arguments = {description.path, plan_file};
 
   // The kernel is found through an include folder, so that `advise --patch` can put a copy before it.

@@ -21,11 +21,15 @@ struct Process {
   std::map<std::string, std::string> environment;  // added to ours
   std::filesystem::path folder;                    // empty: ours
   std::filesystem::path log;                       // takes both outputs; empty: they share ours
+  std::string log_heading{};
+  /// Signals that would end us go to the process instead, and we wait on. For one process at a time.
+  bool forward_signals = false;
 };
 
 struct Ending {
   int status = 0;
-  int signal = 0;  // if one killed it
+  int signal = 0;     // if one killed it
+  int forwarded = 0;  // the last signal that was meant for us
 
   bool ok() const { return status == 0 && signal == 0; }
 };

@@ -5,12 +5,13 @@ const MOST_TABLE_ROWS = 8;
 function showHeader() {
   const [kernel] = run.kernels;
   const others = run.kernels.length > 1 ? ` and ${run.kernels.length - 1} more` : "";
-  byId("kernel").textContent = kernel ? kernel.kernel + others : "No kernel was launched";
+  byId("kernel").textContent = kernel ? kernel.kernel + others
+    : run.outcome.cause === "compile-error" ? "The program did not compile" : "No kernel was launched";
   document.title = `${byId("kernel").textContent} - ascsim`;
   const worst = ["error", "warning"].find((severity) => run.findings.some((finding) => finding.severity === severity));
   byId("verdict").className = worst ?? "";
   byId("verdict").textContent = `${worst === "error" ? "\u2715" : worst ? "!" : "\u2713"} ${run.tally}${run.finished ? "" : "; did not finish"}`;
-  byId("chip").textContent = `${run.soc} (${run.arch}), simulated`;
+  byId("chip").textContent = `${run.soc} (${run.arch}), simulated; exit status ${run.outcome.exit_status}`;
   if (!kernel) return;
 
   const figure = (/** @type {string} */ value, /** @type {string} */ unit) => make("span", "", make("b", "", value), ` ${unit}`);

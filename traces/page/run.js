@@ -21,6 +21,7 @@
  * @typedef {object} Run
  * @property {string} arch
  * @property {string} soc
+ * @property {{exit_status: number, cause: string}} outcome
  * @property {string} tally
  * @property {boolean} finished
  * @property {number} launch_count

@@ -42,7 +42,7 @@ class PageData {
   void write() {
     write_run_fields(report_, json_.object());
     write_analysis_fields(report_, json_);
-    json_.field("tally", report_.findings.tally()).field("finished", profile_.finished);
+    json_.field("tally", report_.verdict()).field("finished", profile_.finished);
     json_.field("launch_count", profile_.launches.size()).key("causes").array();
     for (std::size_t i = 0; i < kCauseCount; ++i) {
       json_.object().field("name", name(Cause(i))).field("phrase", phrase(Cause(i))).end();

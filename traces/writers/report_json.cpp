@@ -119,6 +119,7 @@ void write_locations(const std::vector<Location>& locations, JsonWriter& json) {
 void write_run_fields(const Report& report, JsonWriter& json) {
   json.field("format", kFormat).field("arch", name(report.chip.arch)).field("soc", report.chip.soc);
   json.field("clock_mhz", report.chip.clock_mhz).field("cores", report.chip.cores);
+  write_outcome_fields(report.outcome, json);
 }
 
 void write_launch_fields(const Report& report, const Launch& launch, JsonWriter& json) {

@@ -58,6 +58,15 @@ void write_result(const Report& report, const PlacedFinding& finding, bool ignor
   json.end();
 }
 
+void write_invocation(const Report& report, JsonWriter& json) {
+  const Outcome& outcome = report.outcome;
+  const bool ran_to_its_end = outcome.end.how == ProgramEnd::How::exited && !outcome.end.failed();
+  json.key("invocations").array().object().field("executionSuccessful", ran_to_its_end);
+  json.field("exitCode", outcome.exit_status)
+      .field("exitCodeDescription", fmt::format("{}: {}", name(outcome.cause), report.verdict()));
+  json.end().end();
+}
+
 }  // namespace
 
 void write_sarif(const Report& report, OutputFile& out) {
@@ -70,7 +79,9 @@ void write_sarif(const Report& report, OutputFile& out) {
   json.key("runs").array().object();
   json.key("tool").object().key("driver").object().field("name", "ascsim").key("rules").array();
   for (const Kind kind : kinds) json.object().field("id", name(kind)).end();
-  json.end().end().end().key("results").array();
+  json.end().end().end();
+  write_invocation(report, json);
+  json.key("results").array();
   for (const PlacedFinding& finding : report.findings.standing) write_result(report, finding, false, json);
   for (const PlacedFinding& finding : report.findings.ignored) write_result(report, finding, true, json);
   json.end().end().end().end();

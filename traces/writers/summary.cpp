@@ -168,7 +168,7 @@ class Summary {
     const char* style = findings.count(Severity::error) != 0     ? kRed
                         : findings.count(Severity::warning) != 0 ? kYellow
                                                                  : kGreen;
-    text_ += styled(style, findings.tally());
+    text_ += styled(style, report_.verdict());
     if (!report_.profile.finished) text_ += "; the last launch did not finish, so its figures are partial";
     text_ += '\n';
     if (!report_.trace_note.empty())

@@ -28,6 +28,7 @@ void write_instruction_csv(const Report& report, OutputFile& out);
 
 // Parts of report.json that the page embeds too.
 void write_run_fields(const Report& report, JsonWriter& json);
+void write_outcome_fields(const Outcome& outcome, JsonWriter& json);
 void write_analysis_fields(const Report& report, JsonWriter& json);
 void write_launch_fields(const Report& report, const Launch& launch, JsonWriter& json);
 void write_locations(const std::vector<Location>& locations, JsonWriter& json);

@@ -1,0 +1,65 @@
+#include "tools/op/device_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "acl/acl.h"
+#include "models/isa/gm_space.h"
+#include "models/isa/machine.h"
+#include "sim/runtime/gm_access.h"
+
+namespace ascsim::op {
+namespace {
+
+std::uint64_t in_whole_blocks(std::uint64_t bytes) {
+  return round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes);
+}
+
+void copy(void* to, const void* from, std::size_t bytes, aclrtMemcpyKind kind) {
+  if (bytes != 0 && aclrtMemcpy(to, bytes, from, bytes, kind) != ACL_SUCCESS)
+    throw std::runtime_error("a tensor could not be copied");
+}
+
+}  // namespace
+
+std::uint8_t* allocate(std::uint64_t bytes, const char* what) {
+  void* address = nullptr;
+  if (bytes >= isa::GmSpace::kBytes ||
+      aclrtMalloc(&address, in_whole_blocks(bytes), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS) {
+    throw std::runtime_error(fmt::format("GM has no room for {} of {} bytes", what, bytes));
+  }
+  return static_cast<std::uint8_t*>(address);
+}
+
+std::uint8_t* allocate_garbage(std::uint64_t bytes, const char* what) {
+  std::uint8_t* address = allocate(bytes, what);
+  poison_gm(address, in_whole_blocks(bytes));
+  return address;
+}
+
+std::uint8_t* upload(std::span<const std::byte> bytes) {
+  std::uint8_t* address = allocate(bytes.size(), "a tensor");
+  if (const std::uint64_t rest = in_whole_blocks(bytes.size()) - bytes.size(); rest != 0)
+    poison_gm(address + bytes.size(), rest);
+  copy(address, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
+  return address;
+}
+
+void download(const std::uint8_t* device, std::span<std::byte> bytes) {
+  copy(bytes.data(), device, bytes.size(), ACL_MEMCPY_DEVICE_TO_HOST);
+}
+
+std::vector<bool> unwritten_elements(const std::uint8_t* device, std::size_t count,
+                                     std::size_t element_bytes) {
+  std::vector<bool> unwritten;
+  if (count == 0) return unwritten;
+  for (const Range gap : unwritten_gm(device, count * element_bytes)) {
+    unwritten.resize(count);
+    std::fill(unwritten.begin() + std::ptrdiff_t(gap.begin / element_bytes),
+              unwritten.begin() + std::ptrdiff_t(ceil_div(gap.end, element_bytes)), true);
+  }
+  return unwritten;
+}
+
+}  // namespace ascsim::op
