@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "sim/runtime/acl_state.h"
 #include "sim/runtime/built_units.h"
 #include "sim/runtime/exits.h"
 #include "sim/runtime/signals.h"
@@ -29,7 +30,8 @@ constexpr std::chrono::seconds kLaunchPatience{2};
 thread_local bool inside_launch = false;
 thread_local bool holds_the_chip = false;  // and is not merely waiting for its turn
 thread_local bool inside_finish = false;
-thread_local bool forking = false;
+/// Held across a fork of the program's own.
+thread_local acl::Lock* acl_for_fork = nullptr;
 /// This thread has called `finish`, and keeps the right to launch.
 thread_local bool has_taken_over = false;
 
@@ -167,19 +169,21 @@ bool ProgramRun::postpones(int signal) const {
 
 // A fork from inside a launch or the report is ascsim's own, for a replay.
 void ProgramRun::before_fork() {
-  forking = !inside_launch && !has_taken_over && reports();
-  if (!forking) return;
-  launching_.lock();  // the child gets a chip at rest
+  if (inside_launch || has_taken_over || !reports()) return;
+  // The child gets ACL and the chip at rest.
+  acl_for_fork = new acl::Lock;
+  launching_.lock();
   family_.before_fork();
 }
 
 void ProgramRun::after_fork(bool in_child) {
   if (in_child) reset_signals_after_fork();
-  if (!forking) {
+  if (acl_for_fork == nullptr) {
     if (in_child) family_.leave();
     return;
   }
   launching_.unlock();
+  delete std::exchange(acl_for_fork, nullptr);
   if (!in_child) return;
   process_ = getpid();
   family_.enter_child();

@@ -18,6 +18,7 @@
 #include "models/isa/scalar.h"
 #include "models/supervision.h"
 #include "sim/runtime/exits.h"
+#include "sim/runtime/gm_access.h"
 #include "sim/runtime/program_run.h"
 #include "traces/findings.h"
 #include "traces/terminal.h"
@@ -201,7 +202,8 @@ void on_interrupt(int signal, siginfo_t* /*info*/, void* /*context*/) {
   if (!run.in_launch()) end_by(signal, false);
 }
 
-void on_crash(int signal, siginfo_t* /*info*/, void* /*context*/) {
+void on_crash(int signal, siginfo_t* info, void* /*context*/) {
+  if (signal == SIGSEGV && open_for_host(info->si_addr)) return;
   ProgramRun& run = *ProgramRun::current();
   if (run.is_reporting()) die_of(signal);
   if (!run.in_kernel()) end_by(signal, true);
