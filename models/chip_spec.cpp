@@ -229,7 +229,7 @@ ChipSpec load_base(const toml::node& node, const std::string& soc, bool chosen) 
   if (!chosen) return own;
   ChipSpec wanted = load_soc(soc);
   if (arch ? wanted.arch != own.arch : wanted.soc != own.soc)
-    refuse(node.source(), fmt::format("base is {}, but --soc is {}; leave one of them out", base, soc));
+    refuse(node.source(), fmt::format("this base contradicts --soc {}; leave one of them out", soc));
   return wanted;
 }
 

@@ -1,5 +1,6 @@
 #include "sim/runtime/signals.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -45,14 +47,14 @@ std::uint32_t idle_ticks = 0;
 Clock::time_point began;
 Clock::duration next_hint;
 
-/// What a thread needs before it launches.
-class LaunchingThread {
+/// What the handlers need of a thread.
+class HostThread {
  public:
-  LaunchingThread() = default;
-  LaunchingThread(const LaunchingThread&) = delete;
-  LaunchingThread& operator=(const LaunchingThread&) = delete;
+  HostThread() = default;
+  HostThread(const HostThread&) = delete;
+  HostThread& operator=(const HostThread&) = delete;
 
-  ~LaunchingThread() {
+  ~HostThread() {
     // The first thread goes on to run the program's destructors, which may launch or crash.
     if (gettid() == getpid()) return;
     if (timer_) timer_delete(*std::exchange(timer_, std::nullopt));
@@ -61,7 +63,7 @@ class LaunchingThread {
       munmap(std::exchange(stack_, nullptr), kHandlerStackBytes);
   }
 
-  /// Reports are written from the handler, which a kernel may have reached by overflowing its own stack.
+  /// Reports are written from the handler, which a thread may have reached by overflowing its own stack.
   void give_stack() {
     if (stack_ != nullptr) return;
     stack_ = mmap(nullptr, kHandlerStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -97,7 +99,7 @@ class LaunchingThread {
   std::optional<timer_t> timer_;
 };
 
-thread_local LaunchingThread this_thread;
+thread_local HostThread this_thread;
 
 void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags = 0) {
   struct sigaction action {};
@@ -274,3 +276,20 @@ Watchdog::~Watchdog() {
 }
 
 }  // namespace ascsim
+
+/// Stands in front of the C library's, since only a thread itself can set the stack of its handlers.
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
+                              void* argument) noexcept {
+  static auto* const real = reinterpret_cast<decltype(pthread_create)*>(dlsym(RTLD_NEXT, "pthread_create"));
+  if (ascsim::ProgramRun::current() == nullptr) return real(thread, attributes, body, argument);
+  using Start = std::pair<decltype(body), void*>;
+  const auto begin = [](void* start) {
+    const Start own = *std::unique_ptr<Start>(static_cast<Start*>(start));
+    ascsim::this_thread.give_stack();
+    return own.first(own.second);
+  };
+  auto* start = new Start(body, argument);
+  const int error = real(thread, attributes, begin, start);
+  if (error != 0) delete start;
+  return error;
+}

@@ -70,7 +70,7 @@ def op(module_ascsim):
 
 
 def test_the_report_gives_the_tiling_key_and_each_comparison(op):
-    np.save(op.ascsim.folder / "wrong.npy", X + (X == 3) / 2)
+    np.save(op.ascsim.folder / "wrong.npy", np.where(X == 3, X + 0.5, X))
     assert op("--out", "good").report["outputs"][0]["comparison"]["agrees"] is True
     result = op(output='expect = "wrong.npy"', status=1)
     comparison = result.report["outputs"][0]["comparison"]
@@ -90,7 +90,8 @@ def test_an_unwritten_element_is_an_error_unless_it_has_a_value_or_gaps_are_allo
     assert (result.kinds, result.report["outputs"][0]["unwritten"]) == (["uninitialized"], unwritten)
     assert np.isnan(np.load(op.out / "y.npy")).sum() == unwritten
     assert op(output=FREE + "value = 2", count=count, mode=mode).findings == []
-    assert op(output=EXPECT + "partial = true", count=count, mode=mode).findings == []
+    for options in [[], ["--no-check"]]:
+        assert op(*options, output=EXPECT + "partial = true", count=count, mode=mode).findings == []
 
 
 def test_a_sum_needs_memory_that_was_cleared(op):

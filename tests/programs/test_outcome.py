@@ -120,6 +120,7 @@ def test_bad_usage_leaves_no_earlier_report(run, arguments):
 @pytest.mark.parametrize(
     "ending",
     ["_exit 0", "_Exit 0", "quick_exit 0", "thread exit 0 end join", "thread _exit 0 end join", "abort"]
+    + ["host-overflow", "thread host-overflow end join"]
     + [f"raise {number:d}" for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGALRM, signal.SIGPIPE)],
 )
 def test_a_race_survives_any_ending(run, ending):
@@ -210,9 +211,9 @@ def test_a_child_is_heard_only_if_it_launched(run, steps, status, kinds):
 
 
 def test_replays_never_report_and_a_childs_launch_leaves_no_site_judged(run):
-    result = run("clean fork end wait", "--advise")
+    result = run("clean fork end", "--advise")
     assert result.stderr.count("ascsim: Ascend") == 1 and result.report["sync_sites"]
-    result = run("clean fork clean end wait", "--advise")
+    result = run("clean fork clean end", "--advise")
     assert result.report["sync_sites"] == [] and "no advice" in result.stderr
 
 

@@ -47,10 +47,14 @@ Compared compare(const std::string& label, const Array& got, const TensorEntry& 
   }
   const std::size_t parts = got.type->parts();
   std::size_t wrong = 0;
+  std::size_t left_out = 0;
   Number largest = 0;
   std::vector<Miss> worst;
   for (std::size_t element = 0, count = got.count(); element < count; ++element) {
-    if (!skipped.empty() && skipped[element]) continue;
+    if (!skipped.empty() && skipped[element]) {
+      ++left_out;
+      continue;
+    }
     Number excess = 0;
     for (std::size_t part = element * parts; part < (element + 1) * parts; ++part) {
       const Number have = got.at(part);
@@ -68,7 +72,7 @@ Compared compare(const std::string& label, const Array& got, const TensorEntry& 
   }
 
   const std::string against = fmt::format("{} (rtol {}, atol {})", entry.expect.string(), rtol, atol);
-  const std::size_t compared = got.count() - std::ranges::count(skipped, true);
+  const std::size_t compared = got.count() - left_out;
   Compared result{{entry.expect, rtol, atol, wrong, static_cast<double>(largest)},
                   wrong == 0 ? fmt::format("all {} elements agree with {}", compared, against)
                              : fmt::format("{} of {} elements differ from {}", wrong, compared, against)};

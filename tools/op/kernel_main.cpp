@@ -187,8 +187,8 @@ class OperatorRun {
     const bool left_out = output.optional && entry.expect.empty() && facts.unwritten == facts.elements;
     if (!unwritten.empty() && !entry.partial && !left_out) report_unwritten(facts, entry, unwritten);
     if (!entry.expect.empty()) {
-      const Compared compared =
-          compare(facts.name, array, entry, entry.partial ? unwritten : std::vector<bool>{});
+      const Compared compared = compare(facts.name, array, entry,
+                                        entry.partial ? writers_.untouched(address) : std::vector<bool>{});
       report_comparison(facts.name, compared, entry, address);
       facts.comparison = compared.figures;
     }

@@ -25,6 +25,13 @@ const Writers::Writer* Writers::writer_of(const void* tensor, std::size_t elemen
   return found != numbers_.end() ? &found->first : nullptr;
 }
 
+std::vector<bool> Writers::untouched(const void* tensor) const {
+  const std::vector<std::uint32_t>& writers = tensors_.at(offset_of(tensor)).writers;
+  std::vector<bool> marks(writers.begin(), writers.end());
+  marks.flip();
+  return marks;
+}
+
 Site Writers::site_of(const void* tensor, std::size_t element) const {
   const Writer* writer = writer_of(tensor, element);
   return writer != nullptr ? std::get<2>(*writer) : 0;

@@ -18,6 +18,8 @@ class Writers final : public Observer {
 
   void watch(const std::string& label, const void* tensor, std::size_t count, std::size_t element_bytes);
 
+  /// For each element.
+  std::vector<bool> untouched(const void* tensor) const;
   /// 0 if nobody wrote it.
   Site site_of(const void* tensor, std::size_t element) const;
   /// "written by core 3 at k.cpp:40", or "never written".

@@ -65,9 +65,8 @@ TEST(ChipFile, OneThatSetsNothingOrCannotBeReadIsRefused) {
 }
 
 TEST(ChipFile, ItsBaseMustAgreeWithAChosenSoc) {
-  EXPECT_THAT(refusal("base = 'Ascend910B1'", "910B4"),
-              HasSubstr(":1: base is Ascend910B1, but --soc is 910B4"));
-  EXPECT_THAT(refusal("base = 'dav-3510'", "910B4"), HasSubstr("but --soc"));
+  EXPECT_THAT(refusal("base = 'Ascend910B1'", "910B4"), HasSubstr(":1: this base contradicts --soc 910B4"));
+  EXPECT_THAT(refusal("base = 'dav-3510'", "910B4"), HasSubstr("contradicts --soc"));
   for (const char* text : {"base = 'Ascend910B4'", "base = 'dav-2201'", "cores = 2"})
     EXPECT_EQ(load(text, "910B4").soc, "Ascend910B4") << text;
 }
