@@ -86,6 +86,8 @@ struct Outcome {
   std::vector<Finding> failures{};
   /// The program was not started by `ascsim`, so a failure leaves it its own status.
   bool run_directly = false;
+  /// It copied something back from the device, so it may be a test of the host calls alone.
+  bool read_back = false;
 
   // RunRecord::finish settles these. A cause that is given stands unless a later one applies.
   ExitCause cause = ExitCause::clean;

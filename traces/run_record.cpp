@@ -44,7 +44,7 @@ Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool 
   const ProgramEnd& end = outcome.end;
   if (!launched && end == ProgramEnd{} && place_findings(log, sources, false).count(Severity::error) == 0) {
     log.push_back({.kind = Kind::failure,
-                   .severity = Severity::warning,
+                   .severity = outcome.read_back && !strict ? Severity::advice : Severity::warning,
                    .message = "the program launched no kernel, so none was checked"});
   }
   Findings findings = place_findings(log, sources, strict);
