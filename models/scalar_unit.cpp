@@ -8,6 +8,7 @@
 #include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/sync_editor.h"
+#include "models/isa/constraint.h"
 
 namespace ascsim {
 namespace {
@@ -19,12 +20,18 @@ using isa::SyncKind;
 /// How far scalar code may run ahead, so that other cores get their turn.
 constexpr Cycles kQuantum = 20'000;
 
+const isa::Constraint& kIdExists =
+    isa::constrain({.calls = "SetFlag, WaitFlag, Mutex",
+                    .rule = "Event IDs are 0 to 7, and mutex IDs 0 to 31",
+                    .kind = Kind::flag_misuse,
+                    .breach = isa::Breach::stop});
+
 void require_valid_id(const Sync& sync) {
   const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
   const bool cross_core = sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait;
   const int ids = mutex ? isa::kMutexIds : cross_core ? isa::kCrossCoreIds : isa::kEventIds;
   if (sync.id >= 0 && sync.id < ids) return;
-  stop(Kind::flag_misuse, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
+  breach(kIdExists, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
                                       mutex        ? "mutex"
                                       : cross_core ? "cross-core flag"
                                                    : "event",

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/pool/pool.hpp>
-#include <cstring>
 #include <functional>
 #include <tuple>
 #include <utility>
@@ -83,6 +82,7 @@ void Instruction::access(Mode mode, const char* operand, UbRef place, const Regi
 void Instruction::access(Mode mode, const char* operand, GmRef place, const Region& region,
                          std::uint32_t alignment) {
   if (region.empty()) return;
+  if (mode != Mode::read) issuer().modes.use(CoreMode::atomic);
   const Range extent = region.hull();
   const std::uint64_t offset = check_gm({definition_.api, operand, mode}, place.address, extent, alignment);
   add(Space::gm, mode, operand, region, {offset + extent.begin, offset + extent.end});
@@ -123,22 +123,6 @@ void Instruction::refine(std::vector<Touch>& touched) {
       footprint_.back().end = run.end;
     } else {
       footprint_.push_back({{run.begin, run.size()}, operands[static_cast<int>(mode)], Space::ub, mode});
-    }
-  }
-}
-
-void Instruction::forbid_overlap(const char* first, const char* second) const {
-  for (const Access& a : footprint_) {
-    if (a.bound || std::strcmp(a.operand, first) != 0) continue;
-    for (const Access& b : footprint_) {
-      if (b.bound || a.space != b.space || std::strcmp(b.operand, second) != 0) continue;
-      if (const auto common = common_bytes(a.region, b.region)) {
-        error(Kind::overlap,
-              fmt::format("{}: {} and {} share {} [{:#x}, {:#x}), and this call allows no overlap",
-                          definition_.api, first, second, name(a.space), common->begin, common->end),
-              fmt::format("give {} a buffer of its own", first));
-        return;
-      }
     }
   }
 }

@@ -94,9 +94,6 @@ class Instruction {
   /// Declares an operand whose addresses depend on data. It must be reached through `Memory::touch`.
   void may_access(Mode mode, const char* operand, Range bound);
 
-  /// Reports `overlap` if the two declared operands share a byte.
-  void forbid_overlap(const char* first, const char* second) const;
-
   Work work_;
   bool writes_undefined_ = false;  // `execute` uses `Memory::undefined_byte`
   bool depends_on_data_ = false;

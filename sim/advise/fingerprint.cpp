@@ -21,7 +21,8 @@ std::uint64_t hash_of(const std::uint8_t* memory, Range bytes) {
 
 /// Where an allocation lies can differ from run to run.
 Range allocation_of(std::uint64_t offset) {
-  return isa::GmSpace::instance().allocation_near(offset).value_or(Range{offset, offset});
+  const auto* allocation = isa::GmSpace::instance().allocation_near(offset);
+  return allocation != nullptr && allocation->open ? allocation->offsets : Range{offset, offset};
 }
 
 const isa::Access* atomic_store(const Step& step) {
@@ -112,7 +113,7 @@ void Results::on_launch_end(const LaunchResult& result) {
     const Range allocation = allocation_of(bytes.begin);
     bytes.end = std::min(bytes.end, allocation.end);
     if (bytes.begin >= bytes.end) return;
-    std::uint64_t hash = hash_of(isa::GmSpace::instance().base(), bytes);
+    std::uint64_t hash = hash_of(isa::GmSpace::instance().allocation_near(bytes.begin)->at(bytes.begin), {0, bytes.size()});
     mix(hash, bytes.begin - allocation.begin, allocation.size());
     value_ += hash;
   };

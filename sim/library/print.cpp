@@ -55,8 +55,7 @@ std::string convert(const std::string& specification, T value) {
 /// Offsets are the same in every run, and host addresses are not.
 std::uint64_t device_address(const void* pointer) {
   if (isa::is_ub(pointer)) return isa::ub_offset(pointer, "printf");
-  const isa::GmSpace& gm = isa::GmSpace::instance();
-  return gm.contains(pointer) ? gm.offset_of(pointer) : reinterpret_cast<std::uintptr_t>(pointer);
+  return isa::GmSpace::contains(pointer) ? isa::GmSpace::offset_of(pointer) : reinterpret_cast<std::uintptr_t>(pointer);
 }
 
 /// `prefix` is the percent sign with its flags, width and precision.

@@ -9,6 +9,7 @@
 #include "models/isa/vf_scope.h"
 #include "sim/library/resources.h"
 #include "sim/runtime/session.h"
+#include "models/isa/vector/extent.h"
 
 namespace ascsim::api {
 namespace {
@@ -67,6 +68,11 @@ std::uint64_t control() {
   return (value & ~kAtomicBits) | type % 8 << kAtomicTypeBit | op << kAtomicOpBit;
 }
 
+void note_control() {
+  const std::uint64_t changed = (isa::core().ctrl ^ isa::CoreState().ctrl) & ~kAtomicBits;
+  isa::modes().set(isa::CoreMode::control, changed != 0);
+}
+
 void replace_control(std::uint64_t field, std::uint64_t replacement) {
   const std::uint64_t value = (control() & ~field) | (replacement & field);
   isa::CoreState& core = isa::core();
@@ -75,7 +81,9 @@ void replace_control(std::uint64_t field, std::uint64_t replacement) {
     core.atomic_type = kAtomicTypes[value >> kAtomicTypeBit & 7];
     core.atomic_op =
         core.atomic_type == DType::none ? isa::AtomicOp::none : kAtomicOps[value >> kAtomicOpBit & 3];
+    isa::modes().set(isa::CoreMode::atomic, core.atomic_op != isa::AtomicOp::none);
   }
+  note_control();
   isa::spend(1);
 }
 
@@ -105,13 +113,14 @@ std::uint64_t overflow_bit(const char* api, bool casts) {
 
 void reset_core_state() {
   isa::CoreState& core = isa::core();
-  core.mask[0] = core.mask[1] = ~0ULL;
-  core.counter_mode = false;
-  core.atomic_op = isa::AtomicOp::none;
+  isa::set_mask_bits(~0ULL, ~0ULL);
+  isa::set_counter_mode(false);
+  isa::disable_atomic();
   core.atomic_type = DType::none;
   if (core.arch == Arch::dav_3510) {
     core.deq_scale = kHalfOne;
     core.ctrl &= 1ULL << kFloatOverflowBit;
+    note_control();
     isa::reset_loop_mode(true);
     isa::reset_loop_mode(false);
   }

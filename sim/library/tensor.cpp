@@ -31,6 +31,11 @@ const Constraint& kNotFreed = constrain({.calls = "FreeTensor",
                                          .kind = Kind::queue_misuse,
                                          .breach = Breach::warning});
 
+const Constraint& kNotPersistent = constrain({.calls = "SetL2CacheHint",
+                                              .rule = "The mode is not CACHE_MODE_PERSISTENT",
+                                              .kind = Kind::non_portable,
+                                              .breach = Breach::warning});
+
 /// The elements that `operator()` returned last: more than one statement can name.
 struct Loans {
   std::array<const void*, 16> addresses{};
@@ -92,7 +97,11 @@ LocalView view_at(TPosition position, std::uint32_t address, std::uint64_t bytes
 
 std::uint64_t host_address(const LocalView& view) {
   if (view.buffer != nullptr && view.buffer->event_id <= kPoolAtRest) warn_used_after_free(*view.buffer);
-  return reinterpret_cast<std::uintptr_t>(isa::core().ub) + view.place.offset;
+  return reinterpret_cast<std::uintptr_t>(isa::ub_pointer(view.place));
+}
+
+void warn_of_persistent_mode() {
+  breach(kNotPersistent, "SetL2CacheHint: CACHE_MODE_PERSISTENT has no effect, and the data is cached as usual");
 }
 
 // Only a warning: where the late use can really go wrong, it is also reported as a race.
@@ -142,7 +151,7 @@ void* lend(isa::UbRef place, std::uint32_t bytes) {
   if (place.offset < place.buffer_begin || end > std::min(place.buffer_end, isa::core().ub_bytes)) {
     return isa::access_ub(place, bytes, Mode::read);  // reports it; the hooks know no buffer
   }
-  return remember_loan(isa::core().ub + place.offset);
+  return remember_loan(isa::ub_pointer(place));
 }
 
 void* lend(isa::GmRef place, std::uint32_t /*bytes*/) { return remember_loan(place.address); }

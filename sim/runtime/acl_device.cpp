@@ -1,6 +1,5 @@
 // ACL: errors, devices, contexts and number formats.
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <mutex>
 #include <utility>
@@ -40,10 +39,6 @@ thread_local std::optional<Context> chosen;
 thread_local aclError last_error = ACL_SUCCESS;
 thread_local bool has_message = false;
 thread_local char last_message[512];
-
-// A child that was forked in the middle of another thread's call would wait for that thread for ever.
-thread_local std::optional<Lock> forking;
-const int kForkHandlers = pthread_atfork([] { forking.emplace(); }, [] { forking.reset(); }, [] { forking.reset(); });
 
 void require_device(std::int64_t id) {
   if (id < 0 || id >= kDevices) {

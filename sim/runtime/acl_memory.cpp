@@ -9,6 +9,7 @@
 #include "sim/runtime/acl_state.h"
 #include "sim/runtime/host_pointers.h"
 #include "sim/runtime/pinned_memory.h"
+#include "sim/runtime/program_run.h"
 
 namespace ascsim::acl {
 namespace {
@@ -211,6 +212,8 @@ aclError copy(const Copy& copy, const char* length, const char* bound, aclrtMemc
     if (stream && kind == ACL_MEMCPY_HOST_TO_HOST)
       throw Failure{ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a copy within the host cannot be asynchronous"};
     check_kind(copy, kind, !stream && rows.height == 1);
+    if (ProgramRun::current() != nullptr && GmSpace::contains(copy.src) && !GmSpace::contains(copy.dst))
+      ProgramRun::current()->record().outcome().read_back = true;
     start(copy.api, stream, !room_at(copy.dst) || !room_at(copy.src),
           [copy](std::optional<Lane> lane) { copy.run(lane); });
   });

@@ -100,6 +100,11 @@ def test_an_abort_has_its_line_and_no_launch_fails_under_strict(run):
     run("", "--strict", status=3)
 
 
+def test_a_test_of_the_host_calls_alone_gets_advice_but_still_fails_under_strict(run):
+    assert [finding["severity"] for finding in run("read-back").findings] == ["advice"]
+    run("read-back", "--strict", status=3)
+
+
 def test_a_compile_error_replaces_the_earlier_report(run):
     run("clean", "--csv")
     run.ascsim.write("bad.cpp", "int main() {\n  return missing;\n}\n")

@@ -24,7 +24,7 @@ bool is_spelt_out_keyword(const Source& source, Index at) {
 
 /// Whether a `(` after this word belongs to a specifier, and not to a function.
 bool takes_parentheses(std::string_view word) {
-  return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__";
+  return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__" || word == "__schedmode__";
 }
 
 /// The definition that the keyword at `keyword` belongs to. It has no body if this is only a declaration.
@@ -72,6 +72,22 @@ void keep_memory_call(Source& source, Index name) {
 Index name_of(const Source& source, const DeviceFunction& function) {
   const Index before = function.parameters - 1;
   return source.is(before, ">") ? source.template_open(before) - 1 : before;
+}
+
+/// Takes out each `__schedmode__(mode)`, and gives the modes by the names of their kernels.
+std::map<std::string_view, std::string> take_schedule_modes(Source& source) {
+  std::map<std::string_view, std::string> modes;
+  for (Index at = 0; at < source.size(); ++at) {
+    if (!source.is(at, "__schedmode__") || !source.opens(at + 1)) continue;
+    std::string mode;
+    for (Index token = at; token <= source[at + 1].partner; ++token) {
+      if (token != at) mode += std::string(source[token].text) + (source.touches_next(token) ? "" : " ");
+      source.replace(token, "");
+    }
+    const DeviceFunction function = definition_at(source, at);
+    if (function.parameters != kNone) modes[source[name_of(source, function)].text] = mode;
+  }
+  return modes;
 }
 
 bool is_users_class(const Source& source, Index name) {
@@ -213,6 +229,7 @@ void supply_builtins(Source& source, const DeviceFunctions& functions) {
 std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options) {
   std::vector<Kernel> kernels;
   Scopes scopes(source);
+  const auto modes = take_schedule_modes(source);
   for (const DeviceFunction& function : functions) {
     if (!function.is_kernel || !source.opens(function.parameters)) continue;
     const Index name = name_of(source, function);
@@ -222,7 +239,8 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     source.insert_before(function.body,
                          fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() {} -> void ", quoted_name,
                                      options.auto_sync, options.device_attribute.with_mutable()));
-    source.insert_after(end, "); }");
+    const auto mode = modes.find(source[name].text);
+    source.insert_after(end, mode == modes.end() ? "); }" : ", " + mode->second + " == 1); }");
     enter_workspace(source, function, options.workspace_from_end);
     for (Index at = function.body; at < end; ++at) {
       if (source.is(at, "__func__") || source.is(at, "__FUNCTION__")) source.replace(at, quoted_name);

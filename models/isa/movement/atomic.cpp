@@ -8,6 +8,7 @@
 #include "models/isa/movement/transfer.h"
 #include "models/isa/numbers/formats.h"
 #include "models/isa/scalar.h"
+#include "models/isa/modes.h"
 
 namespace ascsim::isa {
 namespace {
@@ -81,8 +82,12 @@ void set_atomic_type(const char* api, DType type) {
 void set_atomic_op(const char* api, AtomicOp op, DType type) {
   set_atomic_type(api, type);
   core().atomic_op = op;
+  modes().set(CoreMode::atomic, op != AtomicOp::none);
 }
 
-void disable_atomic() { core().atomic_op = AtomicOp::none; }
+void disable_atomic() {
+  core().atomic_op = AtomicOp::none;
+  modes().set(CoreMode::atomic, false);
+}
 
 }  // namespace ascsim::isa

@@ -87,7 +87,12 @@ struct MteRegisters {
   bool pad_value_used = false;
 };
 
-Nest looped(Nest nest, GmRef gm, const MteRegisters::LoopMode& mode) {
+constexpr CoreMode loop_of(bool into_ub) { return into_ub ? CoreMode::load_loop : CoreMode::store_loop; }
+
+Nest looped(Nest nest, GmRef gm, bool into_ub) {
+  issuer().modes.use(loop_of(into_ub));
+  const MteRegisters& registers = block_local<MteRegisters>();
+  const MteRegisters::LoopMode& mode = into_ub ? registers.load : registers.store;
   const auto skew = reinterpret_cast<std::uintptr_t>(gm.address) % kBlockBytes;
   if (skew != 0 && mode.inner.count * mode.outer.count > 1 && !enforce::raw_call()) {
     breach(kLoopStart,
@@ -120,11 +125,11 @@ Nest whole_blocks(const Bursts& bursts) {
 }
 
 void load_blocks(UbRef dst, GmRef src, DType type, const Nest& nest) {
-  issue_load(kLoad, type, dst, src, looped(nest, src, block_local<MteRegisters>().load), size_of(type));
+  issue_load(kLoad, type, dst, src, looped(nest, src, true), size_of(type));
 }
 
 void store_blocks(GmRef dst, UbRef src, DType type, const Nest& nest) {
-  issue_store(kStore, type, dst, src, looped(nest, dst, block_local<MteRegisters>().store), size_of(type));
+  issue_store(kStore, type, dst, src, looped(nest, dst, false), size_of(type));
 }
 
 /// Bytes from one run's start to the next one's.
@@ -270,13 +275,13 @@ void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const
   const Pitches pitch =
       pitches(type, bursts, true, compact, std::uint64_t{bursts.length} + fill.left + fill.right);
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.gm, pitch.ub}}};
-  issue_load(kPaddedLoad, type, dst, src, looped(nest, src, block_local<MteRegisters>().load), 1, fill);
+  issue_load(kPaddedLoad, type, dst, src, looped(nest, src, true), 1, fill);
 }
 
 void data_copy_pad(GmRef dst, UbRef src, DType type, const Bursts& bursts, bool compact) {
   const Pitches pitch = pitches(type, bursts, false, compact, round_up(bursts.length, kBlockBytes));
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.ub, pitch.gm}}};
-  issue_store(kPaddedStore, type, dst, src, looped(nest, dst, block_local<MteRegisters>().store), 1);
+  issue_store(kPaddedStore, type, dst, src, looped(nest, dst, false), 1);
 }
 
 void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, const Loop& runs,
@@ -284,13 +289,13 @@ void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, c
   const bool compact = check_pitched(length, runs, runs.dst_stride);
   Fill fill = fill_for(type, {static_cast<std::uint32_t>(runs.count), length}, padding, compact);
   if (!constant_padding) fill.with = Fill::With::first_element;
-  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, src, block_local<MteRegisters>().load), 1,
+  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, src, true), 1,
              fill);
 }
 
 void data_copy_pitched(GmRef dst, UbRef src, DType type, std::uint32_t length, const Loop& runs) {
   check_pitched(length, runs, runs.src_stride);
-  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, dst, block_local<MteRegisters>().store),
+  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, dst, false),
               1);
 }
 
@@ -304,11 +309,15 @@ void set_pad_value(std::uint64_t value, DType type, bool for_ub) {
 
 void set_loop_mode(bool into_ub, const Loop& inner, const Loop& outer) {
   loop_mode("SetLoopModePara", into_ub) = {inner, outer};
+  modes().set(loop_of(into_ub), inner.count != 1 || outer.count != 1);
   check_loop("loop1", inner, into_ub);
   check_loop("loop2", outer, into_ub);
 }
 
-void reset_loop_mode(bool into_ub) { loop_mode("ResetLoopModePara", into_ub) = {}; }
+void reset_loop_mode(bool into_ub) {
+  loop_mode("ResetLoopModePara", into_ub) = {};
+  modes().set(loop_of(into_ub), false);
+}
 
 void refuse_cube_copy(const char* form) {
   stop(Kind::unsupported,

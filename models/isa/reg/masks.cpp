@@ -7,6 +7,7 @@
 #include "models/isa/reg/masked_call.h"
 #include "models/isa/reg/support.h"
 #include "models/isa/scalar.h"
+#include "models/isa/modes.h"
 
 namespace ascsim::isa::reg {
 namespace {
@@ -171,6 +172,7 @@ Register update_mask(Shape shape, std::uint32_t count) {
 
 Register move_mask(Shape shape) {
   Recording recording(kMove, shape.type, from_vector_mask, ASCSIM_CALLER, shape.lane_bytes());
+  modes().use(CoreMode::mask);
   recording.op().scalar = core().mask[0];
   recording.op().helper = reinterpret_cast<void (*)()>(core().mask[1]);
   return new_mask(recording);

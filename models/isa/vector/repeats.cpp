@@ -9,6 +9,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
+#include "models/isa/issuer.h"
 
 namespace ascsim::isa {
 namespace {
@@ -170,12 +171,16 @@ void set_mask_lanes(std::int64_t lanes, bool counter) {
 
 }  // namespace
 
-void set_counter_mode(bool on) { core().counter_mode = on; }
+void set_counter_mode(bool on) {
+  core().counter_mode = on;
+  modes().set(CoreMode::counter, on);
+}
 
 void set_mask_bits(std::uint64_t high, std::uint64_t low) {
   CoreState& state = core();
   state.mask[0] = low;
   state.mask[1] = high;
+  modes().set(CoreMode::mask, (low & high) != ~0ULL);
 }
 
 void set_vector_mask(std::int64_t lanes, bool counter, std::uint32_t size) {
@@ -219,6 +224,8 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     if (extent.set_mask) {
       state.counter_mode = false;
       state.mask[0] = state.mask[1] = ~0ULL;
+      issuer().modes.set(CoreMode::counter, false);
+      issuer().modes.set(CoreMode::mask, false);
     }
     count_lanes("count", extent.value);
     if (count_ == 0) enforce::no_work(api, "count");
@@ -230,6 +237,10 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     set_mask_lanes(std::min<std::int64_t>(extent.value, INT32_MAX), state.counter_mode);
   } else if (extent.set_mask && extent.form == Extent::Form::bitwise) {
     set_mask_bits(lanes_ > 64 ? extent.bits[1] : 0, extent.bits[0]);
+  }
+  if (extent.form != Extent::Form::unmasked) {
+    issuer().modes.use(CoreMode::counter);
+    issuer().modes.use(CoreMode::mask);
   }
   if (state.counter_mode) {
     if (state.mask[1] != 0 && state.mask[0] <= kMostElements) {

@@ -13,6 +13,8 @@
 #define __host_aicore__ __aicore__
 #undef __mix__
 #define __mix__(cube, vector) __mix__(cube, vector)
+#undef __schedmode__
+#define __schedmode__(mode) __schedmode__(mode)
 #undef __simd_vf__
 #define __simd_vf__ __simd_vf__
 #undef __simd_callee__

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/library/c_api/scope.h"
+#include "models/isa/vector/extent.h"
 
 namespace ascsim::c_api {
 namespace {
@@ -25,7 +26,7 @@ std::uint64_t control() { return api::read_control(0, 63) | (isa::core().counter
 void set_control(std::uint64_t value) {
   const Scope in({"asc_set_ctrl"});
   isa::CoreState& core = isa::core();
-  core.counter_mode = (value & kCounterMode) != 0;
+  isa::set_counter_mode((value & kCounterMode) != 0);
   core.ctrl ^= (value ^ control()) & kIntegerSaturation;
   api::write_whole_control(value & ~kCounterMode);
 }
@@ -45,7 +46,7 @@ std::uint64_t ub_address(std::uint64_t offset) {
            "asc_get_phy_buf_addr is used beside __ubuf__ arrays, whose places the compiler chooses",
            "take all UB in one of the two ways");
   }
-  return reinterpret_cast<std::uintptr_t>(core.ub) + offset;
+  return reinterpret_cast<std::uintptr_t>(isa::ub_pointer(isa::UbRef::at(0))) + offset;
 }
 
 void clean_ub_lines() {

@@ -183,7 +183,7 @@ ASCSIM_API void set_atomic_none() { AscendC::DisableDmaAtomic(); }
 
 /// The address of a byte of UB.
 ASCSIM_API std::uint64_t get_imm(std::uint64_t offset) {
-  return reinterpret_cast<std::uintptr_t>(ascsim::isa::core().ub) + offset;
+  return reinterpret_cast<std::uintptr_t>(ascsim::isa::ub_pointer(ascsim::isa::UbRef::at(0))) + offset;
 }
 
 ASCSIM_API std::int64_t get_ctrl() { return ascsim::api::read_control(0, 63); }

@@ -6,7 +6,6 @@
 #include "ascsim/runtime.h"
 #include "models/isa/dtype.h"
 #include "models/isa/operand.h"
-#include "models/isa/scalar.h"
 
 namespace AscendC {
 
@@ -58,6 +57,7 @@ struct LocalView {
 
 LocalView view_at(AscendC::TPosition position, std::uint32_t address, std::uint64_t bytes);
 std::uint64_t host_address(const LocalView& view);
+void warn_of_persistent_mode();
 void warn_used_after_free(const Buffer& buffer);
 Buffer& buffer_of(const LocalView& view, const char* api);
 void copy_shape(std::uint32_t* to, const std::uint32_t* from, std::uint8_t rank);
@@ -238,7 +238,7 @@ class LocalTensor {
   }
 
   ASCSIM_API std::uint64_t GetPhyAddr(std::uint32_t offset = 0) const {
-    return reinterpret_cast<std::uintptr_t>(ascsim::isa::ub_pointer(view_.place)) + bytes_of(offset);
+    return ascsim::api::host_address(view_) + bytes_of(offset);
   }
   ASCSIM_API std::int32_t GetPosition() const { return static_cast<std::int32_t>(view_.position); }
   ASCSIM_API std::uint32_t GetSize() const { return ascsim::api::count_in<PrimType>(view_.bytes); }
@@ -336,6 +336,7 @@ class GlobalTensor {
 
   template <CacheRwMode rwMode = CacheRwMode::RW>
   ASCSIM_API void SetL2CacheHint(CacheMode mode) {
+    if (mode == CacheMode::CACHE_MODE_PERSISTENT) ascsim::api::warn_of_persistent_mode();
     place_.bypass_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
   }
 
