@@ -58,7 +58,8 @@ constexpr char kConstraintsIntroduction[] = R"(
 ## Constraints
 
 These rules restate the constraints that the vendor documents for each call. The last column says what a program that
-breaks one gets. A `non-portable` warning marks a rule that kernels known to run on a chip do break.
+breaks one gets. A `non-portable` warning marks a rule that kernels known to run on a chip break, or whose breach need
+not change a result.
 
 | Calls | Rule | Architecture | If broken |
 |---|---|---|---|

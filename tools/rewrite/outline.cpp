@@ -82,7 +82,8 @@ class Outliner {
         for (at += 2; at < end && !source_.is(at, "(");) ++at;
         made.parameters = at;
       } else if (in_head && text == "(" &&
-                 !is_one_of(source_[at - 1].text, {"__attribute__", "decltype", "alignas", "__mix__"})) {
+                 !is_one_of(source_[at - 1].text,
+                            {"__attribute__", "decltype", "alignas", "__mix__", "__schedmode__"})) {
         made.parameters = at;
         made.name = word_before(at);
         made.qualified_name = made.begin;
