@@ -87,8 +87,10 @@ bool adds_order(const Judgement& judgement) {
 /// A race is the same problem wherever the same two calls meet.
 auto identity(const Problem& problem) {
   const Site first = problem.race ? problem.race->first.site : 0;
-  return std::tuple(problem.launch, problem.kind, std::min(problem.site, first),
-                    std::max(problem.site, first));
+  // Which of two cores comes first is luck.
+  const bool swap =
+      problem.race && problem.race->first.block != problem.race->second.block && problem.site < first;
+  return std::tuple(problem.launch, problem.kind, swap ? problem.site : first, swap ? first : problem.site);
 }
 
 /// Those that `after` has more often than `before`, races first.

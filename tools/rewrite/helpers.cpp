@@ -167,8 +167,10 @@ class Helpers {
     if (holds(source_, function.begin, function.parameters, {"constexpr", "consteval"}) &&
         function.owner.empty() && !holds(source_, function.begin, function.end, {"*", "[", "&", "->", "std"}))
       return;
-    keep_from_other_files(function);
+    // What the API's macros define is inlined into its caller.
+    if (holds(source_, function.begin, function.parameters, {"artificial"})) return;
     const std::string type = return_type(function);
+    keep_from_other_files(function);
     const bool is_one_of_a_kind =
         holds(source_, function.parameters, function.end,
               {"static", "thread_local", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__",

@@ -98,7 +98,7 @@ class Outliner {
       }
       if (made.parameters == kNone && key != kNone) return class_body(made, key, at);
       if (made.parameters == kNone || (in_initialisers && word_before(at) != kNone)) continue;
-      made.body = at;
+      if (source_.opens(made.parameters)) made.body = at;
       at = source_[at].partner;
       break;
     }

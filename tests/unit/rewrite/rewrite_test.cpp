@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+#include <sstream>
 
 #include "tools/rewrite/source.h"
 
@@ -117,11 +118,26 @@ TEST(Kernels, OnlyThoseThatAnotherFileCanCallAreListed) {
   EXPECT_THAT(result.kernels[0].classes, ElementsAre("Tiling"));
 }
 
+/// The host's copy of a helper comes after a line marker.
+std::ptrdiff_t last_line(const std::string& text) {
+  std::ptrdiff_t number = 0;
+  std::istringstream lines(text + '\n');
+  for (std::string line; std::getline(lines, line); ++number) {
+    const bool is_marker = line.starts_with("# ") && line.size() > 2 && std::isdigit(line[2]) != 0;
+    if (is_marker) number = std::atol(&line[2]) - 2;
+  }
+  return number;
+}
+
 /// Either the line count is kept or the source is refused; anything else, a crash or a hang fails.
 bool keeps_lines(const std::string& text) {
   try {
     const std::string result = rewrite(text, {.device_attribute = {"DEVICE"}}).text;
-    EXPECT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n')) << text;
+    if (result.find("on_device") == std::string::npos) {
+      EXPECT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n')) << text;
+    } else {
+      EXPECT_EQ(last_line(result), last_line(text)) << text;
+    }
     return true;
   } catch (const SourceError&) {
     return false;
