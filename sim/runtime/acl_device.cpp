@@ -10,6 +10,7 @@
 #include "sim/runtime/acl_state.h"
 #include "sim/runtime/device.h"
 #include "sim/runtime/session.h"
+#include "traces/terminal.h"
 
 namespace ascsim::acl {
 namespace {
@@ -59,7 +60,7 @@ aclError run_call(const char* api, const std::function<void()>& body, bool essen
                       failure.reason)
          .out = '\0';
     has_message = true;
-    fmt::print(stderr, "ascsim: {}\n", +last_message);
+    traces::say(fmt::format("ascsim: {}\n", +last_message));
     if (essential)
       report_misuse(Severity::error, last_message, "the call did nothing; correct its arguments");
     result = last_error = failure.code;

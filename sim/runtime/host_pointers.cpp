@@ -15,6 +15,7 @@
 #include "ascsim/api/system.h"
 #include "models/block_locals.h"
 #include "models/isa/address_space.h"
+#include "models/isa/scalar.h"
 #include "sim/runtime/pinned_memory.h"
 
 namespace ascsim {
@@ -71,6 +72,13 @@ const Segment* segment_of(std::uintptr_t address) {
   return found == segments.end() ? nullptr : &*found;
 }
 
+/// What the library lets kernel code read in place. All else that it keeps, it must return by value.
+bool is_our_own(const void* address) {
+  const isa::CoreState* state = &isa::core();
+  return (address >= state && address < state + 1) || address == &api::system_workspace() ||
+         BlockLocals::holds(address);
+}
+
 Range own_stack() {
   pthread_attr_t attributes;
   void* lowest = nullptr;
@@ -112,8 +120,7 @@ bool is_host_memory(const void* address) {
   const std::uintptr_t pointer = *std::prev(after);
   const Segment* segment = segment_of(at);
   if (segment != nullptr && segment->constant) return pointer == at;
-  return segment == segment_of(pointer) && !BlockLocals::holds(address) &&
-         address != &api::system_workspace();
+  return segment == segment_of(pointer) && !is_our_own(address);
 }
 
 }  // namespace ascsim

@@ -40,8 +40,8 @@ void enter_kernel(const KernelCall& call) {
   std::memcpy(arguments.data(), call.closure, call.closure_bytes);
   runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync,
                          call.body, nullptr,        call.batch_mode};
-  const auto work = [launch, arguments]() mutable {
-    note_launching_thread(arguments.data(), arguments.size() * sizeof arguments[0]);
+  const auto work = [launch, arguments, bytes = call.closure_bytes]() mutable {
+    note_launching_thread(arguments.data(), bytes);
     dynamic_ub_bytes = launch.dynamic_ub_bytes;
     launch.closure = arguments.data();
     runtime::launch(launch);

@@ -27,7 +27,7 @@ def marked(ascsim):
 @pytest.mark.parametrize(
     ("body", "blocks", "kind"),
     [
-        ("Duplicate(a, 1.0f, 64);  // HERE\nx.SetValue(0, ub[3]);  // HERE\n", 1, "race"),
+        ("DataCopy(a, x, 64);  // HERE\nx.SetValue(512, ub[3]);  // HERE\n", 1, "race"),
         ("ub[3] = 1;  // HERE\nDataCopy(a, x, 64);  // HERE\n", 1, "race"),
         ("((__gm__ float*)gm)[GetBlockIdx()] = 1;  // HERE\n", 2, "race"),
         ("x.SetValue(0, ((__gm__ float*)gm)[1 << 18]);  // HERE\n", 1, "out-of-bounds"),

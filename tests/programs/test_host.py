@@ -27,7 +27,7 @@ __global__ __vector__ void by_table(__gm__ int* y, __gm__ const Table* table) {
   *y = table->tiling->count;  // TABLE
 }
 __global__ __vector__ void by_value(__gm__ int* y, Tiling tiling, Table unused) {
-  *y = kSquares[tiling.count] + block_idx;
+  *y = kSquares[tiling.count] + block_idx + GetBlockIdx();
 }
 __schedmode__(1) __global__ __mix__(0, 1) void together() { SyncAll(); }
 
@@ -51,7 +51,7 @@ int main(int, char** argv) {
   if (mode == "heap") by_pointer<<<1, 0, nullptr>>>(y, on_heap.data());
   if (mode == "global") by_pointer<<<1, 0, nullptr>>>(y, &global_tiling);
   if (mode == "table") by_table<<<1, 0, nullptr>>>(y, on_device(Table{on_heap.data()}));
-  by_value<<<1, 0, nullptr>>>(y, on_stack, Table{&global_tiling});
+  by_value<<<1, 0, nullptr>>>(y, on_stack, Table{mode == "unused" ? on_heap.data() : &global_tiling});
   aclrtMemcpyAsync(pinned, sizeof *y, y, sizeof *y, ACL_MEMCPY_DEVICE_TO_HOST, nullptr);
   if (mode == "early") printf("%d\\n", *pinned);  // EARLY
   aclrtSynchronizeStream(nullptr);
@@ -126,10 +126,10 @@ def test_memory_that_the_other_side_owns_is_an_error_at_its_line(host, mode, kin
     assert set(result.stdout.split()) == {"64"}
 
 
-@pytest.mark.parametrize(("mode", "output"), [("right", ["64"]), ("batch", ["64"]), ("threads", ["64", "36"])])
-def test_a_correct_host_has_no_finding(host, mode, output):
+@pytest.mark.parametrize("mode", ["right", "unused", "batch", "threads"])
+def test_a_correct_host_has_no_finding(host, mode):
     result = host.execute("./host", mode)
-    assert (result.kinds, result.stdout.split()) == ([], output)
+    assert (result.kinds, result.stdout.split()) == ([], ["64", "36"] if mode == "threads" else ["64"])
 
 
 def limited(host, kibibytes, command, status):

@@ -228,11 +228,11 @@ void merge_sort(const MergeArgs& args) {
   if (args.repeats != 0 && !empty) issue(std::make_unique<Merge>(args));
 }
 
-const std::uint16_t* read_merged_counts(const char* api) {
+std::array<std::uint16_t, kMergeQueues> read_merged_counts(const char* api) {
   if (!register_history().merge_stops_early)
     breach(kCountsAreThere,
            fmt::format("{} does not follow a merge that stops when a queue is exhausted", api));
-  return vector_results().merged_counts;
+  return std::to_array(vector_results().merged_counts);
 }
 
 void stop_at_older_call(const char* api) {

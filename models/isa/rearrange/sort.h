@@ -1,6 +1,7 @@
 // Sorting of (score, index) records, in descending order of score.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "models/isa/dtype.h"
@@ -29,7 +30,7 @@ struct MergeArgs {
 /// Leaves what it took from each queue in `VectorResults::merged_counts`.
 void merge_sort(const MergeArgs& args);
 /// Waits for the vector pipe, and returns those four counts.
-const std::uint16_t* read_merged_counts(const char* api);
+std::array<std::uint16_t, kMergeQueues> read_merged_counts(const char* api);
 
 /// For the calls of older chips, most of them on region proposals.
 [[noreturn]] void stop_at_older_call(const char* api);

@@ -215,7 +215,7 @@ std::int64_t read_kept_count() {
 void read_merged_counts(std::uint16_t* counts) {
   constexpr Call kCall{"asc_get_vms4_sr"};
   const Scope in(kCall);
-  std::copy_n(isa::read_merged_counts(kCall.name), isa::kMergeQueues, counts);
+  std::ranges::copy(isa::read_merged_counts(kCall.name), counts);
 }
 
 }  // namespace ascsim::c_api

@@ -90,7 +90,7 @@ ASCSIM_API void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sort
   MrgSort(dst, sortList,
           {elementCountList, isExhaustedSuspension, validBit, static_cast<std::uint16_t>(repeatTime)});
   if constexpr (isExhaustedSuspension) {
-    const std::uint16_t* taken = ascsim::isa::vector_results().merged_counts;
+    const auto taken = ascsim::isa::read_merged_counts("MrgSort");
     for (int i = 0; i < MRG_SORT_ELEMENT_LEN; ++i) sortedNum[i] = taken[i];
   }
 }

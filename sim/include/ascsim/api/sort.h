@@ -58,7 +58,7 @@ ASCSIM_API void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src,
 
 ASCSIM_API void GetMrgSortResult(std::uint16_t& mrgSortList1, std::uint16_t& mrgSortList2,
                                  std::uint16_t& mrgSortList3, std::uint16_t& mrgSortList4) {
-  const std::uint16_t* taken = ascsim::isa::read_merged_counts("GetMrgSortResult");
+  const auto taken = ascsim::isa::read_merged_counts("GetMrgSortResult");
   mrgSortList1 = taken[0];
   mrgSortList2 = taken[1];
   mrgSortList3 = taken[2];
