@@ -92,6 +92,8 @@ bool divert_writes(const fs::path& folder) try {
   Overlays overlays(folder / "layers");
   if (!overlays.ready()) return false;
   overlays.cover("/");
+  // Without privileges, a layer takes no write below a folder of another user.
+  overlays.cover(here);
   if (fs::is_directory("/dev/shm")) overlays.cover("/dev/shm");
   return mount(real.c_str(), folder.c_str(), nullptr, MS_BIND, nullptr) == 0 &&
          set_read_only(folder, false) && chdir(here.c_str()) == 0;

@@ -178,7 +178,11 @@ class Helpers {
     const bool is_device_only =
         holds(source_, function.begin, function.end,
               {"__ubuf__", "AscendC", "LocalTensor", "GlobalTensor", "HardEvent", "PipeBarrier"});
-    if (type.empty() || is_one_of_a_kind || is_device_only ||
+    const bool never_returns = std::ranges::any_of(declarations_, [&](const Declaration& other) {
+      return other.name != kNone && source_.is(other.name, source_[function.name].text) &&
+             holds(source_, other.begin, other.name, {"noreturn", "__noreturn__"});
+    });
+    if (type.empty() || never_returns || is_one_of_a_kind || is_device_only ||
         source_[function.body].file != source_[function.end].file) {
       mark_in_place(function);
       return mark_code(function.parameters, function.end);
