@@ -175,9 +175,8 @@ void VectorFunction::seal() {
 }
 
 void VectorFunction::execute(Memory& memory) const {
-  static auto* const shared = new VfExecution;
-  if (!started_) shared->restart();
-  (started_ ? *started_ : *shared).run(*this, memory, true);
+  if (!started_) VfExecution::shared().restart();
+  (started_ ? *started_ : VfExecution::shared()).run(*this, memory, true);
 }
 
 void VectorFunction::refine(std::vector<Touch>& touched) {

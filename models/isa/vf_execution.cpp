@@ -16,7 +16,13 @@ constexpr std::uint32_t kLargestPlanned = 1 << 14;
 
 }  // namespace
 
-void VfExecution::restart() {
+VfExecution& VfExecution::shared() {
+  static auto* const execution = new VfExecution;
+  return *execution;
+}
+
+void VfExecution::restart(std::optional<SpoiledLoad> spoiled) {
+  spoiled_ = spoiled;
   free_.clear();
   for (Slot& slot : slots_) free_.push_back(slot.bytes);
   next_ = 0;
@@ -104,6 +110,10 @@ void VfExecution::breach(const Constraint& constraint, std::string message) {
 
 void VfExecution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {
   std::memcpy(to, memory_->touch(Mode::read, offset, bytes, next_), bytes);
+  for (std::uint32_t i = 0; spoiled_ && spoiled_->op == next_ && i < bytes; ++i) {
+    if (!spoiled_->kept.covers({offset + i, offset + i + 1}))
+      static_cast<std::uint8_t*>(to)[i] = spoiled_->garbage;
+  }
   if (landing_count_ == 0) return;
 
   // Stores were applied in program order, so undo those that have not landed when this load issues.

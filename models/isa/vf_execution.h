@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "models/isa/region.h"
@@ -15,7 +16,17 @@ class VectorFunction;
 
 class VfExecution final : private VfPorts {
  public:
-  void restart();
+  /// The one that executes every function that scalar code has not interrupted.
+  static VfExecution& shared();
+
+  /// For a rehearsal: the load numbered `op` finds `garbage` outside the bytes `kept`.
+  struct SpoiledLoad {
+    std::uint32_t op = 0;
+    Range kept;
+    std::uint8_t garbage = 0;
+  };
+
+  void restart(std::optional<SpoiledLoad> spoiled = {});
   /// Executes the instructions not yet executed. Registers are reused only once the recording has ended.
   void run(const VectorFunction& function, Memory& memory, bool complete);
 
@@ -58,6 +69,7 @@ class VfExecution final : private VfPorts {
   const VfProgram* program_ = nullptr;
   std::uint32_t next_ = 0;
   std::vector<Hold> holds_;
+  std::optional<SpoiledLoad> spoiled_;
 
   bool may_reload_ = false;
   std::array<Landing, 1024> landings_;  // a scatter takes one for each lane

@@ -6,12 +6,16 @@
 #include <cstdlib>
 #include <utility>
 
+#include "models/isa/vf_execution.h"
+
 namespace ascsim::check {
 namespace {
 
 using Verdict = PointerWalk::Verdict;
 
 constexpr std::size_t kMostPlans = 1024;
+/// A load that was harmless this often is taken to be so in every tile.
+constexpr int kMostRehearsals = 16;
 constexpr std::size_t kMostFollowedAcrossCalls = 64;
 
 /// Names each access and loop of a recording by its position in a trip, which tells apart even the calls of
@@ -150,6 +154,7 @@ void Overruns::issue(Place place, const Step& step, const isa::VectorFunction& f
 
   // A loop around the function moves its pointers too.
   Core& core = cores_[place.core];
+  core.ub = {isa::core().ub, isa::core().ub_physical_bytes};
   std::vector<Walker>& walkers = core.functions[step.site];
   if (walkers.size() != plan->first_ops.size()) walkers.assign(plan->first_ops.size(), {});
   std::vector<Suspect> across_calls;
@@ -179,19 +184,40 @@ void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunct
   auto touch = touched.begin();
   for (const Suspect& suspect : suspects) {
     const isa::RegisterOp& op = function.ops()[suspect.op];
-    const std::uint32_t value = isa::VectorFunction::value_of(suspect.op, 0);
-    if (op.result_count == 1 && function.last_use(value) == suspect.op) continue;  // a prefetch
     touch = std::partition_point(touch, touched.end(),
                                  [&](const isa::Touch& each) { return each.op < suspect.op; });
     for (; touch != touched.end() && touch->op == suspect.op; ++touch) {
       const Range bytes{touch->offset, std::uint64_t{touch->offset} + touch->bytes};
       if (suspect.home.covers(bytes)) continue;
-      // A load takes a whole register, and it is not always known which lanes matter.
+      // A load always takes a whole register, and a tail's extra lanes seldom reach GM.
       const bool load = isa::access_class(op) == isa::MemClass::vec_load;
-      report(place, {site_within(step.site, op.caller), op.definition->api, touch->mode, bytes, suspect.home,
-                     load ? Severity::warning : Severity::error});
+      const Site site = site_within(step.site, op.caller);
+      if (!load || matters(place, site, function, suspect)) {
+        report(place, {site, op.definition->api, touch->mode, bytes, suspect.home,
+                       load ? Severity::warning : Severity::error});
+      }
+      break;
     }
   }
+}
+
+bool Overruns::matters(Place place, Site site, const isa::VectorFunction& function, const Suspect& load) {
+  int& harmless = harmless_loads_[site];
+  if (harmless < 0 || function.interrupted()) return true;
+  if (harmless == kMostRehearsals) return false;
+  const auto result = [&](std::optional<isa::VfExecution::SpoiledLoad> spoiled) {
+    std::vector<std::uint8_t> ub(cores_[place.core].ub.begin(), cores_[place.core].ub.end());
+    isa::VectorResults results;
+    isa::Memory memory{ub.data(), static_cast<std::uint32_t>(ub.size()), &results, 0xCD, true};
+    isa::VfExecution::shared().restart(spoiled);
+    isa::VfExecution::shared().run(function, memory, true);
+    return ub;
+  };
+  const std::vector<std::uint8_t> plain = result(std::nullopt);
+  const bool differs =
+      result({{load.op, load.home, 0x7B}}) != plain || result({{load.op, load.home, 0xFF}}) != plain;
+  harmless = differs ? -1 : harmless + 1;
+  return differs;
 }
 
 void Overruns::report(Place place, const Overrun& overrun) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -68,6 +69,7 @@ class Overruns {
   };
 
   struct Core {
+    std::span<const std::uint8_t> ub;
     Targets targets;
     std::map<std::pair<Site, std::uint32_t>, Walker> operands;
     std::unordered_map<Site, std::vector<Walker>> functions;
@@ -80,11 +82,14 @@ class Overruns {
   static Plan make_plan(const isa::VectorFunction& function, const Targets& targets);
   void check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
                    const std::vector<Suspect>& suspects);
+  /// Whether what the load finds outside its buffer changes what the function stores.
+  bool matters(Place place, Site site, const isa::VectorFunction& function, const Suspect& load);
   void report(Place place, const Overrun& overrun);
 
   FindingLog& findings_;
   const Buffers& buffers_;
   std::vector<Core> cores_;
+  std::unordered_map<Site, int> harmless_loads_;  // how often each has been found so; -1 once it mattered
   std::unordered_map<std::uint64_t, std::shared_ptr<const Plan>> plans_;
 };
 

@@ -6,10 +6,10 @@
 
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/reg/unaligned.h"
+#include "models/isa/vector/extent.h"
 #include "models/isa/vf_scope.h"
 #include "sim/library/resources.h"
 #include "sim/runtime/session.h"
-#include "models/isa/vector/extent.h"
 
 namespace ascsim::api {
 namespace {
@@ -68,9 +68,10 @@ std::uint64_t control() {
   return (value & ~kAtomicBits) | type % 8 << kAtomicTypeBit | op << kAtomicOpBit;
 }
 
-void note_control() {
-  const std::uint64_t changed = (isa::core().ctrl ^ isa::CoreState().ctrl) & ~kAtomicBits;
-  isa::modes().set(isa::CoreMode::control, changed != 0);
+/// The vendor's own calls for resetting leave the overflow bit at either value, so after them both are right.
+void note_control(bool reset) {
+  const std::uint64_t free_bits = kAtomicBits | (reset ? 1ULL << kFloatOverflowBit : 0);
+  isa::modes().set(isa::CoreMode::control, ((isa::core().ctrl ^ isa::CoreState().ctrl) & ~free_bits) != 0);
 }
 
 void replace_control(std::uint64_t field, std::uint64_t replacement) {
@@ -83,7 +84,7 @@ void replace_control(std::uint64_t field, std::uint64_t replacement) {
         core.atomic_type == DType::none ? isa::AtomicOp::none : kAtomicOps[value >> kAtomicOpBit & 3];
     isa::modes().set(isa::CoreMode::atomic, core.atomic_op != isa::AtomicOp::none);
   }
-  note_control();
+  note_control(false);
   isa::spend(1);
 }
 
@@ -120,7 +121,7 @@ void reset_core_state() {
   if (core.arch == Arch::dav_3510) {
     core.deq_scale = kHalfOne;
     core.ctrl &= 1ULL << kFloatOverflowBit;
-    note_control();
+    note_control(true);
     isa::reset_loop_mode(true);
     isa::reset_loop_mode(false);
   }
@@ -151,6 +152,12 @@ void write_whole_control(std::uint64_t value) {
 void reset_control(int first_bit, int last_bit) {
   require_arch(Arch::dav_3510, "ResetCtrlSpr");
   replace_control(writable_field("ResetCtrlSpr", first_bit, last_bit), kControlAtReset);
+  note_control(true);
+}
+
+void set_overflow(bool passes) {
+  write_control(kFloatOverflowBit, kFloatOverflowBit, passes ? 1 : 0);
+  note_control(true);
 }
 
 bool saturates(bool casts) { return (control() & overflow_bit("GetSaturationFlag", casts)) == 0; }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <fstream>
 #include <span>
 #include <utility>
@@ -33,7 +32,7 @@ Status run_into(const fs::path& folder, const fs::path& program, RunRequest requ
   request.environment[advise::kResultsVariable] = folder / "results";
   request.option_words.emplace_back("--advise");
   const RunResult result = run_program(program, request);
-  if (!result.report.empty()) fs::copy_file(result.report, folder / "report.json");
+  write_file(folder / "cycles", std::to_string(result.cycles));
   return result.status;
 }
 
@@ -43,10 +42,7 @@ Advised read_advised(const fs::path& folder, Status status) {
     advised.repairs = advise::repairs_from_json(read_file(folder / "edits.json"));
   std::ifstream results(folder / "results");
   for (std::uint64_t hash = 0; results >> hash;) advised.results.insert(hash);
-  if (!fs::exists(folder / "report.json")) return advised;
-  const boost::json::value report = boost::json::parse(read_file(folder / "report.json"));
-  for (const boost::json::value& launch : report.at("launches").as_array())
-    advised.cycles += launch.at("cycles").to_number<std::uint64_t>();
+  std::ifstream(folder / "cycles") >> advised.cycles;
   return advised;
 }
 

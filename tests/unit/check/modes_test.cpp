@@ -84,5 +84,14 @@ TEST(Modes, TheControlRegisterMustGetItsOldValueBack) {
   }
 }
 
+TEST(Modes, TheDocumentedResetOfTheOverflowBitIsNoChange) {
+  Bench bench(Arch::dav_3510);
+  bench.run([] {
+    SetCtrlSpr<48, 48>(0);
+    ResetCtrlSpr<48, 48>();
+  });
+  EXPECT_EQ(bench.report(), "");
+}
+
 }  // namespace
 }  // namespace ascsim::test

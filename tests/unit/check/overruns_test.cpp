@@ -170,6 +170,25 @@ TEST(Overruns, ALoadFromABufferThatNoPointerLeadsToIsReported) {
               HasSubstr("Reg::LoadAlign reads UB [0x1100, 0x1200), past the end"));
 }
 
+TEST(Overruns, ALoadMayReachPastItsBufferIfThoseLanesAreNeverUsed) {
+  for (const bool by_blocks : {true, false}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(8);
+      auto* const indices = reinterpret_cast<std::uint32_t*>(pointer(ub.own));
+      float* const table = pointer(ub.next);
+      float* const to = pointer(ub.before);
+      const isa::VfScope function;
+      Reg::RegTensor<std::uint32_t> index;
+      Reg::RegTensor<float> value;
+      Reg::MaskReg all = Reg::CreateMask<float>();
+      Reg::LoadAlign(index, indices);
+      by_blocks ? Reg::GatherB(value, table, index, all) : Reg::Gather(value, table, index, all);
+      Reg::StoreAlign(to, value, all);
+    });
+    EXPECT_EQ(found.empty(), by_blocks) << found;
+  }
+}
+
 TEST(Overruns, ACallOfTheCApiStaysInTheBufferOfItsPointer) {
   for (const std::uint32_t count : {kLanes, kLanes + 8}) {
     const std::string found = overruns(Arch::dav_2201, [&] {

@@ -211,7 +211,7 @@ struct AscendCUtils {
   }
   ASCSIM_API static void ResetMask() { AscendC::ResetMask(); }
   /// 1 lets 16-bit floats overflow to infinity, and 0 makes them saturate.
-  ASCSIM_API static void SetOverflow(std::uint64_t mode) { SetCtrlSpr<48, 48>(mode != 0); }
+  ASCSIM_API static void SetOverflow(std::uint64_t mode) { ascsim::api::set_overflow(mode != 0); }
 };
 
 template <class T>

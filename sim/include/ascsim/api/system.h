@@ -15,6 +15,7 @@ void reset_core_state();
 std::int64_t read_control(int first_bit, int last_bit);
 void write_control(int first_bit, int last_bit, std::int64_t value);
 void write_whole_control(std::uint64_t value);
+void set_overflow(bool passes);
 void reset_control(int first_bit, int last_bit);
 bool saturates(bool casts);
 void set_saturation(bool casts, bool on);
