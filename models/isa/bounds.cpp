@@ -59,7 +59,8 @@ void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
                       allocation.device),
           "allocate it after the aclrtSetDevice of this launch, or call aclrtDeviceEnablePeerAccess");
   }
-  gm.open(allocation);
+  constexpr std::uint64_t kLaunchAsBytes = 1 << 20;
+  gm.open(allocation, kLaunchAsBytes);
 }
 
 /// The kernel goes on if the bytes are near enough to be given memory.

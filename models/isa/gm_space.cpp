@@ -23,9 +23,11 @@ constexpr std::size_t kFreedRemembered = 1024;
 
 std::uint64_t span_of(std::uint64_t bytes) { return round_up(bytes, kGap) + kGap; }
 
-void protect(const GmSpace::Allocation& allocation, int access) {
-  if (allocation.guarded) mprotect(allocation.address, span_of(allocation.offsets.size()), access);
+/// What it costs to protect an allocation, in pages, with the system call itself.
+std::int64_t price_of(const GmSpace::Allocation& allocation) {
+  return 256 + allocation.offsets.size() / 4096;
 }
+constexpr std::int64_t kFreeClosings = 32;
 
 }  // namespace
 
@@ -34,7 +36,17 @@ GmSpace& GmSpace::instance() {
   return *space;
 }
 
-GmSpace::GmSpace() : next_(kGap) {}
+GmSpace::GmSpace() : key_(pkey_alloc(0, PKEY_DISABLE_ACCESS)), next_(kGap) {}
+
+void GmSpace::admit(bool inside) const {
+  if (key_ >= 0) pkey_set(key_, inside ? 0 : PKEY_DISABLE_ACCESS);
+}
+
+void GmSpace::guard(Allocation& allocation, bool on) const {
+  if (!allocation.guarded || std::exchange(allocation.exposed, !on) == !on) return;
+  const int access = on && key_ < 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
+  pkey_mprotect(allocation.address, span_of(allocation.offsets.size()), access, on || key_ < 0 ? key_ : 0);
+}
 
 std::optional<std::uint64_t> GmSpace::find_room(std::uint64_t span) const {
   // Freed ranges are reused last, so that a stale pointer is seen as one.
@@ -58,8 +70,10 @@ void* GmSpace::allocate(std::uint64_t bytes, int device) {
   // Fewer page faults and TLB misses. Small allocations would only waste memory on them.
   if (bytes >= kHugePageBytes) madvise(address, span_of(bytes), MADV_HUGEPAGE);
   next_ = *begin + span_of(bytes);
-  by_address_[address] =
-      &(allocations_[*begin] = {{*begin, *begin + bytes}, address, device, true, apart && device != kShared});
+  Allocation& added = allocations_[*begin] = {{*begin, *begin + bytes}, address, device};
+  added.guarded = apart && device != kShared;
+  added.credit = kFreeClosings * price_of(added);
+  by_address_[address] = &added;
   if (device != kShared) opened_.push_back(*begin);
   return address;
 }
@@ -120,19 +134,28 @@ bool GmSpace::back(const void* address, std::uint64_t bytes) {
   return true;
 }
 
-void GmSpace::open(const Allocation& allocation) {
-  if (allocation.open) return;
-  allocations_.at(allocation.offsets.begin).open = true;
-  protect(allocation, PROT_READ | PROT_WRITE);
-  opened_.push_back(allocation.offsets.begin);
+void GmSpace::open(const Allocation& allocation, std::uint64_t bytes) {
+  Allocation& own = allocations_.at(allocation.offsets.begin);
+  own.credit += 8 + bytes / 512;
+  if (key_ < 0) guard(own, false);
+  if (!std::exchange(own.open, true)) opened_.push_back(own.offsets.begin);
+}
+
+void GmSpace::expose(const Allocation& allocation) {
+  open(allocation, 0);
+  guard(allocations_.at(allocation.offsets.begin), false);
 }
 
 void GmSpace::close_all() {
   for (const std::uint64_t begin : opened_) {
     const auto found = allocations_.find(begin);
     if (found == allocations_.end() || found->second.device == kShared) continue;
-    found->second.open = false;
-    protect(found->second, PROT_NONE);
+    Allocation& allocation = found->second;
+    allocation.open = false;
+    // Many small uses of a large allocation must not each pay for all of its pages.
+    if (!allocation.exposed || (key_ < 0 && allocation.credit < price_of(allocation))) continue;
+    allocation.credit -= price_of(allocation);
+    guard(allocation, true);
   }
   opened_.clear();
 }

@@ -25,8 +25,10 @@ class GmSpace {
     Range offsets;
     std::uint8_t* address = nullptr;
     int device = kShared;
-    bool open = true;      // a device's memory is closed until an ACL call or a kernel uses it
-    bool guarded = false;  // its pages fault while it is closed
+    bool open = true;         // a device's memory is closed until the ACL call or kernel in progress uses it
+    bool guarded = false;     // its pages can be made to fault for host code
+    bool exposed = true;      // they do not now
+    std::int64_t credit = 0;  // without a protection key: how many pages we can afford to protect
 
     std::uint8_t* at(std::uint64_t offset) const { return address + (offset - offsets.begin); }
     /// Negative before its start.
@@ -63,9 +65,14 @@ class GmSpace {
   /// Makes bytes outside the allocations readable and writable, so that a faulty kernel can go on.
   static bool back(const void* address, std::uint64_t bytes);
 
-  void open(const Allocation& allocation);
+  /// `bytes` is about as many as a copy would move in the time that this use takes.
+  void open(const Allocation& allocation, std::uint64_t bytes);
+  /// Lets every thread touch it, until the next `close_all`.
+  void expose(const Allocation& allocation);
   /// From here on, host code that touches a device's memory faults.
   void close_all();
+  /// Whether the calling thread is inside the runtime.
+  void admit(bool inside) const;
 
   /// A bit for each device whose memory the running kernel may use.
   std::uint32_t reachable_devices = ~0U;
@@ -75,6 +82,11 @@ class GmSpace {
 
   std::optional<std::uint64_t> find_room(std::uint64_t span) const;
 
+  void guard(Allocation& allocation, bool on) const;
+
+  /// Memory protection keys switch at no cost. Where the processor has none, this is -1 and pages are
+  /// protected.
+  const int key_;
   std::map<std::uint64_t, Allocation> allocations_;  // by offset
   std::map<const void*, const Allocation*> by_address_;
   std::vector<std::uint64_t> opened_;

@@ -44,8 +44,22 @@ void HostOrder::task_access(const Region& bytes, Mode mode) {
              false);
     }
   }
-  running_->recent.push_back({bytes, mode, task_});
-  if (running_->recent.size() == kMostRecent) running_->sort_recent();
+  // Each core walks through its tensors, so most accesses only lengthen a recent one.
+  const auto place_for = [&](std::uint64_t end) -> std::uint32_t& {
+    return continued_[(end + static_cast<int>(mode)) * 0x9E3779B97F4A7C15ULL >> 54];
+  };
+  std::vector<Access>& recent = running_->recent;
+  std::uint32_t place = place_for(bytes.offset);
+  Access* const known = place < recent.size() ? &recent[place] : nullptr;
+  if (known != nullptr && known->bytes.offset + known->bytes.bytes == bytes.offset && known->task == task_ &&
+      known->mode == mode && known->bytes.runs() == 1 && bytes.runs() == 1) {
+    known->bytes.bytes += bytes.bytes;
+  } else {
+    if (recent.size() == kMostRecent) running_->sort_recent();
+    place = static_cast<std::uint32_t>(recent.size());
+    recent.push_back({bytes, mode, task_});
+  }
+  place_for(bytes.offset + bytes.bytes) = place;
 }
 
 void HostOrder::host_access(const Region& bytes, Mode mode, const std::string& action, Site site) {

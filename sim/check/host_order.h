@@ -1,6 +1,7 @@
 // Races between the host and its streams, and between streams. They are judged by order, as pipes are.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <utility>
@@ -32,6 +33,8 @@ class HostOrder {
   /// The launch in progress makes its `blocks` wait for each other, and may start before it has every core.
   void join_cores(std::uint32_t blocks, Site site);
 
+  /// Whether the host has waited for every task.
+  bool idle() const { return streams_.empty(); }
   /// `action` is "aclrtFree frees", for example.
   void host_access(const Region& bytes, Mode mode, const std::string& action, Site site);
   /// The parts of `bytes` that tasks may still be reading or writing, as far as the host knows.
@@ -102,6 +105,7 @@ class HostOrder {
   std::map<StreamId, Stream> streams_;
   std::map<EventId, Clock> events_;
 
+  std::array<std::uint32_t, 1024> continued_{};  // by a hash of an end: its likely place in `recent`
   Task task_;
   Stream* running_ = nullptr;
   std::vector<std::pair<StreamId, std::uint64_t>> rivals_;  // with the last of their tasks that comes before

@@ -99,11 +99,14 @@ aclError set_peer_access(const char* api, std::int32_t peer, bool on) {
 }  // namespace
 
 Lock::Lock() : outermost_(!std::exchange(holds_lock, true)) {
-  if (outermost_) devices().mutex.lock();
+  if (!outermost_) return;
+  devices().mutex.lock();
+  isa::GmSpace::instance().admit(true);
 }
 
 Lock::~Lock() {
   if (!outermost_) return;
+  isa::GmSpace::instance().admit(false);
   holds_lock = false;
   devices().mutex.unlock();
 }

@@ -75,7 +75,7 @@ aclError allocate(const char* api, void** pointer, std::size_t size) {
 }
 
 void check_free(const char* api, Range bytes) {
-  if (checker() != nullptr) {
+  if (checker() != nullptr && !checker()->host().idle()) {
     checker()->host().host_access({bytes.begin, bytes.size()}, Mode::write, fmt::format("{} frees", api),
                                   current_site());
   }
@@ -108,7 +108,7 @@ class End {
     if (!GmSpace::contains(pointer)) return;
     bytes_.offset = GmSpace::offset_of(pointer);
     allocation_ = GmSpace::instance().allocation_at(pointer);
-    GmSpace::instance().open(*allocation_);
+    GmSpace::instance().open(*allocation_, rows.width * rows.height);
   }
   ~End() {
     if (pinned_) PinnedMemory::instance().close_what_is_in_use(bytes_.hull());
@@ -127,7 +127,7 @@ class End {
     if (lane) {
       checker()->host().access(bytes_, mode);
       check_reach(api, lane->device);
-    } else {
+    } else if (!checker()->host().idle()) {
       checker()->host().host_access(
           bytes_, mode, fmt::format("{} {}", api, mode == Mode::read ? "reads" : "writes"), current_site());
     }

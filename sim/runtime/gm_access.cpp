@@ -57,9 +57,9 @@ bool open_for_host(const void* address) {
   GmSpace& gm = GmSpace::instance();
   const GmSpace::Allocation* allocation = gm.allocation_near(GmSpace::offset_of(address));
   if (allocation != nullptr && allocation->at(GmSpace::offset_of(address)) == address) {
-    if (!allocation->guarded || allocation->open) return false;
+    if (allocation->exposed) return false;
     if (by_host) report_dereference(address);
-    gm.open(*allocation);
+    gm.expose(*allocation);
     return true;
   }
   if (!by_host || !gm.was_freed(address)) return false;
