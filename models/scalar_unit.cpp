@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "models/isa/c_call.h"
+#include "models/isa/constraint.h"
 #include "models/isa/fault.h"
 #include "models/isa/sync_editor.h"
-#include "models/isa/constraint.h"
 
 namespace ascsim {
 namespace {
@@ -20,11 +20,10 @@ using isa::SyncKind;
 /// How far scalar code may run ahead, so that other cores get their turn.
 constexpr Cycles kQuantum = 20'000;
 
-const isa::Constraint& kIdExists =
-    isa::constrain({.calls = "SetFlag, WaitFlag, Mutex",
-                    .rule = "Event IDs are 0 to 7, and mutex IDs 0 to 31",
-                    .kind = Kind::flag_misuse,
-                    .breach = isa::Breach::stop});
+const isa::Constraint& kIdExists = isa::constrain({.calls = "SetFlag, WaitFlag, Mutex",
+                                                   .rule = "Event IDs are 0 to 7, and mutex IDs 0 to 31",
+                                                   .kind = Kind::flag_misuse,
+                                                   .breach = isa::Breach::stop});
 
 void require_valid_id(const Sync& sync) {
   const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
@@ -32,10 +31,10 @@ void require_valid_id(const Sync& sync) {
   const int ids = mutex ? isa::kMutexIds : cross_core ? isa::kCrossCoreIds : isa::kEventIds;
   if (sync.id >= 0 && sync.id < ids) return;
   breach(kIdExists, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
-                                      mutex        ? "mutex"
-                                      : cross_core ? "cross-core flag"
-                                                   : "event",
-                                      sync.id, ids - 1));
+                                mutex        ? "mutex"
+                                : cross_core ? "cross-core flag"
+                                             : "event",
+                                sync.id, ids - 1));
 }
 
 [[noreturn]] void stop_inside_vf(const isa::Instruction& instruction) {

@@ -113,7 +113,8 @@ void Results::on_launch_end(const LaunchResult& result) {
     const Range allocation = allocation_of(bytes.begin);
     bytes.end = std::min(bytes.end, allocation.end);
     if (bytes.begin >= bytes.end) return;
-    std::uint64_t hash = hash_of(isa::GmSpace::instance().allocation_near(bytes.begin)->at(bytes.begin), {0, bytes.size()});
+    std::uint64_t hash =
+        hash_of(isa::GmSpace::instance().allocation_near(bytes.begin)->at(bytes.begin), {0, bytes.size()});
     mix(hash, bytes.begin - allocation.begin, allocation.size());
     value_ += hash;
   };

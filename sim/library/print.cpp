@@ -55,7 +55,8 @@ std::string convert(const std::string& specification, T value) {
 /// Offsets are the same in every run, and host addresses are not.
 std::uint64_t device_address(const void* pointer) {
   if (isa::is_ub(pointer)) return isa::ub_offset(pointer, "printf");
-  return isa::GmSpace::contains(pointer) ? isa::GmSpace::offset_of(pointer) : reinterpret_cast<std::uintptr_t>(pointer);
+  return isa::GmSpace::contains(pointer) ? isa::GmSpace::offset_of(pointer)
+                                         : reinterpret_cast<std::uintptr_t>(pointer);
 }
 
 /// `prefix` is the percent sign with its flags, width and precision.

@@ -101,7 +101,8 @@ std::uint64_t host_address(const LocalView& view) {
 }
 
 void warn_of_persistent_mode() {
-  breach(kNotPersistent, "SetL2CacheHint: CACHE_MODE_PERSISTENT has no effect, and the data is cached as usual");
+  breach(kNotPersistent,
+         "SetL2CacheHint: CACHE_MODE_PERSISTENT has no effect, and the data is cached as usual");
 }
 
 // Only a warning: where the late use can really go wrong, it is also reported as a race.

@@ -68,7 +68,8 @@ def check(broadcast, arch, a, b, op, *options):
     if "static" in options and repeats_unaligned_rows(a, b):
         assert result.status == 2 and "multiple of 32 bytes" in result.stderr, case
         return result
-    assert (result.status, result.findings) == (0, []), case
+    no_launch = ["failure"] if np.broadcast(a, b).size == 0 else []
+    assert (result.status, result.kinds) == (0, no_launch), case
     np.testing.assert_array_equal(np.load(broadcast.folder / "y.npy"), OPS[op](a, b), case, strict=True)
     return result
 

@@ -24,7 +24,8 @@ bool is_spelt_out_keyword(const Source& source, Index at) {
 
 /// Whether a `(` after this word belongs to a specifier, and not to a function.
 bool takes_parentheses(std::string_view word) {
-  return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__" || word == "__schedmode__";
+  return word == "__attribute__" || word == "decltype" || word == "alignas" || word == "__mix__" ||
+         word == "__schedmode__";
 }
 
 /// The definition that the keyword at `keyword` belongs to. It has no body if this is only a declaration.

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "models/isa/constraint.h"
+#include "models/isa/modes.h"
 #include "models/isa/movement/transfer.h"
 #include "models/isa/numbers/formats.h"
 #include "models/isa/scalar.h"
-#include "models/isa/modes.h"
 
 namespace ascsim::isa {
 namespace {

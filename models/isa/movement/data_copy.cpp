@@ -289,14 +289,12 @@ void data_copy_pitched(UbRef dst, GmRef src, DType type, std::uint32_t length, c
   const bool compact = check_pitched(length, runs, runs.dst_stride);
   Fill fill = fill_for(type, {static_cast<std::uint32_t>(runs.count), length}, padding, compact);
   if (!constant_padding) fill.with = Fill::With::first_element;
-  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, src, true), 1,
-             fill);
+  issue_load(kPaddedLoad, type, dst, src, looped({length, {runs}}, src, true), 1, fill);
 }
 
 void data_copy_pitched(GmRef dst, UbRef src, DType type, std::uint32_t length, const Loop& runs) {
   check_pitched(length, runs, runs.src_stride);
-  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, dst, false),
-              1);
+  issue_store(kPaddedStore, type, dst, src, looped({length, {runs}}, dst, false), 1);
 }
 
 void set_pad_value(std::uint64_t value, DType type, bool for_ub) {

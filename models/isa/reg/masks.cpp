@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "models/isa/modes.h"
 #include "models/isa/reg/masked_call.h"
 #include "models/isa/reg/support.h"
 #include "models/isa/scalar.h"
-#include "models/isa/modes.h"
 
 namespace ascsim::isa::reg {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "models/isa/fault.h"
+#include "models/isa/issuer.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
-#include "models/isa/issuer.h"
 
 namespace ascsim::isa {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/library/c_api/scope.h"
 #include "models/isa/vector/extent.h"
+#include "sim/library/c_api/scope.h"
 
 namespace ascsim::c_api {
 namespace {

@@ -9,7 +9,9 @@ float SumInAnotherFile(const float* values, int count) {
   return sum;
 }
 
-float LargestInAnotherFile(const float* values, int count) { return *std::max_element(values, values + count); }
+float LargestInAnotherFile(const float* values, int count) {
+  return *std::max_element(values, values + count);
+}
 
 // The linker meets this file's copy of the header's function first.
 float (*host_copy)(const float*, int) = InAHeader;
