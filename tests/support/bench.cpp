@@ -47,7 +47,8 @@ std::string Bench::report() const {
 void write_ub(std::uint32_t offset, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   isa::issue(isa::Sync::barrier_all());
-  std::memcpy(isa::access_ub(isa::UbRef::at(offset), bytes, Mode::write, isa::ScalarPath::pointer), from,
+  // Not as a pointer, which would have to stay in one buffer.
+  std::memcpy(isa::access_ub(isa::UbRef::at(offset), bytes, Mode::write, isa::ScalarPath::tensor), from,
               bytes);
   isa::issue(isa::Sync::barrier_all());
 }

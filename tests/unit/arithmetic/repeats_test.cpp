@@ -107,6 +107,7 @@ TEST(Repeats, Dav3510TakesACountFromTheCallWhateverIsSetMaskSays) {
                   Adds<float, false>(x, x, 1, 1);
                   Adds<float, false>(x, x, 10, MASK_PLACEHOLDER, 1, {});
                   EXPECT_LANES(x, 11, 10, 10, 0);
+                  SetMaskNorm();
                 }),
             "");
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ascsim/api/number_types.h"
+#include "ascsim/api/system.h"
 #include "ascsim/api/tensor.h"
 #include "models/isa/scalar.h"
 #include "tests/support/bench.h"
@@ -55,8 +56,7 @@ inline std::string findings_of(Arch arch, const std::function<void()>& kernel, s
       [&] {
         write_ub(0, std::vector<std::uint8_t>(8 * kRuleSlotBytes));
         kernel();
-        isa::core().counter_mode = false;
-        isa::core().mask[0] = isa::core().mask[1] = ~0ULL;
+        api::reset_core_state();
       },
       blocks);
   return bench.report();

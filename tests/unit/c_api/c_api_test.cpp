@@ -208,6 +208,7 @@ Floats loaded(Arch arch, std::size_t count, const std::function<void(float*, flo
   bench.run([&] {
     write_ub(0, Floats(count));
     copy(slot<float>(0), gm);
+    api::reset_core_state();
     result = read_ub<float>(0, count);
   });
   EXPECT_EQ(bench.report(), "");

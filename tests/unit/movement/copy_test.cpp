@@ -264,6 +264,7 @@ TEST_F(Copies, LoopsMayInterleaveButNotOverlap) {
   const auto store = [&](std::uint64_t stride) {
     SetLoopModePara({2, 1, 64, stride, 0, 0}, DataCopyMVType::UB_TO_OUT);
     DataCopy(global<char>(), local<char>(), {2, 1, 0, 2});
+    ResetLoopModePara(DataCopyMVType::UB_TO_OUT);
   };
   start(Arch::dav_3510);
   for (int i = 0; i < 4; ++i) gm.copy(i / 2 * 50 + i % 2 * 96, ub, i * 32, 32);

@@ -205,6 +205,8 @@ TEST(System, TheControlRegisterHoldsTheAtomicModeAndInitKeepsOnlyBit48) {
         EXPECT_EQ((GetCtrlSpr<48, 48>()), 0);
         EXPECT_TRUE(GetSaturationFlag<SaturationMode::FLOAT>());
         EXPECT_FALSE(GetSaturationFlag<SaturationMode::CAST>());
+        SetSaturationFlag<SaturationMode::FLOAT>(false);
+        SetSaturationFlag<SaturationMode::CAST>(true);
       },
       kOld);
 }
