@@ -33,13 +33,17 @@ ExitCause cause_of(const Outcome& outcome, const Findings& checks, bool launched
   return cause;
 }
 
+bool may_spoil_results(const Finding& finding) {
+  return finding.severity == Severity::error || finding.kind == Kind::uninitialized;
+}
+
 /// The program's own failure needs no finding if another explains it.
 bool is_explained(const Outcome& outcome, const Findings& checks) {
   if (outcome.end.how == How::killed) return std::ranges::any_of(checks.standing, &Finding::fatal);
-  return !outcome.failures.empty() || checks.count(Severity::error) != 0;
+  return !outcome.failures.empty() || std::ranges::any_of(checks.standing, may_spoil_results);
 }
 
-/// Completes `outcome`, and returns all findings: those of the checks, and the failures after their errors.
+/// Completes `outcome`, and returns all findings: those of the checks, and the failures after their causes.
 Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool strict, SourceMap& sources) {
   const ProgramEnd& end = outcome.end;
   if (!launched && end == ProgramEnd{} && place_findings(log, sources, false).count(Severity::error) == 0) {
@@ -58,10 +62,9 @@ Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool 
     failures.push_back({.kind = Kind::failure, .site = end.site, .message = "the program " + end.phrase()});
   for (Finding& failure : failures) failure.fatal = true;  // no comment silences these
   const std::vector<PlacedFinding> placed = place_findings(failures, sources, false).standing;
-  const auto last_error =
-      std::find_if(findings.standing.rbegin(), findings.standing.rend(),
-                   [](const Finding& finding) { return finding.severity == Severity::error; });
-  findings.standing.insert(last_error.base(), placed.begin(), placed.end());
+  const auto last_cause =
+      std::find_if(findings.standing.rbegin(), findings.standing.rend(), may_spoil_results);
+  findings.standing.insert(last_cause.base(), placed.begin(), placed.end());
   outcome.message = outcome.cause == ExitCause::clean || findings.standing.empty()
                         ? findings.tally()
                         : findings.standing.front().message;
