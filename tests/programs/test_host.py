@@ -3,6 +3,7 @@
 import pytest
 
 SOURCE = """
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -39,7 +40,8 @@ T* on_device(const T& value) {
   return device;
 }
 
-int main(int, char** argv) {
+int main(int argc, char** argv) {
+  while (argc > 2 && pkey_alloc(0, 0) >= 0) {}
   const std::string mode = argv[1];
   aclrtSetDevice(0);
   int* y = on_device(0);
@@ -124,6 +126,11 @@ def test_memory_that_the_other_side_owns_is_an_error_at_its_line(host, mode, kin
     assert result.kinds == [kind]
     assert result.lines(result.findings[0])[0] == host.line_of("host.asc", marker)
     assert set(result.stdout.split()) == {"64"}
+
+
+@pytest.mark.parametrize(("mode", "kinds"), [("dereference", ["host-misuse"]), ("threads", [])])
+def test_device_memory_is_closed_without_protection_keys_too(host, mode, kinds):
+    assert host.execute("./host", mode, "no-keys", status=None).kinds == kinds
 
 
 @pytest.mark.parametrize("mode", ["right", "unused", "batch", "threads"])

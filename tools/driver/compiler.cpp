@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/isa/address_space.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
 
@@ -123,6 +124,12 @@ void Compiler::run(const Words& arguments) const {
   const Ending ending = execute(process);
   const std::string log = read_file(process.log);
   const std::string messages = options_.verbose ? log : condense(log, !ending.ok());
+  if (!ending.ok() && (ending.signal != 0 || log.find("memory") != std::string::npos)) {
+    constexpr std::uint64_t kCompilerBytes = 1 << 30;
+    if (const std::string advice = isa::address_space_advice(kCompilerBytes); !advice.empty())
+      throw CompileError(
+          fmt::format("{}ascsim: the compiler may lack address space: {}\n", messages, advice));
+  }
   if (ending.signal)
     throw CompileError(fmt::format("{} died of signal {}\n", program_.string(), ending.signal));
   if (!ending.ok()) throw CompileError(messages, log);
