@@ -12,7 +12,7 @@ constexpr std::uint64_t kCounterMode = 1ULL << 56;
 // On dav-2201 the C API may write these bits, and SetCtrlSpr may not.
 constexpr std::uint64_t kIntegerSaturation = 1ULL << 53 | 1ULL << 59;
 
-using isa::Breach, isa::constrain, isa::Constraint;
+using isa::constrain, isa::Constraint;
 
 const Constraint& kOffsetInUb = constrain(
     {.calls = "asc_get_phy_buf_addr", .rule = "The offset is within UB", .kind = Kind::out_of_bounds});
