@@ -312,7 +312,7 @@ void ScalarUnit::access(const isa::ScalarAccess& access) {
 
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   const bool by_tensor = access.path == isa::ScalarPath::tensor || library_call != nullptr;
-  // Chips show that the compiler orders a read through a tensor's address after V, but not after a copy.
+  // Our reading of others' reports: the compiler orders a raw read after V, but not after a copy.
   const bool after_vector = access.space == Space::ub && access.mode == Mode::read;
   if (const auto ignored = auto_sync_scope(by_tensor || after_vector)) {
     for (const Pipe earlier : {Pipe::v, Pipe::mte2, Pipe::mte3}) {

@@ -1,6 +1,7 @@
 #include "sim/check/checker.h"
 
 #include "models/events/breach.h"
+#include "sim/check/race_wording.h"
 #include "sim/check/unfinished.h"
 #include "sim/check/vf_races.h"
 
@@ -103,13 +104,12 @@ void Checker::on_retire(Place place, const Step& step) {
   const isa::Instruction& instruction = *step.instruction;
   uninitialized_.retire(place, step);
   const auto* function = isa::VectorFunction::from(&instruction);
-  const char* own_name = function != nullptr ? "a vector function" : instruction.definition().api;
   const RaceEnd end{.site = step.site,
                     .block = place.block,
                     .pipe = step.pipe,
                     .start = step.start,
                     .end = step.end,
-                    .call = step.library_call != nullptr ? step.library_call : own_name};
+                    .call = call_of(step)};
   const Accessor accessor{place, {end, step.index}, clock, step.pipe == Pipe::v && arch_ == Arch::dav_3510};
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::ub) {

@@ -102,7 +102,6 @@ void GmRaces::direct(const Accessor& accessor, const Region& region, Mode mode) 
   region.for_each_run([&](Range run) {
     history_.for_each_conflict(run, use, past, [&](const GmAuthor& author, Range theirs, Stamp stamp) {
       // Rows of one transfer may overlap, and it does not race with itself.
-
       const bool itself =
           author.block == end.block && author.pipe == end.pipe && stamp == accessor.party.stamp;
       if (!itself) report(accessor, author, theirs, stamp, run, mode, author.use == GmUse::write_back);

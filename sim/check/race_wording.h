@@ -8,6 +8,12 @@
 
 namespace ascsim::check {
 
+/// The call that issued an instruction, as the user knows it.
+inline const char* call_of(const Step& step) {
+  if (step.library_call != nullptr) return step.library_call;
+  return step.instruction->is_vector_function() ? "a vector function" : step.instruction->definition().api;
+}
+
 /// The message and the fix, without notes.
 Finding describe_race(const Race& race, const UsedFlags& used, bool auto_sync);
 

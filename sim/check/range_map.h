@@ -14,9 +14,7 @@ namespace ascsim::check {
 template <class T>
 class RangeMap {
  public:
-  bool empty() const { return runs_.empty(); }
   std::size_t size() const { return runs_.size(); }
-  void clear() { runs_.clear(); }
 
   void assign(Range bytes, const T& value) {
     if (bytes.size() == 0) return;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "models/isa/constraint.h"
+#include "models/events/breach.h"
 
 namespace ascsim::check {
 namespace {
@@ -93,14 +93,12 @@ void ReservedUb::borrow(Core& core, const Borrower& borrower, const Clock& clock
       report(core, other.site, "nothing orders it with another access to those bytes");
   }
   if (!core.buffer.bytes.overlaps(use.bytes) || core.unreserved || !kUnallocated.applies_to(arch_)) return;
-  core.unreserved = {.kind = kUnallocated.kind,
-                     .severity = Severity::warning,
-                     .site = use.site,
-                     .message = fmt::format(
-                         "{} uses UB from {:#x} on as its own scratch space, but a buffer reaches to {:#x}",
-                         borrower.call, begin_, core.buffer.bytes.end),
-                     .notes = {{core.buffer.site, "the buffer is allocated here"}},
-                     .fix = fmt::format("allocate at most {} KiB of UB", begin_ / 1024)};
+  core.unreserved = finding_of(
+      kUnallocated, use.site,
+      fmt::format("{} uses UB from {:#x} on as its own scratch space, but a buffer reaches to {:#x}",
+                  borrower.call, begin_, core.buffer.bytes.end),
+      fmt::format("allocate at most {} KiB of UB", begin_ / 1024));
+  core.unreserved->notes.push_back({core.buffer.site, "the buffer is allocated here"});
 }
 
 void ReservedUb::touch(Core& core, Pipe pipe, const Use& use, Mode mode) {
@@ -121,11 +119,11 @@ void ReservedUb::report(Core& core, Site other, const char* what) {
   const auto& [use, call] = core.last_borrower;
   core.lost_data = true;
   if (findings_.repeat(constraint.kind, Severity::error, use.site)) return;
-  Finding finding{.kind = constraint.kind,
-                  .site = use.site,
-                  .message = fmt::format("{} overwrites UB [{:#x}, {:#x}) as its own scratch space, but {}",
-                                         call, use.bytes.begin, use.bytes.end, what),
-                  .fix = fmt::format("keep the kernel's data in the first {} KiB of UB", begin_ / 1024)};
+  Finding finding =
+      finding_of(constraint, use.site,
+                 fmt::format("{} overwrites UB [{:#x}, {:#x}) as its own scratch space, but {}", call,
+                             use.bytes.begin, use.bytes.end, what),
+                 fmt::format("keep the kernel's data in the first {} KiB of UB", begin_ / 1024));
   if (other != 0) finding.notes.push_back({other, "those bytes are used here"});
   if (core.buffer.site != 0) finding.notes.push_back({core.buffer.site, "the buffer is allocated here"});
   findings_.add(std::move(finding));

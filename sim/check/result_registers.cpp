@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <string_view>
+#include <utility>
 
-#include "models/isa/constraint.h"
+#include "models/events/breach.h"
 
 namespace ascsim::check {
 namespace {
@@ -34,12 +35,12 @@ void ResultRegisters::follow(Place place, const Step& step, const Clock& scalar_
       if (step.instruction->definition().cost == kKnown[i].written_by)
         writer = {step.index, step.site, step.library_call};
     } else if (writer.stamp > scalar_clock.own[Pipe::v] && kKnown[i].read_by == step.library_call) {
-      findings_.add({.kind = kWaited.kind,
-                     .site = step.site,
-                     .message = fmt::format("{} may read its register before {} has written it",
-                                            step.library_call, writer.call),
-                     .notes = {{writer.site, "the register is written here"}},
-                     .fix = "call asc_sync() first, or notify and wait from PIPE_V to PIPE_S"});
+      Finding finding = finding_of(
+          kWaited, step.site,
+          fmt::format("{} may read its register before {} has written it", step.library_call, writer.call),
+          "call asc_sync() first, or notify and wait from PIPE_V to PIPE_S");
+      finding.notes.push_back({writer.site, "the register is written here"});
+      findings_.add(std::move(finding));
     }
   }
 }

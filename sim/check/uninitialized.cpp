@@ -9,6 +9,7 @@
 
 #include "models/isa/gm_space.h"
 #include "models/isa/vector_function.h"
+#include "sim/check/race_wording.h"
 
 namespace ascsim::check {
 namespace {
@@ -16,10 +17,6 @@ namespace {
 constexpr char kFillGm[] =
     "fresh GM holds arbitrary bytes on a chip; write it first, with aclrtMemcpy, aclrtMemset or a kernel, or "
     "leave those bytes out";
-
-const char* call_of(const Step& step) {
-  return step.library_call != nullptr ? step.library_call : step.instruction->definition().api;
-}
 
 /// Lends GM's unwritten bytes another value.
 class GmGarbage {
