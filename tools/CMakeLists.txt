@@ -6,7 +6,7 @@ add_library(ascsim_rewrite STATIC ${rewrite_sources})
 target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 
 # What `ascsim op` links into the programs that it builds. Only the loops over elements are worth optimising.
-file(GLOB op_sources CONFIGURE_DEPENDS op/*.cpp support/files.cpp)
+file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS op/*.cpp support/files.cpp)
 add_library(ascsim_op SHARED ${op_sources})
 target_compile_options(ascsim_op PRIVATE -O0)
 set_source_files_properties(op/array.cpp op/comparison.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)

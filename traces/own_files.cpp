@@ -24,12 +24,13 @@ constexpr Mark kMarks[] = {
     {"report.html", "<!DOCTYPE html>*<title>ascsim report</title>*"},
     {"trace.json", R"({"schemaVersion":2,"displayTimeUnit":"ns","profilingType":"op","otherData":{"soc":*)"},
     {"trace.vcd", "$version ascsim $end*"},
-    {"findings.sarif", "{\n  \"$schema\"*\"driver\": {\"name\": \"ascsim\"*"},
+    {"*.sarif", "{\n  \"$schema\"*\"driver\": {\"name\": \"ascsim\"*"},
     {"OpBasicInfo.csv", "Op Name,Op Type,Task Duration(us),*,Rated Freq\n*", "*,vector,*,NA,0,NA,*"},
     {"PipeUtilization.csv", "block_id,sub_block_id,aic_time(us),*\n*", "*,vector0,NA,*,NA"},
     {"code_exe.csv", "code,call_count,cycles,running_time(us)\n*", "*:[0-9]*,*,*.??????"},
     {"instr_exe.csv", "instr,addr,pipe,call_count,cycles,running_time(us),detail\n*", "*,NA,*"},
     {"sweep.csv", "rank,*,status,cycles,task_duration_us,to_best,folder,reason\n*"},
+    {"operators*.csv", "operator,folder,arch,stage,errors,warnings,report,remark\n*"},
     {"sweep.svg", R"(<svg xmlns=* font-family="monospace" font-size="12">?<rect width="100%"*)"},
     {"shard-*-of-*.json", "{\n  \"format\": 1,\n  \"vary\": *"},
 };
@@ -53,7 +54,7 @@ std::string head_of(const std::filesystem::path& file) {
 }
 
 bool begins_as_ours(std::string_view name, std::string_view head) {
-  if (name == "log.txt") return head.starts_with(kLogHeading);
+  if (name == "log.txt") return head.starts_with(kLogHeading) || head.starts_with(kOperatorLogHeading);
   const auto* mark = std::ranges::find_if(kMarks, [&](const Mark& each) { return matches(each.name, name); });
   // Any other is a tensor. NumPy would put a comma between the shape and the closing brace.
   if (mark == std::end(kMarks))

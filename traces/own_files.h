@@ -8,6 +8,7 @@
 namespace ascsim::traces {
 
 inline constexpr std::string_view kLogHeading = "# ascsim sweep:";
+inline constexpr std::string_view kOperatorLogHeading = "# ascsim op --all:";
 
 /// The first few KiB. Empty for anything but a plain file: a link, a pipe and a folder are never ours.
 std::string head_of(const std::filesystem::path& file);

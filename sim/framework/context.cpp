@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tiling/platform/platform_ascendc.h"
-
 namespace ascsim::framework {
 
 gert::Tensor* Side::at(std::size_t index) { return index < tensors.size() ? &tensors[index] : nullptr; }
@@ -110,24 +108,3 @@ std::size_t* TilingContext::GetWorkspaceSizes(std::size_t count) {
 }
 
 }  // namespace gert
-
-namespace fe {
-
-using platform_ascendc::PlatformAscendC;
-
-PlatFormInfos& PlatFormInfos::instance() {
-  static PlatFormInfos platform;
-  return platform;
-}
-
-std::uint32_t PlatFormInfos::GetCoreNum() const { return PlatformAscendC(nullptr).GetCoreNum(); }
-
-std::uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const {
-  return type == "VectorCore" ? GetCoreNum() : PlatformAscendC(nullptr).GetCoreNumAic();
-}
-
-void PlatFormInfos::GetLocalMemSize(const LocalMemType& type, std::uint64_t& size) const {
-  PlatformAscendC(nullptr).GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(type), size);
-}
-
-}  // namespace fe

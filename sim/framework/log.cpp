@@ -37,6 +37,21 @@ void LogLine::join(std::initializer_list<const char*> words, std::initializer_li
 
 }  // namespace ascsim::framework
 
+std::int32_t CheckLogLevel(std::int32_t /*moduleId*/, std::int32_t level) {
+  using ascsim::framework::LogLevel;
+  return is_logged(level > DLOG_ERROR ? LogLevel::info : static_cast<LogLevel>(level)) ? 1 : 0;
+}
+
+void DlogRecord(std::int32_t moduleId, std::int32_t level, const char* format, ...) {
+  if (CheckLogLevel(moduleId, level) == 0) return;
+  std::fprintf(stderr, "%s: ", ascsim::framework::kLevels[level > DLOG_ERROR ? DLOG_INFO : level]);
+  std::va_list values;
+  va_start(values, format);
+  std::vfprintf(stderr, format, values);
+  va_end(values);
+  std::fputc('\n', stderr);
+}
+
 namespace ge {
 namespace {
 
@@ -51,7 +66,9 @@ std::string TypeUtils::DataTypeToSerialString(DataType type) {
   return std::string("DT_") + kTypeNames[type < DT_MAX ? type : DT_UNDEFINED];
 }
 
-std::string TypeUtils::FormatToSerialString(Format format) {
+std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
+
+const char* GetFormatName(Format format) {
   return kFormatNames[format < std::size(kFormatNames) ? format : FORMAT_RESERVED];
 }
 

@@ -1,6 +1,8 @@
 #include "ascsim/framework/utilities.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "ascsim/framework/tiling_steps.h"
 
@@ -62,6 +64,23 @@ std::uint32_t GetUbSize(AnyContext /*context*/) {
   std::uint64_t bytes = 0;
   platform().GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
   return bytes;
+}
+
+std::uint32_t GetWorkspaceSize(AnyContext /*context*/) { return platform().GetLibApiWorkSpaceSize(); }
+
+// Austin Appleby's MurmurHash3, for 32 bits.
+std::uint32_t MurmurHash(const void* bytes, std::uint32_t count, std::uint32_t seed) {
+  std::uint32_t hash = seed;
+  for (std::uint32_t at = 0; at < count; at += 4) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, static_cast<const char*>(bytes) + at, std::min(4U, count - at));
+    hash ^= std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593;
+    if (count - at >= 4) hash = std::rotl(hash, 13) * 5 + 0xe6546b64;
+  }
+  hash ^= count;
+  hash = (hash ^ hash >> 16) * 0x85ebca6b;
+  hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+  return hash ^ hash >> 16;
 }
 
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {

@@ -30,6 +30,12 @@ inline errno_t strcpy_s(char* to, std::size_t capacity, const char* from) {
   return from == nullptr ? EINVAL : memmove_s(to, capacity, from, std::strlen(from) + 1);
 }
 
+inline errno_t strcat_s(char* to, std::size_t capacity, const char* from) {
+  if (to == nullptr) return EINVAL;
+  const std::size_t length = strnlen(to, capacity);
+  return strcpy_s(to + length, capacity - length, from);
+}
+
 /// The length of the text, or -1 if it had to be cut.
 template <class... Values>
 int snprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format, Values... values) {

@@ -28,6 +28,7 @@ Options:
   --run-mode=npu|sim|cpu   all run on the model; cpu defines ASCENDC_CPU_DEBUG
   --cce-auto-sync=on|off   add the barriers that the vendor's compiler adds (default: on)
   --launch-stubs=DIR       write aclrtlaunch_KERNEL.h for each kernel, and compile nothing
+  --host-prelude=HEADER    compile an operator's host file, after this header of ascsim's
   --compiler=PROGRAM       g++ (default) or clang++
   --verbose                show the compiler's commands, and all its messages
   -g, -O0                  for a debugger
@@ -159,6 +160,7 @@ bool take_compile_option(Arguments& arguments, BuildOptions& build) {
     build.verbose = true;
   } else {
     return arguments.option("-std=", build.standard) || arguments.option("--compiler", build.compiler) ||
+           arguments.option("--host-prelude", build.host_prelude) ||
            arguments.flag({"-fPIC", "-fPIE", "-fpic", "-fpie"});
   }
   return true;

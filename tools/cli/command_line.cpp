@@ -9,8 +9,9 @@
 #include "models/chip_spec.h"
 #include "sim/runtime/options.h"
 #include "tools/driver/attempt.h"
+#include "tools/library/host_sources.h"
 #include "tools/op/saved_files.h"
-#include "tools/op_build/operator_build.h"
+#include "tools/op_build/operator_folder.h"
 #include "traces/run_files.h"
 
 namespace ascsim::tools {
@@ -46,6 +47,22 @@ po::options_description build_option_list() {
   add("compiler", text("PROGRAM"), "g++ (default) or clang++");
   add("verbose", "show the compiler's commands, and all its messages");
   return list;
+}
+
+po::options_description operator_option_list() {
+  po::options_description list("Options for an operator", 110, 70);
+  auto add = list.add_options();
+  add("set", po::value<std::string>()->value_name("KEY=VALUE"),
+      "change an entry of the description, as in x.shape=8x256");
+  add("opbase", po::value<std::string>()->value_name("DIR"),
+      "your checkout of opbase (default: one beside the library)");
+  return list;
+}
+
+void set_operator_option(OperatorOptions& options, const std::string& key, const std::string& value) {
+  if (key == "set") options.overrides.push_back(value);
+  if (key == "opbase") options.overrides.push_back("opbase=" + value);
+  if (key == "cce-auto-sync") options.names_auto_sync = true;
 }
 
 void set_build_option(BuildOptions& build, const std::string& key, const std::string& value) {
@@ -113,7 +130,7 @@ void begin_run(CommandLine& line) {
 
 /// A chip on the command line wins over the description's.
 void open_description(CommandLine& line) {
-  const op::Description description = op::read_description(line.operands.front());
+  const op::Description description = op::read_description(line.operands.front(), line.op.overrides);
   if (!line.names_chip) {
     line.build.arch.reset();
     if (!description.arch.empty())
@@ -126,12 +143,25 @@ void open_description(CommandLine& line) {
   }
   line.run.in_use = op::files_in_use(description);
   begin_run(line);
-  line.operands = prepare_operator(description, line.build, line.run);
+  line.operands = prepare_operator(description, line.build, line.run, line.op);
+}
+
+void open_operator(CommandLine& line) {
+  std::string& operand = line.operands.front();
+  if (fs::is_directory(operand)) {
+    if (!line.names_chip) line.build.arch = library::arch_of_operator(operand);
+    begin_run(line);
+    operand = describe_folder(operand, line.build, line.run, line.op);
+  }
+  open_description(line);
 }
 
 }  // namespace
 
-std::string shared_help() { return printed(build_option_list()) + printed(run_option_list()) + kHelpTail; }
+std::string shared_help() {
+  return printed(build_option_list()) + printed(operator_option_list()) + printed(run_option_list()) +
+         kHelpTail;
+}
 
 CommandLine parse_plain_command(const Command& command, const Words& arguments,
                                 const po::options_description& own) {
@@ -140,11 +170,11 @@ CommandLine parse_plain_command(const Command& command, const Words& arguments,
   return line;
 }
 
-CommandLine parse_program_command(const Command& command, const Words& arguments,
-                                  const po::options_description& own) try {
+CommandLine parse_program_options(const Command& command, const Words& arguments,
+                                  const po::options_description& own) {
   CommandLine line{.build = {.arch = std::nullopt}};
   const std::vector<po::option> options =
-      parse(line, arguments, own, build_option_list().add(run_option_list()),
+      parse(line, arguments, own, build_option_list().add(operator_option_list()).add(run_option_list()),
             command.usage() + printed(own) + shared_help());
   options_from_environment();  // names the variable if it is at fault
   line.run.option_words = environment_option_words();
@@ -152,7 +182,9 @@ CommandLine parse_program_command(const Command& command, const Words& arguments
     if (run_option_list().find_nothrow(option.string_key, false)) {
       line.run.option_words += option.original_tokens;
     } else {
-      set_build_option(line.build, option.string_key, option.value.empty() ? "" : option.value.front());
+      const std::string value = option.value.empty() ? "" : option.value.front();
+      set_build_option(line.build, option.string_key, value);
+      set_operator_option(line.op, option.string_key, value);
     }
   }
   const RunOptions run = parse_run_options(line.run.option_words);
@@ -161,10 +193,20 @@ CommandLine parse_program_command(const Command& command, const Words& arguments
   if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
     throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
   }
+  return line;
+}
+
+CommandLine parse_program_command(const Command& command, const Words& arguments,
+                                  const po::options_description& own) try {
+  CommandLine line = parse_program_options(command, arguments, own);
   if (line.operands.empty()) return line;
-  if (fs::exists(run.output.folder)) traces::make_way_for_reports(run.output);
-  line.is_operator = line.operands.size() == 1 && is_description(line.operands.front());
-  line.is_operator ? open_description(line) : begin_run(line);
+  const traces::OutputOptions output = parse_run_options(line.run.option_words).output;
+  if (fs::exists(output.folder)) traces::make_way_for_reports(output);
+  line.is_operator = line.operands.size() == 1 &&
+                     (is_description(line.operands.front()) || fs::is_directory(line.operands.front()));
+  if (!line.is_operator && !line.op.overrides.empty())
+    throw std::runtime_error("--set and --opbase are for an operator's folder or description");
+  line.is_operator ? open_operator(line) : begin_run(line);
   return line;
 } catch (const std::exception&) {
   // The report of an earlier run must not pass for that of the run that was asked for.

@@ -5,7 +5,7 @@
 #include <boost/program_options/variables_map.hpp>
 
 #include "tools/cli/command.h"
-#include "tools/driver/build.h"
+#include "tools/op_build/operator_build.h"
 
 namespace ascsim::tools {
 
@@ -17,12 +17,17 @@ struct CommandLine {
   BuildOptions build;
   RunRequest run;           // with the words after `--`
   bool names_chip = false;  // by its architecture, its name or its file
-  /// The operand was an operator's description, and has been replaced by the program that runs it.
+  OperatorOptions op;
+  /// The operand was an operator's folder or description, and has been replaced by the program that runs it.
   bool is_operator = false;
 };
 
 /// Reads `own` options, the build and run options, and ASCSIM_OPTIONS. Throws Help, or an error for the user.
 CommandLine parse_program_command(const Command& command, const Words& arguments,
+                                  const po::options_description& own = {});
+
+/// The same, but it leaves the operands and the output folder alone.
+CommandLine parse_program_options(const Command& command, const Words& arguments,
                                   const po::options_description& own = {});
 
 /// The same for a command that has only its own options.

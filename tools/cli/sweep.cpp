@@ -2,17 +2,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <boost/program_options/parsers.hpp>
 #include <sstream>
-#include <thread>
 
 #include "tools/cli/command_line.h"
 #include "tools/compare/ranking.h"
+#include "tools/compare/run_log.h"
 #include "tools/compare/saved_run.h"
 #include "tools/compare/shards.h"
 #include "tools/compare/sweep_folder.h"
-#include "tools/driver/installation.h"
+#include "tools/support/parallel.h"
 #include "traces/output_folder.h"
 #include "traces/own_files.h"
 #include "traces/text.h"
@@ -22,7 +21,6 @@ namespace {
 
 using namespace compare;
 
-constexpr int kTimedOut = 124;  // what timeout(1) exits with
 constexpr std::size_t kMostReasonBytes = 120;
 
 constexpr const char* kExamples = R"(
@@ -57,10 +55,7 @@ Settings parse_settings(const Command& command, const Words& arguments) {
   add("vary", po::value(&settings.axes)->value_name("NAME=V1,V2"),
       "an axis of the grid; A:B=A1:B1,A2:B2 varies two names together");
   add("group", po::value(&settings.groups)->value_name("NAME"), "rank separately for each value of NAME");
-  add("jobs",
-      po::value(&settings.jobs)
-          ->value_name("N")
-          ->default_value(int(std::max(1U, std::thread::hardware_concurrency())), "all CPUs"),
+  add("jobs", po::value(&settings.jobs)->value_name("N")->default_value(cpu_count(), "all CPUs"),
       "how many variants run at once");
   add("timeout", po::value(&settings.timeout)->value_name("SECONDS"), "give up on a variant after this long");
   add("out", po::value(&settings.folder)->value_name("DIR")->default_value("ascsim-sweep"),
@@ -97,20 +92,6 @@ Settings parse_settings(const Command& command, const Words& arguments) {
   return settings;
 }
 
-/// The first line that speaks of an error, or else the last one before ascsim's summary.
-std::string reason_in(const fs::path& log) {
-  std::istringstream lines(read_file(log));
-  std::string last;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(traces::kLogHeading)) continue;
-    if (line.ends_with("[failure]") && !last.empty()) return last;
-    if (line.find("error") != std::string::npos) return line;
-    if (line.starts_with("ascsim: ")) return line.find("(dav-") == std::string::npos ? line : last;
-    if (!line.empty()) last = line;
-  }
-  return last;
-}
-
 Outcome judge(const Ending& ending, const fs::path& folder) {
   const fs::path log = folder / "log.txt";
   if (ending.status == kTimedOut) return {"timed out"};
@@ -137,11 +118,7 @@ Outcome run_variant(const Settings& settings, const Grid& grid, std::size_t vari
   Words words = grid.command_for(variant, folder);
   words.insert(words.begin() + 1, {"--trace", "none", "--out", folder});  // a later --trace wins
   const std::string heading = fmt::format("{} {}\n", traces::kLogHeading, grid.label(variant, false));
-  words.insert(words.begin(), own_program());
-  if (settings.timeout != 0)
-    words.insert(words.begin(), {"timeout", "--kill-after=5", std::to_string(settings.timeout)});
-  Outcome outcome =
-      judge(execute({.words = words, .log = folder / "log.txt", .log_heading = heading}), folder);
+  Outcome outcome = judge(run_logged(words, folder / "log.txt", heading, settings.timeout), folder);
   if (outcome.reason.size() > kMostReasonBytes)
     outcome.reason = outcome.reason.substr(0, kMostReasonBytes) + "...";
   return outcome;
@@ -154,19 +131,9 @@ Outcomes run_shard(const Settings& settings, const Grid& grid, Shard shard) {
   for (std::size_t variant = 0; variant < grid.size(); ++variant) {
     if (shard.holds(variant)) work.emplace_back(variant, Outcome{});
   }
-  const bool terminal = traces::stderr_is_terminal();
-  std::atomic<std::size_t> taken = 0;
-  std::atomic<std::size_t> done = 0;
-  const auto worker = [&] {
-    for (std::size_t i = taken++; i < work.size(); i = taken++) {
-      work[i].second = run_variant(settings, grid, work[i].first);
-      if (terminal) fmt::print(stderr, "ascsim: {} of {} variants done\r", ++done, work.size());
-    }
-  };
-  std::vector<std::jthread> workers;
-  while (workers.size() < std::min<std::size_t>(settings.jobs, work.size())) workers.emplace_back(worker);
-  workers.clear();
-  if (terminal) fmt::print(stderr, "\x1b[K");
+  run_in_parallel(work.size(), settings.jobs, "variants", [&](std::size_t index) {
+    work[index].second = run_variant(settings, grid, work[index].first);
+  });
   return {work.begin(), work.end()};
 }
 

@@ -88,19 +88,27 @@ ascsim_forward(ascsim/framework/op_def.h register/op_def.h register/op_def_regis
 ascsim_forward(ascsim/framework/registry.h register/op_impl_registry.h register/op_impl_kernel_registry.h)
 ascsim_forward(ascsim/framework/template_arguments.h ascendc/host_api/tiling/template_argument.h
                tiling/template_argument.h utils/tiling/template_argument.h)
-ascsim_forward(platform/platform_infos_def.h platform/platform_info.h)
-ascsim_forward(graph/types.h graph/ge_error_codes.h)
-ascsim_forward(ascsim/framework/rounding.h op_kernel/math_util.h op_kernel/platform_util.h)
-foreach(part compute_node_info continuous_vector infer_datatype_context infer_shape_context
-             infer_shape_range_context runtime_attrs shape storage_shape tensor tiling_context tiling_parse_context)
+ascsim_forward(platform/platform_infos_def.h platform/platform_info.h platform/platform_info_def.h)
+ascsim_forward(graph/types.h graph/ge_error_codes.h ge/ge_api_error_codes.h)
+ascsim_forward(graph/utils/type_utils.h graph/ascend_string.h)
+ascsim_forward(ascsim/framework/slog.h base/err_msg.h)
+ascsim_forward(ascsim/framework/log_modules.h slog.h toolchain/slog.h alog_pub.h base/alog_pub.h dlog_pub.h
+               base/dlog_pub.h base/log_types.h)
+ascsim_forward(ascsim/framework/rounding.h op_kernel/math_util.h op_kernel/platform_util.h
+               op_common/op_kernel/math_util.h op_common/op_kernel/platform_util.h)
+foreach(part compute_node_info continuous_vector extended_kernel_context infer_datatype_context infer_shape_context
+             infer_shape_range_context kernel_run_context runtime_attrs shape storage_format storage_shape stride tensor
+             tiling_context tiling_data tiling_parse_context)
   ascsim_forward(ascsim/framework/context.h exe_graph/runtime/${part}.h runtime/${part}.h)
 endforeach()
-ascsim_forward(ascsim/framework/log.h log/log.h log/ops_log.h op_common/log/log.h error/ops_error.h)
+ascsim_forward(ascsim/framework/log.h log/log.h log/ops_log.h op_common/log/log.h error/ops_error.h log/error_code.h
+               op_common/log/error_code.h)
 foreach(folder "" op_host/ op_common/op_host/)
   foreach(name util/const_util util/math_util util/platform_util util/shape_util infershape_broadcast_util
                infershape_elewise_util infershape_reduce_util tiling_base_util tiling_util)
     ascsim_forward(ascsim/framework/utilities.h ${folder}${name}.h)
   endforeach()
+  ascsim_forward(ascsim/framework/log.h ${folder}util/opbase_export.h)
   ascsim_forward(ascsim/framework/host_numbers.h ${folder}util/bfloat16.h ${folder}util/fp16.h)
   ascsim_forward(ascsim/framework/tiling_steps.h ${folder}tiling_base.h ${folder}tiling_base_class.h)
 endforeach()

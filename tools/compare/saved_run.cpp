@@ -60,6 +60,7 @@ SavedRun read_run(std::filesystem::path path) {
   read_json_file(path, [&](const value& report) {
     run.soc = text_at(report, "soc");
     run.failure = failure_of(report);
+    run.compile_error = has(report, "outcome") && text_at(report.at("outcome"), "cause") == "compile-error";
     for (const value& launch : array_at(report, "launches")) add_launch(launch, run);
     for (const value& finding : array_at(report, "findings")) {
       const boost::json::array& locations = array_at(finding, "locations");

@@ -29,6 +29,7 @@ struct SavedRun {
   std::size_t launches = 0;
   bool finished = true;
   std::string failure;  // "did not compile"; empty if the program and its results were sound, or not recorded
+  bool compile_error = false;
   double cycles = 0;
   double microseconds = 0;
   double instructions = 0;

@@ -19,8 +19,8 @@
 namespace ascsim::tools {
 namespace {
 
-Shelf objects() { return {cache_folder() / "objects", 1000}; }
-Shelf programs() { return {cache_folder() / "programs", 500}; }
+Shelf objects() { return {cache_folder() / "objects", 10000}; }
+Shelf programs() { return {cache_folder() / "programs", 2000}; }
 
 /// A precompiled header is large, and depends on nothing of the user's. A build folder keeps its own, so that
 /// a new cache does not have to make it again.
@@ -29,10 +29,26 @@ Shelf precompiled_headers() {
   return {access(in_build_folder.c_str(), W_OK) == 0 ? in_build_folder : cache_folder() / "precompiled", 12};
 }
 
+/// Findings and messages name the user's file, and not the link through which it was included.
+std::string through_links(const std::string& text) {
+  const std::string lead = '"' + links_folder().string();
+  std::map<std::string, std::string> known;
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = text.find(lead, done)) != std::string::npos;) {
+    const std::size_t end = text.find('"', ++at);
+    const auto [file, is_new] = known.try_emplace(text.substr(at, end - at));
+    if (is_new) file->second = shown(fs::weakly_canonical(file->first));
+    result.append(text, done, at - done) += file->second;
+    done = end;
+  }
+  return result.append(text, done);
+}
+
 std::string preprocess(const Compiler& compiler, const Words& arguments) {
   const ScratchFolder scratch;
   compiler.run(arguments + Words{"-E", "-o", scratch / "out.ii"});
-  return read_file(scratch / "out.ii");
+  return through_links(read_file(scratch / "out.ii"));
 }
 
 /// Line markers also name things like `<built-in>` and the working folder.
@@ -207,21 +223,27 @@ void link(const Words& inputs, const fs::path& output, const BuildOptions& optio
 }
 
 fs::path build_program(const Words& inputs, const BuildOptions& options) {
-  for (const std::string& input : inputs) require_file(input);
+  std::vector<Input> alike;
+  for (const std::string& input : inputs) alike.push_back({input, options});
+  return build_program(alike, options);
+}
+
+fs::path build_program(const std::vector<Input>& inputs, const BuildOptions& options) {
+  for (const Input& input : inputs) require_file(input.path);
   std::counting_semaphore<> free_cpus(std::max(1U, std::thread::hardware_concurrency()));
-  const auto link_input = [&](const std::string& input) -> std::string {
-    const std::string extension = fs::path(input).extension();
-    if (extension == ".o" || extension == ".a" || extension == ".so") return fs::absolute(input);
+  const auto link_input = [&](const Input& input) -> std::string {
+    const std::string extension = fs::path(input.path).extension();
+    if (extension == ".o" || extension == ".a" || extension == ".so") return fs::absolute(input.path);
     free_cpus.acquire();
     const std::shared_ptr<void> release(nullptr, [&](void*) { free_cpus.release(); });
-    return compile(input, options).path;
+    return compile(input.path, input.options).path;
   };
   std::vector<std::future<std::string>> jobs;
   jobs.reserve(inputs.size());
-  for (const std::string& input : inputs) jobs.push_back(std::async(std::launch::async, link_input, input));
+  for (const Input& input : inputs) jobs.push_back(std::async(std::launch::async, link_input, input));
 
   Words linked;
-  const std::string name = fs::path(inputs.front()).stem();
+  const std::string name = fs::path(inputs.front().path).stem();
   Words identity = Compiler(options).identity() + Words{name, library_folder(), file_stamp(own_program())};
   for (auto& job : jobs) {
     linked.push_back(job.get());

@@ -65,4 +65,11 @@ void link(const Words& inputs, const fs::path& output, const BuildOptions& optio
 /// The program's path in the cache. Inputs that are not sources go to the linker.
 fs::path build_program(const Words& inputs, const BuildOptions& options);
 
+/// The same, for sources that each have their own options.
+struct Input {
+  std::string path;
+  BuildOptions options;
+};
+fs::path build_program(const std::vector<Input>& inputs, const BuildOptions& options);
+
 }  // namespace ascsim::tools

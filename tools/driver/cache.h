@@ -15,6 +15,9 @@ std::string hash_of(const Words& parts);
 /// ASCSIM_CACHE_DIR, or else `ascsim` in the user's cache folder.
 fs::path cache_folder();
 
+/// Holds folders of links, which lay a user's headers out as their build would install them.
+inline fs::path links_folder() { return cache_folder() / "links"; }
+
 /// Entries of one kind. When there are too many, those unused for longest go.
 class Shelf {
  public:

@@ -46,13 +46,20 @@ Words Compiler::code_flags() const {
   // clang has one level for both sides, and above 1 it would merge the calls of different lines.
   const std::string level =
       options_.level == "g" || (is_clang_ && options_.level != "0") ? "1" : options_.level;
-  const Words common = {"-std=" + options_.standard,   "-O" + level,
-                        options_.debug ? "-g" : "-g1", "-fPIC",
-                        "-fno-semantic-interposition", "-fno-omit-frame-pointer",
-                        "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
-                        "-ffp-contract=off",           "-fno-finite-loops",
-                        "-fsanitize=thread",           "-Wno-attributes",
-                        "-Wno-unknown-pragmas"};
+  Words common = {"-std=" + options_.standard,
+                  "-O" + level,
+                  options_.debug ? "-g" : "-g1",
+                  "-fPIC",
+                  "-fno-semantic-interposition",
+                  "-fno-omit-frame-pointer",
+                  "-fno-optimize-sibling-calls",
+                  "-fno-strict-aliasing",
+                  "-ffp-contract=off",
+                  "-fno-finite-loops",
+                  "-Wno-attributes",
+                  "-Wno-unknown-pragmas"};
+  // An operator's host files touch no device memory.
+  if (options_.host_prelude.empty()) common.emplace_back("-fsanitize=thread");
   if (is_clang_) return common + Words{"-gdwarf-aranges", "-Wno-c++11-narrowing", "-fno-caret-diagnostics"};
   return common + Words{"--param=tsan-instrument-func-entry-exit=0",
                         "-fno-crossjumping",

@@ -38,7 +38,13 @@ void encode(void* part, Number number) {
   store<typename Format::Code>(part, Format::encode(static_cast<float>(number)));
 }
 
+Number load_int4(const void* part) { return ((*static_cast<const std::uint8_t*>(part) & 15) ^ 8) - 8; }
+void store_int4(void* part, Number number) {
+  store<std::uint8_t>(part, static_cast<std::int64_t>(number) & 15);
+}
+
 using numbers::Bfloat16, numbers::E4m3, numbers::E5m2, numbers::E8m0, numbers::Half, numbers::Hifloat8;
+using numbers::E1m2, numbers::E2m1;
 
 // clang-format off
 const ElementType kTypes[] = {
@@ -60,7 +66,10 @@ const ElementType kTypes[] = {
     {"float8_e4m3fn", "fp8_e4m3fn_t", nullptr, ge::DT_FLOAT8_E4M3FN, kReal, 0.125, 2e-3, decode<E4m3>, encode<E4m3>},
     {"float8_e5m2", "fp8_e5m2_t", nullptr, ge::DT_FLOAT8_E5M2, kReal, 0.25, 2e-5, decode<E5m2>, encode<E5m2>},
     {"float8_e8m0", "fp8_e8m0_t", nullptr, ge::DT_FLOAT8_E8M0, kReal, 0, 0, decode<E8m0>, encode<E8m0>},
-    {"hifloat8", "hifloat8_t", nullptr, ge::DT_HIFLOAT8, kReal, 0.125, 2e-3, decode<Hifloat8>, encode<Hifloat8>}};
+    {"hifloat8", "hifloat8_t", nullptr, ge::DT_HIFLOAT8, kReal, 0.125, 2e-3, decode<Hifloat8>, encode<Hifloat8>},
+    {"int4", "int4b_t", nullptr, ge::DT_INT4, kInteger, 0, 0, load_int4, store_int4},
+    {"float4_e2m1", "fp4x2_e2m1_t", nullptr, ge::DT_FLOAT4_E2M1, kReal, 0, 0, decode<E2m1>, encode<E2m1>},
+    {"float4_e1m2", "fp4x2_e1m2_t", nullptr, ge::DT_FLOAT4_E1M2, kReal, 0, 0, decode<E1m2>, encode<E1m2>}};
 // clang-format on
 
 const ElementType& stored_type(const std::string& descr, const ElementType* wanted) {
@@ -84,7 +93,13 @@ Array read(std::FILE* file, const ElementType* wanted) {
   demo::npy::read_data(file, header, array.type->bytes(), array.part_bytes, array.bytes);
   const bool rounds = wanted != nullptr && wanted->npy_code == nullptr && wanted != array.type &&
                       wanted->family == array.type->family;
-  return rounds ? array.converted(*wanted) : array;
+  if (!rounds) return array;
+  Array rounded = array.converted(*wanted);
+  for (std::size_t part = 0; wanted->family == kInteger && part < array.part_count(); ++part) {
+    if (rounded.at(part) != array.at(part))
+      throw std::runtime_error(fmt::format("{} cannot hold {}", wanted->name, array.at(part)));
+  }
+  return rounded;
 }
 
 }  // namespace
@@ -125,6 +140,20 @@ Array Array::converted(const ElementType& to) const {
   return result;
 }
 
+std::vector<std::uint8_t> Array::packed() const {
+  if (type->packing() == 1) return bytes;
+  std::vector<std::uint8_t> pairs(type->bytes_in_gm(count()));
+  for (std::size_t index = 0; index < count(); ++index)
+    pairs[index / 2] |= (bytes[index] & 15) << (index % 2 * 4);
+  return pairs;
+}
+
+void Array::unpack(std::vector<std::uint8_t> from) {
+  if (type->packing() == 1) return bytes.swap(from);
+  for (std::size_t index = 0; index < count(); ++index)
+    bytes[index] = from[index / 2] >> (index % 2 * 4) & 15;
+}
+
 Array read_npy(const fs::path& path, const ElementType* wanted) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   try {
@@ -137,8 +166,8 @@ Array read_npy(const fs::path& path, const ElementType* wanted) {
 
 void write_npy(traces::OutputFile& file, const Array& array) {
   if (array.type->npy_code == nullptr) {
-    return write_npy(file,
-                     array.converted(type_named(array.type->family == kReal ? "float32" : "complex64")));
+    constexpr const char* kWider[] = {"int8", "float32", "complex64"};
+    return write_npy(file, array.converted(type_named(kWider[array.type->family])));
   }
   file << demo::npy::header_for(array.type->npy_code, array.shape)
        << std::string_view(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());

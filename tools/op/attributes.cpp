@@ -113,4 +113,9 @@ std::string toml_string(const std::string& text) {
   return all + '"';
 }
 
+std::string toml_path(const fs::path& path, const fs::path& folder) {
+  return toml_string(folder.empty() ? fs::absolute(path).lexically_normal()
+                                    : fs::relative(fs::absolute(path), folder));
+}
+
 }  // namespace ascsim::op

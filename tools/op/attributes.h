@@ -33,5 +33,7 @@ std::string example_value(const framework::Attribute& attribute);
 
 /// A string in TOML.
 std::string toml_string(const std::string& text);
+/// A path in TOML that counts from `folder`, or in full if that is empty.
+std::string toml_path(const fs::path& path, const fs::path& folder);
 
 }  // namespace ascsim::op

@@ -4,11 +4,13 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
 
 #include "graph/utils/type_utils.h"
+#include "tools/op/overrides.h"
 
 namespace ascsim::op {
 namespace {
@@ -187,6 +189,8 @@ TensorEntry read_tensor(const Table& table) {
   table.require("name");
   TensorEntry entry{table.identifier("name"), table.lines, table.path("file")};
   if (table.has("shape")) entry.shape = table.shape("shape");
+  entry.like = table.identifier("like");
+  if (entry.shape && table.has("like")) table.fail("like", "an output can have only one of shape and like");
   entry.type = table.type("dtype");
   if (table.has("format")) {
     entry.format = ge::TypeUtils::SerialStringToFormat(table.text("format"));
@@ -267,6 +271,22 @@ void read_attributes(Description& description, const toml::table& table) {
   std::ranges::stable_sort(description.attributes, {}, &AttributeEntry::line);
 }
 
+void read_scalars(Description& description, const toml::table& table) {
+  for (const auto& [key, node] : table) {
+    ScalarEntry scalar{std::string(key.str()), "", node.source().begin.line};
+    if (node.is_floating_point()) {
+      scalar.literal = fmt::format("__builtin_bit_cast(double, {:#x}ULL)",
+                                   std::bit_cast<std::uint64_t>(node.value_or(0.0)));
+    } else if (node.is_integer() || node.is_boolean()) {
+      scalar.literal = fmt::format("{}LL", node.value_or(std::int64_t{0}));
+    } else {
+      description.fail({{"", scalar.line}}, "",
+                       fmt::format("the scalar '{}' takes a number, or true or false", scalar.name));
+    }
+    description.scalars.push_back(scalar);
+  }
+}
+
 Tiling read_tiling(const Description& description, const Table& table) {
   Tiling tiling{table.natural("blocks", 1, 65535), table.natural("key", 0), table.natural("workspace", 0)};
   tiling.default_struct = table.has("struct") ? table.identifier("struct") : description.op + "TilingData";
@@ -299,6 +319,9 @@ Array random_array(const TensorEntry& entry, std::mt19937_64 random) {
   std::vector<Number> range = entry.range;
   if (range.empty())
     range = {whole ? 0.0 : -1.0, !whole ? 1.0 : entry.type->number == ge::DT_BOOL ? 2.0 : 100.0};
+  if (entry.range.empty() && entry.type->number == ge::DT_INT4) range = {-8.0, 8.0};
+  // It has no sign and no zero.
+  if (entry.range.empty() && entry.type->number == ge::DT_FLOAT8_E8M0) range = {0.25, 4.0};
   if (whole) filled(*entry.type, {2}, {range[0], range[1] - 1});
   Array array(*entry.type, *entry.shape);
   for (std::size_t part = 0, parts = array.part_count(); part < parts; ++part) {
@@ -311,19 +334,22 @@ Array random_array(const TensorEntry& entry, std::mt19937_64 random) {
 Array raw_array(const TensorEntry& entry) {
   Array array(*entry.type, *entry.shape);
   const std::string bytes = tools::read_file(entry.file);
-  if (bytes.size() != array.bytes.size()) {
+  const std::size_t expected = entry.type->bytes_in_gm(array.count());
+  if (bytes.size() != expected) {
     throw std::runtime_error(fmt::format("{} has {} bytes, but {} of shape {} takes {}", entry.file.string(),
-                                         bytes.size(), entry.type->name, to_text(array.shape),
-                                         array.bytes.size()));
+                                         bytes.size(), entry.type->name, to_text(array.shape), expected));
   }
-  array.bytes.assign(bytes.begin(), bytes.end());
+  array.unpack({bytes.begin(), bytes.end()});
   return array;
 }
 
 }  // namespace
 
 void Description::fail(const Lines& table, const std::string& key, const std::string& message) const {
+  if (path.empty()) throw std::runtime_error(message);
   const unsigned line = table.at(table.contains(key) ? key : "");
+  if (line == 0) throw std::runtime_error("--set: " + message);
+  if (path.native().ends_with(kFoundSuffix)) throw std::runtime_error(message);
   throw std::runtime_error(fmt::format("{}:{}: {}", path.string(), line, message));
 }
 
@@ -354,17 +380,27 @@ Array Description::load_input(std::size_t index) const {
   return array;
 }
 
-Description read_description(const fs::path& path) {
-  Description description{.path = path};
+const Names& description_keys() {
+  static const Names kKeys = {"operator",  "kernel",  "entry",  "host",    "include", "defines",
+                              "auto_sync", "opbase",  "arch",   "soc",     "seed",    "infer_shapes",
+                              "attrs",     "scalars", "inputs", "outputs", "tiling"};
+  return kKeys;
+}
+
+Description read_description(const fs::path& path, const Names& overrides) {
+  return parse_description(tools::read_file(path), path, overrides);
+}
+
+Description parse_description(const std::string& text, const fs::path& path, const Names& overrides) {
+  Description description{.path = path, .overrides = overrides};
   toml::table root;
   try {
-    root = toml::parse(tools::read_file(path));
+    root = toml::parse(text);
   } catch (const toml::parse_error& error) {
     description.fail({{"", error.source().begin.line}}, "", std::string(error.description()));
   }
-  const Table table(description, root, "a description",
-                    {"operator", "kernel", "entry", "host", "include", "defines", "arch", "soc", "seed",
-                     "infer_shapes", "attrs", "inputs", "outputs", "tiling"});
+  for (const std::string& setting : overrides) apply_override(root, setting);
+  const Table table(description, root, "a description", description_keys());
   description.lines = table.lines;
   table.require("operator");
   table.require("kernel");
@@ -379,7 +415,10 @@ Description read_description(const fs::path& path) {
   description.soc = table.text("soc");
   description.seed = table.natural("seed", 0);
   description.infer_shapes = table.flag("infer_shapes", true);
+  if (table.has("auto_sync")) description.auto_sync = table.flag("auto_sync", true);
+  description.opbase = table.path("opbase");
 
+  for (const toml::table* scalars : table.tables("scalars")) read_scalars(description, *scalars);
   for (const toml::table* attributes : table.tables("attrs")) read_attributes(description, *attributes);
   for (const toml::table* input : table.tables("inputs")) {
     description.inputs.push_back(
@@ -392,8 +431,8 @@ Description read_description(const fs::path& path) {
     description.outputs.push_back(read_tensor({description,
                                                *output,
                                                "an output",
-                                               {"name", "file", "shape", "dtype", "format", "value", "expect",
-                                                "rtol", "atol", "partial", "list", "absent"}}));
+                                               {"name", "file", "shape", "like", "dtype", "format", "value",
+                                                "expect", "rtol", "atol", "partial", "list", "absent"}}));
     const TensorEntry& entry = description.outputs.back();
     if (entry.values && entry.values->size() != 1)
       description.fail(entry.lines, "value", "an output's value takes one number");

@@ -17,6 +17,7 @@ struct TensorEntry {
   Lines lines;
   fs::path file;
   std::optional<Shape> shape;
+  std::string like;  // the input whose shape this output has
   const ElementType* type = nullptr;
   std::optional<ge::Format> format;
   std::optional<std::vector<Number>> values;
@@ -27,6 +28,8 @@ struct TensorEntry {
   fs::path expect;
   std::optional<double> rtol;
   std::optional<double> atol;
+  /// For an input of an aclnn call, which has `shape` and `type`: what host functions may read, or null.
+  std::optional<const void*> callers_data;
 };
 
 struct AttributeEntry {
@@ -46,8 +49,19 @@ struct Tiling {
   std::vector<std::pair<std::string, std::string>> structs;
 };
 
+/// A parameter of the kernel that is no tensor.
+struct ScalarEntry {
+  std::string name;
+  std::string literal;  // in C++
+  unsigned line = 0;
+};
+
+/// How the name of a description ends that ascsim made for a folder. It lies in the cache.
+inline constexpr const char* kFoundSuffix = ".found.toml";
+
 struct Description {
-  /// Throws "file:line: message", with the line of `key` or else of its table.
+  /// Throws "file:line: message", with the line of `key` or else of its table. An override has line 0, and a
+  /// description that no user wrote gives only the message.
   [[noreturn]] void fail(const Lines& table, const std::string& key, const std::string& message) const;
 
   /// The same for whatever `action` throws.
@@ -82,9 +96,20 @@ struct Description {
   std::vector<TensorEntry> inputs;
   std::vector<TensorEntry> outputs;
   std::optional<Tiling> tiling;
+  std::vector<ScalarEntry> scalars;
+  std::optional<bool> auto_sync;
+  fs::path opbase;
+  std::vector<std::string> overrides;  // that it was read with
 };
 
-Description read_description(const fs::path& path);
+/// Each override is KEY=VALUE, as for --set.
+Description read_description(const fs::path& path, const std::vector<std::string>& overrides = {});
+/// As if `text` lay at `path`.
+Description parse_description(const std::string& text, const fs::path& path,
+                              const std::vector<std::string>& overrides);
+
+/// Those at the top level.
+const std::vector<std::string>& description_keys();
 
 /// "a, b, c", or "none".
 std::string listed(const std::vector<std::string>& names);

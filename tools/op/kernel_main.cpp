@@ -18,6 +18,7 @@
 #include "tools/op/writers.h"
 #include "traces/run_files.h"
 #include "traces/terminal.h"
+#include "traces/text.h"
 
 namespace ascsim::op {
 namespace {
@@ -28,6 +29,18 @@ constexpr std::size_t kShapeWords = 9;
 template <class T>
 std::uint8_t* upload_all(const std::vector<T>& items) {
   return upload(std::as_bytes(std::span(items)));
+}
+
+/// What is tracked of a 4-bit tensor is its bytes.
+std::size_t units_of(const ElementType& type, std::size_t count) {
+  return type.bytes_in_gm(count) / type.bytes();
+}
+
+std::vector<bool> by_element(std::vector<bool> units, const Array& array) {
+  if (units.empty() || array.type->packing() == 1) return units;
+  std::vector<bool> elements(array.count());
+  for (std::size_t index = 0; index < elements.size(); ++index) elements[index] = units[index / 2];
+  return elements;
 }
 
 using Addresses = std::vector<std::uint8_t*>;
@@ -56,7 +69,7 @@ struct Entry {
 class OperatorRun {
  public:
   OperatorRun(const fs::path& description, const fs::path& plan)
-      : description_(read_description(description)), plan_(load_plan(plan)) {
+      : plan_(load_plan(plan)), description_(read_description(description, plan_.overrides)) {
     const Tiling& tiling = plan_.tiling;
     record_.outcome().op = {description_.op, tiling.key, tiling.blocks, tiling.workspace};
     record_.files().keep(files_in_use(description_));
@@ -113,7 +126,12 @@ class OperatorRun {
     for (const PlannedTensor& tensor : input.tensors) {
       Array array = description_.load_input(tensor.entry);
       const fs::path file = input_file(description_, input, addresses.size(), folder_);
-      addresses.push_back(upload_all(array.bytes));
+      addresses.push_back(upload_all(array.packed()));
+      if (description_.path.native().ends_with(kFoundSuffix) && addresses.size() == 1) {
+        traces::say(fmt::format(
+            "{}: {} {}{}\n", input.name, array.type->name, to_text(array.shape),
+            input.tensors.size() > 1 ? fmt::format(", the first of {}", input.tensors.size()) : ""));
+      }
       if (!file.empty()) save(file, std::move(array));
     }
     return addresses;
@@ -128,11 +146,12 @@ class OperatorRun {
       if (member == addresses.size() && tensor.initial_value) {
         Array array(*tensor.type, tensor.shape);
         for (std::size_t part = 0; part < array.part_count(); ++part) array.set(part, *tensor.initial_value);
-        addresses.push_back(upload_all(array.bytes));
+        addresses.push_back(upload_all(array.packed()));
       } else if (member == addresses.size()) {
-        addresses.push_back(allocate_garbage(count * tensor.type->bytes(), "a tensor"));
+        addresses.push_back(allocate_garbage(tensor.type->bytes_in_gm(count), "a tensor"));
       }
-      writers_.watch(label_of(output, member), addresses[member], count, tensor.type->bytes());
+      writers_.watch(label_of(output, member), addresses[member], units_of(*tensor.type, count),
+                     tensor.type->bytes());
     }
     return addresses;
   }
@@ -166,6 +185,16 @@ class OperatorRun {
   }
 
   Site site_of(const TensorEntry& entry, const char* key) const {
+    // A description that nobody wrote is no place to send the user to.
+    if (description_.path.native().ends_with(kFoundSuffix) || entry.lines.at("") == 0) {
+      const std::vector<std::string> lines = traces::source_lines(description_.kernel);
+      const auto is_entry = [](const std::string& line) {
+        return line.find("__global__") != std::string::npos;
+      };
+      const auto found = std::ranges::find_if(lines, is_entry);
+      return record_.site_at(tools::shown(description_.kernel),
+                             found != lines.end() ? static_cast<int>(found - lines.begin()) + 1 : 1);
+    }
     return record_.site_at(description_.path,
                            static_cast<int>(entry.lines.at(entry.lines.contains(key) ? key : "")));
   }
@@ -175,8 +204,11 @@ class OperatorRun {
     const TensorEntry entry = description_.output(tensor.entry);
     const std::uint8_t* address = outputs_.at(output.name)[member];
     Array array(*tensor.type, final_shape(output, tensor.shape));
-    const std::vector<bool> unwritten = unwritten_elements(address, array.count(), tensor.type->bytes());
-    download(address, std::as_writable_bytes(std::span(array.bytes)));
+    const std::vector<bool> unwritten = by_element(
+        unwritten_elements(address, units_of(*tensor.type, array.count()), tensor.type->bytes()), array);
+    std::vector<std::uint8_t> bytes(tensor.type->bytes_in_gm(array.count()));
+    download(address, std::as_writable_bytes(std::span(bytes)));
+    array.unpack(std::move(bytes));
 
     traces::OperatorOutput facts{label_of(output, member), tensor.type->name, array.shape,
                                  output_file(description_, output, member, folder_).lexically_normal(),
@@ -187,9 +219,10 @@ class OperatorRun {
     const bool left_out = output.optional && entry.expect.empty() && facts.unwritten == facts.elements;
     if (!unwritten.empty() && !entry.partial && !left_out) report_unwritten(facts, entry, unwritten);
     if (!entry.expect.empty()) {
-      const Compared compared = compare(facts.name, array, entry,
-                                        entry.partial ? writers_.untouched(address) : std::vector<bool>{});
-      report_comparison(facts.name, compared, entry, address);
+      const Compared compared =
+          compare(facts.name, array, entry,
+                  entry.partial ? by_element(writers_.untouched(address), array) : std::vector<bool>{});
+      report_comparison(facts.name, compared, entry, address, tensor.type->packing());
       facts.comparison = compared.figures;
     }
     save(facts.file, std::move(array));
@@ -211,11 +244,11 @@ class OperatorRun {
   }
 
   void report_comparison(const std::string& label, const Compared& compared, const TensorEntry& entry,
-                         const std::uint8_t* address) {
+                         const std::uint8_t* address, std::size_t packing) {
     std::string text =
         fmt::format("{}: {}{}\n", label, compared.verdict, compared.worst.empty() ? "" : "; the worst:");
     for (const auto& [element, sentence] : compared.worst)
-      text += fmt::format("  {}; {}\n", sentence, writers_.describe(address, element));
+      text += fmt::format("  {}; {}\n", sentence, writers_.describe(address, element / packing));
     traces::say(text);
     if (compared.figures.differing == 0) return;
     Finding finding{.kind = Kind::mismatch,
@@ -223,7 +256,7 @@ class OperatorRun {
                     .message = fmt::format("the output '{}' is wrong: {}", label, compared.verdict)};
     if (!compared.worst.empty()) {
       const auto& [element, sentence] = compared.worst.front();
-      finding.notes.push_back({writers_.site_of(address, element), sentence});
+      finding.notes.push_back({writers_.site_of(address, element / packing), sentence});
     }
     record_.outcome().failures.push_back(std::move(finding));
   }
@@ -231,8 +264,8 @@ class OperatorRun {
   ProgramRun& run_ = *ProgramRun::current();
   traces::RunRecord& record_ = run_.record();
   const fs::path folder_ = run_.options().output.folder;
-  const Description description_;
   const Plan plan_;
+  const Description description_;
   std::map<std::string, Addresses> inputs_;
   std::map<std::string, Addresses> outputs_;
   Addresses arguments_;
@@ -243,12 +276,12 @@ class OperatorRun {
 
 }  // namespace
 
-int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call) {
+int kernel_main(int argc, char** argv, const Kernel& kernel) {
   std::vector<Finding>& failures = ProgramRun::current()->record().outcome().failures;
   try {
     const std::vector<std::string> words(argv, argv + argc);
     OperatorRun run(words.at(1), words.at(2));
-    run.launch(kernel, auto_sync, call);
+    run.launch(kernel.name, kernel.auto_sync, kernel.call);
     run.collect();
   } catch (const std::exception& error) {
     failures.push_back({.kind = Kind::failure, .message = error.what()});

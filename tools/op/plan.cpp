@@ -55,13 +55,7 @@ class Planner {
                        fmt::format("the host files define no operator '{}'; they define: {}", description.op,
                                    listed(names)));
     }
-    std::size_t combinations = 1;
-    for (const auto* side : {&signature_.inputs, &signature_.outputs}) {
-      for (const Parameter& parameter : *side) {
-        if (!parameter.any_combination) combinations = std::max(combinations, parameter.types.size());
-      }
-    }
-    combinations_.resize(combinations);
+    combinations_.resize(signature_.combinations());
     std::iota(combinations_.begin(), combinations_.end(), 0);
   }
 
@@ -78,6 +72,7 @@ class Planner {
     settle_formats_and_absent_types(signature_.outputs, plan_.outputs, description_.outputs, node_.outputs);
     settle_output_shapes();
     plan_.tiling = description_.tiling ? *description_.tiling : run_tiling();
+    plan_.overrides = description_.overrides;
     return plan_;
   }
 
@@ -139,9 +134,11 @@ class Planner {
     counterpart.MutableOriginShape() = counterpart.MutableStorageShape() = framework::shape_of(shape);
   }
 
-  const PlannedTensor* input_named(const std::string& name) const {
+  /// A member beyond the end of a list is its last.
+  const PlannedTensor* input_named(const std::string& name, std::size_t member = 0) const {
     const auto found = std::ranges::find(plan_.inputs, name, &Argument::name);
-    return found != plan_.inputs.end() && !found->tensors.empty() ? &found->tensors.front() : nullptr;
+    if (found == plan_.inputs.end() || found->tensors.empty()) return nullptr;
+    return &found->tensors[std::min(member, found->tensors.size() - 1)];
   }
 
   /// Those that the definition allows beside the types settled so far. None if it does not say.
@@ -181,13 +178,15 @@ class Planner {
     for (std::size_t index = 0; index < plan_.inputs.size(); ++index) {
       std::size_t member = 0;
       for (PlannedTensor& tensor : plan_.inputs[index].tensors) {
-        const Array& array = arrays_.emplace_back(description_.load_input(tensor.entry));
-        tensor.type = array.type;
-        settle_type(signature_.inputs[index], *array.type, description_.inputs[tensor.entry].lines);
+        const TensorEntry& entry = description_.inputs[tensor.entry];
+        const Array* array =
+            entry.callers_data ? nullptr : &arrays_.emplace_back(description_.load_input(tensor.entry));
+        tensor.type = array != nullptr ? array->type : entry.type;
+        settle_type(signature_.inputs[index], *tensor.type, entry.lines);
         gert::Tensor& counterpart = *node_.inputs.at(index, member++);
-        set_shape(tensor, counterpart, array.shape);
-        counterpart.SetDataType(array.type->number);
-        counterpart.SetData(array.bytes.data());
+        set_shape(tensor, counterpart, array != nullptr ? array->shape : *entry.shape);
+        counterpart.SetDataType(tensor.type->number);
+        counterpart.SetData(array != nullptr ? array->bytes.data() : *entry.callers_data);
       }
     }
   }
@@ -250,10 +249,34 @@ class Planner {
     }
   }
 
-  std::optional<Shape> inferred_shape(const Parameter& parameter, const gert::Shape& result) const {
+  /// A stub leaves an output as it found it, which looks like a scalar until it is given another to start
+  /// from.
+  void infer_shapes() {
+    const auto infer = [&](const gert::ComputeNodeInfo& node) {
+      gert::InferShapeContext context(node);
+      return functions_.infer_shape(&context);
+    };
+    require_success(infer(node_), "shape inference");
+    std::vector<gert::Tensor>& outputs = node_.outputs.tensors;
+    if (std::ranges::none_of(outputs,
+                             [](const gert::Tensor& output) { return output.GetOriginShape().IsScalar(); }))
+      return;
+    const gert::Shape unknown{ge::UNKNOWN_DIM};
+    const gert::ComputeNodeInfo again = node_;
+    for (gert::Tensor& output : again.outputs.tensors) output.MutableOriginShape() = unknown;
+    infer(again);
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+      if (outputs[index].GetOriginShape().IsScalar() &&
+          again.outputs.tensors[index].GetOriginShape() == unknown)
+        outputs[index].MutableOriginShape() = unknown;
+    }
+  }
+
+  std::optional<Shape> inferred_shape(const Parameter& parameter, std::size_t member,
+                                      const gert::Shape& result) const {
     if (!description_.infer_shapes) return std::nullopt;
     if (functions_.infer_shape == nullptr) {
-      const PlannedTensor* leader = input_named(parameter.shape_follows);
+      const PlannedTensor* leader = input_named(parameter.shape_follows, member);
       return leader != nullptr ? std::optional(leader->shape) : std::nullopt;
     }
     const Shape shape(&result[0], &result[0] + std::min(result.GetDimNum(), gert::Shape::kMaxDimNum));
@@ -262,16 +285,18 @@ class Planner {
   }
 
   void settle_output_shapes() {
-    if (functions_.infer_shape != nullptr && description_.infer_shapes) {
-      gert::InferShapeContext context(node_);
-      require_success(functions_.infer_shape(&context), "shape inference");
-    }
-    each_output([&](const Parameter& parameter, PlannedTensor& tensor, const TensorEntry& entry,
+    if (functions_.infer_shape != nullptr && description_.infer_shapes) infer_shapes();
+    std::map<std::string, std::size_t> members;
+    each_output([&](const Parameter& parameter, PlannedTensor& tensor, TensorEntry entry,
                     gert::Tensor& counterpart) {
+      const std::size_t member = members[parameter.name]++;
+      if (const PlannedTensor* leader = input_named(entry.like, member)) entry.shape = leader->shape;
+      if (!entry.like.empty() && !entry.shape)
+        description_.fail(entry.lines, "like", fmt::format("there is no input '{}'", entry.like));
       const auto differ = [&](const Shape& a, const Shape& b) {
         return !parameter.shape_from_kernel && a != b && (element_count(a) != 1 || element_count(b) != 1);
       };
-      std::optional<Shape> shape = inferred_shape(parameter, counterpart.GetOriginShape());
+      std::optional<Shape> shape = inferred_shape(parameter, member, counterpart.GetOriginShape());
       if (shape) description_.at(entry.lines, "", [&] { return element_count(*shape); });
       if (shape && entry.shape && differ(*shape, *entry.shape)) {
         description_.fail(
@@ -282,6 +307,10 @@ class Planner {
       }
       if (entry.shape) shape = entry.shape;
       if (const std::optional<Array> expect = expected(entry, tensor.type)) {
+        if (!shape && functions_.infer_shape != nullptr && description_.infer_shapes) {
+          fmt::print(stderr, "note: {} infers no shape for '{}', so it has that of {}\n", description_.op,
+                     parameter.name, entry.expect.string());
+        }
         if (!shape) shape = expect->shape;
         if (differ(*shape, expect->shape) || expect->type->family != tensor.type->family) {
           description_.fail(entry.lines, "expect",
@@ -290,7 +319,7 @@ class Planner {
                                         entry.expect.string(), expect->type->name, to_text(expect->shape)));
         }
       }
-      if (const PlannedTensor* same = input_named(parameter.name); !shape && same != nullptr)
+      if (const PlannedTensor* same = input_named(parameter.name, member); !shape && same != nullptr)
         shape = same->shape;
       if (!shape)
         description_.fail(entry.lines, "",
@@ -338,22 +367,8 @@ class Planner {
                   *context.GetWorkspaceSizes(1),
                   {bytes, bytes + data.GetDataSize()}};
     if (const char* name = framework::selected_tiling_struct(tiling.key)) tiling.selected_struct = name;
-    add_structs(tiling);
+    add_structs(description_.op, tiling);
     return tiling;
-  }
-
-  void add_structs(Tiling& tiling) const {
-    std::vector<runtime::TilingStruct> structs;
-    for (const auto describe : runtime::registered_tiling_structs()) structs.push_back(describe());
-    std::ranges::stable_sort(structs, {}, &runtime::TilingStruct::depth);
-    for (const std::string& op : {description_.op, fmt::format("{}_{}", description_.op, tiling.key)}) {
-      const auto found = std::ranges::find(structs, op, &runtime::TilingStruct::op);
-      if (found != structs.end()) tiling.default_struct = found->name;
-    }
-    for (const runtime::TilingStruct& entry : structs) {
-      if (std::ranges::count(tiling.structs, std::pair(entry.name, entry.body)) == 0)
-        tiling.structs.emplace_back(entry.name, entry.body);
-    }
   }
 
   const Description& description_;
@@ -387,6 +402,30 @@ Signature::Signature(const framework::Definition& definition, bool for_3510) {
   };
   inputs = merged(&ops::OpAICoreConfig::inputs);
   outputs = merged(&ops::OpAICoreConfig::outputs);
+}
+
+std::size_t Signature::combinations() const {
+  std::size_t count = 1;
+  for (const auto* side : {&inputs, &outputs}) {
+    for (const Parameter& parameter : *side) {
+      if (!parameter.any_combination) count = std::max(count, parameter.types.size());
+    }
+  }
+  return count;
+}
+
+void add_structs(const std::string& name, Tiling& tiling) {
+  std::vector<runtime::TilingStruct> structs;
+  for (const auto describe : runtime::registered_tiling_structs()) structs.push_back(describe());
+  std::ranges::stable_sort(structs, {}, &runtime::TilingStruct::depth);
+  for (const std::string& op : {name, fmt::format("{}_{}", name, tiling.key)}) {
+    const auto found = std::ranges::find(structs, op, &runtime::TilingStruct::op);
+    if (found != structs.end()) tiling.default_struct = found->name;
+  }
+  for (const runtime::TilingStruct& entry : structs) {
+    if (std::ranges::count(tiling.structs, std::pair(entry.name, entry.body)) == 0)
+      tiling.structs.emplace_back(entry.name, entry.body);
+  }
 }
 
 Plan make_plan(const Description& description) { return Planner(description).make(); }

@@ -27,6 +27,7 @@ struct Plan {
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
   Tiling tiling;
+  std::vector<std::string> overrides;  // of the description
 };
 
 /// The operator's own host function refused.
@@ -37,10 +38,16 @@ struct Refusal : std::runtime_error {
 /// Uses whatever definition and functions this process has registered. They ask the active chip.
 Plan make_plan(const Description& description);
 
+/// Adds the structures that this process has registered, and chooses that of the operator `name` and the key.
+void add_structs(const std::string& name, Tiling& tiling);
+
 /// The definition's inputs and outputs, as its configuration for an architecture changes them.
 struct Signature {
   Signature() = default;
   Signature(const framework::Definition& definition, bool for_3510);
+
+  /// How many combinations of types the parameters list.
+  std::size_t combinations() const;
 
   std::vector<framework::Parameter> inputs;
   std::vector<framework::Parameter> outputs;

@@ -21,7 +21,7 @@ using rewrite::Source;
 struct Entry {
   std::string name;
   std::string scope;
-  std::size_t parameters = 0;
+  Words parameters;  // their names; empty where there is none
   std::vector<bool> template_takes_type;
   bool extern_c = false;
 };
@@ -69,9 +69,13 @@ Entry entry_at(const Source& source, Index call, const std::string& scope) {
   }
   for (; at < body && !(source.is(at, entry.name) && source.is(at + 1, "(")); ++at)
     entry.extern_c |= source.is(at, "\"C\"");
-  entry.parameters = source.is(at + 2, ")") ? 0 : 1;
-  for (Index inside = at + 2; inside < source[at + 1].partner && inside < body; inside = source.skip(inside))
-    entry.parameters += source.is(inside, ",");
+  const Index end = std::min(source[at + 1].partner, body);
+  int depth = 0;
+  for (Index inside = at + 2; inside <= end && end != at + 2; inside = source.skip(inside)) {
+    depth += int{source.is(inside, "<")} - int{source.is(inside, ">")};
+    if (inside == end || (source.is(inside, ",") && depth == 0))
+      entry.parameters.emplace_back(source.is_word(inside - 1) ? source[inside - 1].text : "");
+  }
   return entry;
 }
 
@@ -121,19 +125,44 @@ Entry choose_entry(const op::Description& description, const std::vector<Entry>&
                                op::listed(names)));
 }
 
-/// How many arguments the kernel takes, which the plan must agree with.
-void check_parameters(const op::Description& description, const op::Plan& plan, const Entry& entry) {
+/// Scalars go to parameters by name, and the addresses to the others in order.
+Words call_arguments(const op::Description& description, const op::Plan& plan, const Entry& entry) {
   Words names;
   for (const auto* side : {&plan.inputs, &plan.outputs}) {
     for (const op::Argument& argument : *side) names.push_back(argument.name);
   }
   if (std::ranges::any_of(plan.outputs, &op::Argument::shape_from_kernel))
     names.emplace_back("the output shapes");
+  const std::size_t tensors = names.size();
   names += {"workspace", "tiling"};
-  if (entry.parameters == names.size()) return;
-  description.fail(description.lines, "kernel",
-                   fmt::format("{} has {} parameters, but {} passes {}: {}", entry.name, entry.parameters,
-                               description.op, names.size(), op::listed(names)));
+  for (const op::ScalarEntry& scalar : description.scalars) {
+    if (std::ranges::count(entry.parameters, scalar.name) != 0) continue;
+    description.fail({{"", scalar.line}}, "",
+                     fmt::format("{} has no parameter '{}'; it has: {}", entry.name, scalar.name,
+                                 op::listed(entry.parameters)));
+  }
+  // A kernel that takes scalars needs no tiling data, and often no workspace.
+  const std::size_t addresses = entry.parameters.size() - description.scalars.size();
+  if (addresses != names.size() &&
+      (description.scalars.empty() || addresses < tensors || addresses > names.size())) {
+    description.fail(
+        description.lines, "kernel",
+        fmt::format("{} has {} parameters, but {} passes {}: {}; [scalars] gives those that are numbers",
+                    entry.name, entry.parameters.size(), description.op,
+                    names.size() + description.scalars.size(), op::listed(names)));
+  }
+  Words arguments;
+  std::size_t next = 0;
+  for (const std::string& parameter : entry.parameters) {
+    const auto scalar = std::ranges::find(description.scalars, parameter, &op::ScalarEntry::name);
+    if (scalar != description.scalars.end()) {
+      arguments.push_back(scalar->literal);
+      continue;
+    }
+    if (next == tensors && addresses == tensors + 1 && parameter.find("iling") != std::string::npos) ++next;
+    arguments.push_back(fmt::format("::ascsim::op::Address{{ascsim_arguments[{}]}}", next++));
+  }
+  return arguments;
 }
 
 std::string template_arguments(const Entry& entry, const std::string& declaration) {
@@ -209,12 +238,9 @@ std::string KernelCaller::include() const {
 std::string KernelCaller::source(const std::string& translated, bool auto_sync) const {
   const Declarations declared{Source(translated)};
   const Entry entry = choose_entry(description_, declared.entries);
-  check_parameters(description_, plan_, entry);
+  const Words actual = call_arguments(description_, plan_, entry);
 
   std::string text = as_own_header() + macros() + tiling_structs(plan_.tiling, declared);
-  Words actual;
-  for (std::size_t index = 0; index < entry.parameters; ++index)
-    actual.push_back(fmt::format("ascsim_arguments[{}]", index));
   // A kernel named `round` or `cos` would clash with the C library's function.
   if (entry.extern_c && dlsym(RTLD_DEFAULT, entry.name.c_str()) != nullptr)
     text += fmt::format("#define {0} {0}_kernel\n", entry.name);
@@ -231,7 +257,8 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
   return text +
          fmt::format(
              R"(static __aicore__ void ascsim_call(uint8_t* const* ascsim_arguments) {{ ::ascsim::op::arguments = ascsim_arguments; {}{}{}({}); }}
-int main(int argc, char** argv) {{ return ::ascsim::op::kernel_main(argc, argv, "{}", {}, ascsim_call); }}
+extern "C" const ::ascsim::op::Kernel ascsim_kernel{{"{}", {}, ascsim_call}};
+int main(int argc, char** argv) {{ return ::ascsim::op::kernel_main(argc, argv, ascsim_kernel); }}
 )",
              entry.scope, entry.name, template_arguments(entry, declared.template_parameters),
              op::listed(actual), entry.name, auto_sync);

@@ -7,16 +7,17 @@
 
 namespace ascsim::tools {
 
+/// What the command line says about an operator.
+struct OperatorOptions {
+  Words overrides;               // KEY=VALUE
+  bool names_auto_sync = false;  // so that neither the operator's build nor its description decides
+};
+
 bool is_description(const fs::path& path);
 
 /// Runs the operator's host functions, and generates the kernel's caller. Returns the inputs for
 /// build_program, and completes `build` and `run`.
-Words prepare_operator(const op::Description& description, BuildOptions& build, RunRequest& run);
-
-/// The architecture that the definitions in `folder` are for.
-Arch arch_of_operator(const fs::path& folder);
-
-/// Writes a first description into `folder` for each operator that it defines.
-void init_operator(const fs::path& folder, const BuildOptions& build, const RunRequest& run);
+Words prepare_operator(const op::Description& description, BuildOptions& build, RunRequest& run,
+                       const OperatorOptions& options = {});
 
 }  // namespace ascsim::tools

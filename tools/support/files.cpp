@@ -38,6 +38,12 @@ void write_file(const fs::path& path, std::string_view text) {
   fs::rename(scratch / "new", path);
 }
 
+fs::path shown(const fs::path& path) {
+  const fs::path full = fs::absolute(path).lexically_normal();
+  const fs::path relative = full.lexically_relative(fs::current_path());
+  return *relative.begin() == ".." ? full : relative;
+}
+
 std::string file_stamp(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};

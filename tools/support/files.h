@@ -14,6 +14,9 @@ std::string read_file(const fs::path& path);
 /// Replaces the file whole, and makes its folder.
 void write_file(const fs::path& path, std::string_view text);
 
+/// As the user would type it: from the current folder if it is inside, and otherwise in full.
+fs::path shown(const fs::path& path);
+
 /// A text that changes whenever the file does. Empty if there is no such file.
 std::string file_stamp(const fs::path& path);
 

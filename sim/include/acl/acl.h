@@ -4,6 +4,7 @@
 #include "acl/acl_base.h"
 #include "acl/acl_mdl.h"
 #include "acl/acl_rt.h"
+#include "acl/acl_tensor_desc.h"
 
 extern "C" {
 /// Optional, as on a chip. The configuration file is not read.

@@ -1,4 +1,4 @@
-// The types and error codes of the host runtime, ACL.
+// The types and error codes of the host runtime, ACL. Hosts include these headers as C++11.
 #pragma once
 
 #include <stddef.h>
@@ -10,32 +10,32 @@ using aclrtEvent = void*;
 using aclrtContext = void*;
 using aclFloat16 = uint16_t;
 
-inline constexpr aclError ACL_SUCCESS = 0;
-inline constexpr aclError ACL_ERROR_NONE = 0;
-inline constexpr aclError ACL_RT_SUCCESS = 0;
-inline constexpr aclError ACL_ERROR_INVALID_PARAM = 100000;
-inline constexpr aclError ACL_ERROR_UNINITIALIZE = 100001;
-inline constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
-inline constexpr aclError ACL_ERROR_INVALID_FILE = 100003;
-inline constexpr aclError ACL_ERROR_WRITE_FILE = 100004;
-inline constexpr aclError ACL_ERROR_REPEAT_FINALIZE = 100037;
-inline constexpr aclError ACL_ERROR_RT_PARAM_INVALID = 107000;
-inline constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
-inline constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
-inline constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
-inline constexpr aclError ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006;
-inline constexpr aclError ACL_ERROR_RT_INVALID_HANDLE = 107017;
-inline constexpr aclError ACL_ERROR_RT_STREAM_CAPTURED = 107027;
-inline constexpr aclError ACL_ERROR_RT_STREAM_NOT_CAPTURED = 107029;
-inline constexpr aclError ACL_ERROR_BAD_ALLOC = 200000;
-inline constexpr aclError ACL_ERROR_API_NOT_SUPPORT = 200001;
-inline constexpr aclError ACL_ERROR_INVALID_DEVICE = 200002;
-inline constexpr aclError ACL_ERROR_FEATURE_UNSUPPORTED = 200006;
-inline constexpr aclError ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
-inline constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
-inline constexpr aclError ACL_ERROR_INTERNAL_ERROR = 500000;
-inline constexpr aclError ACL_ERROR_FAILURE = 500001;
-inline constexpr aclError ACL_ERROR_RT_FAILURE = 500003;
+constexpr aclError ACL_SUCCESS = 0;
+constexpr aclError ACL_ERROR_NONE = 0;
+constexpr aclError ACL_RT_SUCCESS = 0;
+constexpr aclError ACL_ERROR_INVALID_PARAM = 100000;
+constexpr aclError ACL_ERROR_UNINITIALIZE = 100001;
+constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
+constexpr aclError ACL_ERROR_INVALID_FILE = 100003;
+constexpr aclError ACL_ERROR_WRITE_FILE = 100004;
+constexpr aclError ACL_ERROR_REPEAT_FINALIZE = 100037;
+constexpr aclError ACL_ERROR_RT_PARAM_INVALID = 107000;
+constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
+constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
+constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
+constexpr aclError ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006;
+constexpr aclError ACL_ERROR_RT_INVALID_HANDLE = 107017;
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURED = 107027;
+constexpr aclError ACL_ERROR_RT_STREAM_NOT_CAPTURED = 107029;
+constexpr aclError ACL_ERROR_BAD_ALLOC = 200000;
+constexpr aclError ACL_ERROR_API_NOT_SUPPORT = 200001;
+constexpr aclError ACL_ERROR_INVALID_DEVICE = 200002;
+constexpr aclError ACL_ERROR_FEATURE_UNSUPPORTED = 200006;
+constexpr aclError ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
+constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+constexpr aclError ACL_ERROR_INTERNAL_ERROR = 500000;
+constexpr aclError ACL_ERROR_FAILURE = 500001;
+constexpr aclError ACL_ERROR_RT_FAILURE = 500003;
 
 // clang-format off
 enum aclDataType {

@@ -9,6 +9,9 @@
 
 namespace ge {
 
+inline const std::vector<std::int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+inline const std::vector<std::int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
+
 class Shape {
  public:
   Shape() = default;

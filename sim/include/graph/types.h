@@ -11,13 +11,19 @@ using graphStatus = std::uint32_t;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xffffffff;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331644;
+inline constexpr graphStatus GRAPH_NULL_PTR = 50331538;
+
+using Status = std::uint32_t;
+inline constexpr Status SUCCESS = 0;
+inline constexpr Status FAILED = 0xffffffff;
 
 #define ASCSIM_ENUMERATOR(name) DT_##name,
 enum DataType { ASCSIM_DATA_TYPES(ASCSIM_ENUMERATOR) };
 #undef ASCSIM_ENUMERATOR
 
 #define ASCSIM_ENUMERATOR(name) FORMAT_##name,
-enum Format { ASCSIM_FORMATS(ASCSIM_ENUMERATOR) };
+enum Format { ASCSIM_FORMATS(ASCSIM_ENUMERATOR) FORMAT_END, FORMAT_MAX = 0xff };
 #undef ASCSIM_ENUMERATOR
 
 using char_t = char;
@@ -28,6 +34,18 @@ inline constexpr std::int64_t UNKNOWN_DIM_NUM = -2;
 
 /// The low byte names the format; the others may hold its block sizes.
 constexpr std::int32_t GetPrimaryFormat(std::int32_t format) { return format & 0xff; }
+
+constexpr std::int32_t GetSubFormat(std::int32_t format) { return (format >> 8) & 0xffff; }
+const char* GetFormatName(Format format);
+
+template <class A, class B, class Result>
+bool AddOverflow(A a, B b, Result& result) {
+  return __builtin_add_overflow(a, b, &result);
+}
+template <class A, class B, class Result>
+bool MulOverflow(A a, B b, Result& result) {
+  return __builtin_mul_overflow(a, b, &result);
+}
 
 inline constexpr int kDataTypeSizeBitOffset = 1000;
 

@@ -4,10 +4,9 @@
 
 #include <cstdint>
 
-#include "ascsim/api/axis_reduce.h"
-#include "ascsim/api/ranking.h"
-#include "ascsim/api/reshape.h"
 #include "graph/tensor.h"
+#include "kernel_tiling/configs.h"
+#include "kernel_tiling/tensor.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
 

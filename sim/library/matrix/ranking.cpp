@@ -2,6 +2,7 @@
 // that they do not take is sorted by one 16-bit digit after another.
 #include <fmt/core.h>
 
+#include "ascsim/api/ranking.h"
 #include "models/isa/instruction.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"

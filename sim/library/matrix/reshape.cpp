@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "ascsim/api/reshape.h"
 #include "models/isa/fault.h"
 #include "models/isa/rearrange/gather.h"
 #include "models/isa/rearrange/gather_mask.h"

@@ -5,25 +5,6 @@
 
 namespace AscendC {
 
-enum class ReducePattern : std::uint32_t {
-  AR,
-  RA,
-  R,
-  ARA,
-  ARAR,
-  ARARA,
-  ARARAR,
-  ARARARA,
-  ARARARAR,
-  ARARARARA,
-  RAR,
-  RARA,
-  RARAR,
-  RARARA,
-  RARARAR,
-  RARARARA
-};
-
 namespace Pattern::Reduce {
 struct AR {
   static constexpr ReducePattern value = ReducePattern::AR;

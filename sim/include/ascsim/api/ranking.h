@@ -7,21 +7,8 @@
 
 namespace AscendC {
 
-enum class SortType { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-  SortType type = SortType::RADIX_SORT;
-  bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
-};
 inline constexpr SortConfig DEFAULT_SORT_CONFIG{};
 
-enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
-enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
-enum class TopKOrder { UNSET, LARGEST, SMALLEST };
-struct TopKConfig {
-  TopKAlgo algo = TopKAlgo::MERGE_SORT;
-  TopKOrder order = TopKOrder::UNSET;
-  bool sorted = true;
-};
 inline constexpr TopKConfig defaultTopKConfig{};
 struct TopKInfo {
   std::int32_t outter = 1, inner, n;

@@ -15,9 +15,6 @@ struct PadParams {
 struct UnPadParams {
   std::uint16_t leftPad = 0, rightPad = 0;
 };
-struct TransDataConfig {
-  DataFormat srcFormat, dstFormat;
-};
 template <class T, class U>
 struct TransDataParams {
   T srcLayout;

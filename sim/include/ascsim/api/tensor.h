@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/runtime.h"
+#include "kernel_tiling/configs.h"
 #include "models/isa/dtype.h"
 #include "models/isa/operand.h"
 
@@ -17,7 +18,6 @@ enum class TPosition : std::uint8_t {
 // clang-format on
 using QuePosition = TPosition;
 
-enum class DataFormat : std::uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode : std::uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT = 4 };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
 

@@ -206,6 +206,17 @@ class TilingContext : public ExtendedKernelContext {
   const StorageShape* GetOutputShape(std::size_t index) const;
   /// Every tensor is contiguous.
   bool InputIsView(std::size_t /*index*/) const { return false; }
+  bool DynamicInputIsView(std::size_t /*irIndex*/, std::size_t /*member*/) const { return false; }
+  bool OptionalInputIsView(std::size_t /*irIndex*/) const { return false; }
+  bool OutputIsView(std::size_t /*index*/) const { return false; }
+  /// Only a view has strides.
+  const Stride* GetInputStride(std::size_t /*index*/) const { return nullptr; }
+  const Stride* GetDynamicInputStride(std::size_t /*irIndex*/, std::size_t /*member*/) const {
+    return nullptr;
+  }
+  const Stride* GetOptionalInputStride(std::size_t /*irIndex*/) const { return nullptr; }
+  const Stride* GetRequiredInputStride(std::size_t /*irIndex*/) const { return nullptr; }
+  const Stride* GetOutputStride(std::size_t /*index*/) const { return nullptr; }
 
   template <class T = void>
   const T* GetCompileInfo() const {
@@ -213,6 +224,7 @@ class TilingContext : public ExtendedKernelContext {
   }
   fe::PlatFormInfos* GetPlatformInfo() const { return &fe::PlatFormInfos::instance(); }
   std::int32_t GetDeterministic() const { return 0; }
+  std::int32_t GetDeterministicLevel() const { return 0; }
 
   TilingData* GetRawTilingData() { return &data_; }
   template <class T>
@@ -234,6 +246,7 @@ class TilingContext : public ExtendedKernelContext {
   ge::graphStatus SetLocalMemorySize(std::uint32_t bytes) { return set(local_memory_, bytes); }
   ge::graphStatus SetDynUBufSize(std::uint32_t bytes) { return SetLocalMemorySize(bytes); }
   std::uint32_t GetLocalMemorySize() const { return local_memory_; }
+  std::uint32_t GetDynUBufSize() const { return local_memory_; }
   ge::graphStatus SetScheduleMode(std::uint32_t mode) { return set(schedule_mode_, mode); }
   std::uint32_t GetScheduleMode() const { return schedule_mode_; }
   ge::graphStatus SetNeedAtomic(bool needed) { return set(need_atomic_, needed); }

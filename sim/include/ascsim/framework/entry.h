@@ -12,7 +12,24 @@ using KernelCaller = void (*)(std::uint8_t* const* arguments);
 
 inline std::uint8_t* const* arguments = nullptr;
 
-int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call);
+/// The generated file defines one as `ascsim_kernel`, where a package's call finds it too.
+struct Kernel {
+  const char* name;
+  bool auto_sync;
+  KernelCaller call;
+};
+
+int kernel_main(int argc, char** argv, const Kernel& kernel);
+
+/// An argument that converts to whatever pointer the kernel declares.
+struct Address {
+  template <class T>
+  __attribute__((always_inline)) operator T*() const {  // NOLINT(google-explicit-constructor)
+    return reinterpret_cast<T*>(bytes);
+  }
+
+  std::uint8_t* bytes;
+};
 
 /// A template argument that converts to whatever integer or enumeration the kernel declares.
 template <std::uint64_t Value>

@@ -1,7 +1,12 @@
 // What the driver precompiles for an operator's host files. They count on the vendor's headers for many
 // standard ones. It is compiled as a main file, where `#pragma once` draws a warning.
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cfloat>
+#include <cinttypes>
 #include <climits>
 #include <cmath>
 #include <cstring>
@@ -11,10 +16,12 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>

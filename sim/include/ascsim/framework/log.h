@@ -2,12 +2,15 @@
 // ASCSIM_LOG=info or debug shows the rest.
 #pragma once
 
+#include <cinttypes>
 #include <initializer_list>
+#include <sstream>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "ascsim/framework/context.h"
+#include "ascsim/framework/slog.h"
 #include "graph/utils/type_utils.h"
 
 namespace ascsim::framework {
@@ -63,7 +66,24 @@ std::string ToString(ge::Format format);
 std::string ToString(const gert::Shape& shape);
 std::string ToString(const std::vector<const gert::Shape*>& shapes);
 
+inline const char* GetSafeStr(const char* text) { return text != nullptr ? text : "nil"; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
+inline const char* GetOpInfo(const char* name) { return GetSafeStr(name); }
+inline const std::string& GetOpInfo(const std::string& name) { return name; }
+template <class Context, class = decltype(&Context::GetNodeName)>
+std::string GetOpInfo(const Context* context) {
+  return context != nullptr ? context->GetNodeName() : "nil";
+}
+
 }  // namespace Ops::Base
+
+inline constexpr std::int32_t OP_MODULE_ID = 63;
+
+#define OPBASE_API
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#endif
 
 #define ASCSIM_OP_LOG(level, call)                                                                 \
   do {                                                                                             \
@@ -75,8 +95,18 @@ std::string ToString(const std::vector<const gert::Shape*>& shapes);
 #define OP_LOGI(...) ASCSIM_OP_LOG(info, print(__VA_ARGS__))
 #define OP_LOGW(...) ASCSIM_OP_LOG(warning, print(__VA_ARGS__))
 #define OP_LOGE(...) ASCSIM_OP_LOG(error, print(__VA_ARGS__))
+// Libraries define the macros above again in terms of these, so none may stand for another.
+#define D_OP_LOGD(...) ASCSIM_OP_LOG(debug, print(__VA_ARGS__))
+#define D_OP_LOGI(...) ASCSIM_OP_LOG(info, print(__VA_ARGS__))
+#define D_OP_LOGW(...) ASCSIM_OP_LOG(warning, print(__VA_ARGS__))
+#define D_OP_LOGE(...) ASCSIM_OP_LOG(error, print(__VA_ARGS__))
+#define OP_LOGE_WITHOUT_REPORT(...) ASCSIM_OP_LOG(error, print(__VA_ARGS__))
+#define OP_LOGE_LIBOPAPI_REPORT(...) ASCSIM_OP_LOG(error, print(__VA_ARGS__))
+#define OpLogSub(moduleId, level, who, ...) DlogRecord(0, level, __VA_ARGS__)
+#define OpLogErrSub OpLogSub
+
+// The older names, for an operator that has been taken out of its library.
 #define OP_EVENT OP_LOGI
-#define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OPS_LOG_D OP_LOGD
 #define OPS_LOG_I OP_LOGI
 #define OPS_LOG_W OP_LOGW
@@ -99,7 +129,7 @@ std::string ToString(const std::vector<const gert::Shape*>& shapes);
 #define OPS_LOG_E_IF_NULL(context, pointer, action) \
   OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), action)
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
-  OPS_LOG_E_IF_NULL(context, pointer, return ::ge::GRAPH_FAILED)
+  OP_CHECK_IF((pointer) == nullptr, D_OP_LOGE(context, "%s is null", #pointer), return ::ge::GRAPH_FAILED)
 #define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT
 
 // These take the operator, a parameter's name, what it has, and then what it should have or why that is
@@ -130,6 +160,22 @@ std::string ToString(const std::vector<const gert::Shape*>& shapes);
 #define OP_LOGE_FOR_INVALID_VALUE(...) ASCSIM_OP_EXPECTED("value", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON(...) ASCSIM_OP_BECAUSE("value", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(...) ASCSIM_OP_BECAUSE("values", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON(...) ASCSIM_OP_BECAUSE("length", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(...) \
+  ASCSIM_OP_LOG(error, compose({"", " is wrong: "}, __VA_ARGS__))
+#define OP_LOGE_FOR_INVALID_CONFIG(...) \
+  ASCSIM_OP_LOG(error, compose({"in ", ", ", " is ", ", and should be "}, __VA_ARGS__))
+#define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(...) \
+  ASCSIM_OP_LOG(error, compose({"in ", ", ", " cannot be ", ": "}, __VA_ARGS__))
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE(...) ASCSIM_OP_LOG(error, compose({""}, __VA_ARGS__))
+#define OP_LOGE_FOR_FILE_PATH(...) ASCSIM_OP_LOG(error, compose({"", ": "}, __VA_ARGS__))
+#define OP_LOGE_FOR_FILE_OPEN OP_LOGE_FOR_FILE_PATH
+#define OP_LOGE_FOR_FILE_PARSE OP_LOGE_FOR_FILE_PATH
+#define OP_LOGE_WITH_INVALID_ATTR_SIZE OP_LOGE_FOR_INVALID_LISTSIZE
+#define OP_LOGE_WITH_INVALID_INPUT_FORMAT OP_LOGE_FOR_INVALID_FORMAT
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPE OP_LOGE_FOR_INVALID_SHAPE
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE OP_LOGE_FOR_INVALID_SHAPESIZE
 #define OP_LOGE_WITH_INVALID_ATTR OP_LOGE_FOR_INVALID_VALUE
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE OP_LOGE_FOR_INVALID_DTYPE
 #define OP_LOGE_WITH_INVALID_INPUT(...) \

@@ -11,6 +11,18 @@
 
 namespace ascsim::framework {
 
+/// How the generated aclnn call takes an input.
+struct ApiForm {
+  enum Kind { tensor, scalar, scalars, values };
+
+  Kind kind = tensor;
+  ge::DataType converted_to = ge::DT_UNDEFINED;
+  std::string converted_like;  // the name of an input
+  std::uint32_t version = 0;
+  bool made_contiguous = false;
+  bool any_strides = false;
+};
+
 struct Parameter {
   std::string name;
   bool optional = false;
@@ -23,6 +35,7 @@ struct Parameter {
   std::string shape_follows;
   std::vector<double> initial_values;  // one, or one for each combination
   bool shape_from_kernel = false;
+  ApiForm api;
 };
 
 struct Attribute {
@@ -40,11 +53,12 @@ struct Attribute {
   Type type = Type::integer;
   bool required = true;
   std::optional<Value> value;
+  std::uint32_t version = 0;  // of the aclnn call that first has it
 };
 
 }  // namespace ascsim::framework
 
-/// A setting for the vendor's graph compiler or API generator, which has no bearing on one launch.
+/// A setting for the vendor's graph compiler, which has no bearing on one launch.
 #define ASCSIM_BUILD_SETTING(name)  \
   template <class... Arguments>     \
   auto& name(const Arguments&...) { \
@@ -79,17 +93,18 @@ class OpParamDef {
   OpParamDef& InitValue(const ScalarVar& value);
   OpParamDef& InitValue(const std::vector<ScalarVar>& values);
   OpParamDef& OutputShapeDependOnCompute();
+  OpParamDef& AutoContiguous();
+  OpParamDef& IgnoreContiguous();
+  OpParamDef& ValueDepend(Option option, DependScope scope = DependScope::ALL);
+  OpParamDef& Scalar();
+  OpParamDef& ScalarList();
+  OpParamDef& To(ge::DataType type);
+  OpParamDef& To(const char* input);
+  OpParamDef& Version(std::uint32_t version);
 
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
   OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>& /*types*/) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*formats*/) { return *this; }
-  ASCSIM_BUILD_SETTING(AutoContiguous)
-  ASCSIM_BUILD_SETTING(IgnoreContiguous)
-  ASCSIM_BUILD_SETTING(ValueDepend)
-  ASCSIM_BUILD_SETTING(Scalar)
-  ASCSIM_BUILD_SETTING(ScalarList)
-  ASCSIM_BUILD_SETTING(To)
-  ASCSIM_BUILD_SETTING(Version)
   ASCSIM_BUILD_SETTING(Comment)
 
   ascsim::framework::Parameter declared;
@@ -115,7 +130,7 @@ class OpAttrDef {
   OpAttrDef& ListListInt();
   OpAttrDef& ListListInt(std::vector<std::vector<std::int64_t>> value);
   bool IsRequired() const { return declared.required; }
-  ASCSIM_BUILD_SETTING(Version)
+  OpAttrDef& Version(std::uint32_t version);
   ASCSIM_BUILD_SETTING(Comment)
 
   ascsim::framework::Attribute declared;
@@ -151,9 +166,10 @@ class OpAICoreDef {
   ASCSIM_BUILD_SETTING(SetOpSupportInfo)
   ASCSIM_BUILD_SETTING(SetOpSpecInfo)
   ASCSIM_BUILD_SETTING(SetParamGeneralize)
-  ASCSIM_BUILD_SETTING(LaunchWithZeroEleOutputTensors)
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launches);
 
   std::string op;
+  bool launches_for_nothing = false;
   std::map<std::string, OpAICoreConfig> configs;
 };
 
@@ -165,6 +181,7 @@ struct Definition {
   ops::OpAICoreConfig common;
   std::deque<ops::OpAttrDef> attributes;
   ops::OpAICoreDef cores;
+  bool strict_formats = false;
 };
 
 /// By operator. Constructing an OpDef adds one.
@@ -188,7 +205,7 @@ class OpDef {
   OpDef& SetInferShape(decltype(ascsim::framework::Functions::infer_shape) function);
   OpDef& SetInferDataType(decltype(ascsim::framework::Functions::infer_type) function);
   ASCSIM_BUILD_SETTING(SetInferShapeRange)
-  ASCSIM_BUILD_SETTING(FormatMatchMode)
+  OpDef& FormatMatchMode(FormatCheckOption option);
   ASCSIM_BUILD_SETTING(EnableFallBack)
   ASCSIM_BUILD_SETTING(Comment)
 

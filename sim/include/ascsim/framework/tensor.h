@@ -38,6 +38,16 @@ class Shape {
   std::int64_t dims_[kMaxDimNum] = {};
 };
 
+/// In elements, for each axis.
+class Stride : public Shape {
+ public:
+  using Shape::Shape;
+
+  std::int64_t GetStride(std::size_t axis) const { return GetDim(axis); }
+  void SetStride(std::size_t axis, std::int64_t stride) { SetDim(axis, stride); }
+  Stride& AppendStride(std::int64_t stride) { return static_cast<Stride&>(AppendDim(stride)); }
+};
+
 class StorageShape {
  public:
   StorageShape() = default;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "ascsim/framework/utilities.h"
 
@@ -39,6 +40,7 @@ class TilingBaseClass {
   virtual void DumpTilingInfo() {}
 
   gert::TilingContext* context_;
+  std::unique_ptr<platform_ascendc::PlatformAscendC> ascendcPlatform_;
   std::uint32_t blockDim_ = 0;
   std::uint32_t numBlocks_ = 0;
   std::uint64_t workspaceSize_ = 0;

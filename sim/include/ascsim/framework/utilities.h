@@ -1,7 +1,9 @@
 // What the operator libraries' host files share: questions about the chip, shapes and constant inputs.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "ascsim/framework/context.h"
@@ -19,10 +21,28 @@ std::uint32_t GetUbSize(AnyContext context);
 bool IsRegbaseSocVersion(AnyContext context);
 inline std::uint32_t GetUbBlockSize(AnyContext /*context*/) { return GetUbBlockSize(); }
 inline std::uint32_t GetVRegSize(AnyContext /*context*/) { return GetVRegSize(); }
+std::uint32_t GetWorkspaceSize(AnyContext context);
+inline std::uint32_t GetSimtMaxThreadNum(AnyContext /*context*/) { return 2048; }
+inline std::uint32_t GetSimtMaxDCacheSize(AnyContext /*context*/) { return 128 << 10; }
 // Assumed: the documentation gives none of these three.
 inline std::uint32_t GetCacheLineSize(AnyContext /*context*/) { return 256; }
 inline std::uint32_t GetSectorCacheLineSize(AnyContext /*context*/) { return 128; }
 inline std::uint32_t GetNddmaDcacheSize(AnyContext /*context*/) { return 8192; }
+
+/// The largest power of two that is at most `number`, and 1 for 0.
+constexpr std::uint64_t LastPow2(std::uint64_t number) {
+  return std::uint64_t{1} << (63 - __builtin_clzll(number | 1));
+}
+std::uint32_t MurmurHash(const void* bytes, std::uint32_t count, std::uint32_t seed = 271828);
+template <class T>
+bool IsFloatEqual(T a, T b) {
+  return std::fabs(a - b) <= std::numeric_limits<T>::epsilon();
+}
+template <class Rank, class Axis>
+bool CheckAxisBounds(Rank rank, Axis axis) {
+  const auto bound = static_cast<std::int64_t>(rank == 0 ? 1 : rank);
+  return static_cast<std::int64_t>(axis) >= -bound && static_cast<std::int64_t>(axis) < bound;
+}
 
 /// A scalar's shape becomes [1].
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
@@ -67,6 +87,13 @@ template <class T>
 ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, std::int32_t count,
                                           gert::Shape* result) {
   return ascsim::framework::reduce_shape(*shape, {axes, axes + count}, false, *result);
+}
+
+template <class T>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const gert::Tensor* axes, std::int32_t count, bool keep,
+                           gert::Shape* result) {
+  return ascsim::framework::reduce_shape(*shape, {axes->GetData<T>(), axes->GetData<T>() + count}, keep,
+                                         *result);
 }
 
 template <class T>
