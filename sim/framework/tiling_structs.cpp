@@ -3,6 +3,33 @@
 #include "register/tilingdata_base.h"
 
 namespace ascsim::runtime {
+namespace {
+
+struct Diverted {
+  const void* data;
+  std::size_t bytes;
+  void* buffer;
+};
+
+// Never destroyed, since a static structure may end after it.
+std::vector<Diverted>& diverted = *new std::vector<Diverted>;
+
+}  // namespace
+
+void divert_tiling_data(const void* data, std::size_t bytes, void* buffer) {
+  diverted.push_back({data, bytes, buffer});
+}
+
+void deliver_tiling_data(const void* data) {
+  const auto found = std::ranges::find(diverted, data, &Diverted::data);
+  if (found == diverted.end()) return;
+  std::memcpy(found->buffer, data, found->bytes);
+  diverted.erase(found);
+}
+
+void deliver_all_tiling_data() {
+  while (!diverted.empty()) deliver_tiling_data(diverted.front().data);
+}
 
 std::vector<TilingStruct (*)()>& registered_tiling_structs() {
   static std::vector<TilingStruct (*)()> all;

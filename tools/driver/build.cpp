@@ -205,6 +205,14 @@ Object compile(const fs::path& source, const BuildOptions& options) {
       return compile_with_chosen_compiler(source, attempt);
     } catch (const CompileError& error) {
       if (adapt_to_errors(attempt, error.log)) continue;
+      if (attempt.vendor_accepts && attempt.compiler.empty() && is_on_path("clang++")) {
+        BuildOptions with_clang = attempt;
+        with_clang.compiler = "clang++";
+        try {
+          return compile(source, with_clang);
+        } catch (const CompileError&) {  // g++'s messages are the ones to show
+        }
+      }
       const char* note =
           "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n";
       CompileError last(error.what() + std::string(only_clang_accepts(error.log) ? note : ""), error.log);

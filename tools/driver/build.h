@@ -29,6 +29,7 @@ struct BuildOptions {
   Words link_flags;
   rewrite::Lines mixed_conditionals;  // see second_try.h
   std::set<std::string> twins;        // likewise
+  bool vendor_accepts = false;        // it is a library's code, so clang++ is tried on whatever g++ refuses
   bool verbose = false;               // show the commands, and the compiler's messages uncut
 };
 

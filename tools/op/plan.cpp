@@ -340,7 +340,9 @@ class Planner {
       require_success(functions_.parse(&context), "TilingParse");
     }
     gert::TilingContext context(node_, compile_info);
-    require_success(functions_.tiling(&context), "tiling");
+    const ge::graphStatus status = functions_.tiling(&context);
+    runtime::deliver_all_tiling_data();
+    require_success(status, "tiling");
     const auto refuse = [&](const std::string& what) {
       throw Refusal(fmt::format("the tiling function of {} {}", description_.op, what));
     };

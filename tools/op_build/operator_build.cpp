@@ -81,6 +81,7 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
   apply_settings(own ? library::kernel_settings(*library, *own, description.op, *build.arch)
                      : std::vector<library::Setting>{},
                  description, options, build);
+  build.vendor_accepts = own && !library->root().empty();
   const KernelCaller caller(description, plan);
   try {
     const std::string translated = translate(generated("probe.asc", caller.probe()), build).text;

@@ -15,11 +15,20 @@ namespace ascsim::runtime {
 /// Copies nothing, and says so on standard error, if `capacity` is too small.
 void save_tiling_data(void* buffer, std::size_t capacity, const void* data, std::size_t bytes);
 
+/// After SetDataPtr, the fields belong in the caller's buffer. They are copied there when the structure ends,
+/// or when the tiling function does.
+void divert_tiling_data(const void* data, std::size_t bytes, void* buffer);
+void deliver_tiling_data(const void* data);
+void deliver_all_tiling_data();
+
 template <class Data>
 struct TilingData {
   std::size_t GetDataSize() const { return sizeof(Data); }
   void SaveToBuffer(void* buffer, std::size_t capacity) const {
     save_tiling_data(buffer, capacity, static_cast<const Data*>(this), sizeof(Data));
+  }
+  void SetDataPtr(void* buffer) const {
+    divert_tiling_data(static_cast<const Data*>(this), sizeof(Data), buffer);
   }
 };
 
@@ -61,10 +70,19 @@ TilingStruct describe_tiling_struct(const char* op, const char* name) {
 
 }  // namespace ascsim::runtime
 
+// Other programs may pass such a structure to a kernel, which needs it to be trivial to copy.
+#ifdef ASCSIM_OPERATOR_HOST
+#define ASCSIM_TILING_DATA_END(Name) \
+  ~Name() { ::ascsim::runtime::deliver_tiling_data(this); }
+#else
+#define ASCSIM_TILING_DATA_END(Name) void SetDataPtr(void*) = delete;
+#endif
+
 // The constructor keeps the padding between fields zero, so that equal runs give equal bytes.
-#define BEGIN_TILING_DATA_DEF(Name)                   \
-  struct Name : ::ascsim::runtime::TilingData<Name> { \
-    Name() { std::memset(static_cast<void*>(this), 0, sizeof(Name)); }
+#define BEGIN_TILING_DATA_DEF(Name)                                    \
+  struct Name : ::ascsim::runtime::TilingData<Name> {                  \
+    Name() { std::memset(static_cast<void*>(this), 0, sizeof(Name)); } \
+    ASCSIM_TILING_DATA_END(Name)
 
 #define TILING_DATA_FIELD_DEF(Type, name)                             \
   Type name = ::ascsim::runtime::tiling_field<Type>(#Type, #name, 0); \

@@ -222,7 +222,11 @@ class Finder {
 
   /// One of the test and the inference is careless. Inference that only copies its input is the likelier.
   std::optional<std::string> despite_inference(const Case& found) {
-    if (found.outputs.empty()) return std::nullopt;
+    const auto in_place = [&](const framework::Parameter& output) {
+      return std::ranges::count(subject_.signature.inputs, output.name, &framework::Parameter::name) != 0;
+    };
+    if (found.outputs.empty() && !std::ranges::all_of(subject_.signature.outputs, in_place))
+      return std::nullopt;
     const std::optional<Plan>& plan = attempt(text_of(found, Outputs::inferred));
     const auto copies = [&](const Argument& output) {
       return output.tensors.empty() || (!found.inputs.empty() && !found.inputs[0].empty() &&

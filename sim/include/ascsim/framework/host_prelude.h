@@ -1,11 +1,12 @@
 // What the driver precompiles for an operator's host files. They count on the vendor's headers for many
 // standard ones. It is compiled as a main file, where `#pragma once` draws a warning.
+#define ASCSIM_OPERATOR_HOST
+
 #include <cxxabi.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <cinttypes>
 #include <climits>
 #include <cmath>
@@ -36,3 +37,7 @@
 using std::map;
 using std::string;
 using std::vector;
+
+// Host files open these without including a header that declares them.
+namespace optiling {}
+namespace AscendC {}

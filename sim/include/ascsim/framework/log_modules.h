@@ -1,7 +1,7 @@
-// The modules that a log message may come from. Their names are short, so only their own headers declare
-// them.
+// The other modules that a log message may come from. Their names are short, so only their own headers
+// declare them.
 #pragma once
 
 #include "ascsim/framework/slog.h"
 
-enum { FE = 39, GE = 45, ASCENDCL = 48, TBE = 57, OP = 63 };
+enum { FE = 39, GE = 45, ASCENDCL = 48, TBE = 57 };

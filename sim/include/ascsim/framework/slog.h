@@ -10,6 +10,7 @@
 #define DLOG_NULL 4
 #define DLOG_EVENT 16
 
+enum { OP = 63 };
 enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
 
 extern "C" {
