@@ -168,6 +168,13 @@ void Pool::give(Pool& child, AscendC::TPosition position, std::uint32_t bytes, c
   add_pool(child);
 }
 
+void Pool::take_position_of(const Pool& other) {
+  used = other.used;
+  begin = other.begin;
+  next = other.next;
+  end = other.end;
+}
+
 Buffer* Pool::record(std::uint32_t index) {
   if (index >= capacity) {
     breach(kBufferCount,

@@ -233,11 +233,11 @@ int main() {
 
 def test_syntax_only_reports_errors_and_writes_nothing(ascsim):
     ascsim.write("good.asc", "__aicore__ void f() {}")
-    ascsim.write("bad.asc", "__aicore__ void f() { vsel(); }")
+    ascsim.write("bad.asc", "__aicore__ void f() { vlds(); }")
     ascsim("cc", "-fsyntax-only", "-c", "good.asc")
     ascsim("cc", "-fsyntax-only", "good.asc")
     assert ascsim.execute("sh", "-c", "echo *.o *.out").stdout.strip() == "*.o *.out"
-    assert "lacks the compiler's built-in vsel" in ascsim("cc", "-fsyntax-only", "bad.asc", status=2).stderr
+    assert "lacks the compiler's built-in vlds" in ascsim("cc", "-fsyntax-only", "bad.asc", status=2).stderr
 
 
 def test_parameter_structs_deduce_their_element_type(ascsim):

@@ -17,12 +17,14 @@ file(MAKE_DIRECTORY ${home}/precompiled)
 
 # The libraries that projects name on the vendor's toolkit are all our one runtime.
 foreach(name ascendc_runtime ascendcl ascsim_runtime acl_rt ascend_dump c_sec error_manager graph graph_base mmpa
-             nnopbase platform profapi register runtime tiling_api unified_dlog ascendalog)
+             msprofiler nnopbase platform profapi register runtime tiling_api unified_dlog ascendalog)
   ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
 endforeach()
 
 include(${CMAKE_CURRENT_LIST_DIR}/forwarding.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/kernel_headers.cmake)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/bisheng ${home}/bin/bisheng COPYONLY)
+ascsim_link(bisheng bin/ccec)
 
 # Other paths in the vendor's toolkit that projects and their scripts spell out.
 set(platform ${CMAKE_SYSTEM_PROCESSOR}-linux)

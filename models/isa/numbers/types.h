@@ -135,8 +135,6 @@ struct Complex {
 }  // namespace AscendC
 
 using AscendC::int4b_t;
-using complex32 = AscendC::Complex<half>;
-using complex64 = AscendC::Complex<float>;
 
 namespace ascsim {
 
@@ -151,8 +149,8 @@ template <> inline constexpr DType dtype_of<fp4x2_e2m1_t> = DType::f4_e2m1;
 template <> inline constexpr DType dtype_of<fp4x2_e1m2_t> = DType::f4_e1m2;
 template <> inline constexpr DType dtype_of<int4b_t> = DType::i4;
 template <> inline constexpr DType dtype_of<int4x2_t> = DType::i4;
-template <> inline constexpr DType dtype_of<complex32> = DType::c32;
-template <> inline constexpr DType dtype_of<complex64> = DType::c64;
+template <> inline constexpr DType dtype_of<AscendC::Complex<half>> = DType::c32;
+template <> inline constexpr DType dtype_of<AscendC::Complex<float>> = DType::c64;
 // clang-format on
 
 }  // namespace ascsim

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "models/isa/bounds.h"
+#include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/rearrange/counted_operand.h"
 #include "models/isa/rearrange/elements.h"
@@ -34,8 +35,8 @@ const Constraint& kCountFits = constrain({.calls = "GatherMask",
 const Constraint& kSomeCount = constrain({.calls = "GatherMask", .rule = "In counter mode, mask is not 0"});
 const Constraint& kWritesTrail = constrain(
     {.calls = "GatherMask", .rule = "dst overlaps src0 only if it starts no later", .kind = Kind::overlap});
-const Constraint& kCountIsThere =
-    constrain({.calls = "asc_get_rsvd_count", .rule = "The call follows asc_reduce"});
+const Constraint& kCountIsThere = constrain({.calls = "asc_get_rsvd_count, get_rsvd_cnt",
+                                             .rule = "The call follows asc_reduce, vreducev2 or GatherMask"});
 
 /// Built-in pattern n keeps the elements `first`, `first + step`, ... of each repeat.
 struct BuiltInPattern {
@@ -143,7 +144,9 @@ std::uint64_t finish_gather_mask() {
 }
 
 std::uint64_t read_kept_count() {
-  if (!register_history().packed) breach(kCountIsThere, "asc_get_rsvd_count: no asc_reduce has left a count");
+  if (!register_history().packed)
+    breach(kCountIsThere,
+           fmt::format("{}: no asc_reduce, vreducev2 or GatherMask has left a count", c_call()));
   return vector_results().reserved_count;
 }
 

@@ -37,6 +37,8 @@
 #define __fbuf__
 #define __ssbuf__
 
+#define __bf16 bfloat16_t
+
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif

@@ -26,6 +26,15 @@ inline constexpr std::uint8_t B32_DATA_NUM_PER_BLOCK = 8;
 inline constexpr std::int32_t B16_DATA_NUM_PER_REPEAT = 128;
 inline constexpr std::int32_t B32_DATA_NUM_PER_REPEAT = 64;
 inline constexpr std::uint32_t B64_DATA_NUM_PER_REPEAT = 32;
+inline constexpr std::uint32_t ONE_BLK_HALF_NUM = 16;
+inline constexpr std::uint32_t ONE_BLK_FLOAT_NUM = 8;
+inline constexpr std::uint32_t BRCB_BROADCAST_NUMBER = 8;
+inline constexpr std::int32_t DEFAULT_C0_SIZE = 32;
+inline constexpr std::uint8_t DEFAULT_DATA_COPY_NBURST = 1;
+inline constexpr std::uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+inline constexpr std::uint64_t FULL_MASK = UINT64_MAX;
+inline constexpr std::uint32_t F32_INF = 0x7f800000;
+inline constexpr std::uint32_t F32_NEG_INF = 0xff800000;
 
 // Programs for dav-2201 are free to define the dav-3510 names themselves.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2201
@@ -38,6 +47,9 @@ inline constexpr std::uint32_t ONE_BLOCK_SIZE = 32;
 inline constexpr std::uint32_t VECTOR_REG_WIDTH = 256;
 inline constexpr std::uint32_t VECTOR_REG_WIDTH_2XVL = 512;
 #endif
+/// Where the library's own part of UB starts, and its size.
+inline constexpr std::uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
+inline constexpr std::uint32_t TMP_UB_SIZE = 8 * 1024;
 
 template <class T, class U>
 struct IsSameType : std::is_same<T, U> {};

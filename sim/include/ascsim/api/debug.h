@@ -179,13 +179,17 @@ ASCSIM_API void asc_mark_stamp(std::uint16_t idx = fixed_idx) {
 #define assert(...) ASCSIM_ASSERT(ASCSIM_DEBUG_OUTPUT || !::ascsim::isa::in_kernel(), __VA_ARGS__)
 #endif
 
-// The chip skips these two, so they only warn.
+// The chip skips these three, so they only warn.
 #define ASSERT(...) \
   (static_cast<bool>(__VA_ARGS__) ? void(0) : ::ascsim::api::debug_assertion_failed(#__VA_ARGS__))
 #define ASCENDC_ASSERT(condition, ...) \
   do {                                 \
     ASSERT(condition);                 \
   } while (false)
+#define ASSERT_MSG(condition, ...) ASSERT(condition)
+
+// Older toolkits print only from a kernel that says so. Here every kernel may.
+#define ENABLE_PRINTF() void(0)
 
 #ifdef ASCENDC_TRACE_ON
 #define TRACE_START(...) ::ascsim::api::ignore_profiler_mark("TRACE_START")

@@ -18,6 +18,16 @@ namespace ascsim::api::raw {
 
 struct PostUpdate {};
 
+/// `third` is src1 or, in the mode whose scalar is in the compare register, the bits.
+void select(AscendC::SELMODE mode, std::int64_t repeats, c_api::Operand dst, c_api::Operand src0,
+            c_api::Operand third);
+/// Pattern 0 takes the bits from `bits`. In counter mode the mask register holds the lanes of a repeat.
+void pack(std::uint32_t repeats, void* dst, c_api::Operand src, std::uint8_t pattern, c_api::Operand bits);
+std::int64_t packed_count();
+void gather(std::int64_t repeats, c_api::Operand dst, const void* offsets, std::uint32_t base);
+void broadcast_blocks(std::int64_t repeats, c_api::Operand dst, const void* src);
+void move_compare_register(const void* ub, Mode mode);
+
 }  // namespace ascsim::api::raw
 
 // clang-format off
@@ -61,6 +71,11 @@ enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
                                   ASCSIM_ONE_SOURCE) {                                                      \
     ASCSIM_RAW("vcmpvs_" #suffix, ascsim::api::relation_of(AscendC::CMPMODE::mode),                         \
                ASCSIM_LANES(dst), ASCSIM_LANES(src), ascsim::c_api::scalar(scalar));                        \
+  }                                                                                                         \
+  template <class T>                                                                                        \
+  ASCSIM_API void vcmp_##suffix(const T* src0, const T* src1, ASCSIM_TWO_SOURCES) {                         \
+    ASCSIM_RAW("vcmp_" #suffix, ascsim::api::relation_of(AscendC::CMPMODE::mode),                           \
+               {{}, {}, nullptr, dst_block, dst_repeat}, ASCSIM_LANES(src0), ASCSIM_LANES(src1)); \
   }
 #define ASCSIM_RAW_REDUCE(name, part, reduction)                                                            \
   template <class T, class Order = Order_t>                                                                 \
@@ -116,6 +131,38 @@ ASCSIM_RAW_EITHER(s162f16, std::int16_t, half) ASCSIM_RAW_EITHER(s322f32, std::i
 ASCSIM_RAW_ROUNDED(f322f32, float, float) ASCSIM_RAW_ROUNDED(f322bf16, float, bfloat16_t)
 ASCSIM_RAW_ROUNDED(f322s16, float, std::int16_t) ASCSIM_RAW_ROUNDED(f322s32, float, std::int32_t)
 ASCSIM_RAW_ROUNDED(f162s16, half, std::int16_t) ASCSIM_RAW_ROUNDED(f162s32, half, std::int32_t)
+ASCSIM_RAW_ROUNDED(f322s64, float, std::int64_t) ASCSIM_RAW_ROUNDED(s642f32, std::int64_t, float)
+ASCSIM_RAW_ROUNDED(bf162s32, bfloat16_t, std::int32_t)
+
+template <class T>
+ASCSIM_API void vsel(T* dst, const T* src0, const void* src1, ASCSIM_TWO_SOURCES, std::uint8_t mode = 0) {
+  ascsim::api::raw::select(static_cast<AscendC::SELMODE>(mode), repeat, ASCSIM_LANES(dst), ASCSIM_LANES(src0),
+                           ascsim::c_api::at(static_cast<const T*>(src1), src1_block, src1_repeat));
+}
+
+template <class T>
+ASCSIM_API void vreducev2(T* dst, const T* src0, const ascsim::api::Given<T>* src1, std::uint16_t repeat,
+                          std::uint32_t src0_block, std::uint8_t pattern, std::uint32_t src0_repeat,
+                          std::uint32_t src1_repeat) {
+  ascsim::api::raw::pack(repeat, dst, ASCSIM_LANES(src0), pattern, ascsim::c_api::at(src1, 1, src1_repeat));
+}
+
+/// `base` is an offset in UB.
+template <class T>
+ASCSIM_API void vgather(T* dst, const std::uint32_t* offsets, std::uint32_t base, std::uint32_t dst_repeat,
+                        std::int64_t repeat) {
+  ascsim::api::raw::gather(repeat, ascsim::c_api::at(dst, 1, dst_repeat), offsets, base);
+}
+
+template <class T>
+ASCSIM_API void vbrcb(T* dst, const T* src, std::uint32_t dst_block, std::uint32_t dst_repeat, std::int64_t repeat) {
+  ascsim::api::raw::broadcast_blocks(repeat, ASCSIM_LANES(dst), src);
+}
+
+template <class T>
+ASCSIM_API void vcopy(T* dst, const T* src, ASCSIM_ONE_SOURCE) {
+  ASCSIM_RAW("vcopy", ascsim::c_api::Copy{}, ASCSIM_LANES(dst), ASCSIM_LANES(src));
+}
 
 template <class T>
 ASCSIM_API void vector_dup(T* dst, ascsim::api::Given<T> scalar, std::int64_t repeat, std::uint32_t dst_block,
@@ -178,8 +225,18 @@ ASCSIM_API void set_vector_mask(std::uint64_t high, std::uint64_t low) {
 }
 ASCSIM_API void set_mask_count() { AscendC::SetMaskCount(); }
 ASCSIM_API void set_mask_norm() { AscendC::SetMaskNorm(); }
+ASCSIM_API void set_cmpmask(const void* src) {
+  ascsim::api::raw::move_compare_register(src, ascsim::Mode::read);
+}
+ASCSIM_API void get_cmpmask(void* dst) { ascsim::api::raw::move_compare_register(dst, ascsim::Mode::write); }
+ASCSIM_API std::int64_t get_rsvd_cnt() { return ascsim::api::raw::packed_count(); }
 ASCSIM_API void set_mov_pad_val(std::uint64_t bits) { ascsim::isa::set_pad_value(bits); }
 ASCSIM_API void set_atomic_none() { AscendC::DisableDmaAtomic(); }
+
+/// The scalar unit's copy out of GM or UB, by which kernels fetch their tiling data.
+ASCSIM_API void copy_data_align64(std::uint8_t* dst, const std::uint8_t* src, std::uint64_t bytes) {
+  __builtin_memcpy(dst, src, bytes);
+}
 
 /// The address of a byte of UB.
 ASCSIM_API std::uint64_t get_imm(std::uint64_t offset) {
@@ -200,23 +257,3 @@ constexpr std::int64_t bcnt0(std::uint64_t value) { return AscendC::GetBitCount<
 constexpr std::int64_t bcnt1(std::uint64_t value) { return AscendC::GetBitCount<1>(value); }
 constexpr std::int64_t sff0(std::uint64_t value) { return AscendC::GetSFFValue<0>(value); }
 constexpr std::int64_t sff1(std::uint64_t value) { return AscendC::GetSFFValue<1>(value); }
-
-namespace AscendC {
-
-/// Internal to the vendor's headers, but published kernels call it.
-struct AscendCUtils {
-  template <class T, bool isSetMask = true, class... Mask>
-  ASCSIM_API static void SetMask(Mask... mask) {
-    if constexpr (isSetMask) SetVectorMask<T>(mask...);
-  }
-  ASCSIM_API static void ResetMask() { AscendC::ResetMask(); }
-  /// 1 lets 16-bit floats overflow to infinity, and 0 makes them saturate.
-  ASCSIM_API static void SetOverflow(std::uint64_t mode) { ascsim::api::set_overflow(mode != 0); }
-};
-
-template <class T>
-ASCSIM_API std::uint64_t GetScalarBitcodeValue(T scalarValue) {
-  return ascsim::scalar_bits(scalarValue);
-}
-
-}  // namespace AscendC

@@ -11,11 +11,16 @@ using float8_e8m0_t = fp8_e8m0_t;
 using float4_e2m1x2_t = fp4x2_e2m1_t;
 using float4_e1m2x2_t = fp4x2_e1m2_t;
 
+using complex32 = AscendC::Complex<half>;
+using complex64 = AscendC::Complex<float>;
+namespace AscendC {
+using ::complex32;
+using ::complex64;
+}  // namespace AscendC
+
 namespace AscendC {
 
 using ::bfloat16_t;
-using ::complex32;
-using ::complex64;
 using ::fp4x2_e1m2_t;
 using ::fp4x2_e2m1_t;
 using ::fp8_e4m3fn_t;

@@ -43,6 +43,7 @@ struct Pool {
   void give(Queue& queue, std::initializer_list<Extent> extents);
   /// Gives `child` bytes of its own, or the first bytes of `shared`.
   void give(Pool& child, AscendC::TPosition position, std::uint32_t bytes, const Pool* shared);
+  void take_position_of(const Pool& other);
   Buffer* record(std::uint32_t index);
   /// Waits for the work on its buffers, and makes all of its bytes available again.
   void reset();
@@ -134,6 +135,12 @@ class TPipe : public ascsim::api::BufferSource<ascsim::api::kPipeBuffers> {
  public:
   ASCSIM_API TPipe() : BufferSource("TPipe") { Init(); }
   ASCSIM_API ~TPipe() { Destroy(); }
+  /// A copy goes on handing out UB where the original stands, and neither knows what the other gives later.
+  ASCSIM_API TPipe(const TPipe& other) : BufferSource("TPipe") { *this = other; }
+  ASCSIM_API TPipe& operator=(const TPipe& other) {
+    ascsim_pool.take_position_of(other.ascsim_pool);
+    return *this;
+  }
 
   ASCSIM_API void Init() { ascsim::api::open_pipe(*this); }
   ASCSIM_API void Reset() { ascsim::api::reset_pipe(*this); }

@@ -134,6 +134,10 @@ class TQueBind {
       ascsim::api::check_route("DeQue", {srcUserPos, dstUserPos});
     return LocalTensor<T>(queue_.dequeue(nullptr, {srcUserPos, dstUserPos}));
   }
+  /// For a caller that still has the tensor, and needs only the wait.
+  ASCSIM_API TBufHandle DeQue() {
+    return reinterpret_cast<TBufHandle>(queue_.dequeue(nullptr, {src, dst}).buffer);
+  }
   template <class T>
   ASCSIM_API void DeQue(LocalTensor<T>& tensor) {
     static_assert(depth == 0, "DeQue(tensor) needs a queue of depth 0");

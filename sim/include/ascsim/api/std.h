@@ -53,6 +53,9 @@ struct is_floating_point : std::bool_constant<is_floating_point_v<T>> {};
 template <class T, class... Types>
 inline constexpr bool is_one_of_v = (std::is_same_v<T, Types> || ...);
 
+template <class T, class U>
+using IsSame = std::bool_constant<std::is_same_v<T, U>>;
+
 template <std::size_t value>
 using Int = std::integral_constant<std::size_t, value>;
 

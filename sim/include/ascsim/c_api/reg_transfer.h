@@ -3,13 +3,6 @@
 
 #include "ascsim/c_api/reg_types.h"
 
-// clang-format off
-enum MEM_TYPE {
-  VV_ALL, VST_VLD, VLD_VST, VST_VST, VS_ALL, VST_LD, VLD_ST, VST_ST, SV_ALL, ST_VLD, LD_VST, ST_VST,
-  SS_ALL, ST_LD, LD_ST, ST_ST
-};
-// clang-format on
-
 namespace ascsim::c_api {
 
 /// The distribution for elements of `T`, from the one for the narrowest elements that it takes.
@@ -27,19 +20,6 @@ ASCSIM_API T* advance(T*& pointer, std::int64_t bytes) {
 }
 
 }  // namespace ascsim::c_api
-
-ASCSIM_API void asc_mem_bar(MEM_TYPE mem_type) {
-  // Scalar accesses are in order already.
-  if (mem_type >= SS_ALL) return;
-  using Side = AscendC::Reg::MemType;
-  constexpr Side kVector[] = {Side::VEC_ALL, Side::VEC_STORE, Side::VEC_LOAD};
-  constexpr Side kScalar[] = {Side::SCALAR_ALL, Side::SCALAR_STORE, Side::SCALAR_LOAD};
-  // Each group of four runs: all, store to load, load to store, store to store.
-  constexpr int kEarlier[] = {0, 1, 2, 1};
-  constexpr int kLater[] = {0, 2, 1, 1};
-  ascsim::isa::reg::local_barrier((mem_type >= SV_ALL ? kScalar : kVector)[kEarlier[mem_type % 4]],
-                                  (mem_type / 4 == 1 ? kScalar : kVector)[kLater[mem_type % 4]]);
-}
 
 #define ASCSIM_V(T) ascsim::c_api::Vector<T>
 #define ASCSIM_SIZED(Kind, first, narrowest, widest) \

@@ -1,4 +1,4 @@
-// The C API's register variables, which are those of `Reg::` under other names, and its masks.
+// The C API's register variables, which are those of `Reg::` under other names, its masks and barriers.
 #pragma once
 
 #include "ascsim/api/reg.h"
@@ -54,3 +54,23 @@ ASCSIM_MASKS(32)
 
 ASCSIM_API vector_bool asc_get_mask_spr_b16() { return AscendC::Reg::MoveMask<std::uint16_t>(); }
 ASCSIM_API vector_bool asc_get_mask_spr_b32() { return AscendC::Reg::MoveMask<std::uint32_t>(); }
+
+// clang-format off
+enum MEM_TYPE {
+  VV_ALL, VST_VLD, VLD_VST, VST_VST, VS_ALL, VST_LD, VLD_ST, VST_ST, SV_ALL, ST_VLD, LD_VST, ST_VST,
+  SS_ALL, ST_LD, LD_ST, ST_ST
+};
+// clang-format on
+
+ASCSIM_API void asc_mem_bar(MEM_TYPE mem_type) {
+  // Scalar accesses are in order already.
+  if (mem_type >= SS_ALL) return;
+  using Side = AscendC::Reg::MemType;
+  constexpr Side kVector[] = {Side::VEC_ALL, Side::VEC_STORE, Side::VEC_LOAD};
+  constexpr Side kScalar[] = {Side::SCALAR_ALL, Side::SCALAR_STORE, Side::SCALAR_LOAD};
+  // Each group of four runs: all, store to load, load to store, store to store.
+  constexpr int kEarlier[] = {0, 1, 2, 1};
+  constexpr int kLater[] = {0, 2, 1, 1};
+  ascsim::isa::reg::local_barrier((mem_type >= SV_ALL ? kScalar : kVector)[kEarlier[mem_type % 4]],
+                                  (mem_type / 4 == 1 ? kScalar : kVector)[kLater[mem_type % 4]]);
+}
