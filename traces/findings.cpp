@@ -82,7 +82,8 @@ bool may_cause(const Finding& cause, const Finding& other) {
   return spoils_data && (other.fatal || bad_index) && cause.launch <= other.launch;
 }
 
-void put_causes_first(std::vector<PlacedFinding>& findings) {
+void put_in_order(std::vector<PlacedFinding>& findings) {
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
   for (auto cause = findings.begin(); cause != findings.end(); ++cause) {
     const auto consequence =
         std::find_if(findings.begin(), cause, [&](const Finding& other) { return may_cause(*cause, other); });
@@ -92,6 +93,15 @@ void put_causes_first(std::vector<PlacedFinding>& findings) {
 
 }  // namespace
 
+void Findings::make_warnings_errors() {
+  for (auto* list : {&standing, &ignored, &known}) {
+    for (Finding& finding : *list) {
+      if (finding.severity == Severity::warning) finding.severity = Severity::error;
+    }
+  }
+  put_in_order(standing);
+}
+
 std::size_t Findings::count(Severity severity) const {
   return std::count_if(standing.begin(), standing.end(),
                        [&](const Finding& f) { return f.severity == severity; });
@@ -99,14 +109,17 @@ std::size_t Findings::count(Severity severity) const {
 
 std::string Findings::tally() const {
   std::string text;
-  const auto add = [&](Severity severity, const char* one, const char* many) {
+  const auto add = [&](Severity severity, const std::string& one, const std::string& many) {
     if (count(severity) != 0) text += (text.empty() ? "" : ", ") + counted(count(severity), one, many);
   };
-  add(Severity::error, "error", "errors");
-  add(Severity::warning, "warning", "warnings");
+  const std::string age = known.empty() ? "" : "new ";
+  add(Severity::error, age + "error", age + "errors");
+  add(Severity::warning, age + "warning", age + "warnings");
   add(Severity::advice, "piece of advice", "pieces of advice");
-  if (text.empty()) text = "no findings";
-  return ignored.empty() ? text : fmt::format("{} ({} ignored)", text, ignored.size());
+  if (text.empty()) text = fmt::format("no {}findings", age);
+  std::string aside = known.empty() ? "" : fmt::format("{} known", known.size());
+  if (!ignored.empty()) aside += fmt::format("{}{} ignored", aside.empty() ? "" : ", ", ignored.size());
+  return aside.empty() ? text : fmt::format("{} ({})", text, aside);
 }
 
 Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict) {
@@ -119,12 +132,9 @@ Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources
     for (Note& note : finding.notes) note.text = with_lines(note.text, sources);
     const auto silences = [&](Site site) { return is_silenced(finding.kind, site, sources); };
     const bool ignored = !finding.fatal && std::ranges::any_of(sites_of(finding), silences);
-    if (strict && finding.severity == Severity::warning) finding.severity = Severity::error;
     (ignored ? result.ignored : result.standing).push_back(std::move(finding));
   }
-  std::stable_sort(result.standing.begin(), result.standing.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
-  put_causes_first(result.standing);
+  strict ? result.make_warnings_errors() : put_in_order(result.standing);
   return result;
 }
 

@@ -16,14 +16,17 @@ struct PlacedFinding : Finding {
 struct Findings {
   std::vector<PlacedFinding> standing;  // errors first, but a cause before its consequences
   std::vector<PlacedFinding> ignored;
+  std::vector<PlacedFinding> known;  // to a baseline
 
+  /// For --strict.
+  void make_warnings_errors();
   std::size_t count(Severity severity) const;
-  /// "2 errors, 1 warning (1 ignored)", "no findings".
+  /// "2 errors, 1 warning (1 ignored)", "no findings", "1 new error (2 known)".
   std::string tally() const;
 };
 
 /// No comment can silence a finding that stopped the run.
-Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict);
+Findings place_findings(const std::vector<Finding>& findings, SourceMap& sources, bool strict = false);
 
 /// Replaces each `{line:N}` with the line of site N.
 std::string with_lines(std::string text, SourceMap& sources);

@@ -22,7 +22,9 @@ struct OutputOptions {
 
   std::string folder = "ascsim-out";
   TraceLevel trace = TraceLevel::pipe;
-  bool strict = false;  // warnings are errors
+  bool strict = false;           // warnings are errors
+  std::string baseline{};        // the file of the findings that do not count; empty: none
+  std::string write_baseline{};  // the file that this run's findings go to
 
   // These narrow the trace. Statistics always cover the whole run.
   std::uint64_t trace_limit = 100'000;  // events
@@ -34,6 +36,8 @@ struct OutputOptions {
   bool vcd = false;
   bool sarif = false;
   bool timeline = false;
+
+  bool has_baseline() const { return !baseline.empty() || !write_baseline.empty(); }
 };
 
 }  // namespace ascsim::traces

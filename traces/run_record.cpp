@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "traces/known_findings.h"
 #include "traces/profiler.h"
 #include "traces/run_files.h"
 #include "traces/run_part.h"
@@ -43,15 +44,43 @@ bool is_explained(const Outcome& outcome, const Findings& checks) {
   return !outcome.failures.empty() || std::ranges::any_of(checks.standing, may_spoil_results);
 }
 
+/// What the entries of a baseline say about the run that they come from.
+KnownFinding origin_of(const Outcome& outcome, Arch arch) {
+  KnownFinding run{.arch = name(arch)};
+  if (outcome.op) {
+    run.op = outcome.op->name;
+  } else if (!outcome.build.empty()) {
+    run.program = valid_utf8(fs::path(outcome.build.front().source).filename().string());
+  }
+  return run;
+}
+
+/// Applies comments, the baseline and --strict.
+struct Judge {
+  bool strict = false;
+  Baseline baseline;
+  bool knows_all = false;  // the findings are about to become the baseline
+  KnownFinding run{};
+
+  Findings operator()(const std::vector<Finding>& log, SourceMap& sources) const {
+    Findings findings = place_findings(log, sources);
+    if (knows_all) set_known_aside(findings, baseline_of(findings, run, sources), run, sources);
+    if (!baseline.empty()) set_known_aside(findings, baseline, run, sources);
+    if (strict) findings.make_warnings_errors();
+    return findings;
+  }
+};
+
 /// Completes `outcome`, and returns all findings: those of the checks, and the failures after their causes.
-Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool strict, SourceMap& sources) {
+Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, const Judge& judge,
+                SourceMap& sources) {
   const ProgramEnd& end = outcome.end;
-  if (!launched && end == ProgramEnd{} && place_findings(log, sources, false).count(Severity::error) == 0) {
+  if (!launched && end == ProgramEnd{} && place_findings(log, sources).count(Severity::error) == 0) {
     log.push_back({.kind = Kind::failure,
-                   .severity = outcome.read_back && !strict ? Severity::advice : Severity::warning,
+                   .severity = outcome.read_back && !judge.strict ? Severity::advice : Severity::warning,
                    .message = "the program launched no kernel, so none was checked"});
   }
-  Findings findings = place_findings(log, sources, strict);
+  Findings findings = judge(log, sources);
   outcome.cause = cause_of(outcome, findings, launched);
   outcome.exit_status = exit_status(outcome.cause);
   if (outcome.run_directly && outcome.cause != ExitCause::error && end.failed())
@@ -61,7 +90,7 @@ Findings settle(Outcome& outcome, std::vector<Finding> log, bool launched, bool 
   if (end.failed() && !is_explained(outcome, findings))
     failures.push_back({.kind = Kind::failure, .site = end.site, .message = "the program " + end.phrase()});
   for (Finding& failure : failures) failure.fatal = true;  // no comment silences these
-  const std::vector<PlacedFinding> placed = place_findings(failures, sources, false).standing;
+  const std::vector<PlacedFinding> placed = place_findings(failures, sources).standing;
   const auto last_cause =
       std::find_if(findings.standing.rbegin(), findings.standing.rend(), may_spoil_results);
   findings.standing.insert(last_cause.base(), placed.begin(), placed.end());
@@ -78,10 +107,25 @@ struct RunRecord::Parts {
   ChipSpec chip;
   WrittenSites sources;
   RunFiles files{options};
+  Judge judge{options.strict, open_baseline(options), !options.write_baseline.empty()};
+  /// The program may change its working folder.
+  fs::path new_baseline = judge.knows_all ? fs::absolute(options.write_baseline) : fs::path();
   std::unique_ptr<Profiler> profiler{};
   std::vector<SyncVerdict> verdicts{};
   std::vector<Finding> of_children{};
   Outcome outcome{};
+
+  /// Returns a line for the summary.
+  std::string write_baseline(const std::vector<Finding>& log) {
+    const std::string file = printable(options.write_baseline);
+    if (outcome.end.how == How::killed) {
+      judge.knows_all = false;
+      return fmt::format("{} is left as it was, since the run was cut short\n", file);
+    }
+    const Baseline entries = baseline_of(place_findings(log, sources), judge.run, sources);
+    update_baseline(new_baseline, judge.run, entries);
+    return fmt::format("baseline {}: {} for this run\n", file, counted(entries.size(), "entry", "entries"));
+  }
 };
 
 RunRecord::RunRecord(const OutputOptions& options, const ChipSpec& chip, SourceMap& sources)
@@ -113,7 +157,8 @@ void RunRecord::add_part(std::string_view packed) {
 }
 
 bool RunRecord::has_error(const std::vector<Finding>& findings) {
-  return place_findings(findings, parts_->sources, parts_->options.strict).count(Severity::error) != 0;
+  parts_->judge.run = origin_of(parts_->outcome, parts_->chip.arch);
+  return parts_->judge(findings, parts_->sources).count(Severity::error) != 0;
 }
 
 int RunRecord::finish(const FindingLog& findings, To to) {
@@ -123,10 +168,11 @@ int RunRecord::finish(const FindingLog& findings, To to) {
   log.insert(log.end(), parts_->of_children.begin(), parts_->of_children.end());
 
   Outcome& outcome = parts_->outcome;
+  parts_->judge.run = origin_of(outcome, parts_->chip.arch);
   std::optional<Report> made;
   const auto report = [&]() -> const Report& {
     if (made) return *made;
-    Findings all = settle(outcome, log, profile.launches.size() != 0, options.strict, parts_->sources);
+    Findings all = settle(outcome, log, profile.launches.size() != 0, parts_->judge, parts_->sources);
     return made.emplace(options, parts_->chip, profile, outcome, parts_->sources, std::move(all),
                         parts_->verdicts);
   };
@@ -136,6 +182,13 @@ int RunRecord::finish(const FindingLog& findings, To to) {
     unwritten += fmt::format("ascsim: {}\n", printable(why));
     made.reset();
   };
+  std::string on_baseline;
+  try {
+    if (parts_->judge.knows_all && to != To::terminal) on_baseline = parts_->write_baseline(log);
+  } catch (const std::exception& problem) {
+    parts_->judge.knows_all = false;
+    failed(problem.what());
+  }
   std::string written;
   if (to != To::terminal) {
     for (const std::string& name : parts_->files.write(report, failed))
@@ -150,6 +203,7 @@ int RunRecord::finish(const FindingLog& findings, To to) {
   std::string text = summary(report(), stderr_is_terminal() && (no_colour == nullptr || *no_colour == '\0'));
   if (options.timeline && unwritten.empty()) text += text_timeline(report(), kTimelineWidth);
   if (!written.empty()) text += fmt::format("files in {}: {}\n", printable(options.folder), written);
+  text += on_baseline;
   flush_program_output();
   say(text);
   return exit_status(outcome.cause);

@@ -19,7 +19,8 @@ class RunRecord {
   /// Where `finish` sends the result.
   enum class To : std::uint8_t { both, files, terminal };
 
-  /// Throws std::exception, with a message for the user, if the output folder cannot be written.
+  /// Throws std::exception, with a message for the user, if the output folder cannot be written or a baseline
+  /// is bad.
   RunRecord(const OutputOptions& options, const ChipSpec& chip, SourceMap& sources);
   ~RunRecord();
 
@@ -37,7 +38,7 @@ class RunRecord {
   /// What a forked child hands to `add_part` of the process that reports.
   std::string pack(const std::vector<Finding>& findings);
   void add_part(std::string_view packed);
-  /// Once `ignore` comments and `--strict` are applied.
+  /// Once `ignore` comments, the baseline and `--strict` are applied.
   bool has_error(const std::vector<Finding>& findings);
 
   /// Settles the outcome, and writes every output file and the summary. Returns the status of `ascsim run`.

@@ -83,6 +83,10 @@ constexpr Option kOptions[] = {
     {"advise", nullptr, "judge every synchronisation site, as `ascsim advise` does",
      [](RunOptions& o, Text) { o.advise = true; }},
     {"strict", nullptr, "treat warnings as errors", [](RunOptions& o, Text) { o.output.strict = true; }},
+    {"baseline", "FILE", "count only the findings that FILE does not list",
+     [](RunOptions& o, Text value) { o.output.baseline = value; }},
+    {"write-baseline", "FILE", "list this program's findings in FILE, and count none of them",
+     [](RunOptions& o, Text value) { o.output.write_baseline = value; }},
     {"max-cycles", "N", "stop a launch after N cycles",
      [](RunOptions& o, Text value) { o.max_cycles = number<Cycles>(value, 1); }},
     {"max-idle-seconds", "N",
@@ -129,6 +133,8 @@ RunOptions parse_run_options(const std::vector<std::string>& words) {
   }
   if (options.advise && !options.check)
     throw std::runtime_error("advice needs the checks: leave out --no-check");
+  if (!options.output.write_baseline.empty() && !options.check)
+    throw std::runtime_error("--write-baseline needs the checks: leave out --no-check");
   return options;
 }
 

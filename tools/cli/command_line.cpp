@@ -11,6 +11,7 @@
 #include "tools/driver/attempt.h"
 #include "tools/op/saved_files.h"
 #include "tools/op_build/operator_build.h"
+#include "traces/baseline.h"
 #include "traces/run_files.h"
 
 namespace ascsim::tools {
@@ -161,6 +162,7 @@ CommandLine parse_program_command(const Command& command, const Words& arguments
   if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
     throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
   }
+  traces::open_baseline(run.output);  // a compile would be wasted on a bad one
   if (line.operands.empty()) return line;
   if (fs::exists(run.output.folder)) traces::make_way_for_reports(run.output);
   line.is_operator = line.operands.size() == 1 && is_description(line.operands.front());

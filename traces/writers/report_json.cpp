@@ -132,6 +132,7 @@ void write_launch_fields(const Report& report, const Launch& launch, JsonWriter&
 void write_analysis_fields(const Report& report, JsonWriter& json) {
   write_findings(report, report.findings.standing, json.key("findings"));
   write_findings(report, report.findings.ignored, json.key("ignored_findings"));
+  write_findings(report, report.findings.known, json.key("known_findings"));
   write_kernels(report, json);
 
   json.key("critical_path").array();

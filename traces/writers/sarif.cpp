@@ -32,7 +32,9 @@ void write_place(const Location& location, JsonWriter& json) {
   json.key("region").object().field("startLine", location.line).end().end();
 }
 
-void write_result(const Report& report, const PlacedFinding& finding, bool ignored, JsonWriter& json) {
+enum class State : std::uint8_t { standing, ignored, known };
+
+void write_result(const Report& report, const PlacedFinding& finding, State state, JsonWriter& json) {
   json.object().field("ruleId", name(finding.kind));
   json.field("level", finding.severity == Severity::advice ? "note" : name(finding.severity));
   std::string text = finding.message;
@@ -54,7 +56,13 @@ void write_result(const Report& report, const PlacedFinding& finding, bool ignor
     json.end();
   }
   json.end();
-  if (ignored) json.key("suppressions").array().object().field("kind", "inSource").end().end();
+  if (state != State::standing) {
+    json.key("suppressions").array().object();
+    json.field("kind", state == State::known ? "external" : "inSource").end().end();
+  }
+  // SARIF wants this on every result of a run, or on none.
+  if (report.options.has_baseline())
+    json.field("baselineState", state == State::standing ? "new" : "unchanged");
   json.end();
 }
 
@@ -70,9 +78,14 @@ void write_invocation(const Report& report, JsonWriter& json) {
 }  // namespace
 
 void write_sarif(const Report& report, OutputFile& out) {
+  const Findings& findings = report.findings;
+  const std::pair<State, const std::vector<PlacedFinding>&> groups[] = {{State::standing, findings.standing},
+                                                                        {State::ignored, findings.ignored},
+                                                                        {State::known, findings.known}};
   std::set<Kind> kinds;
-  for (const Finding& finding : report.findings.standing) kinds.insert(finding.kind);
-  for (const Finding& finding : report.findings.ignored) kinds.insert(finding.kind);
+  for (const auto& [state, group] : groups) {
+    for (const Finding& finding : group) kinds.insert(finding.kind);
+  }
 
   JsonWriter json(out, 4);
   json.object().field("$schema", "https://json.schemastore.org/sarif-2.1.0.json").field("version", "2.1.0");
@@ -82,8 +95,9 @@ void write_sarif(const Report& report, OutputFile& out) {
   json.end().end().end();
   write_invocation(report, json);
   json.key("results").array();
-  for (const PlacedFinding& finding : report.findings.standing) write_result(report, finding, false, json);
-  for (const PlacedFinding& finding : report.findings.ignored) write_result(report, finding, true, json);
+  for (const auto& [state, group] : groups) {
+    for (const PlacedFinding& finding : group) write_result(report, finding, state, json);
+  }
   json.end().end().end().end();
 }
 
