@@ -1,10 +1,11 @@
 #include "models/chip_spec.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -46,6 +47,9 @@ constexpr BuiltIn kParts[] = {
     }, {"Ascend950PR_9599",
 #include "models/chips/Ascend950PR_9599.toml.inc"
     }};
+constexpr std::string_view kVariants =
+#include "models/chips/variants.toml.inc"
+    ;
 
 constexpr const char* kCostClasses[] = {
 #define ASCSIM_NAME(name) #name,
@@ -82,6 +86,7 @@ Fields fields_of(ChipSpec& chip) {
       {"launch_us_per_core", {&chip.launch_us_per_core, 0, 1e6}},
       {"ub.bytes", {&chip.ub.bytes, 16 << 10, 16 << 20}},
       {"ub.usable_bytes", {&chip.ub.usable_bytes, 1 << 10, 16 << 20}},
+      {"ub.held_back_bytes", {&chip.ub.held_back_bytes, 0, 1 << 10}},
       {"ub.bank_groups", {&chip.ub.bank_groups, 8, 32}},
       {"ub.read_write_cycles", {&chip.ub.read_write_cycles, 0, 100}},
       {"scalar.queue_depth", {&chip.scalar.queue_depth, 2, 4096}},
@@ -104,6 +109,7 @@ Fields fields_of(ChipSpec& chip) {
       {"gm.same_line_cycles", {&chip.gm.same_line_cycles, 0, kLong}},
       {"gm.same_line_window_cycles", {&chip.gm.same_line_window_cycles, 0, kLong}},
       {"gm.same_line_slots", {&chip.gm.same_line_slots, 1, 1e6}},
+      {"gm.guard_bytes", {&chip.gm.guard_bytes, 0, 4096}},
       {"gm.l2_mib", {&chip.gm.l2_mib, 0, 4096}},
       {"gm.l2_gigabytes_per_second", {&chip.gm.l2_gigabytes_per_second, 0.1, 1e7}},
       {"gm.l2_kept_between_launches", {&chip.gm.l2_kept_between_launches, 0, 1}},
@@ -233,25 +239,43 @@ ChipSpec load_base(const toml::node& node, const std::string& soc, bool chosen) 
   return wanted;
 }
 
+/// "910b1" is as good as "Ascend910B1".
+bool stands_for(const std::string& given, std::string_view soc) {
+  return boost::iequals(given, soc) || boost::iequals("Ascend" + given, soc);
+}
+
+ChipSpec load_variant(const std::string& soc) {
+  const toml::table variants = toml::parse(kVariants);
+  for (const auto& [family, part] : *variants["families"].as_table()) {
+    if (stands_for(soc, family.str())) return load_soc(part.value_or(""));
+  }
+  for (const auto& [part, node] : *variants["parts"].as_table()) {
+    if (!stands_for(soc, part.str())) continue;
+    ChipSpec chip = load_soc(node.at_path("base").value_or(""));
+    chip.soc = part.str();
+    apply(*node.as_table(), "", fields_of(chip));
+    return chip;
+  }
+  throw ChipError(fmt::format("unknown SoC {}; the known ones are {}", soc, fmt::join(soc_names(), ", ")));
+}
+
 }  // namespace
 
 std::vector<std::string> soc_names() {
   std::vector<std::string> names;
   for (const BuiltIn& part : kParts) names.emplace_back(part.name);
+  const toml::table variants = toml::parse(kVariants);
+  for (const auto& [part, node] : *variants["parts"].as_table()) names.emplace_back(part.str());
+  std::ranges::sort(names);
   return names;
 }
 
 std::string default_soc(Arch arch) { return arch == Arch::dav_2201 ? "Ascend910B1" : "Ascend950PR_9589"; }
 
 ChipSpec load_soc(const std::string& soc) {
-  // "910B1" is as good as "Ascend910B1".
-  const auto* part = std::ranges::find_if(
-      kParts, [&](const BuiltIn& each) { return each.name == soc || each.name == "Ascend" + soc; });
-  if (part == std::end(kParts)) {
-    std::string known;
-    for (const BuiltIn& each : kParts) known += fmt::format("{}{}", known.empty() ? "" : ", ", each.name);
-    throw ChipError(fmt::format("unknown SoC {}; the known ones are {}", soc, known));
-  }
+  const auto* part =
+      std::ranges::find_if(kParts, [&](const BuiltIn& each) { return stands_for(soc, each.name); });
+  if (part == std::end(kParts)) return load_variant(soc);
   const toml::table own = toml::parse(part->text, part->name);
   const auto* base =
       std::ranges::find(kArchitectures, own["base"].value_or(std::string_view()), &BuiltIn::name);

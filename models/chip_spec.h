@@ -15,6 +15,7 @@ namespace ascsim {
 struct UbSpec {
   std::uint32_t bytes = 0;
   std::uint32_t usable_bytes = 0;
+  std::uint32_t held_back_bytes = 0;  // of those, from tiling code, so that library calls have scratch space
   std::uint32_t bank_groups = 0;
   double read_write_cycles = 0;
 };
@@ -51,6 +52,7 @@ struct GmSpec {
   double same_line_cycles = 0;
   std::uint32_t same_line_window_cycles = 0;
   std::uint32_t same_line_slots = 0;
+  std::uint32_t guard_bytes = 0;  // that aclrtMalloc adds, after it has rounded the size up to whole blocks
   double l2_mib = 0;
   double l2_gigabytes_per_second = 0;
   std::uint32_t l2_kept_between_launches = 0;

@@ -49,7 +49,7 @@ void UnifiedBuffer::begin_block() {
 UnifiedBuffer::Bytes UnifiedBuffer::copy_of(Space space, Range range) const {
   if (space == Space::ub) return {data_ + range.begin, {data_ + range.begin, data_ + range.end}};
   const auto* allocation = isa::GmSpace::instance().allocation_near(range.begin);
-  if (allocation == nullptr || !allocation->open || !allocation->offsets.covers(range)) return {};
+  if (allocation == nullptr || !allocation->open || !allocation->with_padding().covers(range)) return {};
   return {allocation->at(range.begin), {allocation->at(range.begin), allocation->at(range.end)}};
 }
 

@@ -24,6 +24,11 @@ const Constraint& kInBounds =
     constrain({.calls = "every call",
                .rule = "An operand lies within its buffer in UB, or within its allocation in GM",
                .kind = Kind::out_of_bounds});
+const Constraint& kNotInPadding =
+    constrain({.calls = "every call",
+               .rule = "Nothing is written to the padding that aclrtMalloc adds to an allocation",
+               .kind = Kind::out_of_bounds,
+               .breach = Breach::warning});
 
 std::string subject(const Accessor& who) {
   const char* call = issuer().library_call != nullptr ? issuer().library_call : c_call();
@@ -61,6 +66,19 @@ void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
   }
   constexpr std::uint64_t kLaunchAsBytes = 1 << 20;
   gm.open(allocation, kLaunchAsBytes);
+}
+
+/// A read is judged by what becomes of its value.
+[[gnu::cold]] void use_padding(const Accessor& who, const GmSpace::Allocation& allocation, Range bytes) {
+  if (!allocation.open) first_use(who, allocation);
+  if (who.mode == Mode::read) return;
+  const Range whole = allocation.offsets;
+  breach(kNotInPadding,
+         fmt::format("{} at bytes [{}, {}) of a GM allocation of {} bytes; that is harmless only because "
+                     "aclrtMalloc pads it to {}",
+                     subject(who), bytes.begin - whole.begin, bytes.end - whole.begin, whole.size(),
+                     allocation.with_padding().size()),
+         "store the exact length with DataCopyPad: a tensor that is cut from a larger one has no padding");
 }
 
 /// The kernel goes on if the bytes are near enough to be given memory.
@@ -129,8 +147,10 @@ std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, s
   const Range bytes{offset + extent.begin, offset + extent.end};
   const GmSpace::Allocation* allocation = GmSpace::instance().allocation_near(bytes.begin);
   if (allocation == nullptr || allocation->at(offset) != address || bytes.begin > bytes.end ||
-      !allocation->offsets.covers(bytes)) {
+      !allocation->with_padding().covers(bytes)) {
     report_stray(who, static_cast<const std::uint8_t*>(address) + extent.begin, bytes);
+  } else if (bytes.end > allocation->offsets.end) {
+    use_padding(who, *allocation, bytes);
   } else if (!allocation->open) {
     first_use(who, *allocation);
   }

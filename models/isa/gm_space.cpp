@@ -58,7 +58,7 @@ std::optional<std::uint64_t> GmSpace::find_room(std::uint64_t span) const {
   return begin + span <= kBytes ? std::optional(begin) : std::nullopt;
 }
 
-void* GmSpace::allocate(std::uint64_t bytes, int device) {
+void* GmSpace::allocate(std::uint64_t bytes, int device, std::uint32_t padding) {
   const std::optional<std::uint64_t> begin = bytes < kBytes ? find_room(span_of(bytes)) : std::nullopt;
   if (!begin) return nullptr;
   const bool apart = allocations_.size() < kMostApart;
@@ -70,7 +70,8 @@ void* GmSpace::allocate(std::uint64_t bytes, int device) {
   // Fewer page faults and TLB misses. Small allocations would only waste memory on them.
   if (bytes >= kHugePageBytes) madvise(address, span_of(bytes), MADV_HUGEPAGE);
   next_ = *begin + span_of(bytes);
-  Allocation& added = allocations_[*begin] = {{*begin, *begin + bytes}, address, device};
+  Allocation& added = allocations_[*begin] = {{*begin, *begin + bytes}, address, device, padding};
+  std::fill_n(address + bytes, padding, kPoison);
   added.guarded = apart && device != kShared;
   added.credit = kFreeClosings * price_of(added);
   by_address_[address] = &added;

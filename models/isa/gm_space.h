@@ -20,16 +20,20 @@ class GmSpace {
   static constexpr std::uint64_t kAlignment = 512;
   /// Owns the memory that host code and every device may use.
   static constexpr int kShared = -1;
+  /// NaN in every floating-point type, so that no arithmetic hides it.
+  static constexpr int kPoison = 0xFF;
 
   struct Allocation {
     Range offsets;
     std::uint8_t* address = nullptr;
     int device = kShared;
+    std::uint32_t padding = 0;  // bytes after its end that the allocator added, and that hold garbage
     bool open = true;         // a device's memory is closed until the ACL call or kernel in progress uses it
     bool guarded = false;     // its pages can be made to fault for host code
     bool exposed = true;      // they do not now
     std::int64_t credit = 0;  // without a protection key: how many pages we can afford to protect
 
+    Range with_padding() const { return {offsets.begin, offsets.end + padding}; }
     std::uint8_t* at(std::uint64_t offset) const { return address + (offset - offsets.begin); }
     /// Negative before its start.
     std::int64_t distance_to(const void* other) const {
@@ -41,7 +45,7 @@ class GmSpace {
   static GmSpace& instance();
 
   /// Zeros, or null if there is no room.
-  void* allocate(std::uint64_t bytes, int device = kShared);
+  void* allocate(std::uint64_t bytes, int device = kShared, std::uint32_t padding = 0);
   /// False unless `address` is the start of a live allocation.
   bool release(const void* address);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ascsim::check {
 namespace {
 
@@ -9,16 +11,23 @@ constexpr std::size_t kMostWaitingWrites = 1 << 16;
 
 }  // namespace
 
-void GmAllocations::add(Range bytes, Site site) {
-  by_end_[bytes.end] = {bytes, site};
-  unwritten_.assign(bytes, true);
+void GmAllocations::add(Range bytes, Site site, std::uint32_t padding) {
+  by_end_[bytes.end + padding] = {bytes, site};
+  unwritten_.assign({bytes.begin, bytes.end + padding}, true);
 }
 
 void GmAllocations::remove(Range bytes) {
+  bytes.end = std::max(bytes.end, padding_of(bytes.begin).end);
   by_end_.erase(bytes.end);
   unwritten_.erase(bytes);
   std::erase_if(writes_, [&](const Region& write) { return bytes.covers(write.hull()); });
   apply_writes();
+}
+
+Range GmAllocations::padding_of(std::uint64_t offset) const {
+  const auto found = by_end_.upper_bound(offset);
+  if (found == by_end_.end() || found->second.bytes.begin > offset) return {};
+  return {found->second.bytes.end, found->first};
 }
 
 void GmAllocations::note_write(const Region& bytes) {

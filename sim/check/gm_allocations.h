@@ -12,9 +12,11 @@ namespace ascsim::check {
 
 class GmAllocations {
  public:
-  /// All of it starts unwritten.
-  void add(Range bytes, Site site);
+  /// All of it starts unwritten, and so does the padding after it.
+  void add(Range bytes, Site site, std::uint32_t padding = 0);
   void remove(Range bytes);
+  /// That of the allocation which holds `offset`, if there is one.
+  Range padding_of(std::uint64_t offset) const;
 
   void write(const Region& bytes) {
     if (unwritten_.overlaps(bytes.hull())) note_write(bytes);
@@ -39,7 +41,7 @@ class GmAllocations {
   void note_write(const Region& bytes);
   void apply_writes();
 
-  std::map<std::uint64_t, Allocation> by_end_;
+  std::map<std::uint64_t, Allocation> by_end_;  // of the padding
   RangeMap<bool> unwritten_;
   std::vector<Region> writes_;  // strided ones wait here, since most outputs are never read by a kernel
 };

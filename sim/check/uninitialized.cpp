@@ -17,6 +17,10 @@ namespace {
 constexpr char kFillGm[] =
     "fresh GM holds arbitrary bytes on a chip; write it first, with aclrtMemcpy, aclrtMemset or a kernel, or "
     "leave those bytes out";
+constexpr char kLeavePadding[] =
+    "the padding that aclrtMalloc adds holds arbitrary bytes; load the exact length with DataCopyPad, or "
+    "leave "
+    "those bytes out with a count or a mask";
 
 /// Lends GM's unwritten bytes another value.
 class GmGarbage {
@@ -116,10 +120,33 @@ void Uninitialized::retire(Place place, const Step& step) {
     if (access.space == Space::gm) {
       if (access.mode == Mode::atomic) check_atomic(access.region, step.site, call_of(step));
       gm_.write(access.region);
+      if (watched && garbage_stored_.size() != 0) gm_.forget(std::exchange(garbage_stored_, {}));
     } else if (!watched && core.undefined.may_meet(access.hull())) {
       access.region.for_each_run([&](Range run) { core.undefined.erase(run); });
     }
   }
+}
+
+bool Uninitialized::lands_in_padding(const isa::Instruction& store, std::uint64_t first_undefined) {
+  Range padding;
+  std::uint64_t in_padding = 0;
+  for (const isa::Access& access : store.footprint()) {
+    if (access.space != Space::gm) continue;
+    padding = gm_.padding_of(access.hull().begin);
+    if (!access.hull().overlaps(padding) || access.hull().end > padding.end) continue;
+    access.region.for_each_run([&](Range run) {
+      if (run.overlaps(padding)) in_padding += run.end - std::max(run.begin, padding.begin);
+    });
+  }
+  if (in_padding == 0) return false;
+  // A store keeps the order of its bytes, so the last that it reads are those that land there.
+  std::uint64_t from_there_on = 0;
+  for_each_ub_run(store, true, [&](Range run) {
+    if (run.end > first_undefined) from_there_on += run.end - std::max(run.begin, first_undefined);
+  });
+  if (from_there_on > in_padding) return false;
+  garbage_stored_ = padding;
+  return true;
 }
 
 void Uninitialized::before_execute(Place place, const Step& step, const isa::Memory& memory) {
@@ -138,7 +165,8 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
   rehearsed_.reset();
   if (!byte && unwritten_gm.empty() && !instruction.writes_undefined()) return;
   if (step.pipe == Pipe::mte3) {
-    if (byte) report(core, *byte, step.site, call_of(step), "stores to GM");
+    if (byte && !lands_in_padding(instruction, *byte))
+      report(core, *byte, step.site, call_of(step), "stores to GM");
     return;
   }
   const auto* function = isa::VectorFunction::from(&instruction);
@@ -245,16 +273,16 @@ void Uninitialized::scalar_gm_access(const ScalarEvent& event) {
       found_.repeat(Kind::uninitialized, Severity::warning, event.site)) {
     return;
   }
-  Finding finding{
-      .kind = Kind::uninitialized, .severity = Severity::warning, .site = event.site, .fix = kFillGm};
-  finding.message =
-      fmt::format("scalar code reads {}, which nothing wrote", gm_.describe(unwritten.back(), finding));
+  Finding finding{.kind = Kind::uninitialized, .severity = Severity::warning, .site = event.site};
+  finding.message = "scalar code reads " + describe_unwritten(unwritten.back(), finding);
   found_.add(std::move(finding));
 }
 
 void Uninitialized::check_atomic(const Region& bytes, Site site, const char* call) {
   const std::vector<Range> unwritten = gm_.unwritten(bytes);
-  if (unwritten.empty() || found_.repeat(Kind::uninitialized, Severity::error, site)) return;
+  if (unwritten.empty() || is_padding(unwritten.front()) ||
+      found_.repeat(Kind::uninitialized, Severity::error, site))
+    return;
   Finding finding{.kind = Kind::uninitialized,
                   .site = site,
                   .fix =
@@ -265,16 +293,22 @@ void Uninitialized::check_atomic(const Region& bytes, Site site, const char* cal
   found_.add(std::move(finding));
 }
 
+bool Uninitialized::is_padding(Range bytes) const { return gm_.padding_of(bytes.begin).covers(bytes); }
+
+std::string Uninitialized::describe_unwritten(Range bytes, Finding& finding) const {
+  finding.fix = is_padding(bytes) ? kLeavePadding : kFillGm;
+  return gm_.describe(bytes, finding) +
+         (is_padding(bytes) ? ", which lie past its end" : ", which nothing wrote");
+}
+
 void Uninitialized::note_first_read(Finding& finding, Site first_read) const {
   const auto load = gm_loads_.find(first_read);
   if (load == gm_loads_.end()) {
     finding.notes.push_back({first_read, "the unwritten bytes were first read here"});
     return;
   }
-  const std::string bytes = gm_.describe(load->second, finding);
-  finding.notes.insert(finding.notes.begin(),
-                       {first_read, fmt::format("this loads {}, which nothing wrote", bytes)});
-  finding.fix = kFillGm;
+  const std::string bytes = describe_unwritten(load->second, finding);
+  finding.notes.insert(finding.notes.begin(), {first_read, "this loads " + bytes});
 }
 
 void Uninitialized::report(const Core& core, std::uint64_t byte, Site site, const char* call,

@@ -60,6 +60,11 @@ class Uninitialized {
                                    const std::vector<Range>& unwritten_gm);
   void scalar_gm_access(const ScalarEvent& event);
   void report(const Core& core, std::uint64_t byte, Site site, const char* call, const char* use);
+  /// Whether a store puts every undefined byte in an allocation's padding, where no result is.
+  bool lands_in_padding(const isa::Instruction& store, std::uint64_t first_undefined);
+  bool is_padding(Range bytes) const;
+  /// Also gives `finding` its fix.
+  std::string describe_unwritten(Range bytes, Finding& finding) const;
   void note_first_read(Finding& finding, Site first_read) const;
   void check_atomic(const Region& bytes, Site site, const char* call);
 
@@ -69,6 +74,7 @@ class Uninitialized {
   std::map<Site, Range> gm_loads_;  // the copies that have read unwritten GM, with the first such bytes
   std::optional<Site> rehearsed_;   // the first read behind the instruction in progress
   bool watched_ = false;            // that instruction
+  Range garbage_stored_;            // the padding that it stores undefined bytes in
   std::array<std::string, kGarbage.size()> rehearsed_faults_;
   FindingLog found_;
 };

@@ -10,6 +10,7 @@
 #include "sim/runtime/host_pointers.h"
 #include "sim/runtime/pinned_memory.h"
 #include "sim/runtime/program_run.h"
+#include "sim/runtime/session.h"
 
 namespace ascsim::acl {
 namespace {
@@ -62,15 +63,18 @@ void require_size(std::size_t size) {
   throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION, reason};
 }
 
-aclError allocate(const char* api, void** pointer, std::size_t size) {
+/// `guarded`: the call adds the chip's guard bytes, after it has rounded the size up to whole blocks.
+aclError allocate(const char* api, void** pointer, std::size_t size, bool guarded) {
   return call(api, [&] {
     output(pointer) = nullptr;
     const int device = require_context().device;
     require_size(size);
-    *pointer = GmSpace::instance().allocate(size, checker() != nullptr ? device : GmSpace::kShared);
+    const auto padding = static_cast<std::uint32_t>(round_up(size, kBlockBytes) - size +
+                                                    (guarded ? active_chip().gm.guard_bytes : 0));
+    *pointer = GmSpace::instance().allocate(size, checker() != nullptr ? device : GmSpace::kShared, padding);
     if (*pointer == nullptr) fail_for_room("GM", size);
     const std::uint64_t offset = GmSpace::offset_of(*pointer);
-    if (checker() != nullptr) checker()->allocations().add({offset, offset + size}, current_site());
+    if (checker() != nullptr) checker()->allocations().add({offset, offset + size}, current_site(), padding);
   });
 }
 
@@ -251,11 +255,11 @@ aclError free_memory(const char* api, const char* argument, const void* pointer,
 using namespace ascsim::acl;
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return allocate(__func__, devPtr, size);
+  return allocate(__func__, devPtr, size, true);
 }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return allocate(__func__, devPtr, size);
+  return allocate(__func__, devPtr, size, false);
 }
 
 aclError aclrtFree(void* devPtr) {

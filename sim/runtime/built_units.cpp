@@ -13,6 +13,16 @@ std::vector<traces::BuiltUnit>& units() {
 
 const std::vector<traces::BuiltUnit>& built_units() { return units(); }
 
+std::string built_soc() {
+  const std::string prefix = std::string("-D") + kSocMacro;
+  for (const traces::BuiltUnit& unit : units()) {
+    for (const std::string& option : unit.options) {
+      if (option.starts_with(prefix)) return option.substr(prefix.size());
+    }
+  }
+  return "";
+}
+
 }  // namespace ascsim
 
 void ascsim_built_unit(const char* const* words) {

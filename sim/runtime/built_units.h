@@ -13,4 +13,9 @@ namespace ascsim {
 /// Of the objects that have been loaded so far.
 const std::vector<traces::BuiltUnit>& built_units();
 
+/// How a unit's options record the chip that it was compiled for: as a macro, with the name after this.
+inline constexpr char kSocMacro[] = "ASCSIM_NPU_SOC=";
+/// That of the first unit that names one, or empty.
+std::string built_soc();
+
 }  // namespace ascsim

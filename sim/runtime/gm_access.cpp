@@ -15,9 +15,6 @@ namespace {
 
 using isa::GmSpace;
 
-/// NaN in every floating-point type, so that no arithmetic hides it.
-constexpr int kPoison = 0xFF;
-
 void report_dereference(const void* address) {
   const Site site = unwound_site();
   FindingLog& findings = Device::current()->findings();
@@ -33,7 +30,7 @@ void report_dereference(const void* address) {
 }  // namespace
 
 void poison_gm(void* device, std::size_t bytes) {
-  if (aclrtMemset(device, bytes, kPoison, bytes) != ACL_SUCCESS || acl::checker() == nullptr) return;
+  if (aclrtMemset(device, bytes, GmSpace::kPoison, bytes) != ACL_SUCCESS || acl::checker() == nullptr) return;
   const std::uint64_t offset = GmSpace::offset_of(device);
   acl::checker()->allocations().forget({offset, offset + bytes});
 }

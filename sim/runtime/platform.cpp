@@ -25,7 +25,9 @@ std::uint32_t PlatformAscendC::CalcTschNumBlocks(std::uint32_t sliceNum, std::ui
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, std::uint64_t& size) const {
   constexpr std::uint64_t kKib = 1024;
   switch (memType) {
-    case CoreMemType::UB: size = active_chip().ub.usable_bytes - reserved_bytes_; return;
+    case CoreMemType::UB:
+      size = active_chip().ub.usable_bytes - active_chip().ub.held_back_bytes - reserved_bytes_;
+      return;
     case CoreMemType::L2: size = static_cast<std::uint64_t>(active_chip().gm.l2_mib * kKib * kKib); return;
     case CoreMemType::HBM: size = ascsim::isa::GmSpace::kBytes; return;
     // The cube unit is not modelled, but shared tiling code reads its sizes on the way to a vector kernel.

@@ -73,7 +73,8 @@ void add(FindingLog& log, Finding finding) {
 }  // namespace
 
 ChipSpec choose_chip(const RunOptions& options, Arch arch) {
-  ChipSpec chip = chip_of(options, arch);
+  const bool as_built = options.soc.empty() && options.chip_file.empty() && !built_soc().empty();
+  ChipSpec chip = as_built ? load_soc(built_soc()) : chip_of(options, arch);
   if (chip.arch != arch) {
     throw ChipError(fmt::format("{} is a {} chip, but the program was compiled for {}", chip.soc,
                                 name(chip.arch), name(arch)));
@@ -332,7 +333,8 @@ void ProgramRun::quit() {
   finish({How::stopped});
   // A replay must not print the program's output again.
   if (!reports()) _exit(kErrorStatus);
-  exit_now(kErrorStatus);
+  // A baseline may know the finding that stopped the run.
+  exit_now(options_.output.has_baseline() && status_ == 0 ? 0 : kErrorStatus);
 }
 
 }  // namespace ascsim

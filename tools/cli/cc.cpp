@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "models/chip_spec.h"
+#include "sim/runtime/built_units.h"
 #include "tools/cli/command.h"
 #include "tools/driver/build.h"
 #include "tools/driver/installation.h"
@@ -24,7 +25,8 @@ Options:
   -E                       print the C++ that the compiler would get
   -x asc                   treat the files that follow as Ascend C, whatever their names
   --npu-arch=ARCH          dav-2201 or dav-3510 (default); --arch is the same
-  --npu-soc=NAME           compile for the architecture of this chip
+  --cce-aicore-arch=CORE   the older form: dav-c220-vec or dav-c310-vec
+  --npu-soc=NAME           compile for this chip, and run on it unless --soc names another
   --run-mode=npu|sim|cpu   all run on the model; cpu defines ASCENDC_CPU_DEBUG
   --cce-auto-sync=on|off   add the barriers that the vendor's compiler adds (default: on)
   --launch-stubs=DIR       write aclrtlaunch_KERNEL.h for each kernel, and compile nothing
@@ -47,6 +49,7 @@ struct Input {
 struct Job {
   Goal goal = Goal::program;
   BuildOptions build{.arch = std::nullopt};
+  std::optional<ChipSpec> chip;
   std::vector<Input> inputs;
   std::string output;
   bool only_check = false;
@@ -96,19 +99,63 @@ class Arguments {
   std::size_t next_ = 0;
 };
 
-bool take_vendor_option(Arguments& arguments, Job& job) {
+/// The older names of the architectures, which may also name the kind of core.
+Arch parse_core(const std::string& core) {
+  for (const auto& [stem, arch] :
+       {std::pair<std::string, Arch>("dav-c220", Arch::dav_2201), {"dav-c310", Arch::dav_3510}}) {
+    if (core == stem || core == stem + "-vec") return arch;
+  }
+  throw std::runtime_error(
+      fmt::format("ascsim models the vector cores dav-c220-vec and dav-c310-vec, not '{}'", core));
+}
+
+void choose_arch(Job& job, Arch arch) {
+  if (job.build.arch.value_or(arch) != arch)
+    throw std::runtime_error(
+        fmt::format("the options ask for both {} and {}", name(*job.build.arch), name(arch)));
+  job.build.arch = arch;
+}
+
+bool take_target_option(Arguments& arguments, Job& job) {
   std::string value;
   if (arguments.option("--npu-arch", value) || arguments.option("--arch", value)) {
-    job.build.arch = parse_arch(value);
+    choose_arch(job, parse_arch(value));
   } else if (arguments.option("-D__NPU_ARCH__=", value)) {
-    job.build.arch = parse_arch("dav-" + value);
-  } else if (arguments.option("--npu-soc", value)) {
-    job.build.arch = job.build.arch.value_or(load_soc(value).arch);
-  } else if (arguments.flag({"--cce-auto-sync"})) {
+    choose_arch(job, parse_arch("dav-" + value));
+  } else if (arguments.option("--cce-aicore-arch", value)) {
+    choose_arch(job, parse_core(value));
+  } else if (arguments.option("--npu-soc", value) || arguments.option("--cce-soc-version", value) ||
+             arguments.option("--soc", value)) {
+    job.chip = load_soc(value);
+  } else if (arguments.option("--cce-soc-core-type", value)) {
+    if (value != "VecCore") {
+      throw std::runtime_error(
+          fmt::format("ascsim models vector cores: --cce-soc-core-type takes VecCore, not '{}'", value));
+    }
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// As in the vendor's compiler, an architecture wins over a chip of another.
+void settle_target(Job& job) {
+  if (!job.chip) return;
+  job.build.arch = job.build.arch.value_or(job.chip->arch);
+  if (job.build.arch == job.chip->arch) return job.build.defines.push_back(kSocMacro + job.chip->soc);
+  fmt::print(stderr, "ascsim: warning: compiling for {}, although {} is a {} chip\n", name(*job.build.arch),
+             job.chip->soc, name(job.chip->arch));
+}
+
+bool take_vendor_option(Arguments& arguments, Job& job) {
+  std::string value;
+  if (arguments.flag({"--cce-auto-sync"})) {
     job.build.auto_sync = true;
   } else if (arguments.option("--cce-auto-sync", value)) {
     job.build.auto_sync = parse_auto_sync(value);
   } else if (arguments.option("--run-mode", value)) {
+    if (value != "npu" && value != "sim" && value != "cpu")
+      throw std::runtime_error(fmt::format("--run-mode takes npu, sim or cpu, not '{}'", value));
     if (value == "cpu") job.build.defines.emplace_back("ASCENDC_CPU_DEBUG");
   } else if (arguments.flag({"--enable-simt"})) {
     throw std::runtime_error("--enable-simt asks for SIMT code; ascsim runs only SIMD code on vector cores");
@@ -206,9 +253,9 @@ Job parse(const Command& command, const Words& words) {
   for (Arguments arguments(words); !arguments.done();) {
     if (arguments.flag({"--help", "-help", "-h"})) throw Help{command.usage() + kOptionsHelp};
     if (arguments.flag({"--version"})) throw Help{"ascsim " ASCSIM_VERSION "\n"};
-    if (take_vendor_option(arguments, job) || take_output_option(arguments, job) ||
-        take_compile_option(arguments, job.build) || take_link_option(arguments, job) ||
-        arguments.option("-x", language)) {
+    if (take_target_option(arguments, job) || take_vendor_option(arguments, job) ||
+        take_output_option(arguments, job) || take_compile_option(arguments, job.build) ||
+        take_link_option(arguments, job) || arguments.option("-x", language)) {
       continue;
     }
     const std::string& word = arguments.take();
@@ -220,6 +267,7 @@ Job parse(const Command& command, const Words& words) {
     const bool is_ascend_c = language == "asc" || language == "cce" || word.ends_with(".asc");
     job.inputs.push_back({word, is_ascend_c || language == "c++" || is_source(word), is_ascend_c});
   }
+  settle_target(job);
   if (job.inputs.empty()) throw std::runtime_error("cc needs a file to work on");
   for (const Input& input : job.inputs) {
     std::error_code either_is_missing;

@@ -12,10 +12,6 @@
 namespace ascsim::op {
 namespace {
 
-std::uint64_t in_whole_blocks(std::uint64_t bytes) {
-  return round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes);
-}
-
 void copy(void* to, const void* from, std::size_t bytes, aclrtMemcpyKind kind) {
   if (bytes != 0 && aclrtMemcpy(to, bytes, from, bytes, kind) != ACL_SUCCESS)
     throw std::runtime_error("a tensor could not be copied");
@@ -26,7 +22,7 @@ void copy(void* to, const void* from, std::size_t bytes, aclrtMemcpyKind kind) {
 std::uint8_t* allocate(std::uint64_t bytes, const char* what) {
   void* address = nullptr;
   if (bytes >= isa::GmSpace::kBytes ||
-      aclrtMalloc(&address, in_whole_blocks(bytes), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS) {
+      aclrtMalloc(&address, std::max<std::uint64_t>(bytes, 1), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS) {
     throw std::runtime_error(fmt::format("GM has no room for {} of {} bytes", what, bytes));
   }
   return static_cast<std::uint8_t*>(address);
@@ -34,14 +30,12 @@ std::uint8_t* allocate(std::uint64_t bytes, const char* what) {
 
 std::uint8_t* allocate_garbage(std::uint64_t bytes, const char* what) {
   std::uint8_t* address = allocate(bytes, what);
-  poison_gm(address, in_whole_blocks(bytes));
+  if (bytes != 0) poison_gm(address, bytes);
   return address;
 }
 
 std::uint8_t* upload(std::span<const std::byte> bytes) {
   std::uint8_t* address = allocate(bytes.size(), "a tensor");
-  if (const std::uint64_t rest = in_whole_blocks(bytes.size()) - bytes.size(); rest != 0)
-    poison_gm(address + bytes.size(), rest);
   copy(address, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
   return address;
 }

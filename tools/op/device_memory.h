@@ -1,4 +1,4 @@
-// GM as the framework hands it out: in whole blocks, and holding whatever was there before.
+// GM as the framework hands it out: padded as aclrtMalloc does it, and holding whatever was there before.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,6 @@ std::uint8_t* allocate(std::uint64_t bytes, const char* what);
 /// The same, with garbage in it.
 std::uint8_t* allocate_garbage(std::uint64_t bytes, const char* what);
 
-/// The rest of its last block holds garbage.
 std::uint8_t* upload(std::span<const std::byte> bytes);
 void download(const std::uint8_t* device, std::span<std::byte> bytes);
 

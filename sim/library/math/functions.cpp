@@ -47,10 +47,11 @@ struct Inputs {
 };
 
 enum Trait : std::uint8_t {
-  kOwnType = 1,   // half and bfloat16_t are not widened to float
-  kInPlace = 2,   // dst is documented to be able to be a source
-  kToBool = 4,    // dst is bool
-  kMayBeBool = 8  // dst is bool, or of the source's type
+  kOwnType = 1,        // half and bfloat16_t are not widened to float
+  kInPlace = 2,        // dst is documented to be able to be a source
+  kToBool = 4,         // dst is bool
+  kMayBeBool = 8,      // dst is bool, or of the source's type
+  kWideOnRequest = 16  // half is widened to float only in variant 1
 };
 
 struct Function {
@@ -127,12 +128,12 @@ constexpr TypeSet kAny = kAnyFloat | kInteger | TypeSet{boolean};
 // clang-format off
 #define AS(expression) [](const Inputs& in) -> Value { return expression; }
 const Function kFunctions[] = {
-  function("Sigmoid", "1 / (1 + e^-x)", kFloat, kFloat, AS(gated(1, -in.x))),
+  function("Sigmoid", "1 / (1 + e^-x)", kFloat, kFloat, AS(gated(1, -in.x)), kWideOnRequest),
   function("Silu", "x / (1 + e^-x)", kFloat, kFloat, AS(gated(in.x, -in.x)), kOwnType),
   function("Swish", "x / (1 + e^(-beta x))", kFloat, kFloat, AS(gated(in.x, -(in.x * in.y))), kOwnType),
-  function("Gelu", "GELU in its tanh form", kFloat, kFloat, AS(gelu(in.x)), kInPlace),
-  function("FasterGelu", "x / (1 + e^(-1.702 x))", kFloat, kFloat, AS(gated(in.x, in.x * -1.702)), kInPlace),
-  function("FasterGeluV2", "GELU with a parabola for erf", kFloat, kFloat, AS(parabolic_gelu(in.x)), kInPlace),
+  function("Gelu", "GELU in its tanh form", kFloat, kFloat, AS(gelu(in.x)), kInPlace | kWideOnRequest),
+  function("FasterGelu", "x / (1 + e^(-1.702 x))", kFloat, kFloat, AS(gated(in.x, in.x * -1.702)), kInPlace | kWideOnRequest),
+  function("FasterGeluV2", "GELU with a parabola for erf", kFloat, kFloat, AS(parabolic_gelu(in.x)), kInPlace | kWideOnRequest),
   function("SwiGLU", "src0 * Swish(src1)", kFloat, kFloat, AS(gated(in.y, -(in.y * in.z)) * in.x)),
   function("GeGLU", "src0 * Gelu(src1)", kFloat, kFloat, AS(gelu(in.y) * in.x)),
   function("ReGlu", "src0 * max(src1, 0)", kAnyFloat, kAnyFloat, AS(max(in.y, 0) * in.x)),
@@ -219,9 +220,9 @@ Value source_value(Formula& formula, const isa::Argument& source, bool widen) {
 Plan plan(Formula& formula, const MathArgs& args, bool dst_is_free) {
   const Function& function = function_of(args.function);
   const DType dst_type = stored(args.dst.type);
-  const auto source = [&](int index) {
-    return source_value(formula, args.sources[index], (function.traits & kOwnType) == 0);
-  };
+  const bool widen =
+      (function.traits & kWideOnRequest) != 0 ? args.variant == 1 : (function.traits & kOwnType) == 0;
+  const auto source = [&](int index) { return source_value(formula, args.sources[index], widen); };
   const std::uint32_t variant =
       (function.traits & kMayBeBool) != 0 ? static_cast<std::uint32_t>(dst_type) : args.variant;
   const Value result = function.make({source(0), source(1), source(2), args.sources[0].type, variant});
@@ -266,6 +267,7 @@ void run(compose::Call& call, MathArgs args) {
            "give dst a buffer of its own");
   }
   if (forbids_scratch_overlap(args.function)) call.keep_scratch_apart();
+  if (args.function == Math::Sigmoid) args.variant = isa::core().arch == Arch::dav_3510 ? 1 : 0;
   Formula formula;
   plan(formula, args, dst_is_free).run(call, dst);
 }

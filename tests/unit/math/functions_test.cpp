@@ -67,12 +67,12 @@ constexpr FmodConfig kFineFmod{FmodAlgo::ITERATION_COMPENSATION};
   {#call, Math::Name, RUN(float, call), RUN(half, call), [](double x, [[maybe_unused]] double y) -> double { return oracle; }, __VA_ARGS__}
 #define UNARY(Name, ...) CALL(Name, Name(d, x, s, kCount), __VA_ARGS__)
 const Case kCases[] = {
-  UNARY(Sigmoid, 1 / (1 + std::exp(-x)), kInf, 3, 1e-30),
+  UNARY(Sigmoid, 1 / (1 + std::exp(-x)), kInf, 3, 1e-30, kNoHalf),
   CALL(Silu, Silu(d, x, kCount), x / (1 + std::exp(-x)), 11, 3, 0, 3),
   CALL(Swish, Swish(d, x, kCount, 0.5), x / (1 + std::exp(-x / 2)), 22, 3, 0, 3),
-  CALL(FasterGeluV2, Gelu(d, x, s, kCount), gelu(x), kMax, 3, 1),
-  CALL(FasterGeluV2, FasterGelu(d, x, s, kCount), x / (1 + std::exp(-1.702 * x)), kMax, 3, 1),
-  UNARY(FasterGeluV2, parabolic_gelu(x), kMax, 3, 1),
+  CALL(FasterGeluV2, (Gelu<T, true>(d, x, s, kCount)), gelu(x), kMax, 3, 1),
+  CALL(FasterGeluV2, (FasterGelu<T, true>(d, x, s, kCount)), x / (1 + std::exp(-1.702 * x)), kMax, 3, 1),
+  CALL(FasterGeluV2, (FasterGeluV2<T, true>(d, x, s, kCount)), parabolic_gelu(x), kMax, 3, 1),
   CALL(SwiGLU, SwiGLU(d, y, x, 2.0F, s), y * x / (1 + std::exp(-2 * x)), 40, 4),
   CALL(GeGLU, GeGLU(d, y, x, s), y * gelu(x), 1000, 4, 10),
   CALL(ReGlu, ReGlu(d, y, x, s, kCount), y * std::max(x, 0.0), 1000, 0.5),
@@ -315,6 +315,31 @@ TEST(MathFunctions, MoreScratchSpaceSavesCyclesUpToTheMaximum) {
   std::uint32_t extra = 0;
   GetErfTmpBufferFactorSize(sizeof(half), factor, extra);
   EXPECT_GE(factor * 2048 * sizeof(half) + extra, most);
+}
+
+TEST(MathFunctions, HalfIsRoundedAfterEachStepUnlessTheCallWidensIt) {
+  const auto rounded = [](double value) { return static_cast<double>(half(value)); };
+  for (const Arch arch : kArchs) {
+    run_clean(arch, [&] {
+      Ub ub;
+      Numbers x = uniform(kCount, -6, 6, 3);
+      const auto src = ub.rounded<half>(x);
+      const auto dst = ub.empty<half>(kCount);
+      Sigmoid(dst, src, kCount);
+      const Numbers sigmoid = numbers_in(dst, kCount);
+      FasterGelu(dst, src, kCount);
+      const Numbers faster = numbers_in(dst, kCount);
+      Gelu(dst, src, kCount);
+      const Numbers plain = numbers_in(dst, kCount);
+      for (std::size_t i = 0; i < kCount; ++i) {
+        const double power = std::exp(-x[i]);
+        const double sum = arch == Arch::dav_2201 ? rounded(1 + rounded(power)) : 1 + power;
+        ASSERT_EQ(sigmoid[i], rounded(1 / sum)) << x[i];
+        ASSERT_EQ(faster[i], rounded(x[i] / rounded(1 + rounded(std::exp(rounded(x[i] * rounded(-1.702)))))));
+        ASSERT_NEAR(plain[i], gelu(x[i]), 1e-3 * (1 + std::abs(x[i])));
+      }
+    });
+  }
 }
 
 TEST(MathFunctions, CallsThatBorrowTheSameFreeUbNeedNoBarrier) {

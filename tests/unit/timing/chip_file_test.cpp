@@ -1,6 +1,7 @@
 // The chips that ship, and a user's --chip file.
 #include <gmock/gmock.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fstream>
 
 #include "models/chip_spec.h"
@@ -28,13 +29,25 @@ std::string refusal(const std::string& text, const char* chosen_soc = nullptr) {
 
 TEST(ChipFile, EveryPartHasItsPublishedCoresClockAndL2) {
   const std::tuple<const char*, std::uint32_t, double, double> parts[] = {
-      {"910B1", 48, 1850, 192},     {"910B2", 48, 1800, 192},      {"910B3", 40, 1800, 192},
-      {"910B4", 40, 1650, 96},      {"950PR_9579", 56, 1650, 128}, {"950PR_9589", 64, 1650, 128},
-      {"950PR_9599", 72, 1800, 128}};
+      {"910B1", 48, 1850, 192},      {"910B2", 48, 1800, 192},      {"910B3", 40, 1800, 192},
+      {"910B4", 40, 1650, 96},       {"950PR_9579", 56, 1650, 128}, {"950PR_9589", 64, 1650, 128},
+      {"950PR_9599", 72, 1800, 128}, {"910B2C", 48, 1800, 192},     {"910B4-1", 40, 1500, 168},
+      {"910_9391", 48, 1850, 192},   {"910_9372", 40, 1800, 192},   {"950DT_9573", 56, 1650, 112}};
   for (const auto& [soc, cores, mhz, l2] : parts) {
     const ChipSpec chip = load_soc(soc);
     EXPECT_EQ(std::tuple(chip.cores, chip.clock_mhz, chip.gm.l2_mib), std::tuple(cores, mhz, l2)) << soc;
   }
+}
+
+TEST(ChipFile, APartOrAFamilyMayBeNamedInAnyLetterCase) {
+  for (const std::string& soc : soc_names()) {
+    EXPECT_EQ(load_soc(boost::to_lower_copy(soc)).soc, soc);
+    EXPECT_EQ(load_soc(boost::to_upper_copy(soc)).arch,
+              soc.starts_with("Ascend910") ? Arch::dav_2201 : Arch::dav_3510);
+  }
+  EXPECT_EQ(load_soc("ascend910_93").soc, "Ascend910_9382");
+  EXPECT_EQ(load_soc("ascend950").arch, Arch::dav_3510);
+  EXPECT_THROW(load_soc("Ascend310P3"), ChipError);
 }
 
 TEST(ChipFile, ChangesOnlyTheValuesThatItNames) {
