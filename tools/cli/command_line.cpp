@@ -12,6 +12,7 @@
 #include "tools/library/host_sources.h"
 #include "tools/op/saved_files.h"
 #include "tools/op_build/operator_folder.h"
+#include "traces/baseline.h"
 #include "traces/run_files.h"
 
 namespace ascsim::tools {
@@ -193,6 +194,7 @@ CommandLine parse_program_options(const Command& command, const Words& arguments
   if (fs::exists(run.output.folder) && !fs::is_directory(run.output.folder)) {
     throw std::runtime_error(fmt::format("--out: {} is not a folder", run.output.folder));
   }
+  traces::open_baseline(run.output);  // a compile would be wasted on a bad one
   return line;
 }
 
