@@ -104,7 +104,7 @@ def test_a_sum_needs_memory_that_was_cleared(op):
 def test_the_last_block_may_be_read_whole_but_not_written_whole(op):
     nine = {"source": 'file = "nine.npy"', "output": 'expect = "nine.npy"'}
     assert op(**nine, count=9).findings == []
-    result = op(output=nine["output"], count=10, status=3)
+    result = op(output=nine["output"], count=10)
     assert result.kinds == ["out-of-bounds"]
     assert result.lines(result.findings[0])[0] == op.ascsim.line_of("k.cpp", "[store]")
 

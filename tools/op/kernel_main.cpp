@@ -150,8 +150,12 @@ class OperatorRun {
       } else if (member == addresses.size()) {
         addresses.push_back(allocate_garbage(tensor.type->bytes_in_gm(count), "a tensor"));
       }
+<<<<<<< ours
       writers_.watch(label_of(output, member), addresses[member], units_of(*tensor.type, count),
                      tensor.type->bytes());
+=======
+      writers_.watch(addresses[member], count, tensor.type->bytes());
+>>>>>>> theirs
     }
     return addresses;
   }
@@ -271,7 +275,7 @@ class OperatorRun {
   Addresses arguments_;
   std::uint8_t* workspace_ = nullptr;
   const std::uint8_t* next_shape_ = nullptr;
-  Writers writers_{run_.options().check ? &run_.device().findings() : nullptr};
+  Writers writers_;
 };
 
 }  // namespace

@@ -13,9 +13,8 @@ std::uint64_t offset_of(const void* tensor) { return isa::GmSpace::instance().of
 
 }  // namespace
 
-void Writers::watch(const std::string& label, const void* tensor, std::size_t count,
-                    std::size_t element_bytes) {
-  tensors_[offset_of(tensor)] = {label, element_bytes, std::vector<std::uint32_t>(count)};
+void Writers::watch(const void* tensor, std::size_t count, std::size_t element_bytes) {
+  tensors_[offset_of(tensor)] = {element_bytes, std::vector<std::uint32_t>(count)};
 }
 
 const Writers::Writer* Writers::writer_of(const void* tensor, std::size_t element) const {
@@ -47,20 +46,6 @@ std::string Writers::describe(const void* tensor, std::size_t element) {
   return frames.empty() ? text : fmt::format("{} at {}:{}", text, frames.front().file, frames.front().line);
 }
 
-/// The allocation is of whole blocks, so that a kernel may read the last one. The model sees what goes
-/// beyond.
-void Writers::check_end(const Watched& tensor, Site site, std::uint64_t end) {
-  const std::uint64_t bytes = tensor.writers.size() * tensor.element_bytes;
-  if (end <= bytes || end > round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes) || findings_ == nullptr)
-    return;
-  findings_->add({.kind = Kind::out_of_bounds,
-                  .site = site,
-                  .message = fmt::format(
-                      "this writes up to byte {} of the output '{}', which has {} elements in {} bytes", end,
-                      tensor.label, tensor.writers.size(), bytes),
-                  .fix = "check the offset and length; DataCopyPad moves a tail of any length"});
-}
-
 void Writers::on_retire(Place place, const Step& step) {
   if (!step.instruction) return;
   for (const isa::Access& access : step.instruction->footprint()) {
@@ -82,7 +67,6 @@ void Writers::note(Place place, Site site, const Region& region) {
   const std::uint32_t number =
       numbers_.try_emplace({place.core, place.block, site}, numbers_.size() + 1).first->second;
   region.for_each_run([&](Range run) {
-    check_end(tensor, site, run.end - start);
     const std::size_t end = std::min((run.end - start - 1) / tensor.element_bytes + 1, tensor.writers.size());
     for (std::size_t element = (run.begin - start) / tensor.element_bytes; element < end; ++element)
       tensor.writers[element] = number;

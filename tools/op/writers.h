@@ -1,11 +1,10 @@
-// Remembers which core and line last wrote each element of the outputs, and sees writes past their ends.
+// Remembers which core and line last wrote each element of the outputs.
 #pragma once
 
 #include <map>
 #include <tuple>
 #include <vector>
 
-#include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "sim/runtime/dwarf_source_map.h"
 
@@ -13,10 +12,7 @@ namespace ascsim::op {
 
 class Writers final : public Observer {
  public:
-  /// `findings` is null if the checks are off.
-  explicit Writers(FindingLog* findings) : findings_(findings) {}
-
-  void watch(const std::string& label, const void* tensor, std::size_t count, std::size_t element_bytes);
+  void watch(const void* tensor, std::size_t count, std::size_t element_bytes);
 
   /// For each element.
   std::vector<bool> untouched(const void* tensor) const;
@@ -30,17 +26,14 @@ class Writers final : public Observer {
 
  private:
   struct Watched {
-    std::string label;
     std::size_t element_bytes;
     std::vector<std::uint32_t> writers;  // 0 is nobody
   };
   using Writer = std::tuple<std::uint32_t, std::uint32_t, Site>;  // core, block and site
 
   void note(Place place, Site site, const Region& region);
-  void check_end(const Watched& tensor, Site site, std::uint64_t end);
   const Writer* writer_of(const void* tensor, std::size_t element) const;
 
-  FindingLog* findings_;
   std::map<std::uint64_t, Watched> tensors_;  // by offset in GM
   std::map<Writer, std::uint32_t> numbers_;
   DwarfSourceMap sources_;

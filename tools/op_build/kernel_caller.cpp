@@ -245,8 +245,9 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
   if (entry.extern_c && dlsym(RTLD_DEFAULT, entry.name.c_str()) != nullptr)
     text += fmt::format("#define {0} {0}_kernel\n", entry.name);
   // dav-2201 has no complex types built in, so its kernels may take the names.
-  for (const char* type : {"complex32", "complex64"}) {
-    if (declared.aliases.contains(type)) text += fmt::format("#define {0} {0}_of_kernel\n", type);
+  for (const auto& [type, part] : {std::pair("complex32", "half"), {"complex64", "float"}}) {
+    text += declared.aliases.contains(type) ? fmt::format("#define {0} {0}_of_kernel\n", type)
+                                            : fmt::format("using {} = AscendC::Complex<{}>;\n", type, part);
   }
   text += include();
   for (const op::ElementType& type : op::element_types()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/rewrite/member_traits.h"
 #include "tools/rewrite/passes.h"
 
 namespace ascsim::rewrite {
@@ -46,6 +47,7 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   place_variables(source, functions);
   mark_vector_functions(source, functions);
   widen_conditionals(source, options.mixed_conditionals);
+  make_member_traits_dependent(source);
   rewrite_launches(source);
   const bool calls_library = mark_helpers(source, functions, options);
   return {source.str(), source.files(), std::move(kernels), calls_library};

@@ -11,12 +11,15 @@ using float8_e8m0_t = fp8_e8m0_t;
 using float4_e2m1x2_t = fp4x2_e2m1_t;
 using float4_e1m2x2_t = fp4x2_e1m2_t;
 
+// Programs for dav-2201 are free to define these names themselves.
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ != 2201
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
 namespace AscendC {
 using ::complex32;
 using ::complex64;
 }  // namespace AscendC
+#endif
 
 namespace AscendC {
 
