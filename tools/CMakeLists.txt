@@ -5,12 +5,13 @@ file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*.cpp)
 add_library(ascsim_rewrite STATIC ${rewrite_sources})
 target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 
-# What `ascsim op` links into the programs that it builds. Only the loops over elements are worth optimising.
-file(GLOB op_sources CONFIGURE_DEPENDS op/*.cpp support/files.cpp)
+# What `ascsim op` links into the programs that it builds, and a package into its aclnn library.
+# Only the loops over elements are worth optimising.
+file(GLOB op_sources CONFIGURE_DEPENDS op/*.cpp aclnn/*.cpp support/*.cpp)
 add_library(ascsim_op SHARED ${op_sources})
 target_compile_options(ascsim_op PRIVATE -O0)
 set_source_files_properties(op/array.cpp op/comparison.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)
-target_link_libraries(ascsim_op PRIVATE ascsim_runtime tomlplusplus::tomlplusplus)
+target_link_libraries(ascsim_op PRIVATE ascsim_runtime Boost::filesystem tomlplusplus::tomlplusplus)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM program_sources ${rewrite_sources} ${op_sources})
@@ -22,4 +23,5 @@ target_link_libraries(ascsim PRIVATE ascsim_op ascsim_rewrite ascsim_runtime Boo
                       Boost::program_options PkgConfig::XxHash Threads::Threads tomlplusplus::tomlplusplus)
 
 include(cmake/home.cmake)
+include(cmake/packages.cmake)
 include(cmake/install.cmake)

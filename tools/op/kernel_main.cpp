@@ -14,6 +14,7 @@
 #include "sim/runtime/program_run.h"
 #include "tools/op/comparison.h"
 #include "tools/op/device_memory.h"
+#include "tools/op/kernel_arguments.h"
 #include "tools/op/saved_files.h"
 #include "tools/op/writers.h"
 #include "traces/run_files.h"
@@ -22,28 +23,9 @@
 namespace ascsim::op {
 namespace {
 
-/// For each output whose shape the kernel decides: its rank, and eight extents.
-constexpr std::size_t kShapeWords = 9;
-
 template <class T>
 std::uint8_t* upload_all(const std::vector<T>& items) {
   return upload(std::as_bytes(std::span(items)));
-}
-
-using Addresses = std::vector<std::uint8_t*>;
-
-/// In the layout that ListTensorDesc reads.
-std::uint8_t* upload_list(const Argument& argument, const Addresses& addresses) {
-  std::vector<std::uint64_t> words(1);
-  std::uint64_t index = 0;
-  for (const PlannedTensor& tensor : argument.tensors) {
-    words.push_back(index++ << 32 | tensor.shape.size());
-    words.insert(words.end(), tensor.shape.begin(), tensor.shape.end());
-    if (tensor.shape.empty()) words.push_back(UINT32_MAX);
-  }
-  words[0] = words.size() * sizeof words[0];
-  for (std::uint8_t* address : addresses) words.push_back(reinterpret_cast<std::uintptr_t>(address));
-  return upload_all(words);
 }
 
 /// What every block of the launch starts from.
@@ -69,14 +51,8 @@ class OperatorRun {
       next_shape_ = arguments_.back();
     }
     place_workspace();
-    // The kernel's structure may end in padding that the data lacks.
-    std::vector<std::uint8_t> data = tiling.data;
-    data.resize(round_up(std::max<std::size_t>(data.size(), 1), kBlockBytes));
-    arguments_.push_back(upload_all(data));
-    // A kernel that calls get_para_base finds the tiling data itself after the last argument.
-    const std::size_t count = arguments_.size();
-    arguments_.resize(count + data.size() / sizeof(void*));
-    std::ranges::copy(data, reinterpret_cast<std::uint8_t*>(arguments_.data() + count));
+    arguments_.push_back(upload_all(padded_data(tiling)));
+    append_data(arguments_, tiling);
   }
 
   void launch(const char* kernel, bool auto_sync, KernelCaller call) {
@@ -104,7 +80,7 @@ class OperatorRun {
  private:
   void pass(const Argument& argument, const Addresses& addresses) {
     arguments_.push_back(addresses.empty() ? nullptr
-                         : argument.list   ? upload_list(argument, addresses)
+                         : argument.list   ? upload_all(list_words(argument, addresses))
                                            : addresses.front());
   }
 
@@ -126,9 +102,7 @@ class OperatorRun {
       const PlannedTensor& tensor = output.tensors[member];
       const std::size_t count = element_count(tensor.shape);
       if (member == addresses.size() && tensor.initial_value) {
-        Array array(*tensor.type, tensor.shape);
-        for (std::size_t part = 0; part < array.part_count(); ++part) array.set(part, *tensor.initial_value);
-        addresses.push_back(upload_all(array.bytes));
+        addresses.push_back(upload_all(initial_contents(tensor).bytes));
       } else if (member == addresses.size()) {
         addresses.push_back(allocate_garbage(count * tensor.type->bytes(), "a tensor"));
       }
@@ -156,13 +130,7 @@ class OperatorRun {
     std::uint64_t words[kShapeWords];
     download(std::exchange(next_shape_, next_shape_ + sizeof words),
              std::as_writable_bytes(std::span(words)));
-    Shape shape(words + 1, words + 1 + std::min<std::size_t>(words[0] & 0xff, kShapeWords - 1));
-    if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 0; }) ||
-        element_count(shape) > element_count(room)) {
-      throw Refusal(fmt::format("the kernel gives '{}' the shape {}, but it has room for {}", output.name,
-                                to_text(shape), to_text(room)));
-    }
-    return shape;
+    return shape_from_kernel(words, output.name, room);
   }
 
   Site site_of(const TensorEntry& entry, const char* key) const {
@@ -243,12 +211,12 @@ class OperatorRun {
 
 }  // namespace
 
-int kernel_main(int argc, char** argv, const char* kernel, bool auto_sync, KernelCaller call) {
+int kernel_main(int argc, char** argv, const Kernel& kernel) {
   std::vector<Finding>& failures = ProgramRun::current()->record().outcome().failures;
   try {
     const std::vector<std::string> words(argv, argv + argc);
     OperatorRun run(words.at(1), words.at(2));
-    run.launch(kernel, auto_sync, call);
+    run.launch(kernel.name, kernel.auto_sync, kernel.call);
     run.collect();
   } catch (const std::exception& error) {
     failures.push_back({.kind = Kind::failure, .message = error.what()});
