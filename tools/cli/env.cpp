@@ -38,6 +38,7 @@ int env(const Command& command, const Words& arguments) {
   for (const auto& [variable, folder] : {std::pair{"ASCEND_HOME_PATH", ""},
                                          {"ASCEND_INSTALL_PATH", ""},
                                          {"ASCEND_TOOLKIT_HOME", ""},
+                                         {"ASCEND_HOME_DIR", ""},
                                          {"DDK_PATH", ""},
                                          {"NPU_HOST_LIB", "/lib64"},
                                          {"ASCEND_OPP_PATH", "/opp"}}) {

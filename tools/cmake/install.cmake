@@ -9,8 +9,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/models/isa ${PROJECT_SOURCE_DIR}/models/
         DESTINATION ${destination}/include/models FILES_MATCHING PATTERN *.h)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/package/ DESTINATION ${destination}/share/cmake/ASC)
 install(DIRECTORY ${home}/share/cmake/tikicpulib DESTINATION ${destination}/share/cmake)
-install(DIRECTORY ${home}/bin ${home}/compiler ${home}/forwarding ${home}/lib64 ${home}/python ${home}/tools
-                  ${home}/${platform} DESTINATION ${destination} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${home}/bin ${home}/compiler ${home}/forwarding ${home}/lib64 ${home}/python ${home}/runtime
+                  ${home}/tools ${home}/${platform} DESTINATION ${destination} USE_SOURCE_PERMISSIONS)
 install(FILES ${home}/set_env.sh DESTINATION ${destination})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/ascsim)
 

@@ -1,9 +1,11 @@
 # What operator projects and their test hosts expect in the vendor's toolkit.
-foreach(name acl_op_compiler exe_graph metadef opp_registry rt2_registry)
+foreach(name acl_op_compiler exe_graph metadef opapi opp_registry rt2_registry)
   ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
 endforeach()
 ascsim_link(../../libascsim_op.so lib64/libascsim_op.so)
 ascsim_link(../lib64 ${platform}/devlib)
+ascsim_link(../include runtime/include)
+ascsim_link(../lib64 runtime/lib64)
 
 foreach(name msopgen opbuild)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/command.sh ${home}/bin/${name} COPYONLY)

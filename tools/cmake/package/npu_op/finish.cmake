@@ -36,6 +36,7 @@ function(ascsim_make_host_library name target)
     set_property(TARGET ${target} APPEND PROPERTY SOURCES ${definitions})
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS ${options})
   endif()
+  set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "-idirafter${CMAKE_SOURCE_DIR}/op_kernel")
   set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile_host.sh"
                                          "${home}/bin/bisheng")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DIRECTORIES "${home}/lib64")
