@@ -19,5 +19,29 @@ void SetKernelMode(KernelMode mode);
 
 }  // namespace AscendC
 
-#define ICPU_RUN_KF(kernel, blocks, ...) ((void)::ascsim::api::LaunchConfig(blocks), kernel(__VA_ARGS__))
+namespace ascsim::api {
+
+/// Launches the `__global__` function that `call` leads to. If it leads to none, it is itself the kernel.
+void run_callable(const char* name, std::uint64_t blocks, void (*call)(void* closure), void* closure);
+
+template <class Call>
+ASCSIM_API void run_callable(const char* name, std::uint64_t blocks, Call call) {
+  run_callable(
+      name, blocks, [](void* closure) { (*static_cast<Call*>(closure))(); }, &call);
+}
+
+}  // namespace ascsim::api
+
+// clang-format off
+#ifdef __ASCSIM__
+// A launch that never happens makes the rewriter treat the callable as device code.
+#define ASCSIM_AS_KERNEL(kernel, ...) (false ? (void)((kernel)<<<1>>>(__VA_ARGS__)) : void(0))
+#else
+#define ASCSIM_AS_KERNEL(kernel, ...) void(0)
+#endif
+// clang-format on
+
+#define ICPU_RUN_KF(kernel, blocks, ...)  \
+  (ASCSIM_AS_KERNEL(kernel, __VA_ARGS__), \
+   ::ascsim::api::run_callable(#kernel, blocks, [&] { kernel(__VA_ARGS__); }))
 #define ICPU_SET_TILING_KEY(key) ::ascsim::api::set_tiling_key(key)

@@ -109,7 +109,9 @@ class Reader {
     const bool allowed = std::ranges::any_of(definition_.common.inputs, [](const ops::OpParamDef& input) {
       return input.declared.api.made_contiguous;
     });
-    if (allowed && parameter.role == ApiParameter::input && !parameter.changed) return true;
+    const bool has_whole_bytes = aclDataTypeSize(given.type) != 0;
+    if (allowed && has_whole_bytes && parameter.role == ApiParameter::input && !parameter.changed)
+      return true;
     refuse(fmt::format("{} is not contiguous: it has the shape {} and the strides {}", parameter.name,
                        op::to_text(given.shape), op::to_text(given.strides)));
   }

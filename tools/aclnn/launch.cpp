@@ -133,13 +133,13 @@ class Task {
   std::uint8_t* place(const std::string& name, const op::PlannedTensor& planned, const Operand& operand) {
     if (!operand.tensor) return lend(operand.values);
     const Tensor& tensor = *operand.tensor;
-    const std::size_t bytes = op::element_count(planned.shape) * planned.type->bytes();
+    const std::size_t bytes = planned.type->bytes_in_gm(op::element_count(planned.shape));
     if (tensor.storage == nullptr && bytes != 0)
       throw Failure{ACLNN_ERR_PARAM_NULLPTR, fmt::format("the address of the tensor '{}' is null", name)};
     std::uint8_t* address =
-        static_cast<std::uint8_t*>(tensor.storage) + tensor.offset * planned.type->bytes();
+        static_cast<std::uint8_t*>(tensor.storage) + planned.type->bytes_in_gm(tensor.offset);
     if (planned.initial_value) {
-      require_success(aclrtMemcpyAsync(address, bytes, lend(op::initial_contents(planned).bytes), bytes,
+      require_success(aclrtMemcpyAsync(address, bytes, lend(op::initial_contents(planned).packed()), bytes,
                                        ACL_MEMCPY_DEVICE_TO_DEVICE, stream_),
                       "giving an output its InitValue");
     }

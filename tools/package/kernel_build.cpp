@@ -7,6 +7,7 @@
 #include "tools/driver/build.h"
 #include "tools/driver/cache.h"
 #include "tools/driver/installation.h"
+#include "tools/op_build/host_program.h"
 #include "tools/op_build/kernel_caller.h"
 #include "tools/rewrite/source.h"
 
@@ -15,13 +16,6 @@ namespace {
 
 /// Libraries for other types define the same names, so each keeps all but ascsim's to itself.
 constexpr const char* kExports = "{ global: ascsim_kernel; _ZN6ascsim*; local: *; };\n";
-
-/// Equal texts get equal paths, so that what is built from them stays in the cache.
-fs::path generated(const std::string& name, const std::string& text) {
-  const auto write = [&](const fs::path& folder) { write_file(folder / name, text); };
-  return fs::absolute(Shelf(cache_folder() / "generated", 1000).find_or_make(hash_of({name, text}), write)) /
-         name;
-}
 
 /// These steer the vendor's build of every variant, and mean nothing to its compiler.
 bool is_build_option(const std::string& option) {
@@ -52,7 +46,7 @@ KernelBuild::KernelBuild(const std::string& op, const KernelSource& source, cons
   const op::Description description{.lines = {{"", 0}}, .op = op, .kernel = source.file, .entry = entry};
   const KernelCaller caller(description, plan);
   const ScratchFolder scratch;
-  run_driver({"-E", generated("probe.asc", caller.probe()), "-o", scratch / "probe.ii"});
+  run_driver({"-E", fs::absolute(generated("probe.asc", caller.probe())), "-o", scratch / "probe.ii"});
   const std::string translated = read_file(scratch / "probe.ii");
   const rewrite::Source tokens(translated);
   for (const std::string& file : tokens.files()) {
@@ -77,11 +71,11 @@ void KernelBuild::run_driver(const Words& words) const {
 
 fs::path KernelBuild::library() const {
   const ScratchFolder scratch;
-  run_driver({"-c", generated("operator.asc", caller_), "-o", scratch / "kernel.o"});
+  run_driver({"-c", fs::absolute(generated("operator.asc", caller_)), "-o", scratch / "kernel.o"});
   const auto make = [&](const fs::path& folder) {
     write_file(scratch / "exports", kExports);
-    link({"-shared", scratch / "kernel.o", library_folder() / "libascsim_op.so", "-Xlinker",
-          "--version-script", "-Xlinker", scratch / "exports", "-Wl,--no-undefined"},
+    link({"-shared", scratch / "kernel.o", op_library(), "-Xlinker", "--version-script", "-Xlinker",
+          scratch / "exports", "-Wl,--no-undefined"},
          folder / "kernel.so", {});
   };
   const std::string key =

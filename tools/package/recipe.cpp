@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
+#include "tools/library/cmake_file.h"
+
 namespace ascsim::tools {
 namespace {
 
 std::optional<Arch> arch_of(const std::string& unit) {
-  const auto is = [&](const char* series) { return boost::istarts_with(unit, series); };
-  if (is("ascend950") || is("ascend910_95")) return Arch::dav_3510;
-  if (is("ascend910b") || is("ascend910_93")) return Arch::dav_2201;
+  for (const Arch arch : {Arch::dav_2201, Arch::dav_3510}) {
+    if (library::is_unit_of(unit, arch)) return arch;
+  }
   return std::nullopt;
 }
 

@@ -1,0 +1,10 @@
+// What a launch tells ICPU_RUN_KF.
+#pragma once
+
+namespace ascsim {
+
+/// A `__global__` function has been entered. This ends the process that ICPU_RUN_KF has forked to find that
+/// out, and does nothing in any other.
+void end_callable_probe();
+
+}  // namespace ascsim
