@@ -10,6 +10,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "sim/runtime/acl_state.h"
+#include "sim/runtime/cpu_debug.h"
 #include "sim/runtime/host_pointers.h"
 
 namespace ascsim::api {
@@ -24,6 +25,7 @@ std::uint64_t current_tiling_key = 0;
 const LaunchConfig* LaunchConfig::push(const LaunchConfig* config) { return std::exchange(pending, config); }
 
 void enter_kernel(const KernelCall& call) {
+  end_callable_probe();
   const LaunchConfig* config = std::exchange(pending, nullptr);
   if (isa::Issuer::running) {
     if (config)

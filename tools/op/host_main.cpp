@@ -1,6 +1,7 @@
 // The program that holds an operator's host files. It is run as
 //   PROGRAM ARCH plan DESCRIPTION PLAN_FILE OVERRIDE...
 //   PROGRAM ARCH find OPERATOR FOLDER KERNEL HEAD PLACE RESULT OVERRIDE...
+//   PROGRAM ARCH structs OPERATOR PLAN_FILE
 // The second writes to RESULT a description that is to lie in the folder PLACE. KERNEL may be empty.
 #include <fmt/core.h>
 
@@ -84,6 +85,10 @@ int host_main(int argc, char** argv) try {
   const Device device(choose_chip(options_from_environment(), arch), {.check = false});
   if (words.at(2) == "find") {
     find(words, arch);
+  } else if (words.at(2) == "structs") {
+    Plan plan;
+    add_structs(words.at(3), plan.tiling);
+    save_plan(words.at(4), plan);
   } else {
     const Description description = read_description(words.at(3), {words.begin() + 5, words.end()});
     note_other_chips(description.op, arch);

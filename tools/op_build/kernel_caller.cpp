@@ -201,11 +201,8 @@ std::string as_own_header() {
 
 }  // namespace
 
-std::string KernelCaller::macros() const {
-  std::string text = fmt::format(
-      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
-      "== (key))\n#define TILING_KEY_VAR {}UL\n",
-      plan_.tiling.key);
+std::string type_macros() {
+  std::string text;
   for (int type = 0; type < ge::DT_MAX; ++type) {
     text += fmt::format("#define {} {}\n",
                         ge::TypeUtils::DataTypeToSerialString(static_cast<ge::DataType>(type)), type);
@@ -214,6 +211,19 @@ std::string KernelCaller::macros() const {
     text += fmt::format("#define FORMAT_{} {}\n",
                         ge::TypeUtils::FormatToSerialString(static_cast<ge::Format>(format)), format);
   }
+  return text;
+}
+
+std::string tiling_header(const op::Tiling& tiling) {
+  return tiling_structs(tiling, Declarations(Source("")));
+}
+
+std::string KernelCaller::macros() const {
+  std::string text = fmt::format(
+      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
+      "== (key))\n#define TILING_KEY_VAR {}UL\n",
+      plan_.tiling.key);
+  text += type_macros();
   std::set<std::string> done;
   for (const auto* side : {&plan_.inputs, &plan_.outputs}) {
     for (const op::Argument& argument : *side) {

@@ -8,6 +8,11 @@
 
 namespace ascsim::tools {
 
+/// DT_FLOAT, FORMAT_ND and their kin.
+std::string type_macros();
+/// The host's structures and GET_TILING_DATA, for a kernel that declares none.
+std::string tiling_header(const op::Tiling& tiling);
+
 class KernelCaller {
  public:
   KernelCaller(const op::Description& description, const op::Plan& plan)
