@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -63,9 +64,15 @@ const Constraint& kMutexCount = constrain({.calls = "AllocMutexID",
                                            .only_on = Arch::dav_3510});
 const Constraint& kMutexOfPipe =
     constrain({.calls = "Mutex::Lock",
-               .rule = "With a TPipe that has buffers, the ID comes from AllocMutexID",
+               .rule = "With a TPipe that has queues, the ID comes from AllocMutexID",
                .kind = Kind::flag_misuse,
                .only_on = Arch::dav_3510});
+
+/// The vendor's own templates choose mutex IDs themselves, beside a TPipe that hands out only TBufs.
+bool has_queues(const Pool& pool) {
+  return std::any_of(pool.buffers, pool.buffers + pool.used,
+                     [](const Buffer& buffer) { return buffer.state != Buffer::State::fixed; });
+}
 
 const char* name(pipe_t pipe) {
   constexpr const char* kNames[] = {"PIPE_S",    "PIPE_V",    "PIPE_M",   "PIPE_MTE1",
@@ -233,7 +240,7 @@ void report_unreleased_events() {
 void lock_mutex(pipe_t pipe, int id) {
   require_arch(Arch::dav_3510, "Mutex::Lock");
   const Resources& block = resources();
-  if (block.pipe != nullptr && block.pipe->ascsim_pool.used != 0 && !has(block.mutex_ids, id))
+  if (!has(block.mutex_ids, id) && block.pipe != nullptr && has_queues(block.pipe->ascsim_pool))
     breach(kMutexOfPipe, fmt::format("Mutex::Lock uses ID {}, which AllocMutexID has not given out", id));
   isa::issue(isa::Sync::lock(core_pipe(pipe, "Mutex::Lock"), id));
 }
