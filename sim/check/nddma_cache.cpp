@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/icl/interval_map.hpp>
-#include <boost/icl/interval_set.hpp>
+#include <variant>
 #include <vector>
 
-#include "models/isa/constraint.h"
+#include "models/events/breach.h"
+#include "sim/check/range_map.h"
 
 namespace ascsim::check {
 namespace {
 
-using Interval = boost::icl::right_open_interval<std::uint64_t>;
-using Bytes = boost::icl::interval_set<std::uint64_t, std::less, Interval>;
+using Bytes = RangeMap<std::monostate>;
 
 const isa::Constraint& kInvalidated = isa::constrain(
     {.calls = "DataCopy (NDDMA)",
@@ -40,26 +39,19 @@ struct Cache {
   // A transposing load has a run for each element, so runs are listed only once a write comes near.
   std::vector<Region> unlisted;
   Bytes cached;
-  boost::icl::interval_map<std::uint64_t, Writer, boost::icl::partial_enricher, std::less,
-                           boost::icl::inplace_identity, boost::icl::inter_section, Interval>
-      stale;
+  RangeMap<Writer> stale;
 };
 
-Interval interval(Range range) { return {range.begin, range.end}; }
-
-void report(FindingLog& findings, Place place, const Step& step, Interval bytes, Writer writer) {
-  const bool own = writer.block == place.block;
-  const isa::Constraint& constraint = own ? kInvalidatedAfterOwnWrite : kInvalidated;
-  const Severity severity = constraint.breach == isa::Breach::warning ? Severity::warning : Severity::error;
-  if (findings.repeat(constraint.kind, severity, step.site)) return;
-  findings.add({.kind = constraint.kind,
-                .severity = severity,
-                .site = step.site,
-                .message = fmt::format("{} of block {} may read old bytes from the NDDMA cache: GM [{:#x}, "
-                                       "{:#x}) was written after the block last loaded it",
-                                       describe(step), place.block, bytes.lower(), bytes.upper()),
-                .notes = {{writer.site, fmt::format("block {} writes those bytes here", writer.block)}},
-                .fix = "call NdDmaDci() before this copy"});
+void report(FindingLog& findings, Place place, const Step& step, Range bytes, Writer writer) {
+  Finding finding = finding_of(writer.block == place.block ? kInvalidatedAfterOwnWrite : kInvalidated,
+                               step.site, {}, "call NdDmaDci() before this copy");
+  if (findings.repeat(finding.kind, finding.severity, step.site)) return;
+  finding.message = fmt::format(
+      "{} of block {} may read old bytes from the NDDMA cache: GM [{:#x}, {:#x}) was written after the block "
+      "last loaded it",
+      describe(step), place.block, bytes.begin, bytes.end);
+  finding.notes = {{writer.site, fmt::format("block {} writes those bytes here", writer.block)}};
+  findings.add(std::move(finding));
 }
 
 }  // namespace
@@ -88,33 +80,32 @@ void NdDmaCache::load(Place place, const Step& step, std::uint32_t epoch) {
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.space != Space::gm) continue;
     const Range hull = access.hull();
-    if (cache.stale.find(interval(hull)) != cache.stale.end()) {
+    if (cache.stale.overlaps(hull)) {
       access.region.for_each_run([&](Range run) {
-        const auto found = cache.stale.find(interval(run));
-        if (found != cache.stale.end())
-          report(findings_, place, step, found->first & interval(run), found->second);
+        cache.stale.for_each_in(
+            run, [&](Range part, Writer writer) { report(findings_, place, step, part, writer); });
       });
     }
     if (!cache.unlisted.empty() && cache.unlisted.back() == access.region) continue;
     cache.unlisted.push_back(access.region);
     cache.hull = {std::min(cache.hull.begin, hull.begin), std::max(cache.hull.end, hull.end)};
-    contents_->hulls.add(interval(hull));
+    contents_->hulls.assign(hull, {});
   }
 }
 
 void NdDmaCache::write(Place place, Site site, const Region& region) {
   const Range hull = region.hull();
-  if (!boost::icl::intersects(contents_->hulls, interval(hull))) return;
+  if (!contents_->hulls.overlaps(hull)) return;
   for (Cache& cache : contents_->caches) {
     if (!cache.hull.overlaps(hull)) continue;
     for (const Region& loaded : cache.unlisted)
-      loaded.for_each_run([&](Range run) { cache.cached.add(interval(run)); });
+      loaded.for_each_run([&](Range run) { cache.cached.assign(run, {}); });
     cache.unlisted.clear();
-    if (!boost::icl::intersects(cache.cached, interval(hull))) continue;
+    if (!cache.cached.overlaps(hull)) continue;
     region.for_each_run([&](Range run) {
-      const auto [first, end] = cache.cached.equal_range(interval(run));
-      for (auto each = first; each != end; ++each)
-        cache.stale.set({*each & interval(run), {place.block, site}});
+      cache.cached.for_each_in(run, [&](Range part, std::monostate) {
+        cache.stale.assign(part, {place.block, site});
+      });
     });
   }
 }
