@@ -1,8 +1,11 @@
 #include "sim/runtime/pinned_memory.h"
 
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
+#include <boost/container/static_vector.hpp>
+#include <fstream>
 #include <utility>
 
 #include "models/isa/address_space.h"
@@ -21,6 +24,37 @@ Range pages_around(Range bytes) {
 void protect(Range pages, int access) {
   if (pages.begin < pages.end) mprotect(reinterpret_cast<void*>(pages.begin), pages.size(), access);
 }
+
+#if defined(__x86_64__)
+greg_t* registers(void* context) { return static_cast<ucontext_t*>(context)->uc_mcontext.gregs; }
+Mode mode_of_fault(void* context) {
+  return (registers(context)[REG_ERR] & 2) != 0 ? Mode::write : Mode::read;
+}
+
+void set_stepping(void* context, bool on) {
+  constexpr greg_t kTrapFlag = 0x100;
+  registers(context)[REG_EFL] = (registers(context)[REG_EFL] & ~kTrapFlag) | (on ? kTrapFlag : 0);
+}
+
+/// A debugger would stop a correct program at each such access.
+bool can_step() {
+  static const bool is_traced = [] {
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "TracerPid:") {
+    }
+    return status >> word && word != "0";
+  }();
+  return !is_traced;
+}
+#else
+Mode mode_of_fault(void* /*context*/) { return Mode::write; }
+void set_stepping(void* /*context*/, bool /*on*/) {}
+bool can_step() { return false; }
+#endif
+
+/// The pages that are open for this thread's next instruction. A gather can reach one for each lane.
+thread_local boost::container::static_vector<std::uintptr_t, 32> stepping_through;
 
 }  // namespace
 
@@ -59,9 +93,10 @@ void PinnedMemory::close_what_is_in_use(Range bytes) {
   const Range allocation = *find(reinterpret_cast<void*>(bytes.begin));
   for (const auto& [mode, access] : {std::pair(Mode::read, PROT_READ), {Mode::write, PROT_NONE}}) {
     for (const Range part : checker()->host().in_use(pages_around(bytes), mode)) {
-      // The rest of a page that is partly in use is the host's, even to pass to the system.
-      const std::uint64_t end = part.end == allocation.end ? part.end + page_bytes() - 1 : part.end;
-      protect({round_up(part.begin, page_bytes()), end / page_bytes() * page_bytes()}, access);
+      const Range whole{round_up(part.begin, page_bytes()), part.end == allocation.end
+                                                                ? pages_around(part).end
+                                                                : part.end / page_bytes() * page_bytes()};
+      protect(can_step() ? pages_around(part) : whole, access);
       closed_.insert(allocation.begin);
       any_closed_ = true;
     }
@@ -77,10 +112,43 @@ void PinnedMemory::reopen() {
   any_closed_ = !closed_.empty();
 }
 
+std::optional<Range> PinnedMemory::closed_around(std::uintptr_t address) const {
+  const std::optional<Range> allocation =
+      find(reinterpret_cast<void*>(address / page_bytes() * page_bytes()));
+  return allocation && closed_.contains(allocation->begin) ? allocation : std::nullopt;
+}
+
+bool PinnedMemory::let_through(const void* address, void* context) {
+  if (!any_closed_ || !can_step()) return false;
+  const Lock lock;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  check::HostOrder& host = checker()->host();
+  const Range byte{at, at + 1};
+  if (!lock.outermost() || !instance().closed_around(at) || !host.in_use(byte, Mode::write).empty() ||
+      (mode_of_fault(context) == Mode::write && !host.in_use(byte, Mode::read).empty()))
+    return false;
+  const Range page = pages_around(byte);
+  if (std::ranges::count(stepping_through, page.begin) == 0) stepping_through.push_back(page.begin);
+  protect(page, PROT_READ | PROT_WRITE);
+  set_stepping(context, true);
+  return true;
+}
+
+bool PinnedMemory::close_behind(void* context) {
+  if (stepping_through.empty()) return false;
+  const Lock lock;
+  for (const std::uintptr_t page : std::exchange(stepping_through, {})) {
+    if (instance().closed_around(page)) instance().close_what_is_in_use({page, page + 1});
+  }
+  set_stepping(context, false);
+  return true;
+}
+
 bool PinnedMemory::open_at(const void* address, bool report) {
   const auto at = reinterpret_cast<std::uintptr_t>(address);
-  const std::optional<Range> allocation = find(reinterpret_cast<void*>(at / page_bytes() * page_bytes()));
-  if (!allocation || closed_.erase(allocation->begin) == 0) return false;
+  const std::optional<Range> allocation = closed_around(at);
+  if (!allocation) return false;
+  closed_.erase(allocation->begin);
   protect(pages_around(*allocation), PROT_READ | PROT_WRITE);
   if (report) checker()->host().host_access({at, 1}, Mode::write, "host code uses", unwound_site());
   return true;

@@ -12,6 +12,7 @@
 namespace ascsim::acl {
 
 /// The pages that a copy may still be using are closed, so host code that does not wait for it faults.
+/// An access to the rest of such a page is let through, one instruction at a time.
 class PinnedMemory {
  public:
   static PinnedMemory& instance();
@@ -30,8 +31,15 @@ class PinnedMemory {
   void reopen();
   /// For a fault. False if the address is not in a closed allocation.
   bool open_at(const void* address, bool report);
+  /// For a fault, with the context that its handler got. False unless no copy stands in this access's way.
+  static bool let_through(const void* address, void* context);
+  /// For the trap that follows. False if it has another cause.
+  static bool close_behind(void* context);
 
  private:
+  /// The allocation that has bytes on the page of `address`, if it has closed pages.
+  std::optional<Range> closed_around(std::uintptr_t address) const;
+
   static inline std::atomic<bool> any_closed_ = false;
 
   std::map<std::uint64_t, std::uint64_t> ends_;  // by start

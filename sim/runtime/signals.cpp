@@ -21,6 +21,7 @@
 #include "models/supervision.h"
 #include "sim/runtime/exits.h"
 #include "sim/runtime/gm_access.h"
+#include "sim/runtime/pinned_memory.h"
 #include "sim/runtime/program_run.h"
 #include "traces/findings.h"
 #include "traces/terminal.h"
@@ -204,8 +205,12 @@ void on_interrupt(int signal, siginfo_t* /*info*/, void* /*context*/) {
   if (!run.in_launch()) end_by(signal, false);
 }
 
-void on_crash(int signal, siginfo_t* info, void* /*context*/) {
-  if (signal == SIGSEGV && open_for_host(info->si_addr)) return;
+void on_crash(int signal, siginfo_t* info, void* context) {
+  using acl::PinnedMemory;
+  if (signal == SIGSEGV &&
+      (PinnedMemory::let_through(info->si_addr, context) || open_for_host(info->si_addr)))
+    return;
+  if (signal == SIGTRAP && PinnedMemory::close_behind(context)) return;
   ProgramRun& run = *ProgramRun::current();
   if (run.is_reporting()) die_of(signal);
   if (!run.in_kernel()) end_by(signal, true);

@@ -1,5 +1,7 @@
 """Launches on ACL streams."""
 
+import platform
+
 import pytest
 
 SOURCE = """
@@ -54,3 +56,47 @@ def test_a_launch_on_a_destroyed_stream_is_an_error_at_its_line(ascsim):
     result = ascsim("run", "k.asc", "--", "destroy", status=3)
     assert result.kinds == ["bad-argument"]
     assert ascsim.line_of("k.asc", "<<<") in result.lines(result.findings[0])
+
+
+PARTS = """
+#include <cstdio>
+
+#include "acl/acl.h"
+#include "kernel_operator.h"
+
+__global__ __vector__ void bump(__gm__ int* values) { values[3] += 1; }
+
+int main(int argc, char**) {
+  const bool early = argc > 1;
+  aclrtSetDevice(0);
+  int *host, *device;
+  aclrtMallocHost((void**)&host, 16384);
+  aclrtMalloc((void**)&device, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+  for (int i = 0; i < 4096; ++i) host[i] = i;
+  volatile int* const values = host;
+
+  aclrtMemcpyAsync(device, 256, host + 64, 256, ACL_MEMCPY_HOST_TO_DEVICE, nullptr);
+  for (int i = 0; i < 64; ++i) values[i] = values[64 + i] + 1;
+  if (early) values[127] = 0;  // source
+  bump<<<1, 0, nullptr>>>(device);
+  aclrtMemcpyAsync(host + 1000, 256, device, 256, ACL_MEMCPY_DEVICE_TO_HOST, nullptr);
+  int sum = values[0] + values[100] + values[999] + values[1064];
+  if (early) sum += values[1063];  // destination
+  aclrtSynchronizeDevice();
+  std::printf("%d %d\\n", sum, values[1003]);
+}
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 lets a program step through an access")
+def test_early_use_is_seen_on_a_page_that_a_copy_shares_with_the_host(ascsim):
+    ascsim.write("k.asc", PARTS)
+    result = ascsim("run", "k.asc")
+    assert result.findings == []
+    assert result.stdout == f"{65 + 100 + 999 + 1064} {67 + 1}\n"
+
+    result = ascsim("run", "k.asc", "--", "early", status=3)
+    assert result.kinds == ["race", "race"]
+    assert {result.lines(each)[0] for each in result.findings} == {
+        ascsim.line_of("k.asc", text) for text in ("// source", "// destination")
+    }
