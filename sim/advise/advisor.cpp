@@ -14,6 +14,7 @@
 #include "sim/advise/fingerprint.h"
 #include "sim/advise/judge.h"
 #include "sim/advise/wording.h"
+#include "sim/check/unseen_code.h"
 #include "traces/findings.h"
 
 namespace ascsim::advise {
@@ -29,7 +30,7 @@ struct Advisor::Parts {
   /// What goes wrong ends the advice, and never the user's program.
   void guarded(const std::function<void()>& work);
   void judge_batch();
-  void before_fork();
+  void dismiss_snapshots();
   void add_verdicts(FindingLog& findings, traces::RunRecord& record);
   void propose(const Finding& finding, Repair repair);
 
@@ -54,11 +55,7 @@ Advisor::Parts::Parts(SourceMap& map) : sources(map) {
   observers.add(signature);
   if (results_file != nullptr) observers.add(results);
   current = this;
-  [[maybe_unused]] static const int registered = pthread_atfork(
-      [] {
-        if (current != nullptr) current->before_fork();
-      },
-      nullptr, nullptr);
+  [[maybe_unused]] static const int registered = pthread_atfork(Advisor::leave_no_children, nullptr, nullptr);
 }
 
 void Advisor::Parts::guarded(const std::function<void()>& work) {
@@ -81,8 +78,7 @@ void Advisor::Parts::judge_batch() {
   replayer.release();
 }
 
-/// Snapshots are children too, and a program that waits for all of its children would wait for ever.
-void Advisor::Parts::before_fork() {
+void Advisor::Parts::dismiss_snapshots() {
   guarded([&] {
     if (!launching) judge_batch();
   });
@@ -98,11 +94,16 @@ void Advisor::Parts::propose(const Finding& finding, Repair repair) {
 
 void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& record) {
   std::vector<Note> undecided;
+  std::vector<Note> withheld;
   for (std::size_t i = 0; i < judge.units().size(); ++i) {
     const SyncUnit& unit = judge.units()[i];
     const Judgement& judgement = judge.judgements()[i];
     if (judgement.verdict == Judgement::Verdict::undecided) {
       undecided.push_back({unit.first().site, describe_call(unit.first()) + " gets no verdict"});
+      continue;
+    }
+    if (judgement.proposes_change() && !check::unseen_code().empty()) {
+      withheld.push_back({unit.first().site, describe_call(unit.first()) + " gets no verdict"});
       continue;
     }
     const std::int64_t saved = replayer.total(judgement.saved);
@@ -113,6 +114,17 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
     const Finding finding = finding_for(unit, judgement, cycles);
     findings.add(finding, i);
     propose(finding, repair_for(unit, judgement, sources));
+  }
+  if (!withheld.empty()) {
+    const Site site = withheld.front().site;
+    withheld.insert(withheld.end(), check::unseen_code().begin(), check::unseen_code().end());
+    findings.add(
+        {.kind = Kind::limit,
+         .severity = Severity::advice,
+         .site = site,
+         .message = "a kernel runs code whose accesses are not seen, and that code may need this",
+         .notes = withheld,
+         .fix = "take that code out of the kernel, or write it as an __aicore__ function, and ask again"});
   }
   if (!undecided.empty()) {
     findings.add({.kind = Kind::limit,
@@ -126,6 +138,10 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
 
 Advisor::Advisor(SourceMap& sources) : parts_(std::make_unique<Parts>(sources)) {}
 Advisor::~Advisor() = default;
+
+void Advisor::leave_no_children() {
+  if (Parts::current != nullptr) Parts::current->dismiss_snapshots();
+}
 
 Observer& Advisor::observer() { return parts_->observers; }
 

@@ -23,6 +23,10 @@ class Advisor {
   /// Once the program has ended. A run that was stopped is not judged.
   void advise(FindingLog& findings, traces::RunRecord& record);
 
+  /// Snapshots are children too, and a program that waits for all of its children would wait for ever. This
+  /// judges the launches so far, and ends them.
+  static void leave_no_children();
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

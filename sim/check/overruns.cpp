@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/isa/vf_execution.h"
+#include "models/isa/scalar.h"
 
 namespace ascsim::check {
 namespace {
@@ -13,52 +13,6 @@ namespace {
 using Verdict = PointerWalk::Verdict;
 
 constexpr std::size_t kMostPlans = 1024;
-/// A load that was harmless this often is taken to be so in every tile.
-constexpr int kMostRehearsals = 16;
-constexpr std::size_t kMostFollowedAcrossCalls = 64;
-
-/// Names each access and loop of a recording by its position in a trip, which tells apart even the calls of
-/// one helper.
-class SourceOrder {
- public:
-  struct Slot {
-    const void* caller = nullptr;
-    std::optional<std::uint32_t> last_op;
-    PointerWalk walk;
-    std::vector<Slot> body;
-  };
-
-  void follow(const isa::LoopMark& mark) {
-    switch (mark.kind) {
-      case isa::LoopMark::Kind::begin: loops_.push_back({&next(mark.caller).body, 0, mark.op}); break;
-      case isa::LoopMark::Kind::trip: loops_.back() = {loops_.back().slots, 0, mark.op}; break;
-      case isa::LoopMark::Kind::end: loops_.pop_back(); break;
-    }
-  }
-
-  Slot& next(const void* caller) {
-    Loop& loop = loops_.back();
-    if (loop.position == loop.slots->size()) loop.slots->emplace_back();
-    Slot& slot = (*loop.slots)[loop.position++];
-    if (slot.caller != caller) slot = {.caller = caller};
-    return slot;
-  }
-
-  /// The depth of the outermost loop that has begun a trip since `op`.
-  std::uint64_t level_since(std::uint32_t op) const {
-    return std::ranges::find_if(loops_, [&](const Loop& loop) { return loop.trip_op > op; }) - loops_.begin();
-  }
-
- private:
-  struct Loop {
-    std::vector<Slot>* slots;
-    std::size_t position;
-    std::uint32_t trip_op;
-  };
-
-  std::vector<Slot> outermost_;
-  std::vector<Loop> loops_{{&outermost_, 0, 0}};
-};
 
 /// Whether one more stride would take it out of `buffer`.
 bool at_far_end(Range buffer, std::uint64_t offset, std::int64_t stride) {
@@ -68,91 +22,92 @@ bool at_far_end(Range buffer, std::uint64_t offset, std::int64_t stride) {
 }  // namespace
 
 void Overruns::declare(Place place, Range buffer) {
-  Targets& targets = cores_[place.core].targets;
+  Targets& targets = cores_[place.core].origins.targets;
   if (targets.anywhere()) targets.take(buffer);
 }
 
 void Overruns::take_address(Place place, Range buffer) {
-  Targets& targets = cores_[place.core].targets;
-  if (buffer.end != UINT32_MAX) return targets.take(buffer);
+  Origins& origins = cores_[place.core].origins;
+  const bool from_a_number = buffer.end == UINT32_MAX;
+  origins.take(from_a_number ? Range{} : buffer);
+  from_a_number ? allow_anywhere(place) : origins.targets.take(buffer);
+}
+
+void Overruns::allow_anywhere(Place place) {
+  Targets& targets = cores_[place.core].origins.targets;
   if (targets.anywhere()) return;
   targets.allow_anywhere();
   for (const Buffers::Buffer& each : buffers_.all(place)) targets.take(each.bytes);
 }
 
 const Targets& Overruns::targets_of(Place place) {
-  if (cores_[place.core].targets.empty()) take_address(place, {0, UINT32_MAX});
-  return cores_[place.core].targets;
+  const Targets& targets = cores_[place.core].origins.targets;
+  if (targets.empty()) allow_anywhere(place);
+  return targets;
 }
 
 void Overruns::end_block(Place place) {
   for (auto& [operand, walker] : cores_[place.core].operands) {
-    if (walker.unless_it_fills) report(place, *std::exchange(walker.unless_it_fills, std::nullopt));
+    if (walker.running_on) report(place, *std::exchange(walker.running_on, std::nullopt));
   }
 }
 
 void Overruns::scalar_access(Place place, const ScalarEvent& event) {
-  follow(place, 0, {event.site, "scalar code", event.access.mode, event.access.bytes}, event.index);
+  const isa::ScalarAccess& access = event.access;
+  follow(place, 0, {event.site, "scalar code", access.mode, access.bytes}, event.index,
+         cores_[place.core].origins.of_element(access.bytes, access.mode));
 }
 
 void Overruns::issue_by_pointers(Place place, const Step& step) {
   std::uint32_t operand = 0;
   for (const isa::Access& access : step.instruction->footprint()) {
-    if (access.space == Space::ub && !access.bound)
-      follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()}, step.index);
+    if (access.space != Space::ub || access.bound) continue;
+    follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()}, step.index,
+           cores_[place.core].origins.of_operand(access.hull()));
   }
+  cores_[place.core].origins.end_call();
 }
 
-void Overruns::follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index) {
-  const Targets& targets = targets_of(place);
+void Overruns::follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index,
+                      std::optional<Origins::Known> known) {
   const Range bytes = access.bytes;
+  if (known) {
+    access.home = known->home;
+    if (!known->home.covers(bytes)) return report(place, access);
+    if (!known->inferred) return;
+  }
+  // An index into a known buffer is no move of the pointer.
+  const std::uint64_t pointer = known ? known->home.begin : bytes.begin;
+  const Targets& targets = targets_of(place);
   Walker& walker = cores_[place.core].operands[{access.site, operand}];
   PointerWalk& walk = walker.walk;
-  if (walker.unless_it_fills && !walk.home().overlaps(bytes))
-    report(place, *std::exchange(walker.unless_it_fills, std::nullopt));
-  const Verdict verdict = walk.step(targets, bytes.begin, index - std::exchange(walker.index, index));
+  if (walker.running_on && !walk.home().overlaps(bytes))
+    report(place, *std::exchange(walker.running_on, std::nullopt));
+  const Verdict verdict = walk.step(targets, pointer, index - std::exchange(walker.index, index));
   access.home = walk.home();
 
   // An index that depends on data jumps about, and so does a helper that is given several pointers.
   if (verdict == Verdict::ran_on || verdict == Verdict::jumped) walk.move_home(targets);
   if (verdict == Verdict::strayed || (verdict == Verdict::ran_on && walk.home().size() == 0))
     return report(place, access);
-  if (verdict == Verdict::ran_on) walker.unless_it_fills = access;
-  if (walker.unless_it_fills && at_far_end(walk.home(), bytes.begin, walk.last_stride()))
-    walker.unless_it_fills.reset();
+  if (verdict == Verdict::ran_on) walker.running_on = access;
+  if (walker.running_on && at_far_end(walk.home(), pointer, walk.last_stride()))
+    report_filling(place, *std::exchange(walker.running_on, std::nullopt), walk.home());
   access.home = walk.home();
   if (access.home.size() != 0 && bytes.end > access.home.end && targets.holding(bytes) == nullptr)
     report(place, access);
 }
 
-Overruns::Plan Overruns::make_plan(const isa::VectorFunction& function, const Targets& targets) {
-  Plan plan;
-  SourceOrder order;
-  auto mark = function.marks().begin();
-  for (std::uint32_t number = 0; number < function.ops().size(); ++number) {
-    const isa::RegisterOp& op = function.ops()[number];
-    if (isa::access_class(op) == isa::MemClass{}) continue;
-    for (; mark != function.marks().end() && mark->op <= number; ++mark) order.follow(*mark);
-    SourceOrder::Slot& slot = order.next(op.caller);
-    if (!slot.last_op && plan.first_ops.size() < kMostFollowedAcrossCalls) plan.first_ops.push_back(number);
-    const std::uint64_t level = order.level_since(std::exchange(slot.last_op, number).value_or(number));
-    const Verdict verdict = slot.walk.step(targets, op.address, level);
-    const Range home = slot.walk.home();
-    if (home.size() != 0 && (verdict != Verdict::inside || op.address + op.ub_bytes > home.end))
-      plan.suspects.push_back({number, home});
-  }
-  return plan;
-}
-
 void Overruns::issue(Place place, const Step& step, const isa::VectorFunction& function) {
   const Targets& targets = targets_of(place);
+  Core& core = cores_[place.core];
   if (plans_.size() == kMostPlans) plans_.clear();
-  std::shared_ptr<const Plan>& plan =
-      plans_[function.program().id * 0x9E3779B97F4A7C15ULL ^ targets.digest()];
-  if (!plan) plan = std::make_shared<const Plan>(make_plan(function, targets));
+  std::shared_ptr<const AddressPlan>& plan =
+      plans_[function.program().id * 0x9E3779B97F4A7C15ULL ^ core.origins.digest()];
+  if (!plan) plan = std::make_shared<const AddressPlan>(function, core.origins);
+  core.origins.end_function();
 
   // A loop around the function moves its pointers too.
-  Core& core = cores_[place.core];
   core.ub = {isa::core().ub, isa::core().ub_physical_bytes};
   std::vector<Walker>& walkers = core.functions[step.site];
   if (walkers.size() != plan->first_ops.size()) walkers.assign(plan->first_ops.size(), {});
@@ -179,6 +134,8 @@ void Overruns::retire(Place place, const Step& step, const isa::VectorFunction& 
 
 void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
                            const std::vector<Suspect>& suspects) {
+  std::vector<Suspect> loads;
+  std::vector<Overrun> overreads;
   const std::vector<isa::Touch>& touched = function.touched();
   auto touch = touched.begin();
   for (const Suspect& suspect : suspects) {
@@ -188,39 +145,51 @@ void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunct
     for (; touch != touched.end() && touch->op == suspect.op; ++touch) {
       const Range bytes{touch->offset, std::uint64_t{touch->offset} + touch->bytes};
       if (suspect.home.covers(bytes)) continue;
-      // A load always takes a whole register, and a tail's extra lanes seldom reach GM.
-      const bool load = isa::access_class(op) == isa::MemClass::vec_load;
-      const Site site = site_within(step.site, op.caller);
-      if (!load || matters(place, site, function, suspect)) {
-        report(place, {site, op.definition->api, touch->mode, bytes, suspect.home,
-                       load ? Severity::warning : Severity::error});
+      const Overrun overrun{site_within(step.site, op.caller), op.definition->api, touch->mode, bytes,
+                            suspect.home};
+      if (isa::access_class(op) != isa::MemClass::vec_load) {
+        report(place, overrun);
+      } else if (!findings_.repeat(Kind::out_of_bounds, Severity::warning, overrun.site)) {
+        loads.push_back(suspect);
+        overreads.push_back(overrun);
       }
       break;
     }
   }
+
+  // Harmless loads are the rule, and one rehearsal clears them all. Each site is searched for only once.
+  const std::span<const std::uint8_t> ub = cores_[place.core].ub;
+  while (!loads.empty() && loads_matter(function, ub, loads)) {
+    const auto first = std::ranges::partition_point(loads, [&](const Suspect& last) {
+      return &last != &loads.back() && !loads_matter(function, ub, {&loads.front(), &last + 1});
+    });
+    const Overrun found = overreads[first - loads.begin()];
+    report(place, found, Severity::warning);
+    std::erase_if(loads, [&](const Suspect& load) {
+      return site_within(step.site, function.ops()[load.op].caller) == found.site;
+    });
+    std::erase_if(overreads, [&](const Overrun& each) { return each.site == found.site; });
+  }
 }
 
-bool Overruns::matters(Place place, Site site, const isa::VectorFunction& function, const Suspect& load) {
-  int& harmless = harmless_loads_[site];
-  if (harmless < 0 || function.interrupted()) return true;
-  if (harmless == kMostRehearsals) return false;
-  const auto result = [&](std::optional<isa::VfExecution::SpoiledLoad> spoiled) {
-    std::vector<std::uint8_t> ub(cores_[place.core].ub.begin(), cores_[place.core].ub.end());
-    isa::VectorResults results;
-    isa::Memory memory{ub.data(), static_cast<std::uint32_t>(ub.size()), &results, 0xCD, true};
-    isa::VfExecution::shared().restart(spoiled);
-    isa::VfExecution::shared().run(function, memory, true);
-    return ub;
-  };
-  const std::vector<std::uint8_t> plain = result(std::nullopt);
-  const bool differs =
-      result({{load.op, load.home, 0x7B}}) != plain || result({{load.op, load.home, 0xFF}}) != plain;
-  harmless = differs ? -1 : harmless + 1;
-  return differs;
+void Overruns::report_filling(Place place, const Overrun& overrun, Range next) {
+  if (findings_.repeat(Kind::out_of_bounds, Severity::warning, overrun.site)) return;
+  findings_.add(
+      {.kind = Kind::out_of_bounds,
+       .severity = Severity::warning,
+       .site = overrun.site,
+       .message =
+           fmt::format("{} {} UB at one stride through the buffer at [{:#x}, {:#x}) and on through all "
+                       "of the next, at [{:#x}, {:#x}); ascsim could not see where the pointer came from",
+                       overrun.call, overrun.mode == Mode::read ? "reads" : "writes", overrun.home.begin,
+                       overrun.home.end, next.begin, next.end),
+       .notes = {{buffers_.site_of(place, overrun.home.begin), "the first buffer is allocated here"}},
+       .fix = "if the loop has one pointer, check its bound; if it has one for each buffer, keep that in a "
+              "local __ubuf__ pointer variable, which ascsim follows"});
 }
 
-void Overruns::report(Place place, const Overrun& overrun) {
-  const auto& [site, call, mode, bytes, home, severity] = overrun;
+void Overruns::report(Place place, const Overrun& overrun, Severity severity) {
+  const auto& [site, call, mode, bytes, home] = overrun;
   if (findings_.repeat(Kind::out_of_bounds, severity, site)) return;
   const bool before = bytes.begin < home.begin;
   findings_.add(

@@ -11,8 +11,8 @@
 
 #include "models/events/finding.h"
 #include "models/isa/vector_function.h"
+#include "sim/check/address_plan.h"
 #include "sim/check/buffers.h"
-#include "sim/check/pointer_walk.h"
 
 namespace ascsim::check {
 
@@ -34,21 +34,9 @@ class Overruns {
   void retire(Place place, const Step& step, const isa::VectorFunction& function);
 
  private:
-  /// A load or store that may reach beyond `home`.
-  struct Suspect {
-    std::uint32_t op = 0;
-    Range home;
-  };
-
-  /// What the addresses of a program show. It is the same for tile after tile.
-  struct Plan {
-    std::vector<Suspect> suspects;
-    std::vector<std::uint32_t> first_ops;  // of each access in its source
-  };
-
   struct Issued {
     std::uint64_t index = 0;
-    std::shared_ptr<const Plan> plan;
+    std::shared_ptr<const AddressPlan> plan;
     std::vector<Suspect> across_calls;
   };
 
@@ -58,39 +46,37 @@ class Overruns {
     Mode mode = Mode::read;
     Range bytes;
     Range home;
-    Severity severity = Severity::error;
   };
 
   struct Walker {
     PointerWalk walk;
     std::uint64_t index = 0;  // of the step before its last access
-    /// A loop may fill one buffer after another, so a run into the next stands only if it stops short.
-    std::optional<Overrun> unless_it_fills;
+    /// A loop may fill one buffer after another, so a run into the next is an error only if it stops short.
+    std::optional<Overrun> running_on;
   };
 
   struct Core {
     std::span<const std::uint8_t> ub;
-    Targets targets;
+    Origins origins;
     std::map<std::pair<Site, std::uint32_t>, Walker> operands;
     std::unordered_map<Site, std::vector<Walker>> functions;
     std::deque<Issued> issued;
   };
 
+  void allow_anywhere(Place place);
   const Targets& targets_of(Place place);
   /// `access` has no `home` yet. `index` is that of the last step.
-  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index);
-  static Plan make_plan(const isa::VectorFunction& function, const Targets& targets);
+  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index,
+              std::optional<Origins::Known> known);
   void check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
                    const std::vector<Suspect>& suspects);
-  /// Whether what the load finds outside its buffer changes what the function stores.
-  bool matters(Place place, Site site, const isa::VectorFunction& function, const Suspect& load);
-  void report(Place place, const Overrun& overrun);
+  void report_filling(Place place, const Overrun& overrun, Range next);
+  void report(Place place, const Overrun& overrun, Severity severity = Severity::error);
 
   FindingLog& findings_;
   const Buffers& buffers_;
   std::vector<Core> cores_;
-  std::unordered_map<Site, int> harmless_loads_;  // how often each has been found so; -1 once it mattered
-  std::unordered_map<std::uint64_t, std::shared_ptr<const Plan>> plans_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<const AddressPlan>> plans_;
 };
 
 }  // namespace ascsim::check

@@ -1,4 +1,4 @@
-// A pointer does not say which buffer it came from. That is inferred from the buffers whose address the
+// Where the rewriter could not follow a pointer, its buffer is inferred: from the buffers whose address the
 // kernel has taken, and from how the addresses of one access move from trip to trip.
 #pragma once
 

@@ -9,7 +9,9 @@
 #include <map>
 #include <utility>
 
+#include "ascsim/launch.h"
 #include "models/isa/bounds.h"
+#include "models/isa/issuer.h"
 #include "sim/library/resources.h"
 #include "sim/runtime/session.h"
 
@@ -69,6 +71,17 @@ const Constraint& kOneEdge = constrain({.calls = "SetNextTaskStart, WaitPreTaskE
                                         .rule = "A core calls each at most once",
                                         .kind = Kind::flag_misuse,
                                         .breach = Breach::warning});
+
+// Some of the vendor's examples break it with SyncAll.
+const Constraint& kScheduled = constrain(
+    {.calls = "SyncAll without a workspace, CrossCoreSetFlag, and its asc_sync_ forms",
+     .rule = "The kernel is __mix__(0, 1) or KERNEL_TYPE_MIX_AIV_1_0, not __vector__ or KERNEL_TYPE_AIV_ONLY",
+     .kind = Kind::non_portable,
+     .breach = Breach::warning});
+
+struct KernelType {
+  bool vector_only = false;
+};
 
 /// How often this block has passed a barrier, by workspace.
 struct Rounds {
@@ -159,6 +172,14 @@ void require_vector_only(const char* api, bool vector_only) {
          "in a kernel without cube code it hangs on the chip: leave isAIVOnly at true");
 }
 
+void require_scheduler(const char* api) {
+  if (!isa::block_local<KernelType>().vector_only || isa::issuer().library_call != nullptr) return;
+  breach(kScheduled,
+         fmt::format(
+             "{} needs the hardware scheduler, which is documented to be off for a vector-only kernel", api),
+         "declare the kernel __mix__(0, 1), or give it the type KERNEL_TYPE_MIX_AIV_1_0");
+}
+
 isa::CrossCoreMode mode_of(const char* api, int mode) {
   if (mode == 2 || mode == 4) {
     stop(Kind::unsupported,
@@ -209,8 +230,11 @@ std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* 
 
 }  // namespace
 
+void set_vector_only(bool is) { isa::block_local<KernelType>().vector_only = is; }
+
 void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
   require_vector_only("SyncAll", vector_only);
+  require_scheduler("SyncAll");
   const isa::LibraryCall call("SyncAll");
   if (config.triggerPipe == PIPE_ALL) drain("SyncAll");
   isa::issue(Sync::cross_set(sync_all_pipe(config.triggerPipe), isa::CrossCoreMode::all_cores, kSyncAllFlag));
@@ -246,6 +270,7 @@ void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
 
 void cross_core_set(int mode, pipe_t pipe, int id) {
   constexpr const char* kApi = "CrossCoreSetFlag";
+  require_scheduler(kApi);
   if (pipe == PIPE_S) {
     breach(kNotOnScalar, "CrossCoreSetFlag cannot be set on PIPE_S",
            "name the pipe whose work the other cores need: PIPE_V, PIPE_MTE2 or PIPE_MTE3");

@@ -3,18 +3,11 @@
 from pathlib import Path
 
 import pytest
+from sync_kernels import EPILOGUE, PROLOGUE
 
 LAUNCHES = Path(__file__).parent / "sources/launches.asc"
 A2 = ("--arch", "dav-2201")
 
-PROLOGUE = """
-template <HardEvent event> __aicore__ inline void Order() { SetFlag<event>(0); WaitFlag<event>(0); }
-__global__ __vector__ void kernel(GM_ADDR gm) {
-  GlobalTensor<float> x;
-  x.SetGlobalBuffer((__gm__ float*)gm);
-  LocalTensor<float> a(TPosition::VECCALC, 0, 256), b(TPosition::VECCALC, 1024, 256);
-"""
-EPILOGUE = "  PipeBarrier<PIPE_ALL>();\n}\n"
 WASTEFUL = (
     PROLOGUE
     + """
@@ -169,3 +162,10 @@ def test_only_a_patch_as_ascsim_wrote_it_is_replaced_or_removed(ascsim):
     ascsim.write("broken.cpp", "syntax error")
     ascsim("advise", "broken.cpp", "--patch", patch, status=2)
     assert not patch.exists()
+
+
+def test_a_program_that_waits_for_all_its_children_ends_and_gets_its_advice(ascsim):
+    source = ascsim.write_kernel("k.asc", "#include <sys/wait.h>\n" + WASTEFUL)
+    waits = "static struct Waits { ~Waits() { while (wait(nullptr) > 0) {} } } waits;\n"
+    source.write_text(source.read_text() + waits)
+    assert ascsim("advise", "k.asc", *A2, timeout=60).kinds == ["redundant-sync"]

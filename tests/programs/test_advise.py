@@ -3,22 +3,15 @@
 from pathlib import Path
 
 import pytest
+from sync_kernels import EPILOGUE, PROLOGUE
 
 CASES = Path(__file__).parents[1] / "cases"
 ROW_ACCUMULATE = Path(__file__).parents[2] / "kernels/regbase/row_accumulate.asc"
 A2 = ("--arch", "dav-2201")
 
-PROLOGUE = """
-template <HardEvent event> __aicore__ inline void Order() { SetFlag<event>(0); WaitFlag<event>(0); }
-__global__ __vector__ void kernel(GM_ADDR gm) {
-  GlobalTensor<float> x;
-  x.SetGlobalBuffer((__gm__ float*)gm);
-  LocalTensor<float> a(TPosition::VECCALC, 0, 8192), b(TPosition::VECCALC, 32768, 8192);
-"""
-
 
 def write_body(ascsim, body, name="k.asc"):
-    return ascsim.write_kernel(name, PROLOGUE + body + "  PipeBarrier<PIPE_ALL>();  // closing\n}\n")
+    return ascsim.write_kernel(name, PROLOGUE + body + EPILOGUE)
 
 
 def verdict(ascsim, result, text, name="k.asc"):

@@ -13,6 +13,7 @@
 #include "tools/driver/compiler.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
+#include "tools/driver/own_copies.h"
 #include "tools/driver/second_try.h"
 #include "tools/rewrite/source.h"
 
@@ -99,6 +100,18 @@ std::string preprocess_after(const Words& first, const fs::path& source, const C
                                   compiler.user_flags() + Words{"-dD", "-x", "c++", name});
 }
 
+/// A header that defines them as `-D` would.
+fs::path header_of(const std::set<std::string>& defines) {
+  std::string text;
+  for (const std::string& define : defines) {
+    const std::size_t equals = define.find('=');
+    text += fmt::format("#define {} {}\n", define.substr(0, equals),
+                        equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  const auto make = [&](const fs::path& folder) { write_file(folder / "defines.h", text); };
+  return objects().find_or_make(hash_of({text}), make) / "defines.h";
+}
+
 void require_file(const fs::path& path) {
   if (!fs::exists(path)) throw std::runtime_error(fmt::format("{}: no such file", path.string()));
   if (!fs::is_regular_file(path)) throw std::runtime_error(fmt::format("{} is not a file", path.string()));
@@ -110,7 +123,8 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
   const Words identity =
       compiler.identity() + flags + Words{fs::current_path(), source} + option_words(options);
   Shortcut shortcut(identity + compiler.builtin_flags() + compiler.user_flags() +
-                        Words{source, options.auto_sync ? "auto-sync" : ""},
+                        Words{source, options.auto_sync ? "auto-sync" : ""} +
+                        Words(options.late_defines.begin(), options.late_defines.end()),
                     options.include_folders);
   if (const auto known = shortcut.recall()) {
     if (const auto entry = objects().find(known->key)) return {*entry / "unit.o", known->files};
@@ -129,6 +143,7 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
                unit.text + (options.arch ? announcement(built_unit(source, options)) : ""));
     const Words quiet = compiler.is_clang() ? Words{"-Wno-unused-command-line-argument"} : Words{};
     compiler.run(flags + quiet + Words{"-c", scratch / "unit.ii", "-o", folder / "unit.o"});
+    keep_own_copies(folder / "unit.o", unit, outcome.key);
   });
   shortcut.remember(outcome);
   return {entry / "unit.o", outcome.files};
@@ -177,6 +192,7 @@ rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
   const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
   Words includes = {"-include", first.header, "-include",
                     headers / (has_host_prelude ? "start.h" : "markers.h")};
+  if (!options.late_defines.empty()) includes += {"-include", header_of(options.late_defines)};
   if (!compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
   rewrite::Result result = rewritten(preprocess_after(includes, source, compiler), compiler, options);
   result.files += first.files;

@@ -27,9 +27,10 @@ struct BuildOptions {
   Words include_folders;
   Words compile_flags;  // any others
   Words link_flags;
-  rewrite::Lines mixed_conditionals;  // see second_try.h
-  std::set<std::string> twins;        // likewise
-  bool verbose = false;               // show the commands, and the compiler's messages uncut
+  rewrite::Lines mixed_conditionals;   // see second_try.h
+  std::set<std::string> twins;         // likewise
+  std::set<std::string> late_defines;  // likewise
+  bool verbose = false;                // show the commands, and the compiler's messages uncut
 };
 
 /// what() is ready to print: it has the user's lines.

@@ -99,7 +99,7 @@ Words Compiler::builtin_flags() const {
 Words Compiler::user_flags() const {
   Words flags;
   for (const std::string& define : options_.defines) {
-    if (!configures_api(define)) flags.push_back("-D" + define);
+    if (!configures_api(define) && !options_.late_defines.contains(define)) flags.push_back("-D" + define);
   }
   for (const std::string& folder : options_.include_folders) flags += {"-I", folder};
   return flags + options_.compile_flags;

@@ -1,8 +1,10 @@
 #include "tools/driver/second_try.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "tools/driver/diagnostics.h"
+#include "tools/driver/installation.h"
 
 namespace ascsim::tools {
 namespace {
@@ -33,6 +35,15 @@ std::optional<std::string> redefined_function(const CompilerError& error) {
   return error.text.substr(begin, end - begin);
 }
 
+/// `-DX=1` breaks a header of ours that has a parameter called `X`. Such a macro is defined after them
+/// instead.
+bool meets_our_name(const CompilerError& error, const std::string& define) {
+  const std::string name = define.substr(0, define.find_first_of("=("));
+  if (name.starts_with('_') || !error.file.starts_with((home_folder() / "include").string())) return false;
+  const std::string text = read_file(error.file);
+  return std::regex_search(text, std::regex("\\b" + name + "\\b"));
+}
+
 }  // namespace
 
 bool adapt_to_errors(BuildOptions& options, const std::string& log) {
@@ -41,6 +52,9 @@ bool adapt_to_errors(BuildOptions& options, const std::string& log) {
     if (mixes_narrow_operands(error))
       changed |= options.mixed_conditionals.emplace(error.file, error.line).second;
     if (const auto name = redefined_function(error)) changed |= options.twins.insert(*name).second;
+    for (const std::string& define : options.defines) {
+      if (meets_our_name(error, define)) changed |= options.late_defines.insert(define).second;
+    }
     if (options.standard.ends_with("++17") && calls_template_by_arguments(error)) {
       options.standard = "gnu++20";
       changed = true;

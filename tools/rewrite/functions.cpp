@@ -167,6 +167,7 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
       for (Index part = at; part < source.skip(at + 1) && part < source.size(); ++part)
         source.replace(part, "");
     }
+    if (source.is(at, "__vector__")) source.replace(at, "");
     if (!is_function_keyword(source[at].text) && !is_spelt_out_keyword(source, at)) continue;
     for (Index part = at + 1; part < source.skip(at); ++part) source.replace(part, "");
     source.replace(at, options.device_attribute.text);
@@ -243,6 +244,8 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     const auto mode = modes.find(source[name].text);
     source.insert_after(end, mode == modes.end() ? "); }" : ", " + mode->second + " == 1); }");
     enter_workspace(source, function, options.workspace_from_end);
+    if (holds(source, function.start, name, {"__vector__"}))
+      source.insert_after(function.body, " ::ascsim::api::set_vector_only(true);");
     for (Index at = function.body; at < end; ++at) {
       if (source.is(at, "__func__") || source.is(at, "__FUNCTION__")) source.replace(at, quoted_name);
     }

@@ -6,6 +6,7 @@
 
 #include "tools/rewrite/passes.h"
 #include "tools/rewrite/reach.h"
+#include "tools/rewrite/unseen.h"
 
 namespace ascsim::rewrite {
 namespace {
@@ -30,13 +31,9 @@ constexpr std::string_view kLibrary =
     " set_symmetric_difference set_union shuffle sort sort_heap stable_partition stable_sort swap "
     "swap_ranges tie"
     " transform transform_exclusive_scan transform_inclusive_scan transform_reduce tuple uninitialized_copy"
-    " uninitialized_copy_n uninitialized_fill uninitialized_fill_n unique unique_copy upper_bound vector ";
-
-bool is_number_type(std::string_view word) {
-  return is_one_of(word, {"const", "signed", "unsigned", "bool", "char", "short", "int", "long", "float",
-                          "double"}) ||
-         ((word.starts_with("int") || word.starts_with("uint") || word == "size_t") && word.ends_with("_t"));
-}
+    " uninitialized_copy_n uninitialized_fill uninitialized_fill_n unique unique_copy upper_bound vector"
+    " basic_string deque forward_list list map multimap multiset priority_queue queue set stack string"
+    " string_view unordered_map unordered_set valarray ";
 
 /// Of the call whose name is at `name`; 0 if it is no call.
 std::size_t count_arguments(const Source& source, Index name) {
@@ -50,29 +47,38 @@ std::size_t count_arguments(const Source& source, Index name) {
 
 class Helpers {
  public:
-  Helpers(Source& source, const Attribute& attribute)
-      : source_(source), attribute_(attribute), declarations_(outline(source, 0, source.size())) {
+  Helpers(Source& source, const std::vector<Declaration>& declarations, PointerTracer& tracer,
+          const Attribute& attribute)
+      : source_(source),
+        attribute_(attribute),
+        declarations_(declarations),
+        tracer_(tracer),
+        reached_(reach(source, declarations)),
+        unseen_(source, declarations, reached_.declarations) {
     for (Index at = 0; at < source.size() && !opens_std_; ++at) {
       const Index name = source.is(at + 1, "namespace") ? at + 2 : at + 1;
       opens_std_ = source.is(at, "using") && source.is(name, "std") && !source[at].in_system_header;
     }
   }
 
-  bool run(const DeviceFunctions& functions) {
-    const Reached reached = reach(source_, declarations_);
+  MarkedHelpers run(const DeviceFunctions& functions) {
     Index done = 0;
     for (const DeviceFunction& function : functions) {
-      if (function.body >= done) follow_calls(function.body, done = source_[function.body].partner);
+      if (function.body < done) continue;
+      follow_calls(function.body, done = source_[function.body].partner);
+      if (!is_constant(source_, function.start, function.body)) unseen_.mark(function.body, opens_std_);
+      if (function.parameters != kNone) seen_.insert(source_[function.parameters - 1].text);
     }
-    for (const Declaration& declaration : reached.declarations) {
+    for (const Declaration& declaration : reached_.declarations) {
       declaration.body != kNone ? mark_function(declaration) : mark_code(declaration.begin, declaration.end);
     }
-    for (const Index lambda : reached.lambdas) {
+    for (const Index lambda : reached_.lambdas) {
       Index body = lambda;
       while (body < source_.size() && !source_.is(body, "{")) body = source_.skip(body);
       mark_code(lambda, source_.skip(body));
     }
-    return calls_library_;
+    announce_seen(source_, declarations_, [&](std::string_view name) { return seen_.contains(name); });
+    return marked_;
   }
 
  private:
@@ -101,9 +107,9 @@ class Helpers {
       const std::size_t arguments = count_arguments(source_, at);
       if (qualified && is_one_of(name, {"min", "max"}) && arguments == 2) {
         source_.replace(at - 2, "ascsim::helpers");
-      } else if (qualified || arguments != 0) {
-        calls_library_ |= kLibrary.find(fmt::format(" {} ", name)) != std::string_view::npos ||
-                          (name == "move" && arguments > 1);
+      } else if (qualified || arguments != 0 || source_.is(at + 1, "<") || name == "string") {
+        marked_.calls_library |= kLibrary.find(fmt::format(" {} ", name)) != std::string_view::npos ||
+                                 (name == "move" && arguments > 1);
       }
     }
   }
@@ -149,23 +155,38 @@ class Helpers {
     return list;
   }
 
-  /// The linker keeps one copy of an inline function, and another file's may be the host's alone.
+  /// Another file may have a copy of an inline function too. One that is instantiated explicitly is for them.
   void keep_from_other_files(const Declaration& function) {
+    const std::string_view name = function.name != kNone ? source_[function.name].text : function.owner;
     const bool is_inline = function.in_class || function.is_private_to_file ||
                            holds(source_, function.begin, function.parameters, {"inline", "constexpr"});
-    const auto is_namesake = [&](const Declaration& other) {
-      return source_.is(other.name, source_[function.name].text);
-    };
-    if (is_inline && function.name != kNone && !function.has_c_linkage &&
-        (function.in_class || function.owner.empty()) && !source_.is(function.name + 1, "<") &&
-        !holds(source_, function.body, function.end, {"static"}) &&
-        std::ranges::count_if(declarations_, is_namesake) == 1)
-      add_attribute(function, "__attribute__((abi_tag(\"device\")))");
+    const bool is_exported = std::ranges::any_of(declarations_, [&](const Declaration& other) {
+      return source_.is(other.begin, "template") &&
+             holds(source_, other.begin, other.end, {name, function.owner});
+    });
+    if (!is_inline || is_exported) return;
+    marked_.inline_names.emplace(name);
+    if (holds(source_, function.begin, function.body, {"virtual", "override", "final"}))
+      marked_.inline_names.emplace(function.owner);
+    // A free operator is known by the classes that it takes.
+    for (Index at = function.parameters; name.empty() && at < source_.skip(function.parameters); ++at) {
+      const auto is_it = [&](const Declaration& other) { return source_.is(at, other.owner); };
+      if (std::ranges::any_of(declarations_, is_it)) marked_.inline_names.emplace(source_[at].text);
+    }
+    marked_.inline_names.erase("");
+  }
+
+  void mark_body(const Declaration& function, Index begin) {
+    mark_code(begin, function.end);
+    if (is_constant(source_, function.begin, function.body)) return;
+    unseen_.mark(function.body, opens_std_);
+    tracer_.trace(function.parameters, function.body, true);
   }
 
   void mark_function(const Declaration& function) {
-    if (holds(source_, function.begin, function.parameters, {"constexpr", "consteval"}) &&
-        function.owner.empty() && !holds(source_, function.begin, function.end, {"*", "[", "&", "->", "std"}))
+    seen_.insert(source_[function.name].text);
+    if (is_constant(source_, function.begin, function.parameters) && function.owner.empty() &&
+        !holds(source_, function.begin, function.end, {"*", "[", "&", "->", "std"}))
       return;
     // What the API's macros define is inlined into its caller.
     if (holds(source_, function.begin, function.parameters, {"artificial"})) return;
@@ -185,10 +206,10 @@ class Helpers {
     if (type.empty() || never_returns || is_one_of_a_kind || is_device_only ||
         source_[function.body].file != source_[function.end].file) {
       mark_in_place(function);
-      return mark_code(function.parameters, function.end);
+      return mark_body(function, function.parameters);
     }
     const std::string for_the_host = source_.copy(function.body, function.end);
-    mark_code(function.body, function.end);
+    mark_body(function, function.body);
     source_.insert_before(function.body,
                           fmt::format("{{ if (::ascsim::helpers::on_device()) return [{}]() {} -> {}",
                                       captures(function), attribute_.with_mutable(), type));
@@ -197,15 +218,23 @@ class Helpers {
 
   Source& source_;
   const Attribute& attribute_;
-  const std::vector<Declaration> declarations_;
+  const std::vector<Declaration>& declarations_;
+  PointerTracer& tracer_;
+  const Reached reached_;
+  UnseenCalls unseen_;
   bool opens_std_ = false;
-  bool calls_library_ = false;
+  std::set<std::string_view> seen_;
+  MarkedHelpers marked_;
 };
 
 }  // namespace
 
-bool mark_helpers(Source& source, const DeviceFunctions& functions, const Options& options) {
-  return !options.device_attribute.text.empty() && Helpers(source, options.device_attribute).run(functions);
+MarkedHelpers mark_helpers(Source& source, const std::vector<Declaration>& declarations,
+                           const DeviceFunctions& functions, PointerTracer& tracer, const Options& options) {
+  if (!options.device_attribute.text.empty())
+    return Helpers(source, declarations, tracer, options.device_attribute).run(functions);
+  announce_seen(source, declarations, [](std::string_view) { return true; });
+  return {};
 }
 
 }  // namespace ascsim::rewrite

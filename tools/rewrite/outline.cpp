@@ -122,11 +122,23 @@ std::vector<Declaration> outline(const Source& source, Index begin, Index end) {
 
 bool is_one_of(std::string_view text, Texts texts) { return std::ranges::find(texts, text) != texts.end(); }
 
+bool is_number_type(std::string_view word) {
+  return is_one_of(word, {"const", "signed", "unsigned", "bool", "char", "short", "int", "long", "float",
+                          "double"}) ||
+         ((word.starts_with("int") || word.starts_with("uint") || word == "size_t") && word.ends_with("_t"));
+}
+
 bool holds(const Source& source, Index begin, Index end, Texts texts) {
   for (Index at = begin; at < end; ++at) {
     if (is_one_of(source[at].text, texts)) return true;
   }
   return false;
+}
+
+Index parameter_end(const Source& source, Index at, Index close) {
+  while (at < close && !source.is(at, ","))
+    at = source.is(at, "<") ? after_angles(source, at) : source.skip(at);
+  return std::min(at, close);
 }
 
 Index after_angles(const Source& source, Index at) {

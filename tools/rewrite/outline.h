@@ -28,7 +28,14 @@ std::vector<Declaration> outline(const Source& source, Index begin, Index end);
 using Texts = std::initializer_list<std::string_view>;
 
 bool is_one_of(std::string_view text, Texts texts);
+bool is_number_type(std::string_view word);
 bool holds(const Source& source, Index begin, Index end, Texts texts);
+/// Whether the head of a function, from `begin` to `end`, makes it `constexpr`.
+inline bool is_constant(const Source& source, Index begin, Index end) {
+  return holds(source, begin, end, {"constexpr", "consteval"});
+}
+/// The `,` after the parameter that starts at `at`, or `close`.
+Index parameter_end(const Source& source, Index at, Index close);
 /// The token after the `>` that closes the `<` at `at`.
 Index after_angles(const Source& source, Index at);
 

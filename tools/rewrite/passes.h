@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "tools/rewrite/pointer_tracer.h"
 #include "tools/rewrite/rewrite.h"
 #include "tools/rewrite/source.h"
 
@@ -55,8 +56,14 @@ bool opens_config(const Source& source, Index at);
 /// Turns `kernel<<<config>>>(arguments)` into `(LaunchConfig(config), kernel(arguments))`.
 void rewrite_launches(Source& source);
 
-/// Makes device code of what kernels may call though it has no keyword. Returns whether they call algorithms
-/// of the standard library.
-bool mark_helpers(Source& source, const DeviceFunctions& functions, const Options& options);
+struct MarkedHelpers {
+  bool calls_library =
+      false;  // they or the device functions use the standard library's algorithms or containers
+  std::set<std::string> inline_names;
+};
+
+/// Makes device code of what kernels may call though it has no keyword.
+MarkedHelpers mark_helpers(Source& source, const std::vector<Declaration>& declarations,
+                           const DeviceFunctions& functions, PointerTracer& tracer, const Options& options);
 
 }  // namespace ascsim::rewrite

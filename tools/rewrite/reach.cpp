@@ -74,6 +74,7 @@ class Reach {
 
  private:
   void file(const Declaration& declaration) {
+    has_main_ |= source_.is(declaration.name, "main");
     const bool is_function = declaration.parameters != kNone;
     if (declaration.name != kNone) by_name_.emplace(source_[declaration.name].text, &declaration);
     // Constructors and operators are called without being named.
@@ -92,14 +93,11 @@ class Reach {
   /// Whether a kernel of another file could call it, and hand it UB or GM.
   bool may_serve_another_file(const Declaration& function) const {
     if (function.body == kNone || function.in_class || function.is_private_to_file) return false;
-    const Index close = source_.skip(function.parameters);
     if (holds(source_, function.begin, function.parameters, {"static", "inline", "constexpr"}) ||
-        holds(source_, function.begin, function.end,
-              {"vector", "string", "ifstream", "ofstream", "cout", "FILE", "mt19937", "new", "malloc"}) ||
-        (function.owner.empty() && !takes_address(function.parameters, close)))
+        (function.owner.empty() && !takes_address(source_, function.parameters)))
       return false;
-    if (function.name == kNone || !function.owner.empty()) return true;
-    // A function that this file uses is its own, unless a header declares it.
+    if (function.name == kNone || !function.owner.empty() || !has_main_) return true;
+    // A function that the file of `main` uses is its own, unless a header declares it.
     bool used = false;
     for (const Declaration& other : declarations_) {
       const bool declares = other.body == kNone && source_.is(other.name, source_[function.name].text);
@@ -108,16 +106,6 @@ class Reach {
               holds(source_, other.body, other.end, {source_[function.name].text});
     }
     return !used;
-  }
-
-  /// A class or an alias may hold a pointer too.
-  bool takes_address(Index open, Index close) const {
-    for (Index at = open; at < close; ++at) {
-      if (source_.is(at, "LocalTensor") || source_.is(at, "GlobalTensor") ||
-          by_name_.contains(source_[at].text))
-        return true;
-    }
-    return holds(source_, open, close, {"*", "&", "[", "uint64_t", "uintptr_t"});
   }
 
   void visit(const Declaration& declaration) {
@@ -177,12 +165,30 @@ class Reach {
   std::multimap<std::string_view, const Declaration*>
       operators_;  // outside classes, by the words of their parameters
   std::set<std::string_view> mentioned_;
+  bool has_main_ = false;
   std::set<Index> lambdas_;
   std::set<const Declaration*> reached_;
   std::vector<const Declaration*> pending_;
 };
 
 }  // namespace
+
+bool takes_address(const Source& source, Index parameters) {
+  const Index close = source[parameters].partner;
+  for (Index first = parameters + 1, end = first; first < close && close != kNone; first = ++end) {
+    end = parameter_end(source, first, close);
+    const bool is_container =
+        holds(source, first, end, {"vector", "string"}) && !holds(source, first, end, {"*"});
+    if (is_container || holds(source, first, end, {"ifstream", "ofstream", "ostream", "FILE", "mt19937"}))
+      continue;
+    if (holds(source, first, end, {"*", "&", "[", "uint64_t", "uintptr_t"})) return true;
+    // A class or an alias may hold a pointer too.
+    Index type = first;
+    while (source.is(type, "const") || source.is(type, "std") || source.is(type, "::")) ++type;
+    if (!is_number_type(source[type].text) && !source.is(type, "void")) return true;
+  }
+  return false;
+}
 
 Reached reach(const Source& source, const std::vector<Declaration>& declarations) {
   return Reach(source, declarations).result();

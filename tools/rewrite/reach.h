@@ -12,6 +12,9 @@ struct Reached {
   std::vector<Index> lambdas;
 };
 
+/// Whether one of the parameters after this `(` could lead to UB or GM.
+bool takes_address(const Source& source, Index parameters);
+
 /// `declarations` are the file's. Its kernels are the roots, and whatever those of other files could call.
 Reached reach(const Source& source, const std::vector<Declaration>& declarations);
 

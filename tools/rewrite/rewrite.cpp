@@ -47,8 +47,17 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   mark_vector_functions(source, functions);
   widen_conditionals(source, options.mixed_conditionals);
   rewrite_launches(source);
-  const bool calls_library = mark_helpers(source, functions, options);
-  return {source.str(), source.files(), std::move(kernels), calls_library};
+  const std::vector<Declaration> declarations = outline(source, 0, source.size());
+  PointerTracer tracer(source, declarations);
+  MarkedHelpers helpers = mark_helpers(source, declarations, functions, tracer, options);
+  Index done = 0;
+  for (const DeviceFunction& function : functions) {
+    if (function.body < done || is_constant(source, function.start, function.body)) continue;
+    tracer.trace(function.parameters, function.body, false);
+    done = source[function.body].partner;
+  }
+  return {source.str(), source.files(), std::move(kernels), helpers.calls_library,
+          std::move(helpers.inline_names)};
 }
 
 }  // namespace ascsim::rewrite

@@ -42,6 +42,8 @@ struct Result {
   std::vector<std::string> files;  // all that the preprocessor read
   std::vector<Kernel> kernels;
   bool calls_library = false;  // its device code needs ascsim/device_library.h
+  /// The names of the inline functions, or of their classes, that became device code without a keyword.
+  std::set<std::string> inline_helpers;
 };
 
 /// Whether text that was preprocessed as plain C++ includes the API, or has a keyword or a launch.

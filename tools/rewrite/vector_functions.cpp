@@ -45,14 +45,53 @@ Index statement_end(const Source& source, Index at) {
   return source.skip(at) - 1;
 }
 
+/// Null if a vector function may have this parameter.
+const char* refused_kind(const Source& source, Index begin, Index end) {
+  for (Index at = begin; at < end && !source.is(at, "=");
+       at = source.is(at, "<") ? after_angles(source, at) : source.skip(at)) {
+    if (source.is(at, "&")) return "a reference";
+    if (source.is(at, "__gm__")) return "a pointer to GM";
+    if (source.is(at, "(") && source.is(at + 1, "*") && source.is(source.skip(at), "("))
+      return "a pointer to a function";
+  }
+  return nullptr;
+}
+
+/// `is_vf` tells of each name whether all its functions are `__simd_vf__`.
+void check_structure(Source& source, const DeviceFunction& function,
+                     const std::map<std::string_view, bool>& is_vf) {
+  if (!source.opens(function.parameters)) return;
+  const Index close = source[function.parameters].partner;
+  for (Index first = function.parameters + 1, end = first, number = 1; first < close;
+       first = ++end, ++number) {
+    end = parameter_end(source, first, close);
+    if (const char* kind = refused_kind(source, first, end))
+      source.insert_after(function.body,
+                          fmt::format(" ::ascsim::api::report_vf_parameter({}, \"{}\");", number, kind));
+  }
+  for (Index at = function.body; at < source[function.body].partner; ++at) {
+    const auto callee = is_vf.find(source[at].text);
+    if (callee == is_vf.end() || !callee->second || source.is(at - 1, "::") || source.is(at - 1, ".") ||
+        !source.is_word(at) || source.is(function.parameters - 1, callee->first) ||
+        !source.is(source.is(at + 1, "<") ? after_angles(source, at + 1) : at + 1, "("))
+      continue;
+    return source.insert_after(function.body,
+                               fmt::format(" ::ascsim::api::report_nested_vf(\"{}\");", callee->first));
+  }
+}
+
 }  // namespace
 
 void mark_vector_functions(Source& source, const DeviceFunctions& functions) {
+  std::map<std::string_view, bool> is_vf;
+  for (const DeviceFunction& function : functions)
+    is_vf.try_emplace(source[function.parameters - 1].text, true).first->second &= function.is_vf;
   std::map<Index, Index> spans;  // where loops may run inside a vector function
   for (const DeviceFunction& function : functions) {
     const Index end = source[function.body].partner;
+    if (function.is_vf) check_structure(source, function, is_vf);
     if (function.is_vf) source.insert_after(function.body, " const ::ascsim::isa::VfScope ascsim_vf_scope; ");
-    if (holds(source, function.start, function.body, {"constexpr", "consteval"})) continue;
+    if (is_constant(source, function.start, function.body)) continue;
     // An __aicore__ function that uses registers and opens no scope is called from inside one.
     const bool uses_registers =
         holds(source, function.start, end, {"RegTensor", "MaskReg", "Reg", "MicroAPI"}) &&

@@ -5,11 +5,19 @@
 #ifdef ASCSIM_DEVICE_LIBRARY
 #include "ascsim/device_library.h"
 #endif
+#include "ascsim/origins.h"
 
 namespace ascsim::helpers {
 
 /// It cannot change while the caller runs.
 [[gnu::const]] bool on_device() noexcept;
+
+/// Before a call of a function that has no keyword, and is defined in another file.
+void calls(const char* name) noexcept;
+/// That file's word that the functions of these names are device code. Returns true.
+bool announce(const char* names) noexcept;
+/// In a function that names a part of the standard library that is not device code.
+void uses(const char* name) noexcept;
 
 // These stand for `std::min` and `std::max` in device code, so that the host's need not be slowed.
 template <class T>

@@ -70,6 +70,13 @@ ASCSIM_API Reference ub_array(const void* key) {
   return *static_cast<Array*>(runtime::ub_array(key, sizeof(Array), kAlignment));
 }
 
+/// Whether the running kernel is `__vector__`, or of the type KERNEL_TYPE_AIV_ONLY.
+void set_vector_only(bool is);
+
+// At the top of a `__simd_vf__` function that the vendor's compiler is documented to refuse.
+void report_vf_parameter(int number, const char* kind);
+void report_nested_vf(const char* callee);
+
 /// The bytes that the launch's second argument asked for. Every `extern __ubuf__` array starts there.
 void* dynamic_ub();
 

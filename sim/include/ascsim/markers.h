@@ -11,6 +11,8 @@
 #define __aicore__ __aicore__
 #undef __host_aicore__
 #define __host_aicore__ __aicore__
+#undef __vector__
+#define __vector__ __vector__
 #undef __mix__
 #define __mix__(cube, vector) __mix__(cube, vector)
 #undef __schedmode__

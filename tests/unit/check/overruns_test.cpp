@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "ascsim/origins.h"
 #include "kernel_operator.h"
 #include "tests/support/bench.h"
 
@@ -119,7 +120,9 @@ TEST(Overruns, ALoopOverNeighbouringBuffersIsNone) {
                 const Buffers ub(vectors * kLanes, vectors * kLanes);
                 float* const both[] = {pointer(ub.own), pointer(ub.next)};
                 for (int pass = 0; pass < 4; ++pass) {
-                  for (int i = 0; i < vectors * kLanes; ++i) touch(both[pass % 2] + i);
+                  const origins::Origin origin{};
+                  for (int i = 0; i < vectors * kLanes; ++i)
+                    touch(&origins::element(origin, origins::of(origin, both[pass % 2])[i]));
                 }
                 for (int tile = 0; tile < 4; ++tile) {
                   const isa::VfScope function;
@@ -130,6 +133,86 @@ TEST(Overruns, ALoopOverNeighbouringBuffersIsNone) {
                 loop(vectors, [&](int i) { loop(2, [&](int which) { store(both[which] + i * kLanes); }); });
               }),
               "");
+  }
+}
+
+/// Pointers to two neighbours of one size, as the rewriter follows them, and an index that may lead anywhere.
+RC_GTEST_PROP(Overruns, AFollowedPointerIsReportedExactlyIfItLeavesItsBuffer, ()) {
+  const int vectors = pick(1, 3);
+  const bool by_registers = pick(0, 1) == 1;
+  const int reach = pick(0, 1) * vectors;
+  const auto steps = *rc::gen::container<std::vector<std::pair<int, int>>>(
+      pick(1, 6),
+      rc::gen::pair(rc::gen::element(0, 1), rc::gen::resize(100, rc::gen::inRange(-reach, vectors + reach))));
+  const std::string found = overruns([&] {
+    const Buffers ub(vectors * kLanes, vectors * kLanes);
+    const origins::Origin origin[2]{};
+    float* const both[] = {origins::taken(origin[0], pointer(ub.own)),
+                           origins::taken(origin[1], pointer(ub.next))};
+    std::optional<isa::VfScope> function;
+    if (by_registers) function.emplace();
+    for (const auto& [which, vector] : steps) {
+      float* const at = both[which] + vector * kLanes;
+      by_registers ? store(origins::operand(origin[which], at))
+                   : touch(&origins::element(origin[which], *at));
+    }
+  });
+  RC_ASSERT(found.empty() == std::ranges::all_of(steps, [&](const auto& step) {
+              return step.second >= 0 && step.second < vectors;
+            }));
+}
+
+TEST(Overruns, AnUnfollowedPointerThatFillsTheNextBufferGetsAWarning) {
+  Bench bench(Arch::dav_3510);
+  bench.run([] {
+    const Buffers ub(kLanes, kLanes);
+    pointer(ub.next);
+    const float* const base = pointer(ub.own);
+    for (int i = 0; i < 2 * kLanes; ++i) touch(base + i);
+  });
+  ASSERT_EQ(bench.findings().size(), 1U);
+  EXPECT_EQ(bench.findings().front().severity, Severity::warning);
+  EXPECT_THAT(bench.findings().front().message, HasSubstr("through all of the next, at [0x1100, 0x1200)"));
+}
+
+TEST(Overruns, ALoadThatWasHarmlessInManyTilesIsStillExamined) {
+  for (const int last_count : {8, 9}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(8);
+      float* const from = pointer(ub.own);
+      auto* const limits = reinterpret_cast<std::int32_t*>(pointer(ub.next));
+      float* const to = pointer(ub.before);
+      for (int tile = 0; tile < 40; ++tile) {
+        Duplicate(ub.next.ReinterpretCast<std::int32_t>(), tile == 39 ? last_count : 8, kLanes);
+        const isa::VfScope function;
+        Reg::RegTensor<float> value;
+        Reg::RegTensor<std::int32_t> lane, limit;
+        Reg::MaskReg active, all = Reg::CreateMask<float>();
+        Reg::Arange(lane, 0);
+        Reg::LoadAlign(limit, limits);
+        Reg::Compare<std::int32_t, CMPMODE::LT>(active, lane, limit, all);
+        Reg::LoadAlign(value, from);
+        Reg::StoreAlign(to, value, active);
+      }
+    });
+    EXPECT_EQ(found.empty(), last_count == 8) << found;
+  }
+}
+
+TEST(Overruns, EveryAccessOfALongFunctionIsFollowedAcrossCalls) {
+  for (const int calls : {3, 4}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(3 * kLanes);
+      pointer(ub.next);
+      float* const fixed = pointer(ub.before);
+      float* const base = pointer(ub.own);
+      for (int call = 0; call < calls; ++call) {
+        const isa::VfScope function;
+        for (int unrolled = 0; unrolled <= 100; ++unrolled)
+          store(unrolled < 100 ? fixed : base + call * kLanes);
+      }
+    });
+    EXPECT_EQ(found.empty(), calls == 3) << found;
   }
 }
 

@@ -23,10 +23,8 @@ TEST(Helpers, HostCodeThatNoKernelNamesIsLeftAlone) {
 TEST(Helpers, TheHostKeepsItsOwnCopyOnTheSameLines) {
   const std::string text =
       rewritten("static int f(int* p, int& r) {\nreturn *p + r;\n}\n__aicore__ void g() { f(); }").text;
-  EXPECT_THAT(
-      text,
-      HasSubstr(
-          "return [&, p]() mutable DEVICE -> int {\nreturn *p + r;\n}(); \n# 1\n{\nreturn *p + r;\n} }"));
+  EXPECT_THAT(text, HasSubstr("return [&, p]() mutable DEVICE -> int {"));
+  EXPECT_THAT(text, HasSubstr(" + r;\n}(); \n# 1\n{\nreturn *p + r;\n} }"));
 }
 
 TEST(Helpers, ABodyWithAStaticVariableIsNotCopied) {
@@ -34,6 +32,19 @@ TEST(Helpers, ABodyWithAStaticVariableIsNotCopied) {
       rewritten("static int f(int* p) { static int n; return *p + ++n; } __aicore__ void g() { f(); }").text;
   EXPECT_THAT(text, HasSubstr("DEVICE static int f"));
   EXPECT_THAT(text, Not(HasSubstr("on_device")));
+}
+
+TEST(Helpers, AnotherFilesFunctionIsDeviceCodeIfItCanBeGivenAnAddress) {
+  const auto is_marked = [](const std::string& parameters) {
+    return rewritten("int f(" + parameters + ") { std::vector<int> v; return *new int; }")
+               .text.find("DEVICE") != std::string::npos;
+  };
+  for (const char* parameters :
+       {"const float* p", "View view", "int n, float& x", "const std::vector<float*>& all"})
+    EXPECT_TRUE(is_marked(parameters)) << parameters;
+  for (const char* parameters :
+       {"", "int n", "const std::vector<float>& all, const std::string& name", "FILE* file"})
+    EXPECT_FALSE(is_marked(parameters)) << parameters;
 }
 
 TEST(Helpers, OnlyAlgorithmsNeedTheLibraryAsDeviceCode) {

@@ -1,0 +1,156 @@
+#include "sim/check/origins.h"
+
+#include <utility>
+
+#include "models/isa/issuer.h"
+#include "models/isa/vector_function.h"
+
+namespace ascsim::check {
+namespace {
+
+struct Link {
+  Origins* origins = nullptr;
+};
+
+Range range_of(origins::Home home) { return {home.begin, home.end}; }
+
+origins::Home home_of(Range buffer, bool inferred) {
+  return {static_cast<unsigned>(buffer.begin), static_cast<unsigned>(buffer.end), inferred};
+}
+
+}  // namespace
+
+Origins* Origins::running() {
+  return isa::Issuer::running != nullptr ? isa::block_local<Link>().origins : nullptr;
+}
+
+void Origins::take(Range buffer) {
+  isa::block_local<Link>().origins = this;
+  last_taken_ = home_of(buffer, false);
+}
+
+Origins::Home Origins::starting_at(std::uint32_t offset) const {
+  // With pointers made from numbers, a buffer's start may be the base of all that follows.
+  if (targets.anywhere() || ambiguous_.contains(offset)) return {};
+  const Targets::Target* target = targets.holding({offset, offset + 1ULL});
+  return target != nullptr && target->bytes.begin == offset ? home_of(target->bytes, true) : Home{};
+}
+
+bool Origins::hand_over(Home home, std::uint32_t offset, unsigned key) {
+  if (home.end == 0) return false;
+  arguments_[key % arguments_.size()] = {key, offset, home};
+  if (offset >= home.begin && offset < home.end) return false;
+  if (starting_at(offset).end != 0) ambiguous_.insert(offset);
+  return true;
+}
+
+Origins::Home Origins::take_over(std::uint32_t offset, unsigned key) {
+  Argument& argument = arguments_[key % arguments_.size()];
+  return argument.key == key && argument.offset == offset ? std::exchange(argument, {}).home
+                                                          : starting_at(offset);
+}
+
+std::optional<Origins::Known> Origins::weigh(Home home, Range bytes) const {
+  if (home.end == 0) return std::nullopt;
+  const Known known{range_of(home), home.inferred != 0};
+  if (known.home.covers(bytes)) return known;
+  // The start of one buffer is also the end of the one before.
+  if (known.inferred && bytes.begin < home.begin) return std::nullopt;
+  const auto subtracted = subtracted_.lower_bound(home.begin);
+  if (subtracted != subtracted_.end() && *subtracted < home.end && !known.home.overlaps(bytes))
+    return std::nullopt;
+  return known;
+}
+
+void Origins::note_difference(std::uint32_t offset) {
+  if (subtracted_.insert(offset).second) subtracted_digest_ += (offset + 1ULL) * 0xBF58476D1CE4E5B9ULL;
+}
+
+Origins::Home Origins::RecentClaims::take(Range bytes, Mode mode) {
+  Home found{};
+  for (Claim& claim : claims_) {
+    if (bytes.begin - claim.offset >= claim.bytes || (claim.was_read && mode == Mode::read)) continue;
+    if (found.end == 0 || range_of(found).covers(bytes)) found = claim.home;
+    claim.was_read = true;  // `+=` writes it next
+    if (mode != Mode::read || !range_of(claim.home).covers(bytes)) claim = {};
+  }
+  return found;
+}
+
+Origins::Home Origins::RecentClaims::of_operand(Range bytes) const {
+  Home found{};
+  for (const Claim& claim : claims_) {
+    if (claim.bytes != 0 || claim.home.end == 0 || claim.offset != bytes.begin) continue;
+    if (found.end == 0 || range_of(found).covers(bytes)) found = claim.home;
+  }
+  return found;
+}
+
+void Origins::RecentClaims::drop_operands() {
+  for (Claim& claim : claims_) {
+    if (claim.bytes == 0) claim = {};
+  }
+}
+
+void Origins::end_function() {
+  in_function_.clear();
+  digest_ = 0;
+}
+
+}  // namespace ascsim::check
+
+namespace ascsim::origins {
+namespace {
+
+using check::Origins;
+
+/// Null unless the address is in UB's 4 GiB, where its low half is the offset.
+[[gnu::always_inline]] inline Origins* for_address(Word address) {
+  const isa::Issuer* core = isa::Issuer::running;
+  if (core == nullptr || address - reinterpret_cast<Word>(core->state.ub) > UINT32_MAX) return nullptr;
+  return Origins::running();
+}
+
+[[gnu::always_inline]] inline void claim(Home home, Word address, Word bytes) {
+  Origins* const origins = Origins::running();
+  if (origins == nullptr) return;
+  const isa::Issuer& core = *isa::Issuer::running;
+  Origins::Claim made{home, static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(bytes)};
+  if (core.recording == nullptr) return origins->claim(made);
+  made.turn = core.recording->draft().size();
+  origins->claim_in_function(made);
+}
+
+}  // namespace
+
+Home last_taken(Word address) noexcept {
+  const Origins* const origins = for_address(address);
+  return origins != nullptr ? origins->last_taken() : Home{};
+}
+
+Home starting_at(Word address) noexcept {
+  const Origins* const origins = for_address(address);
+  return origins != nullptr ? origins->starting_at(address) : Home{};
+}
+
+bool hand_over(Home home, Word address, unsigned key) noexcept {
+  Origins* const origins = for_address(address);
+  return origins != nullptr && origins->hand_over(home, address, key);
+}
+
+Home take_over(Word address, unsigned key) noexcept {
+  Origins* const origins = for_address(address);
+  return origins != nullptr ? origins->take_over(address, key) : Home{};
+}
+
+void claim_operand(Home home, Word address) noexcept { claim(home, address, 0); }
+
+void claim_element(Home home, Word address, Word bytes) noexcept {
+  if (for_address(address) != nullptr) claim(home, address, bytes);
+}
+
+void note_difference(Word address) noexcept {
+  if (Origins* const origins = Origins::running()) origins->note_difference(address);
+}
+
+}  // namespace ascsim::origins
