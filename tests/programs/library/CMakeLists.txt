@@ -1,0 +1,1 @@
+project(small_library)

@@ -1,0 +1,1 @@
+#error "the CMake file names another kernel for this chip"

@@ -1,0 +1,1 @@
+add_modules_sources(OPTYPE twice ACLNNTYPE aclnn DEPENDENCIES row_utils)
