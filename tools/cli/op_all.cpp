@@ -9,6 +9,7 @@
 #include "tools/compare/sweep_folder.h"
 #include "tools/library/survey_table.h"
 #include "tools/support/parallel.h"
+#include "traces/baseline.h"
 #include "traces/output_folder.h"
 #include "traces/text.h"
 
@@ -21,7 +22,7 @@ struct Settings {
   po::variables_map values;
   Words passed_on;  // to each operator's run
   std::optional<Arch> arch;
-  fs::path out;
+  traces::OutputOptions output;
 };
 
 Settings parse_settings(const Command& command, const Words& arguments) {
@@ -40,8 +41,30 @@ Settings parse_settings(const Command& command, const Words& arguments) {
     throw std::runtime_error(
         fmt::format("the folders go right after --all, and '{}' does not", line.operands.front()));
   if (line.names_chip) settings.arch = line.build.arch;
-  settings.out = parse_run_options(line.run.option_words).output.folder;
+  settings.output = parse_run_options(line.run.option_words).output;
   return settings;
+}
+
+/// An operator that does not launch is known by its stage, so that one which stops earlier than before is
+/// new.
+traces::KnownFinding failure_of(const Surveyed& each) {
+  return {.op = each.candidate.op,
+          .arch = name(each.candidate.arch),
+          .kind = "failure",
+          .severity = "error",
+          .code = fmt::format("stops at the stage: {}", name(each.stage))};
+}
+
+/// Two folders may define one name, so the runs write their parts apart. Other shards' entries stay.
+void write_baseline(const Survey& survey, const fs::path& parts, const fs::path& file) {
+  std::map<traces::KnownFinding, traces::Baseline> by_operator;
+  for (const Surveyed& each : survey) {
+    traces::Baseline& entries = by_operator[{.op = each.candidate.op, .arch = name(each.candidate.arch)}];
+    if (each.known) entries[failure_of(each)] = 1;
+    if (fs::exists(parts / each.candidate.out))
+      traces::merge_baseline(entries, traces::load_baseline(parts / each.candidate.out));
+  }
+  for (const auto& [run, entries] : by_operator) traces::update_baseline(file, run, entries);
 }
 
 }  // namespace
@@ -61,6 +84,10 @@ po::options_description survey_option_list() {
 
 int run_all_operators(const Command& command, const Words& arguments) {
   const Settings settings = parse_settings(command, arguments);
+  const fs::path out = settings.output.folder;
+  const traces::Baseline known = traces::open_baseline(settings.output);
+  const bool writes_baseline = !settings.output.write_baseline.empty();
+  const ScratchFolder parts;
   const bool is_part = settings.values.count("shard") != 0;
   const compare::Shard shard =
       is_part ? compare::Shard::parse(settings.values["shard"].as<std::string>()) : compare::Shard{};
@@ -72,9 +99,9 @@ int run_all_operators(const Command& command, const Words& arguments) {
   }
   const std::string stem =
       is_part ? fmt::format("operators-{}-of-{}", shard.number, shard.count) : "operators";
-  const fs::path csv = settings.out / (stem + ".csv");
-  const fs::path sarif = settings.out / (stem + ".sarif");
-  for (const fs::path& file : {csv, sarif}) traces::OutputFolder(settings.out).claim(file);
+  const fs::path csv = out / (stem + ".csv");
+  const fs::path sarif = out / (stem + ".sarif");
+  for (const fs::path& file : {csv, sarif}) traces::OutputFolder(out).claim(file);
 
   Survey survey;
   for (std::size_t index = 0; index < all.size(); ++index) {
@@ -82,21 +109,24 @@ int run_all_operators(const Command& command, const Words& arguments) {
   }
   run_in_parallel(survey.size(), settings.values["jobs"].as<int>(), "operators", [&](std::size_t index) {
     Surveyed& each = survey[index];
-    each = survey_operator(each.candidate, settings.out, settings.passed_on,
-                           settings.values["timeout"].as<int>());
+    const Words part = writes_baseline ? Words{"--write-baseline", parts / each.candidate.out} : Words{};
+    each =
+        survey_operator(each.candidate, out, settings.passed_on + part, settings.values["timeout"].as<int>());
+    each.known =
+        each.stage != Surveyed::Stage::launched && (writes_baseline || known.contains(failure_of(each)));
     // A CI log has no line to rewrite.
     if (!traces::stderr_is_terminal())
       fmt::print(stderr, "ascsim: [{}/{}] {}: {}\n", index + 1, survey.size(), each.candidate.out.string(),
                  name(each.stage));
   });
 
+  if (writes_baseline) write_baseline(survey, parts.path(), settings.output.write_baseline);
   std::fputs(survey_table(survey).c_str(), stdout);
   std::fflush(stdout);
   compare::write_result(csv, [&](traces::OutputFile& file) { write_survey_csv(survey, file); });
-  compare::write_result(sarif,
-                        [&](traces::OutputFile& file) { write_survey_sarif(survey, settings.out, file); });
+  compare::write_result(sarif, [&](traces::OutputFile& file) { write_survey_sarif(survey, out, file); });
   fmt::print(stderr, "ascsim: {}\nfiles in {}: {}.csv, {}.sarif, and a folder for each operator\n",
-             survey_summary(survey), settings.out.string(), stem, stem);
+             survey_summary(survey), out.string(), stem, stem);
   int status = kClean;
   for (const Surveyed& each : survey) status = std::max(status, each.known ? kClean : each.status);
   return status;
