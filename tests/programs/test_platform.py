@@ -100,3 +100,41 @@ int main() {
 def test_a_target_that_is_not_modelled_is_refused(ascsim, options, cause):
     ascsim.write("k.asc", "")
     assert cause in ascsim("cc", "k.asc", *options.split(), status=2).stderr
+
+
+def test_a_trait_may_be_a_static_member_of_a_class_template(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+#include "lib/math/kernel_operator_erf_intf.h"
+template <class T>
+struct Rounder {
+  static constexpr Reg::CastTrait kDown = {Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING,
+                                           RoundMode::CAST_FLOOR};
+  __aicore__ void run(__ubuf__ int32_t* out) {
+    __VEC_SCOPE__ {
+      Reg::RegTensor<float> real;
+      Reg::RegTensor<int32_t> whole;
+      vector_bool all = pset_b32(PAT_ALL);
+      Reg::Duplicate(real, -2.25f);
+      Reg::Cast<int32_t, float, kDown>(whole, real, all);
+      Reg::StoreAlign(out, whole, all);
+    }
+  }
+};
+__global__ __vector__ void kernel(GM_ADDR) {
+  LocalTensor<int32_t> out(TPosition::VECCALC, 0, 64);
+  Rounder<half>().run((__ubuf__ int32_t*)out.GetPhyAddr());
+  PipeBarrier<PIPE_ALL>();
+  printf("floor %d\\n", out.GetValue(63));
+}
+""",
+    )
+    result = ascsim("run", "k.asc", "--compiler", "g++")
+    assert "floor -3" in result.stdout
+
+
+def test_programs_for_dav_2201_may_take_the_names_that_only_dav_3510_has(ascsim):
+    ascsim.write("k.asc", "using complex64 = long; int vector_bool, VST_VLD; static_assert(complex64{1} % 2 == 1);")
+    ascsim("cc", "-fsyntax-only", "k.asc", "--npu-arch=dav-2201")
+    ascsim("cc", "-fsyntax-only", "k.asc", "--npu-arch=dav-3510", status=2)
