@@ -31,7 +31,7 @@ int main(int argc, char**) {
   aclrtSetDevice(0);
   void* out;
   aclrtMalloc(&out, 512, ACL_MEM_MALLOC_HUGE_FIRST);
-  Tiling tiling{21, argc > 1 ? 128 : 0};
+  Tiling tiling{21, argc > 1 ? 136 : 0};
 #ifdef STUB
   ACLRT_LAUNCH_KERNEL(fill)(1, nullptr, out, &tiling);
 #else
