@@ -32,6 +32,14 @@ OpImplRegisterV2& OpImplRegisterV2::InferDataType(decltype(Functions::infer_type
   return *this;
 }
 
+OpImplRegisterV2& OpImplRegisterV2::InferOutDataTypeSameWithFirstInput() {
+  return InferDataType([](InferDataTypeContext* context) {
+    for (std::size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index)
+      context->SetOutputDataType(index, context->GetInputDataType(0));
+    return ge::GRAPH_SUCCESS;
+  });
+}
+
 OpImplRegisterV2& OpImplRegisterV2::Tiling(decltype(Functions::tiling) function,
                                            std::size_t /*maxTilingDataSize*/) {
   functions_->tiling = function;

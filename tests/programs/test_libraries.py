@@ -78,6 +78,16 @@ CHAINED_CONTEXT = """static void Check(std::initializer_list<int64_t> shape, flo
       .NodeAttrs({{"scale_factor", AnyValue::CreateFrom<float>(factor)}}).Build();
 }
 TEST_F(Pick, tiles) { Check({9, 24}); }"""
+PARAMETERISED = """struct Case { std::string name; std::initializer_list<int64_t> table; float factor{-1.5}; };
+TEST_P(Pick, tiles) {
+  Case given = GetParam();
+  std::vector<int32_t> rows;
+  rows.push_back(8); rows.push_back(7); rows.push_back(8);
+  gert::InfershapeContextPara context("Pick",
+      {{{given.table, given.table}, DT_FLOAT, FORMAT_ND}, {{{3}, {3}}, DT_INT32, FORMAT_ND, true, rows.data()}},
+      {{{{}, {}}, DT_FLOAT, FORMAT_ND}}, {{"scale_factor", AnyValue::CreateFrom<float>(given.factor)}});
+}
+static Case cases[] = {{"refused", {9}, 2}, {"fine", {9, 24}}};"""
 EXAMPLE = """int main() {
   std::vector<int64_t> selfShape = {9, 24};
   std::vector<int64_t> indexShape{3};
@@ -98,6 +108,7 @@ EXAMPLE = """int main() {
         ("tests/st/cases.csv", TABLE),
         ("tests/ut/op_host/test_tiling.cpp", WHOLE_CONTEXT),
         ("tests/ut/op_host/test_faker.cpp", CHAINED_CONTEXT),
+        ("tests/ut/op_host/test_table.cpp", PARAMETERISED),
         ("examples/test_aclnn_pick.cpp", EXAMPLE),
         ("docs/aclnnPick.md", f"Pick's rows (see below:\n```cpp\n{EXAMPLE}\n```\n"),
     ],

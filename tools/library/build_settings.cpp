@@ -42,9 +42,8 @@ const json::value* for_arch(const json::value* setting, Arch arch) {
 
 void add_configured(Settings& settings, const fs::path& file, const std::string& op, Arch arch) try {
   if (!fs::exists(file)) return;
-  std::string text = tools::read_file(file);
-  boost::erase_first(text, "\xEF\xBB\xBF");
-  const json::value all = json::parse(text, {}, {.allow_comments = true, .allow_trailing_commas = true});
+  const json::value all =
+      json::parse(tools::read_text(file), {}, {.allow_comments = true, .allow_trailing_commas = true});
   for (const json::value& item : all.as_array()) {
     const json::object& entry = item.as_object();
     if (entry.at("name").as_string() != op) continue;

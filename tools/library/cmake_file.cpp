@@ -12,7 +12,7 @@ namespace {
 
 class Reader {
  public:
-  Reader(const fs::path& file, Arch arch) : file_(file), text_(tools::read_file(file)), arch_(arch) {
+  Reader(const fs::path& file, Arch arch) : file_(file), text_(tools::read_text(file)), arch_(arch) {
     const Words folder = {fs::absolute(file).parent_path()};
     variables_ = {{"CMAKE_CURRENT_SOURCE_DIR", folder}, {"CMAKE_CURRENT_LIST_DIR", folder}};
   }

@@ -181,7 +181,7 @@ Words Library::host_includes() const { return shared_includes({"op_host", "op_ap
 /// A library installs each op_kernel under its operator's name, side by side, and its kernels include their
 /// neighbours as "../name/file.h". This lays the neighbours out so.
 Words Library::kernel_includes() const {
-  Links installed;
+  Links installed = {{"kernel_operator.h", tools::home_folder() / "include/kernel_operator.h"}};
   for (const fs::path& folder : operators_) {
     if (is_folder(folder / "op_kernel")) installed.emplace(folder.filename(), folder / "op_kernel");
   }

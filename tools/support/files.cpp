@@ -24,6 +24,11 @@ std::string read_file(const fs::path& path) {
   return std::move(text).str();
 }
 
+std::string read_text(const fs::path& path) {
+  std::string text = read_file(path);
+  return text.erase(0, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 void write_file(const fs::path& path, std::string_view text) {
   const auto write_to = [&](const fs::path& destination) {
     std::ofstream file(destination, std::ios::binary);

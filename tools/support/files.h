@@ -11,6 +11,8 @@ namespace fs = std::filesystem;
 
 /// These throw with the path and the reason.
 std::string read_file(const fs::path& path);
+/// Without its byte-order mark.
+std::string read_text(const fs::path& path);
 /// Replaces the file whole, and makes its folder.
 void write_file(const fs::path& path, std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "graph/utils/type_utils.h"
 #include "tools/op/attributes.h"
@@ -166,6 +167,12 @@ std::string input_text(const Parameter& parameter, const Parameter& leader, cons
   } else if (!tensor.range.empty()) {
     const bool whole = find_type(tensor.type)->family == ElementType::integer;
     text += fmt::format("range = {}\n", list_text({tensor.range[0], tensor.range[1] + (whole ? 1 : 0)}));
+  } else if (is_unknown_index(leader, tensor) && tensor.shape == Shape{least_extent(found)} &&
+             tensor.shape[0] <= 64) {
+    // Equal indices would make a scatter race with itself.
+    std::vector<Number> indices(tensor.shape[0]);
+    std::iota(indices.begin(), indices.end(), 0);
+    text += fmt::format("value = {}  # guessed, so that it may be an index\n", list_text(indices));
   } else if (is_unknown_index(leader, tensor)) {
     text += fmt::format("range = [0, {}]  # guessed, so that it may be an index\n", least_extent(found));
   }

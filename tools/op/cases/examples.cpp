@@ -27,7 +27,7 @@ void note_tensor(const Value& arguments, Variables& variables) {
     if (type_in(argument) != ge::DT_UNDEFINED) tensor.items[kType] = argument;
     if (argument.word.starts_with("ACL_FORMAT_")) tensor.items[kFormat] = argument;
   }
-  const std::size_t shape = arguments[1].kind == Value::list ? 1 : 0;
+  const std::size_t shape = arguments[1].kind == Value::list || arguments.items.size() > 4 ? 1 : 0;
   tensor.items[kShape] = arguments[shape];
   if (shape == 1) tensor.items[kData] = arguments[0];
   const auto last = std::find_if(arguments.items.rbegin(), arguments.items.rend(), [](const Value& argument) {

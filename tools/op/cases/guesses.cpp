@@ -16,14 +16,16 @@ std::vector<Shape> companions_of(const Shape& first) {
   return shapes;
 }
 
-/// The first `alike` inputs have one shape, and the others that of their kind.
-Case arranged(const Signature& signature, bool with_optional, const Shape& first, std::size_t alike,
+/// The first `alike` inputs have one shape, and the others that of their kind. The first `optionals` are
+/// present.
+Case arranged(const Signature& signature, std::size_t optionals, const Shape& first, std::size_t alike,
               const Shape& others, const Shape& integers) {
   Case guess;
   for (const framework::Parameter& input : signature.inputs) {
     const std::size_t index = guess.inputs.size();
     std::vector<CaseTensor>& tensors = guess.inputs.emplace_back();
-    if (input.optional && !with_optional) continue;
+    if (input.optional && optionals == 0) continue;
+    optionals -= input.optional ? 1 : 0;
     if (input.api.kind == framework::ApiForm::values) {
       tensors = {{.shape = {1}, .values = {1}}};
     } else {
@@ -41,12 +43,12 @@ Cases guessed_cases(const Subject& subject) {
   const std::vector<Shape> firsts = {{8, 256}, {4, 8, 64}, {2, 4, 8, 64}, {2048}, {2, 4, 4, 8, 16}};
   const std::size_t inputs = subject.signature.inputs.size();
   Cases cases;
-  for (const bool with_optional : {false, true}) {
+  for (const std::size_t optionals : {0UL, inputs, 1UL}) {
     for (const Shape& first : firsts) {
       for (const Shape& others : companions_of(first)) {
         for (const Shape& integers : companions_of(first)) {
           for (std::size_t alike = 1; alike <= std::clamp<std::size_t>(inputs, 1, kMostAlike); ++alike)
-            cases.push_back(arranged(subject.signature, with_optional, first, alike, others, integers));
+            cases.push_back(arranged(subject.signature, optionals, first, alike, others, integers));
         }
       }
     }

@@ -75,7 +75,7 @@ Cases cases_in(const Subject& subject, const fs::path& folder) {
   for (const fs::path& file : files) {
     const std::string name = file.lexically_relative(folder);
     if (!fs::is_regular_file(file)) continue;
-    if (file.extension() == ".csv") add(cases_in_table(subject, name, tools::read_file(file)));
+    if (file.extension() == ".csv") add(cases_in_table(subject, name, tools::read_text(file)));
     if (file.extension() == ".md") add(cases_in_example(subject, name, code_in(tools::read_file(file))));
     if (file.extension() != ".cpp") continue;
     const std::string text = tools::read_file(file);

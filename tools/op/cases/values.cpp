@@ -23,7 +23,16 @@ class Interpreter {
  public:
   Interpreter(std::string_view source, CallReader reader) : tokens_(source), reader_(std::move(reader)) {}
 
-  void run() { scan(0, tokens_.size()); }
+  /// A test with parameters runs once for each structure in the file's tables.
+  void run() {
+    scan(0, tokens_.size());
+    for (const Index body : std::exchange(parameterised_, {})) {
+      for (Value& record : std::vector(records_)) {
+        variables_["GetParam"] = std::move(record);
+        scan(body, tokens_.skip(body));
+      }
+    }
+  }
 
   Value literal() {
     Index at = 0;
@@ -42,13 +51,47 @@ class Interpreter {
     while (at < end && ++steps_ < kMostSteps) {
       const bool is_scope = tokens_.is(at - 1, "namespace") || tokens_.is(at - 1, "class") ||
                             tokens_.is(at - 1, "struct") || tokens_.is(at - 1, "public");
+      if (tokens_.is(at - 1, "struct") && tokens_.is(at + 1, "{")) note_structure(at);
       if (!tokens_.is_word(at) || is_scope) {
         ++at;
+      } else if (tokens_.is(at, "TEST_P")) {
+        parameterised_.push_back(tokens_.skip(at + 1));
+        at = tokens_.skip(parameterised_.back());
       } else if (!assign(at) && !declare(at)) {
-        const bool is_call = tokens_.is(at + 1, "(") && !tokens_.is(tokens_.skip(at + 1), "{");
+        const bool is_call = tokens_.is(at + 1, "(") ? !tokens_.is(tokens_.skip(at + 1), "{")
+                                                     : tokens_.is(at + 2, "push_back");
         is_call ? void(postfix(at)) : void(++at);
       }
     }
+  }
+
+  void note_structure(Index name) {
+    Value record{Value::list};
+    for (Index at = name + 2; at < tokens_[name + 1].partner;
+         at = std::max(tokens_.skip(at), after_template(at))) {
+      const bool has_value = tokens_.is(at + 1, "=") || tokens_.is(at + 1, "{");
+      if (!tokens_.is_word(at) || !follows_type(at) ||
+          !(has_value || tokens_.is(at + 1, ";") || tokens_.is(at + 1, "[")))
+        continue;
+      Index value = tokens_.is(at + 1, "=") ? at + 2 : at + 1;
+      record.fields.emplace_back(tokens_[at].text);
+      record.items.push_back(has_value ? sum(value) : Value{});
+    }
+    structures_[std::string(tokens_[name].text)] = std::move(record);
+  }
+
+  /// `value` is that of the variable at `name`, which may be a structure or a table of them.
+  void name_fields(Index name, Value& value) {
+    const bool in_vector = tokens_.is(name - 1, ">");
+    const auto structure = structures_.find(std::string(tokens_[name - (in_vector ? 2 : 1)].text));
+    if (structure == structures_.end() || !value.fields.empty()) return;
+    const auto fill = [&](Value& given) {
+      Value record = structure->second;
+      std::copy_n(given.items.begin(), std::min(given.items.size(), record.items.size()),
+                  record.items.begin());
+      records_.push_back(given = std::move(record));
+    };
+    in_vector || tokens_.is(name + 1, "[") ? void(std::ranges::for_each(value.items, fill)) : fill(value);
   }
 
   bool assign(Index& at) {
@@ -56,11 +99,14 @@ class Interpreter {
     std::string name(tokens_[at].text);
     for (; tokens_.is(next, ".") && tokens_.is_word(next + 1); next += 2)
       name += '.' + std::string(tokens_[next + 1].text);
-    if (tokens_.is(next, "[") && follows_type(at)) next = tokens_.skip(next);
+    // What a loop puts into a vector is not followed.
+    const bool is_element = tokens_.is(next, "[") && !follows_type(at);
+    if (tokens_.is(next, "[")) next = tokens_.skip(next);
     if (!tokens_.is(next, "=")) return false;
-    at = next + 1;
+    const Index variable = std::exchange(at, next + 1);
     Value value = sum(at);
-    variables_[name] = std::move(value);
+    name_fields(variable, value);
+    variables_[name] = is_element ? Value{} : std::move(value);
     return true;
   }
 
@@ -84,6 +130,7 @@ class Interpreter {
     } else if (round && arguments.items.size() == 1) {
       arguments = Value(arguments[0]);
     }
+    name_fields(name, arguments);
     variables_[word] = std::move(arguments);
     return true;
   }
@@ -153,8 +200,18 @@ class Interpreter {
   Value member(const Value& object, Index& at) {
     const Token& token = tokens_[at];
     at = after_template(at + 1);
-    if (!tokens_.is(at, "(")) return look_up(object.variable + '.' + std::string(token.text));
-    reader_({std::string(token.text), bracket(at), token.line}, variables_);
+    const std::string name = object.variable + '.' + std::string(token.text);
+    const auto field = std::ranges::find(object.fields, token.text);
+    if (field != object.fields.end() && !variables_.contains(name))
+      return object[field - object.fields.begin()];
+    if (!tokens_.is(at, "(")) return look_up(name);
+    const Call call{std::string(token.text), bracket(at), token.line};
+    reader_(call, variables_);
+    if (token.text == "push_back" && object.kind != Value::unknown) {
+      Value& list = variables_[object.variable];
+      list.kind = Value::list;
+      list.items.push_back(call.arguments[0]);
+    }
     if (token.text == "size") return object.kind == Value::list ? number_of(object.items.size()) : Value{};
     return object;
   }
@@ -192,6 +249,7 @@ class Interpreter {
     const std::string word(token.text);
     at = after_template(at + 1);
     if (tokens_.is(at, "{")) return bracket(at);
+    if (word == "GetParam") at = tokens_.skip(at);
     if (!tokens_.is(at, "(")) return look_up(word);
     const Call call{word, bracket(at), token.line};
     if (!reader_(call, variables_) && functions_.contains(word)) {
@@ -238,6 +296,9 @@ class Interpreter {
   const CallReader reader_;
   Variables variables_;
   std::map<std::string, Index> functions_;  // where their parameters start
+  Variables structures_;                    // with the defaults of their fields
+  std::vector<Value> records_;
+  std::vector<Index> parameterised_;  // where their bodies start
   int depth_ = 0;
   int nesting_ = 0;
   std::size_t steps_ = 0;

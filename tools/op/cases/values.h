@@ -32,7 +32,8 @@ struct Value {
   Number value = 0;
   std::string word;  // of a text or a name
   std::vector<Value> items;
-  std::string variable;  // the last that held it
+  std::vector<std::string> fields;  // the names of the items, if it is a structure
+  std::string variable;             // the last that held it
 };
 
 struct Call {

@@ -46,6 +46,10 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InputsDataDependency(Indices) { return *this; }
   OpImplRegisterV2& TilingInputsDataDependency(Indices) { return *this; }
   OpImplRegisterV2& OutputShapeDependOnCompute(Indices) { return *this; }
+  /// A launch needs no key to find a compiled kernel by.
+  OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, ge::char_t*)) { return *this; }
+  OpImplRegisterV2& HostInputs(Indices) { return *this; }
+  OpImplRegisterV2& InferOutDataTypeSameWithFirstInput();
   /// Only the vendor's graph compiler sets these.
   template <class... Default>
   OpImplRegisterV2& PrivateAttr(const char* /*name*/, const Default&... /*value*/) {
