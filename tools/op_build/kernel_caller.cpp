@@ -201,11 +201,8 @@ std::string as_own_header() {
 
 }  // namespace
 
-std::string KernelCaller::macros() const {
-  std::string text = fmt::format(
-      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
-      "== (key))\n#define TILING_KEY_VAR {}UL\n",
-      plan_.tiling.key);
+std::string type_macros() {
+  std::string text;
   for (int type = 0; type < ge::DT_MAX; ++type) {
     text += fmt::format("#define {} {}\n",
                         ge::TypeUtils::DataTypeToSerialString(static_cast<ge::DataType>(type)), type);
@@ -214,6 +211,19 @@ std::string KernelCaller::macros() const {
     text += fmt::format("#define FORMAT_{} {}\n",
                         ge::TypeUtils::FormatToSerialString(static_cast<ge::Format>(format)), format);
   }
+  return text;
+}
+
+std::string tiling_header(const op::Tiling& tiling) {
+  return tiling_structs(tiling, Declarations(Source("")));
+}
+
+std::string KernelCaller::macros() const {
+  std::string text = fmt::format(
+      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
+      "== (key))\n#define TILING_KEY_VAR {}UL\n",
+      plan_.tiling.key);
+  text += type_macros();
   std::set<std::string> done;
   for (const auto* side : {&plan_.inputs, &plan_.outputs}) {
     for (const op::Argument& argument : *side) {
@@ -245,8 +255,9 @@ std::string KernelCaller::source(const std::string& translated, bool auto_sync) 
   if (entry.extern_c && dlsym(RTLD_DEFAULT, entry.name.c_str()) != nullptr)
     text += fmt::format("#define {0} {0}_kernel\n", entry.name);
   // dav-2201 has no complex types built in, so its kernels may take the names.
-  for (const char* type : {"complex32", "complex64"}) {
-    if (declared.aliases.contains(type)) text += fmt::format("#define {0} {0}_of_kernel\n", type);
+  for (const auto& [type, part] : {std::pair("complex32", "half"), {"complex64", "float"}}) {
+    text += declared.aliases.contains(type) ? fmt::format("#define {0} {0}_of_kernel\n", type)
+                                            : fmt::format("using {} = AscendC::Complex<{}>;\n", type, part);
   }
   text += include();
   for (const op::ElementType& type : op::element_types()) {
