@@ -10,6 +10,7 @@
 #include "ascsim/dialect.h"
 #include "models/isa/gm_space.h"
 #include "sim/runtime/host_pointers.h"
+#include "sim/runtime/session.h"
 #include "tools/op/kernel_arguments.h"
 
 namespace ascsim::aclnn {
@@ -25,8 +26,10 @@ void require_success(aclError status, const char* what) {
   if (status != ACL_SUCCESS) throw Failure{ACLNN_ERR_RUNTIME_ERROR, fmt::format("{} failed", what)};
 }
 
+/// As large as aclrtMalloc would make it. Unlike that, it can be released while the stream is busy.
 std::uint8_t* allocate(std::uint64_t bytes) {
-  void* address = GmSpace::instance().allocate(round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes));
+  void* address = GmSpace::instance().allocate(round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes) +
+                                               active_chip().gm.guard_bytes);
   if (address == nullptr)
     throw Failure{ACLNN_ERR_RUNTIME_ERROR, fmt::format("GM has no room for {} bytes", bytes)};
   return static_cast<std::uint8_t*>(address);

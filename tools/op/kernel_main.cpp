@@ -124,12 +124,7 @@ class OperatorRun {
       } else if (member == addresses.size()) {
         addresses.push_back(allocate_garbage(tensor.type->bytes_in_gm(count), "a tensor"));
       }
-<<<<<<< ours
-      writers_.watch(label_of(output, member), addresses[member], units_of(*tensor.type, count),
-                     tensor.type->bytes());
-=======
-      writers_.watch(addresses[member], count, tensor.type->bytes());
->>>>>>> theirs
+      writers_.watch(addresses[member], units_of(*tensor.type, count), tensor.type->bytes());
     }
     return addresses;
   }
