@@ -1,5 +1,5 @@
 # What operator projects and their test hosts expect in the vendor's toolkit.
-foreach(name acl_op_compiler exe_graph metadef opapi opp_registry rt2_registry)
+foreach(name acl_op_compiler exe_graph metadef opapi opp_registry ops_base rt2_registry)
   ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
 endforeach()
 ascsim_link(../../libascsim_op.so lib64/libascsim_op.so)
