@@ -55,9 +55,9 @@ class Claims {
   explicit Claims(const Origins& origins) : origins_(origins), all_(origins.in_function()) {}
 
   std::optional<Origins::Known> of(std::uint32_t number, const isa::RegisterOp& op, Range bytes) {
-    for (; next_ < all_.size() && all_[next_].turn <= number; ++next_) {
+    for (; next_ < all_.size() && all_[next_].op <= number; ++next_) {
       if (all_[next_].bytes != 0) {
-        elements_.add(all_[next_]);
+        elements_.add() = all_[next_];
       } else {
         operand_ = all_[next_].home;
         caller_ = nullptr;

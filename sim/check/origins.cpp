@@ -1,5 +1,6 @@
 #include "sim/check/origins.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "models/isa/issuer.h"
@@ -66,20 +67,31 @@ void Origins::note_difference(std::uint32_t offset) {
   if (subtracted_.insert(offset).second) subtracted_digest_ += (offset + 1ULL) * 0xBF58476D1CE4E5B9ULL;
 }
 
+Origins::Claim& Origins::RecentClaims::add() {
+  if (open_.size() == open_.capacity()) open_.erase(open_.begin());
+  return open_.emplace_back();
+}
+
 Origins::Home Origins::RecentClaims::take(Range bytes, Mode mode) {
-  Home found{};
-  for (Claim& claim : claims_) {
-    if (bytes.begin - claim.offset >= claim.bytes || (claim.was_read && mode == Mode::read)) continue;
-    if (found.end == 0 || range_of(found).covers(bytes)) found = claim.home;
-    claim.was_read = true;  // `+=` writes it next
-    if (mode != Mode::read || !range_of(claim.home).covers(bytes)) claim = {};
+  Claim* found = nullptr;
+  for (Claim& claim : open_) {
+    if (claim.holds(bytes.begin) && (found == nullptr || range_of(found->home).covers(bytes))) found = &claim;
   }
-  return found;
+  if (found == nullptr) {
+    const auto written =
+        std::ranges::find_if(read_, [&](const Claim& claim) { return claim.holds(bytes.begin); });
+    return mode != Mode::read && written != read_.end() ? std::exchange(*written, {}).home : Home{};
+  }
+  const Home home = found->home;
+  if (mode == Mode::read && range_of(home).covers(bytes)) read_[reads_++ % read_.size()] = *found;
+  *found = open_.back();
+  open_.pop_back();
+  return home;
 }
 
 Origins::Home Origins::RecentClaims::of_operand(Range bytes) const {
   Home found{};
-  for (const Claim& claim : claims_) {
+  for (const Claim& claim : open_) {
     if (claim.bytes != 0 || claim.home.end == 0 || claim.offset != bytes.begin) continue;
     if (found.end == 0 || range_of(found).covers(bytes)) found = claim.home;
   }
@@ -87,9 +99,7 @@ Origins::Home Origins::RecentClaims::of_operand(Range bytes) const {
 }
 
 void Origins::RecentClaims::drop_operands() {
-  for (Claim& claim : claims_) {
-    if (claim.bytes == 0) claim = {};
-  }
+  open_.erase(std::ranges::remove(open_, 0U, &Claim::bytes).begin(), open_.end());
 }
 
 void Origins::end_function() {
@@ -114,11 +124,12 @@ using check::Origins;
 [[gnu::always_inline]] inline void claim(Home home, Word address, Word bytes) {
   Origins* const origins = Origins::running();
   if (origins == nullptr) return;
-  const isa::Issuer& core = *isa::Issuer::running;
-  Origins::Claim made{home, static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(bytes)};
-  if (core.recording == nullptr) return origins->claim(made);
-  made.turn = core.recording->draft().size();
-  origins->claim_in_function(made);
+  isa::VectorFunction* const function = isa::Issuer::running->recording;
+  Origins::Claim& made = function != nullptr ? origins->claim_in_function(home) : origins->recent().add();
+  made.home = home;
+  made.offset = static_cast<std::uint32_t>(address);
+  made.bytes = static_cast<std::uint32_t>(bytes);
+  if (function != nullptr) made.op = function->draft().size();
 }
 
 }  // namespace

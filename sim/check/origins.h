@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <boost/container/static_vector.hpp>
 #include <optional>
 #include <set>
 #include <vector>
@@ -21,23 +23,26 @@ class Origins {
     Home home{};
     std::uint32_t offset = 0;
     std::uint32_t bytes = 0;  // of an element; 0 for an operand
-    std::uint32_t turn = 0;   // in a vector function, the number of the next instruction
-    bool was_read = false;
+    std::uint32_t op = 0;     // in a vector function, the number of the next instruction
+
+    bool holds(std::uint64_t byte) const { return byte - offset < bytes; }
   };
 
   /// A statement makes its claims first, and then its accesses. Two of its pointers may have the same value,
   /// and then the one that has left its buffer counts.
   class RecentClaims {
    public:
-    void add(const Claim& claim) { claims_[count_++ % claims_.size()] = claim; }
+    /// A blank one, to be filled in.
+    Claim& add();
     /// For a scalar access.
     Home take(Range bytes, Mode mode);
     Home of_operand(Range bytes) const;
     void drop_operands();
 
    private:
-    std::array<Claim, 8> claims_{};
-    std::uint32_t count_ = 0;
+    boost::container::static_vector<Claim, 8> open_;
+    std::array<Claim, 2> read_{};  // `+=` or a swap writes these next
+    std::size_t reads_ = 0;
   };
 
   /// A claim that can be relied on.
@@ -59,16 +64,12 @@ class Origins {
   Home take_over(std::uint32_t offset, unsigned key);
   void note_difference(std::uint32_t offset);
 
-  void claim(const Claim& claim) { recent_.add(claim); }
-  std::optional<Known> of_element(Range bytes, Mode mode) { return weigh(recent_.take(bytes, mode), bytes); }
-  std::optional<Known> of_operand(Range bytes) const { return weigh(recent_.of_operand(bytes), bytes); }
-  void end_call() { recent_.drop_operands(); }
+  RecentClaims& recent() { return recent_; }
 
-  void claim_in_function(const Claim& claim) {
-    in_function_.push_back(claim);
-    const std::uint64_t bounds =
-        std::uint64_t{claim.home.end} << 33 | claim.home.begin << 1 | claim.home.inferred;
-    digest_ = ((digest_ << 7 | digest_ >> 57) + bounds) * 0x9E3779B97F4A7C15ULL;
+  /// A blank one, to be filled in.
+  Claim& claim_in_function(Home home) {
+    digest_ = (std::rotl(digest_, 7) + std::bit_cast<std::uint64_t>(home)) * 0x9E3779B97F4A7C15ULL;
+    return in_function_.emplace_back();
   }
   const std::vector<Claim>& in_function() const { return in_function_; }
   /// Equal for functions with equal claims, in blocks with equal buffers.

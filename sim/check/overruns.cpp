@@ -54,8 +54,9 @@ void Overruns::end_block(Place place) {
 
 void Overruns::scalar_access(Place place, const ScalarEvent& event) {
   const isa::ScalarAccess& access = event.access;
-  follow(place, 0, {event.site, "scalar code", access.mode, access.bytes}, event.index,
-         cores_[place.core].origins.of_element(access.bytes, access.mode));
+  const Origins::Home home = cores_[place.core].origins.recent().take(access.bytes, access.mode);
+  if (home.inferred == 0 && Range{home.begin, home.end}.covers(access.bytes)) return;
+  follow(place, 0, {event.site, "scalar code", access.mode, access.bytes}, event.index, home);
 }
 
 void Overruns::issue_by_pointers(Place place, const Step& step) {
@@ -63,14 +64,15 @@ void Overruns::issue_by_pointers(Place place, const Step& step) {
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.space != Space::ub || access.bound) continue;
     follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()}, step.index,
-           cores_[place.core].origins.of_operand(access.hull()));
+           cores_[place.core].origins.recent().of_operand(access.hull()));
   }
-  cores_[place.core].origins.end_call();
+  cores_[place.core].origins.recent().drop_operands();
 }
 
 void Overruns::follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index,
-                      std::optional<Origins::Known> known) {
+                      Origins::Home claimed) {
   const Range bytes = access.bytes;
+  const std::optional<Origins::Known> known = cores_[place.core].origins.weigh(claimed, bytes);
   if (known) {
     access.home = known->home;
     if (!known->home.covers(bytes)) return report(place, access);

@@ -66,8 +66,7 @@ class Overruns {
   void allow_anywhere(Place place);
   const Targets& targets_of(Place place);
   /// `access` has no `home` yet. `index` is that of the last step.
-  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index,
-              std::optional<Origins::Known> known);
+  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index, Origins::Home claimed);
   void check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
                    const std::vector<Suspect>& suspects);
   void report_filling(Place place, const Overrun& overrun, Range next);
