@@ -30,6 +30,7 @@ struct BuildOptions {
   rewrite::Lines mixed_conditionals;   // see second_try.h
   std::set<std::string> twins;         // likewise
   std::set<std::string> late_defines;  // likewise
+  bool vendor_accepts = false;         // it is a library's code, so clang++ is tried on whatever g++ refuses
   bool verbose = false;                // show the commands, and the compiler's messages uncut
 };
 
@@ -65,5 +66,12 @@ void link(const Words& inputs, const fs::path& output, const BuildOptions& optio
 
 /// The program's path in the cache. Inputs that are not sources go to the linker.
 fs::path build_program(const Words& inputs, const BuildOptions& options);
+
+/// The same, for sources that each have their own options.
+struct Input {
+  std::string path;
+  BuildOptions options;
+};
+fs::path build_program(const std::vector<Input>& inputs, const BuildOptions& options);
 
 }  // namespace ascsim::tools

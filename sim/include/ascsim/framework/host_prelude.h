@@ -1,7 +1,13 @@
 // What the driver precompiles for an operator's host files. They count on the vendor's headers for many
 // standard ones. It is compiled as a main file, where `#pragma once` draws a warning.
+#define ASCSIM_OPERATOR_HOST
+
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cinttypes>
 #include <climits>
 #include <cmath>
 #include <cstring>
@@ -11,10 +17,12 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -29,3 +37,7 @@
 using std::map;
 using std::string;
 using std::vector;
+
+// Host files open these without including a header that declares them.
+namespace optiling {}
+namespace AscendC {}
