@@ -130,6 +130,13 @@ Index postfix_start(const Source& source, Index name) {
   }
 }
 
+Span conditional_around(const Source& source, Span root) {
+  const Index open = source[root.last + 1].partner;
+  const bool is_one =
+      source.is(root.first - 1, ":") && source.is(root.last + 1, ")") && opens_group(source, open);
+  return is_one && !is_control(source[open - 1].text) ? Span{open, root.last + 1} : Span{};
+}
+
 bool is_subtracted(const Source& source, Span root) {
   if (is_one_of(source[root.last + 1].text, {"[", "->", ".", "(", "::", "<"})) return false;
   Index at = root.first - 1;

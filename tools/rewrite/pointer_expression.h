@@ -32,6 +32,9 @@ struct PointerExpression {
 /// Takes in the casts, parentheses and offsets around `root`, which must be a pointer or an address.
 PointerExpression expression_around(const Source& source, Span root);
 
+/// `(c ? a : b)`, if the root is its `b`.
+Span conditional_around(const Source& source, Span root);
+
 /// Whether the root, with its casts, follows a `-`.
 bool is_subtracted(const Source& source, Span root);
 

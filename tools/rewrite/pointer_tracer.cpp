@@ -12,22 +12,11 @@ namespace ascsim::rewrite {
 namespace {
 
 using Kind = PointerTracer::Kind;
+using Aliases = std::set<std::string_view>;
 using Use = PointerExpression::Use;
 
 bool is_qualifier(std::string_view word) {
   return is_one_of(word, {"const", "volatile", "__restrict", "__restrict__"});
-}
-
-/// Whether the word is the name in a declaration. `a * b` passes for one, which matters only if `b` is a
-/// pointer, and so it cannot.
-bool is_declared(const Source& source, Index name) {
-  if (!is_one_of(source[name + 1].text, {"=", ";", ",", ")", "[", "{", "(", ":"})) return false;
-  Index at = name - 1;
-  if (source.is(at, "&") && source.is(at - 1, "&") && !source.is(at - 2, "auto")) return false;
-  while (source.is(at, "*") || source.is(at, "&")) --at;
-  if (source.is(at, ">")) return source.template_open(at) != kNone && !source.is(name + 1, ")");
-  if (source.is(at, ")")) return source.is(source[at].partner - 1, "decltype");
-  return source.is_word(at) && ends_operand(source, at);
 }
 
 /// The first token of the type of the variable that is declared at `name`.
@@ -42,17 +31,49 @@ Index type_start(const Source& source, Index name) {
   }
 }
 
+/// Whether the word is the name in a declaration that is no parameter.
+bool is_declared(const Source& source, Index name) {
+  if (!is_one_of(source[name + 1].text, {"=", ";", ",", ")", "[", "{", "(", ":"})) return false;
+  if (source.is_word(name - 1)) return ends_operand(source, name - 1);
+  if (source.is(name - 1, ")")) return source.is(source[name - 1].partner - 1, "decltype");
+  const Index type = type_start(source, name);
+  if (!is_one_of(source[name - 1].text, {"*", "&", ">"}) ||
+      !(source.is(type, "::") || (source.is_word(type) && ends_operand(source, type))))
+    return false;
+  // `a * p[i]` looks the same, but is no statement.
+  if (source.is(type - 1, "("))
+    return is_one_of(source[type - 2].text, {"for", "if", "while"}) && !source.is(name + 1, "[");
+  const bool is_first = type == 0 || is_one_of(source[type - 1].text, {";", "{", "}"}) ||
+                        is_one_of(source[type - 2].text, {"public", "protected", "private"}) ||
+                        holds(source, type, name, {"__ubuf__", "auto"});
+  Index end = name;
+  while (end < source.size() && !source.is(end, ";") && !source.closes(end)) end = source.skip(end);
+  // The condition of a `for` follows a `;` too.
+  Index after = end + 1;
+  while (source.is(name + 1, "[") && after < source.size() && !source.is(after, ";") && !source.closes(after))
+    after = source.skip(after);
+  return is_first && source.is(end, ";") && !(source.is(name + 1, "[") && source.is(after, ")"));
+}
+
 /// Of the variable at `name`, whose type is written from `type` to `end`.
-Kind kind_of(const Source& source, Index type, Index end, Index name, bool any_pointer) {
+Kind kind_of(const Source& source, const Aliases& aliases, Index type, Index end, Index name,
+             bool any_pointer) {
   bool in_ub = false;
-  for (Index at = type; at < end; at = source.is(at, "<") ? after_angles(source, at) : at + 1)
-    in_ub |= source.is(at, "__ubuf__");
-  if (!in_ub && (!any_pointer || holds(source, type, end, {"__gm__", "char"}))) return Kind::other;
   int stars = 0;
+  for (Index at = type; at < end; at = source.is(at, "<") ? after_angles(source, at) : at + 1) {
+    const bool is_alias = aliases.contains(source[at].text);
+    in_ub |= is_alias || source.is(at, "__ubuf__");
+    stars += is_alias ? 1 : 0;
+    if (source.is(at, "array") && source.is(at + 2, "__ubuf__") && !source.is(name + 1, "[") &&
+        !source.is(name - 1, "*"))
+      return Kind::table;
+  }
+  if (!in_ub && (!any_pointer || holds(source, type, end, {"__gm__", "char"}))) return Kind::other;
   for (Index at = name - 1; is_qualifier(source[at].text) || source.is(at, "*") || source.is(at, "&"); --at)
     stars += source.is(at, "*") ? 1 : 0;
   const bool is_grid = source.is(name + 1, "[") && source.is(source.skip(name + 1), "[");
-  if (source.is(name + 1, "(") || (is_grid && stars != 0)) return Kind::other;
+  if (source.is(name + 1, "(")) return in_ub && stars == 1 ? Kind::function : Kind::other;
+  if (is_grid && stars != 0) return Kind::other;
   if (stars == 0) return in_ub && source.is(name + 1, "[") ? Kind::array : Kind::other;
   const int levels = stars + (source.is(name + 1, "[") ? 1 : 0);
   return levels == 1 ? Kind::pointer : levels == 2 ? Kind::table : Kind::other;
@@ -176,7 +197,7 @@ class PointerTracer::Body {
       if (!source_.is_word(at) || !is_one_of(source_[at + 1].text, {",", ")", "=", "["}) ||
           is_qualifier(source_[at].text) || type_start(source_, at) == at)
         continue;
-      const Kind kind = kind_of(source_, type_start(source_, at), at, at, is_helper_);
+      const Kind kind = kind_of(source_, file_.aliases_, type_start(source_, at), at, at, is_helper_);
       Variable& variable = declare(at, kind == Kind::array ? Kind::pointer : kind, source_[body].partner);
       if (variable.kind == Kind::pointer) {
         variable.start = fmt::format(" = ::ascsim::origins::parameter({}U, {})", key_of(function, position),
@@ -211,7 +232,7 @@ class PointerTracer::Body {
 
   void declaration(Index name, Index scope_end) {
     const Index type = type_start(source_, name);
-    Kind kind = kind_of(source_, type, name, name, is_helper_);
+    Kind kind = kind_of(source_, file_.aliases_, type, name, name, is_helper_);
     if (kind == Kind::other && holds(source_, type, name, {"auto"}) && source_.is(name + 1, "=")) {
       // It proves to be a pointer if one that is known is assigned to it, or it starts with a cast.
       const Index cast = source_[name + 2].text.ends_with("_cast") ? after_angles(source_, name + 3)
@@ -223,7 +244,7 @@ class PointerTracer::Body {
     }
     declare_local(name, kind, scope_end);
     for (const Index next : further_names(source_, name))
-      further_[next] = kind == Kind::other ? kind : kind_of(source_, type, name, next, true);
+      further_[next] = kind == Kind::other ? kind : kind_of(source_, file_.aliases_, type, name, next, true);
   }
 
   void declare_local(Index name, Kind kind, Index scope_end) {
@@ -255,14 +276,39 @@ class PointerTracer::Body {
     const Kind kind = local != nullptr              ? local->kind
                       : outer != file_.outer_.end() ? outer->second
                                                     : Kind::other;
-    if (kind == Kind::other && !file_.numbers_.contains(text)) return;
     Span root{postfix_start(source_, at), at};
-    if (kind == Kind::table && source_.is(at + 1, "[")) root.last = source_[at + 1].partner;
+    if (kind == Kind::function && local == nullptr) {
+      const Index open = source_.is(at + 1, "<") ? after_angles(source_, at + 1) : at + 1;
+      root.last = source_.is(open, "(") ? source_[open].partner : kNone;
+    } else if ((kind == Kind::table || kind == Kind::other) && source_.is(at + 1, "[")) {
+      root.last = source_[at + 1].partner;
+    }
     if (root.first == kNone || root.last == kNone || is_one_of(source_[root.last + 1].text, {"(", ".", "::"}))
       return;
-    if (is_subtracted(source_, root)) return wrap(root, "subtracted", "");
-    if (kind == Kind::other || (kind == Kind::table && root.last == at)) return;
+    if ((kind != Kind::other || file_.numbers_.contains(text)) && is_subtracted(source_, root))
+      return wrap(root, "subtracted", "");
+    if (kind == Kind::other) return number(root);
+    if (kind != Kind::pointer && kind != Kind::array && root.last == at) return;
+    if (const Span choice = conditional_around(source_, root); choice.first != kNone)
+      return use(choice, Kind::pointer, nullptr);
     use(root, kind, local != nullptr && is_near && kind != Kind::table ? local : nullptr);
+  }
+
+  /// Whether it makes a UB pointer of its root.
+  bool is_cast_to_ub(const PointerExpression& expression, Span root) const {
+    return expression.is_cast && holds(source_, expression.span.first, root.first, {"__ubuf__"});
+  }
+
+  /// Anything else that is cast to a pointer.
+  void number(Span root) {
+    if (is_one_of(source_[root.last + 1].text, {"[", "->", "<", "{"}) || source_.is_word(root.last + 1))
+      return;
+    const PointerExpression expression = expression_around(source_, root);
+    if (!is_cast_to_ub(expression, root) || expression.step.first != kNone ||
+        holds(source_, expression.span.first, root.first, {"&"}))
+      return;
+    const std::string origin = origin_for_one_use(root.last);
+    if (wrap_use(expression, origin)) wrap(root, "number", origin);
   }
 
   void address(Index name) {
@@ -270,7 +316,7 @@ class PointerTracer::Body {
     if (root.first == kNone) return;
     if (is_subtracted(source_, root)) return wrap(root, "subtracted", "");
     const PointerExpression expression = expression_around(source_, root);
-    if (!expression.is_cast || !holds(source_, expression.span.first, root.first, {"__ubuf__"})) return;
+    if (!is_cast_to_ub(expression, root)) return;
     const std::string origin = origin_for_one_use(name);
     if (wrap_use(expression, origin)) wrap(root, "taken", origin);
   }
@@ -364,7 +410,19 @@ PointerTracer::PointerTracer(Source& source, const std::vector<Declaration>& dec
     const auto [known, added] = outer_.emplace(source[name].text, kind);
     if (!added && known->second != kind) known->second = Kind::other;
   };
+  for (Index at = 0; at < source.size(); ++at) {
+    if (!source.is(at, "__ubuf__")) continue;
+    const Index start = source.statement_start(at);
+    Index end = at;
+    while (source.is_word(end) || source.is(end, "::")) ++end;
+    if (!source.is(end, "*")) continue;
+    if (source.is(start, "using") && source.is(end + 1, ";")) aliases_.insert(source[start + 1].text);
+    if (source.is(start, "typedef") && source.is(end + 2, ";")) aliases_.insert(source[end + 1].text);
+  }
   for (const Declaration& declaration : declarations) {
+    if (declaration.name != kNone && source.is(declaration.name + 1, "("))
+      add(declaration.name,
+          kind_of(source, aliases_, declaration.begin, declaration.qualified_name, declaration.name, false));
     if (declaration.name != kNone) functions_.insert(source[declaration.name].text);
     for (Index at = declaration.begin; at < declaration.end; ++at) {
       if (source.is(at, "=") && starts_lambda(source, at + 1)) functions_.insert(source[at - 1].text);
@@ -382,9 +440,9 @@ PointerTracer::PointerTracer(Source& source, const std::vector<Declaration>& dec
     Index name = declaration.begin;
     while (name < declaration.end && !(source.is_word(name) && is_declared(source, name))) ++name;
     if (name == declaration.end) continue;
-    add(name, kind_of(source, declaration.begin, name, name, false));
+    add(name, kind_of(source, aliases_, declaration.begin, name, name, false));
     for (const Index next : further_names(source, name))
-      add(next, kind_of(source, declaration.begin, name, next, false));
+      add(next, kind_of(source, aliases_, declaration.begin, name, next, false));
   }
 }
 

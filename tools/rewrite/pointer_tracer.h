@@ -14,8 +14,9 @@ class PointerTracer {
   enum class Kind : std::uint8_t {
     other,
     pointer,
-    array,  // in UB
-    table,  // of pointers
+    array,     // in UB
+    table,     // of pointers
+    function,  // that returns one
   };
 
   /// `declarations` are the file's.
@@ -30,6 +31,7 @@ class PointerTracer {
   Source& source_;
   std::map<std::string_view, Kind> outer_;  // members and globals
   std::set<std::string_view> functions_;    // the program's own
+  std::set<std::string_view> aliases_;      // of pointer types
   std::set<std::string_view> numbers_;      // variables that are given what GetPhyAddr returns
 };
 

@@ -70,6 +70,12 @@ ASCSIM_WRAPPER P array(const Origin& origin, P&& elements) {
   return static_cast<P&&>(elements);
 }
 
+/// Around what is cast to a pointer. It may be a constant that has no address.
+template <class P>
+ASCSIM_WRAPPER P number(const Origin& origin, P address) {
+  return origins::of(origin, address);
+}
+
 /// Around `GetPhyAddr`.
 template <class P>
 ASCSIM_WRAPPER P taken(const Origin& origin, P&& address) {
