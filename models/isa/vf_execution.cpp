@@ -21,7 +21,7 @@ VfExecution& VfExecution::shared() {
   return *execution;
 }
 
-void VfExecution::restart(std::optional<SpoiledLoad> spoiled) {
+void VfExecution::restart(std::span<const SpoiledLoad> spoiled) {
   spoiled_ = spoiled;
   free_.clear();
   for (Slot& slot : slots_) free_.push_back(slot.bytes);
@@ -110,9 +110,10 @@ void VfExecution::breach(const Constraint& constraint, std::string message) {
 
 void VfExecution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {
   std::memcpy(to, memory_->touch(Mode::read, offset, bytes, next_), bytes);
-  for (std::uint32_t i = 0; spoiled_ && spoiled_->op == next_ && i < bytes; ++i) {
-    if (!spoiled_->kept.covers({offset + i, offset + i + 1}))
-      static_cast<std::uint8_t*>(to)[i] = spoiled_->garbage;
+  while (!spoiled_.empty() && spoiled_.front().op < next_) spoiled_ = spoiled_.subspan(1);
+  for (std::uint32_t i = 0; !spoiled_.empty() && spoiled_.front().op == next_ && i < bytes; ++i) {
+    if (!spoiled_.front().kept.covers({offset + i, offset + i + 1}))
+      static_cast<std::uint8_t*>(to)[i] = spoiled_.front().garbage;
   }
   if (landing_count_ == 0) return;
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "models/isa/region.h"
@@ -26,7 +26,8 @@ class VfExecution final : private VfPorts {
     std::uint8_t garbage = 0;
   };
 
-  void restart(std::optional<SpoiledLoad> spoiled = {});
+  /// `spoiled` is in program order, and lasts until the run has ended.
+  void restart(std::span<const SpoiledLoad> spoiled = {});
   /// Executes the instructions not yet executed. Registers are reused only once the recording has ended.
   void run(const VectorFunction& function, Memory& memory, bool complete);
 
@@ -69,7 +70,7 @@ class VfExecution final : private VfPorts {
   const VfProgram* program_ = nullptr;
   std::uint32_t next_ = 0;
   std::vector<Hold> holds_;
-  std::optional<SpoiledLoad> spoiled_;
+  std::span<const SpoiledLoad> spoiled_;  // those still to come
 
   bool may_reload_ = false;
   std::array<Landing, 1024> landings_;  // a scatter takes one for each lane

@@ -21,7 +21,7 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
       reserved_ub_(chip, findings),
       nddma_(findings, chip.cores),
       results_(findings, chip.cores),
-      uninitialized_(allocations_, chip.cores, chip.ub.bytes),
+      uninitialized_(allocations_, ordering_, chip.cores, chip.ub.bytes),
       host_(findings, allocations_, chip.cores),
       scalar_stamps_(chip.cores) {}
 
@@ -46,6 +46,7 @@ void Checker::on_launch_end(const LaunchResult& result) {
 
 void Checker::on_block_begin(Place place, Cycles /*time*/) {
   scalar_stamps_[place.core] = 1;
+  cores_of_blocks_[place.block] = place.core;
   ordering_.begin_block(place);
   buffers_.begin_block(place);
   overruns_.begin_block(place);
@@ -58,6 +59,7 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
 }
 
 void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
+  cores_of_blocks_.erase(place.block);
   flags_.end_block(place);
   overruns_.end_block(place);
   reserved_ub_.end_block(place);
@@ -71,7 +73,6 @@ void Checker::on_issue(Place place, const Step& step) {
   ordering_.issue(place, step);
   polling_.issue(place, step);
   if (step.instruction) {
-    uninitialized_.issue(place, step);
     const auto* function = isa::VectorFunction::from(step.instruction.get());
     if (step.origin != Origin::user) return;
     if (function != nullptr) return overruns_.issue(place, step, *function);
@@ -184,6 +185,10 @@ void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
   buffers_.declare(place, ub_bytes, site);
   overruns_.declare(place, ub_bytes);
   reserved_ub_.declare(place, ub_bytes, site);
+}
+
+void Checker::reuse_source(std::uint32_t block, Range bytes, Site site) {
+  uninitialized_.reuse_source({.core = cores_of_blocks_.at(block), .block = block}, bytes, site);
 }
 
 void Checker::on_address_taken(Place place, Range buffer) { overruns_.take_address(place, buffer); }

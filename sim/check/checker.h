@@ -34,6 +34,9 @@ class Checker final : public Observer {
   void on_buffer(Place place, Range ub_bytes, Site site) override;
   void on_address_taken(Place place, Range buffer) override;
 
+  /// A high-level call of this block was allowed to overwrite its source.
+  void reuse_source(std::uint32_t block, Range bytes, Site site);
+
   // What the host does, it tells these.
   GmAllocations& allocations() { return allocations_; }
   HostOrder& host() { return host_; }
@@ -59,6 +62,7 @@ class Checker final : public Observer {
   Uninitialized uninitialized_;
   HostOrder host_;
   LaunchInfo launch_;
+  std::unordered_map<std::uint32_t, std::uint32_t> cores_of_blocks_;  // that are running
   std::vector<Stamp> scalar_stamps_;  // by core: what a scalar access would have now
 };
 

@@ -50,7 +50,11 @@ class Ordering {
   const Clock& scalar_clock(Place place) const { return cores_[place.core].clocks[Pipe::s]; }
   /// An uncached scalar access: a write hands the core's earlier work to whoever reads the word later.
   void meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp);
-  /// The instructions that were issued and have not retired.
+  /// The instructions that were issued and have not retired, oldest first.
+  const PerPipe<std::deque<const Step*>>& under_way(Place place) const {
+    return cores_[place.core].under_way;
+  }
+  /// The same for all cores, which then have none.
   std::vector<std::pair<Place, const Step*>> take_unfinished();
 
  private:

@@ -12,7 +12,7 @@ using SpoiledLoad = isa::VfExecution::SpoiledLoad;
 
 /// What the function stores, and where. Only the bytes that it touches are copied.
 std::vector<std::uint8_t> rehearse(const isa::VectorFunction& function, std::span<const std::uint8_t> ub,
-                                   std::optional<SpoiledLoad> spoiled) {
+                                   std::span<const SpoiledLoad> spoiled) {
   static std::vector<std::uint8_t> twin;
   twin.resize(ub.size());
   for (const isa::Touch& touch : function.touched())
@@ -39,9 +39,9 @@ bool loads_matter(const isa::VectorFunction& function, std::span<const std::uint
   if (function.interrupted()) return true;
   const std::vector<std::uint8_t> plain = rehearse(function, ub, {});
   return std::ranges::any_of(kGarbage, [&](std::uint8_t garbage) {
-    return std::ranges::any_of(loads, [&](const Suspect& load) {
-      return rehearse(function, ub, {{load.op, load.home, garbage}}) != plain;
-    });
+    std::vector<SpoiledLoad> spoiled;
+    for (const Suspect& load : loads) spoiled.push_back({load.op, load.home, garbage});
+    return rehearse(function, ub, spoiled) != plain;
   });
 }
 

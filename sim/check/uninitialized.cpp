@@ -59,7 +59,7 @@ void Uninitialized::begin_block(Place place) {
   core.undefined.fill(ub_bytes_);
   for (Twin& twin : core.twins) twin.ub.clear();
   core.first_read.clear();
-  core.writers.clear();
+  core.reuses.clear();
   core.undefined_sum.reset();
 }
 
@@ -78,21 +78,44 @@ void Uninitialized::copy_defined(Core& core, const std::uint8_t* ub, Range range
   }
 }
 
-void Uninitialized::issue(Place place, const Step& step) {
-  Core& core = cores_[place.core];
-  for (const isa::Access& access : step.instruction->footprint()) {
-    if (access.space == Space::ub && access.mode != Mode::read && core.undefined.may_meet(access.hull()))
-      return core.writers.push_back(&step);
+void Uninitialized::make_twins(Core& core) const {
+  if (!core.first_read.empty()) return;
+  for (std::size_t i = 0; i < kGarbage.size(); ++i) core.twins[i].ub.assign(ub_bytes_, kGarbage[i]);
+  core.first_read.assign(ub_bytes_ / kBlockBytes, 0);
+}
+
+void Uninitialized::reuse_source(Place place, Range bytes, Site site) {
+  const std::deque<const Step*>& under_way = ordering_.under_way(place)[Pipe::v];
+  const Reuse reuse{under_way.empty() ? 0 : under_way.back()->index,
+                    {bytes.begin, std::min<std::uint64_t>(bytes.end, ub_bytes_)},
+                    site};
+  under_way.empty() ? spoil(cores_[place.core], reuse) : cores_[place.core].reuses.push_back(reuse);
+}
+
+void Uninitialized::spoil(Core& core, const Reuse& reuse) {
+  make_twins(core);
+  reusing_calls_.insert(reuse.site);
+  for (std::uint64_t byte = reuse.bytes.begin; byte < reuse.bytes.end; ++byte) {
+    core.undefined.insert(byte);
+    core.first_read[byte / kBlockBytes] = reuse.site;
+    for (std::size_t i = 0; i < kGarbage.size(); ++i) core.twins[i].ub[byte] = kGarbage[i];
   }
 }
 
-void Uninitialized::count_as_written(Core& core, const Step& writer, std::span<const isa::Access> reads) {
-  for (const isa::Access& write : writer.instruction->footprint()) {
-    const auto overtakes = [&](const isa::Access& read) {
-      return read.space == Space::ub && read.mode == Mode::read && common_bytes(read.region, write.region);
-    };
-    if (write.space == Space::ub && write.mode != Mode::read && std::ranges::any_of(reads, overtakes))
-      write.region.for_each_run([&](Range run) { core.undefined.erase(run); });
+void Uninitialized::count_as_written(Place place, std::uint64_t reader, std::span<const isa::Access> reads) {
+  ByteSet& undefined = cores_[place.core].undefined;
+  for (const Pipe pipe : {Pipe::v, Pipe::mte2}) {
+    for (const Step* writer : ordering_.under_way(place)[pipe]) {
+      if (writer->index >= reader) break;
+      for (const isa::Access& write : writer->instruction->footprint()) {
+        const auto overtakes = [&](const isa::Access& read) {
+          return read.space == Space::ub && read.mode == Mode::read &&
+                 common_bytes(read.region, write.region);
+        };
+        if (write.space == Space::ub && write.mode != Mode::read && std::ranges::any_of(reads, overtakes))
+          write.region.for_each_run([&](Range run) { undefined.erase(run); });
+      }
+    }
   }
 }
 
@@ -113,7 +136,6 @@ bool Uninitialized::watches(Place place, const Step& step) {
 
 void Uninitialized::retire(Place place, const Step& step) {
   Core& core = cores_[place.core];
-  if (!core.writers.empty()) std::erase(core.writers, &step);
   const bool watched = std::exchange(watched_, false);
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.mode == Mode::read) continue;
@@ -125,6 +147,8 @@ void Uninitialized::retire(Place place, const Step& step) {
       access.region.for_each_run([&](Range run) { core.undefined.erase(run); });
     }
   }
+  for (; !core.reuses.empty() && core.reuses.front().last_step == step.index; core.reuses.pop_front())
+    spoil(core, core.reuses.front());
 }
 
 bool Uninitialized::lands_in_padding(const isa::Instruction& store, std::uint64_t first_undefined) {
@@ -152,9 +176,7 @@ bool Uninitialized::lands_in_padding(const isa::Instruction& store, std::uint64_
 void Uninitialized::before_execute(Place place, const Step& step, const isa::Memory& memory) {
   Core& core = cores_[place.core];
   const isa::Instruction& instruction = *step.instruction;
-  for (const Step* writer : core.writers) {
-    if (writer->index < step.index) count_as_written(core, *writer, instruction.footprint());
-  }
+  count_as_written(place, step.index, instruction.footprint());
   std::optional<std::uint64_t> byte;
   for_each_ub_run(instruction, true, [&](Range run) { byte = byte ? byte : core.undefined.first_in(run); });
   std::vector<Range> unwritten_gm;
@@ -189,10 +211,7 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
 std::vector<isa::Touch> Uninitialized::rehearse(Core& core, const isa::Instruction& instruction,
                                                 const isa::Memory& memory,
                                                 const std::vector<Range>& unwritten_gm) {
-  if (core.first_read.empty()) {
-    for (std::size_t i = 0; i < kGarbage.size(); ++i) core.twins[i].ub.assign(ub_bytes_, kGarbage[i]);
-    core.first_read.assign(ub_bytes_ / kBlockBytes, 0);
-  }
+  make_twins(core);
   for (const bool reads : {true, false})
     for_each_ub_run(instruction, reads, [&](Range run) { copy_defined(core, memory.ub, run); });
   std::vector<isa::Touch> touched;
@@ -257,7 +276,7 @@ void Uninitialized::scalar_access(Place place, const ScalarEvent& event) {
   // A longer read copies a struct, whose padding is never used.
   if (bytes.size() > sizeof(std::uint64_t) || !core.undefined.first_in(bytes)) return;
   const isa::Access read{{bytes.begin, bytes.size()}};
-  for (const Step* writer : core.writers) count_as_written(core, *writer, {&read, 1});
+  count_as_written(place, UINT64_MAX, {&read, 1});
   if (const auto byte = core.undefined.first_in(bytes))
     report(core, *byte, event.site, "scalar code", "reads");
 }
@@ -302,6 +321,11 @@ std::string Uninitialized::describe_unwritten(Range bytes, Finding& finding) con
 }
 
 void Uninitialized::note_first_read(Finding& finding, Site first_read) const {
+  if (reusing_calls_.contains(first_read)) {
+    finding.notes.push_back({first_read, "this call may overwrite its source, since isReuseSource is true"});
+    finding.fix = "set isReuseSource to false, or copy the source before that call";
+    return;
+  }
   const auto load = gm_loads_.find(first_read);
   if (load == gm_loads_.end()) {
     finding.notes.push_back({first_read, "the unwritten bytes were first read here"});
@@ -318,9 +342,11 @@ void Uninitialized::report(const Core& core, std::uint64_t byte, Site site, cons
   Finding finding{.kind = Kind::uninitialized,
                   .severity = Severity::warning,
                   .site = site,
-                  .message = fmt::format(
-                      "{} {} a value, at UB {:#06x}, that {}", call, use, byte,
-                      first_read != 0 ? "was computed from bytes that nothing wrote" : "nothing wrote"),
+                  .message = fmt::format("{} {} a value, at UB {:#06x}, that {}", call, use, byte,
+                                         first_read == 0 ? "nothing wrote"
+                                         : reusing_calls_.contains(first_read)
+                                             ? "comes from a source that an earlier call may have overwritten"
+                                             : "was computed from bytes that nothing wrote"),
                   .fix =
                       "write those bytes first (Duplicate fills a buffer), or leave them out with a mask or "
                       "an exact length"};

@@ -2,15 +2,19 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "sim/check/byte_set.h"
+#include "sim/check/garbage.h"
 #include "sim/check/gm_allocations.h"
+#include "sim/check/ordering.h"
 
 namespace ascsim::check {
 
@@ -18,11 +22,12 @@ namespace ascsim::check {
 /// values. The results that differ depend on them. So masks, selects and sorts need no rules of their own.
 class Uninitialized {
  public:
-  Uninitialized(GmAllocations& gm, std::uint32_t cores, std::uint32_t ub_bytes)
-      : gm_(gm), cores_(cores), ub_bytes_(ub_bytes) {}
+  Uninitialized(GmAllocations& gm, const Ordering& ordering, std::uint32_t cores, std::uint32_t ub_bytes)
+      : gm_(gm), ordering_(ordering), cores_(cores), ub_bytes_(ub_bytes) {}
 
   void begin_block(Place place);
-  void issue(Place place, const Step& step);
+  /// The call at `site`, which has just issued its last instruction, was allowed to overwrite these bytes.
+  void reuse_source(Place place, Range bytes, Site site);
   /// Whether its results may depend on unwritten bytes.
   bool watches(Place place, const Step& step);
   void before_execute(Place place, const Step& step, const isa::Memory& memory);
@@ -34,27 +39,31 @@ class Uninitialized {
   void end_launch(FindingLog& findings, bool raced);
 
  private:
-  /// Real UB holds a large negative number in every type. The first of these is a large positive one, and
-  /// the second is NaN, which a multiplication by zero does not clear.
-  static constexpr std::array<std::uint8_t, 2> kGarbage = {0x7B, 0xFF};
-
   struct Twin {
     std::vector<std::uint8_t> ub;  // holds the undefined bytes; empty until there is a rehearsal
     std::uint64_t sum = 0;
   };
 
+  struct Reuse {
+    std::uint64_t last_step = 0;
+    Range bytes;
+    Site site = 0;
+  };
+
   struct Core {
     ByteSet undefined;
     std::array<Twin, kGarbage.size()> twins;
-    std::vector<Site> first_read;      // by block; 0 for bytes that were never written
-    std::vector<const Step*> writers;  // under way, to bytes that may be undefined
+    std::vector<Site> first_read;  // by block; 0 for bytes that were never written
+    std::deque<Reuse> reuses;      // of calls that are under way
     // On dav-2201, ReduceSum leaves its sum in a register, and the next scalar access stores it.
     std::optional<Site> undefined_sum;  // its first read, if it depends on undefined bytes
   };
 
   static void copy_defined(Core& core, const std::uint8_t* ub, Range range);
   /// A read that overtakes a write is a race, and is reported as that.
-  static void count_as_written(Core& core, const Step& writer, std::span<const isa::Access> reads);
+  void count_as_written(Place place, std::uint64_t reader, std::span<const isa::Access> reads);
+  void make_twins(Core& core) const;
+  void spoil(Core& core, const Reuse& reuse);
   /// Returns what it touched.
   std::vector<isa::Touch> rehearse(Core& core, const isa::Instruction& instruction, const isa::Memory& memory,
                                    const std::vector<Range>& unwritten_gm);
@@ -69,12 +78,14 @@ class Uninitialized {
   void check_atomic(const Region& bytes, Site site, const char* call);
 
   GmAllocations& gm_;
+  const Ordering& ordering_;
   std::vector<Core> cores_;
   std::uint32_t ub_bytes_;
   std::map<Site, Range> gm_loads_;  // the copies that have read unwritten GM, with the first such bytes
-  std::optional<Site> rehearsed_;   // the first read behind the instruction in progress
-  bool watched_ = false;            // that instruction
-  Range garbage_stored_;            // the padding that it stores undefined bytes in
+  std::set<Site> reusing_calls_;
+  std::optional<Site> rehearsed_;  // the first read behind the instruction in progress
+  bool watched_ = false;           // that instruction
+  Range garbage_stored_;           // the padding that it stores undefined bytes in
   std::array<std::string, kGarbage.size()> rehearsed_faults_;
   FindingLog found_;
 };

@@ -69,8 +69,9 @@ aclError allocate(const char* api, void** pointer, std::size_t size, bool guarde
     output(pointer) = nullptr;
     const int device = require_context().device;
     require_size(size);
-    const auto padding = static_cast<std::uint32_t>(round_up(size, kBlockBytes) - size +
-                                                    (guarded ? active_chip().gm.guard_bytes : 0));
+    const auto padding = static_cast<std::uint32_t>(
+        round_up(size, kBlockBytes) - size +
+        (guarded && Device::current() != nullptr ? active_chip().gm.guard_bytes : 0));
     *pointer = GmSpace::instance().allocate(size, checker() != nullptr ? device : GmSpace::kShared, padding);
     if (*pointer == nullptr) fail_for_room("GM", size);
     const std::uint64_t offset = GmSpace::offset_of(*pointer);

@@ -74,6 +74,7 @@ void require_vector_cores(KernelMetaType type) {
     stop(Kind::unsupported, "this kernel type starts cube cores, and ascsim models only vector cores",
          "if the kernel has no cube work, use KERNEL_TYPE_AIV_ONLY or KERNEL_TYPE_MIX_AIV_1_0");
   }
+  if (isa::in_kernel()) set_vector_only(type == KERNEL_TYPE_AIV_ONLY);
 }
 
 }  // namespace ascsim::api

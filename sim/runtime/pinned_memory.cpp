@@ -58,6 +58,26 @@ thread_local boost::container::static_vector<std::uintptr_t, 32> stepping_throug
 
 }  // namespace
 
+PinnedMemory::Loan::Loan(const void* buffer, std::size_t bytes, Mode mode) {
+  const auto at = reinterpret_cast<std::uintptr_t>(buffer);
+  if (!any_closed_ || bytes == 0 || at < lowest_ || at >= highest_) return;
+  const Lock lock;
+  const std::optional<Range> allocation = instance().closed_around(at);
+  if (!allocation || at >= allocation->end) return;
+  bytes_ = {at, at + std::min<std::uint64_t>(bytes, allocation->end - at)};
+  instance().open(bytes_);
+  if (lock.outermost())
+    checker()->host().host_access({at, bytes_.size()}, mode, "host code uses", unwound_site());
+}
+
+PinnedMemory::Loan::~Loan() {
+  if (bytes_.size() == 0) return;
+  const int error = errno;
+  const Lock lock;
+  if (instance().closed_around(bytes_.begin)) instance().close_what_is_in_use(bytes_);
+  errno = error;
+}
+
 PinnedMemory& PinnedMemory::instance() {
   static auto* const memory = new PinnedMemory;  // outlives the user's static objects, which may free some
   return *memory;
@@ -67,7 +87,10 @@ void* PinnedMemory::allocate(std::uint64_t bytes) {
   // With a spare page, a small overrun does no more harm than it would on the heap.
   std::uint8_t* const address = isa::map_zeros(0, bytes + page_bytes());
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (address != nullptr) ends_[begin] = begin + bytes;
+  if (address == nullptr) return nullptr;
+  ends_[begin] = begin + bytes;
+  lowest_ = ends_.begin()->first;
+  highest_ = ends_.rbegin()->second;
   return address;
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "models/isa/machine.h"
 #include "models/isa/region.h"
 
 namespace ascsim::acl {
@@ -15,6 +16,18 @@ namespace ascsim::acl {
 /// An access to the rest of such a page is let through, one instruction at a time.
 class PinnedMemory {
  public:
+  /// While it lives, the system can reach these bytes of the host's. Their early use is reported.
+  class Loan {
+   public:
+    Loan(const void* buffer, std::size_t bytes, Mode mode);
+    ~Loan();
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+
+   private:
+    Range bytes_;
+  };
+
   static PinnedMemory& instance();
   static bool any_closed() { return any_closed_; }
 
@@ -41,6 +54,9 @@ class PinnedMemory {
   std::optional<Range> closed_around(std::uintptr_t address) const;
 
   static inline std::atomic<bool> any_closed_ = false;
+  // Bounds on all allocations, which spare other buffers the lock.
+  static inline std::atomic<std::uintptr_t> lowest_ = UINTPTR_MAX;
+  static inline std::atomic<std::uintptr_t> highest_ = 0;
 
   std::map<std::uint64_t, std::uint64_t> ends_;  // by start
   std::set<std::uint64_t> closed_;               // the starts of allocations with closed pages

@@ -59,6 +59,8 @@ def test_a_launch_on_a_destroyed_stream_is_an_error_at_its_line(ascsim):
 
 
 PARTS = """
+#include <unistd.h>
+
 #include <cstdio>
 
 #include "acl/acl.h"
@@ -81,6 +83,8 @@ int main(int argc, char**) {
   bump<<<1, 0, nullptr>>>(device);
   aclrtMemcpyAsync(host + 1000, 256, device, 256, ACL_MEMCPY_DEVICE_TO_HOST, nullptr);
   int sum = values[0] + values[100] + values[999] + values[1064];
+  FILE* const file = std::tmpfile();
+  if (write(fileno(file), host + 1064, 8192) != 8192 || pread(fileno(file), host + 1100, 8192, 0) != 8192) return 1;
   if (early) sum += values[1063];  // destination
   aclrtSynchronizeDevice();
   std::printf("%d %d\\n", sum, values[1003]);

@@ -239,6 +239,7 @@ Source::Edit& Source::edit(Index at) {
 
 void Source::insert_before(Index at, std::string_view text) { edit(at).before += text; }
 void Source::insert_after(Index at, std::string_view text) { edit(at).after.insert(0, text); }
+void Source::append(std::string_view text) { edit(size() - 1).after += text; }
 void Source::replace(Index at, std::string_view text) { edit(at).text = text; }
 void Source::erase_with_edits(Index at) { edit(at) = {}; }
 

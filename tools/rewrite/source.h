@@ -60,6 +60,8 @@ class Source {
   /// No edit may hold a line break. A later insertion goes nearer to its token than an earlier one.
   void insert_before(Index at, std::string_view text);
   void insert_after(Index at, std::string_view text);
+  /// After the last token, and after all that has been inserted there.
+  void append(std::string_view text);
   void replace(Index at, std::string_view text);
   /// The token with its edits.
   std::string edited(Index at) const;

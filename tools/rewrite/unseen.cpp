@@ -43,7 +43,9 @@ UnseenCalls::UnseenCalls(Source& source, const std::vector<Declaration>& declara
   for (const Declaration& function : reached) {
     const std::string_view name = source[function.name].text;
     const Index close = source.skip(function.parameters);
-    if (function.name == kNone || defined_.contains(name) || name == function.owner) continue;
+    if (function.name == kNone || defined_.contains(name) || name == function.owner ||
+        name == "static_assert")
+      continue;
     const bool is_variadic = holds(source, function.parameters, close, {"."});
     if (function.in_class ? classes.contains(function.owner)
                           : !is_variadic && takes_address(source, function.parameters))
@@ -85,10 +87,10 @@ void announce_seen(Source& source, const std::vector<Declaration>& declarations,
       names.insert(source[function.name].text);
   }
   if (names.empty()) return;
-  source.insert_after(source.size() - 1,
-                      fmt::format(" namespace ascsim::helpers {{ bool announce(const char*) noexcept; "
-                                  "[[maybe_unused]] static const bool announced = announce(\"{}\"); }}",
-                                  fmt::join(names, " ")));
+  source.append(
+      fmt::format(" namespace ascsim::helpers {{ bool announce(const char*) noexcept; "
+                  "[[maybe_unused]] static const bool announced = announce(\"{}\"); }}",
+                  fmt::join(names, " ")));
 }
 
 }  // namespace ascsim::rewrite

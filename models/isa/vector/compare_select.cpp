@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "models/isa/c_call.h"
 #include "models/isa/fault.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
@@ -83,6 +84,7 @@ class Compare : public Lanewise {
       : Lanewise(definition, inputs[0].argument->type, extent, lanes::find(op, inputs[0].argument->type), 0,
                  {}, inputs),
         to_register_(dst.kind == Argument::Kind::none),
+        keeps_masked_(c_call() != nullptr),
         offset_(dst.strided.place.offset) {
     // With a mask, every bit of each repeat is written, and those of the other lanes are 0.
     const std::uint32_t lanes = repeats_.count() * repeats_.lanes_per_repeat();
@@ -105,14 +107,23 @@ class Compare : public Lanewise {
   lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
 
   void execute(Memory& memory) const override {
+    std::uint64_t old[kRegisterBytes / 8] = {};
+    if (to_register_ && keeps_masked_) std::memcpy(old, compare_register(memory), kRegisterBytes);
     if (to_register_) std::memset(compare_register(memory), 0, kRegisterBytes);
     run(memory, {.scalar = scalar(memory),
                  .bits_stride = repeats_.lanes_per_repeat() / 8,
                  .result_bits = to_register_ ? compare_register(memory) : memory.ub + offset_});
+    if (!to_register_ || !keeps_masked_) return;
+    for (std::uint32_t lane = 0; lane < kRegisterBytes * 8; ++lane) {
+      const bool is_active =
+          repeats_.count() != 0 && lane < repeats_.lanes_per_repeat() && repeats_.mask(0).test(lane);
+      if (!is_active) compare_register(memory)[lane / 8] |= (old[lane / 64] >> lane % 64 & 1) << lane % 8;
+    }
   }
 
  private:
   bool to_register_;
+  bool keeps_masked_;  // in the register, as the C API is documented to
   std::uint32_t offset_;
 };
 

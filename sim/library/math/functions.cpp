@@ -11,6 +11,7 @@
 
 #include "sim/library/math/approximations.h"
 #include "sim/library/math/function_rules.h"
+#include "sim/library/reuse.h"
 #include "tiling/math_tiling.h"
 
 namespace ascsim::api {
@@ -302,11 +303,16 @@ std::uint64_t scratch_bytes(Math name, std::uint32_t type_size, std::uint64_t la
 
 }  // namespace
 
-void math(const MathArgs& args) {
+void math(const MathArgs& given) {
+  MathArgs args = given;
+  args.variant &= ~kReusesSource;
   check_arguments(args);
   if (args.count == 0) return;
   compose::Call call(function_of(args.function).definition.api, args.scratch);
   run(call, args);
+  const isa::Argument& src = args.sources[0];
+  if (given.variant != args.variant && src.type == f32)
+    compose::reuse_source({f32, src.strided.place, args.count}, {{f32, args.dst.strided.place, args.count}});
 }
 
 void sin_cos(const MathArgs& sine, const isa::Argument& cosine) {

@@ -1,5 +1,6 @@
 // The gradients of LayerNorm.
 #include "sim/library/matrix/norm_room.h"
+#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -92,6 +93,7 @@ void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
     cast(dx, scaled);
     cast(normalised.row_range(first, rows), centred);
   });
+  if (hints.reuse_source) compose::reuse_source(xs, {dxs, normalised});
 }
 
 void layer_norm_grad_beta(Typed pd_gamma, Typed pd_beta, Typed for_gamma, Typed dy, const LocalView* scratch,
@@ -116,6 +118,7 @@ void layer_norm_grad_beta(Typed pd_gamma, Typed pd_beta, Typed for_gamma, Typed 
     cast(gammas.slice(first, columns), products.row(0));
     cast(betas.slice(first, columns), sums.row(0));
   });
+  if (hints.reuse_source) compose::reuse_source(dys, {gammas, betas});
 }
 
 }  // namespace ascsim::api

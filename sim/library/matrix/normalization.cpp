@@ -5,6 +5,7 @@
 
 #include "sim/library/input_range.h"
 #include "sim/library/matrix/norm_room.h"
+#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -183,6 +184,12 @@ struct BatchRoom {
   }
 };
 
+void reuse_rows(const NormOperands& operands, Size size) {
+  const Count count = size.rows * size.columns;
+  compose::reuse_source({operands.x.type, operands.x.place, count},
+                        {{operands.y.type, operands.y.place, count}});
+}
+
 }  // namespace
 
 void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, NormHints hints) {
@@ -192,6 +199,7 @@ void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, Nor
   call.require_tiling(size.rows * size.columns, "GetLayerNormNDTilingInfo");
   check_reuse(call, hints, operands.x.type);
   normalise_rows(call, operands, size, size.columns, tiling.originalHLength, Sharing::only_on_source);
+  if (hints.reuse_source) reuse_rows(operands, size);
 }
 
 void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config,
@@ -217,6 +225,7 @@ void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNo
   check_basic_block(call, hints, size, tiling.originalHLength);
   normalise_rows(call, operands, size, size.columns, tiling.originalHLength,
                  hints.reuse_source ? Sharing::on_source : Sharing::none, gx, value_of(alpha));
+  if (hints.reuse_source) reuse_rows(operands, size);
 }
 
 void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::NormalizeConfig config) {
@@ -321,6 +330,7 @@ void group_norm(const NormOperands& operands, const GroupNormTiling& tiling, Nor
     add(work, work, b.spread_out());
     cast(y, work);
   }
+  if (hints.reuse_source) compose::reuse_source(xs, {ys});
 }
 
 void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling, NormHints hints) {

@@ -2,6 +2,7 @@
 #include "ascsim/api/axis_reduce.h"
 #include "sim/library/input_range.h"
 #include "sim/library/matrix/passes.h"
+#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -221,6 +222,7 @@ void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Type
     check_values(kTruthValues, call.api(), "src", ragged ? vector_of(in.type, in, in.count()) : in);
   plan.run(out, in, call.plan(plan.passes()));
   if (reduction == Mean) mul(out, out, static_cast<double>(out.columns) / in.count());
+  if (reuse_source) compose::reuse_source(in, {out});
 }
 
 void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in,
@@ -252,7 +254,8 @@ void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams
   if (mean_in != none && !widened) mul(out, out, 1.0 / shape.n);
 }
 
-void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count) {
+void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count,
+                    bool reuse) {
   MatrixCall call(kXorSum, dst.type, scratch);
   call.require(kSomeElements, "calCount", count, 1, INT32_MAX);
   const Tile out = call.out("dst", dst, 1);
@@ -269,6 +272,8 @@ void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch,
   min(total, total, INT16_MAX);
   max(total, total, INT16_MIN);
   cast(out, total);
+  if (!reuse) return;
+  for (const Tile& source : {a, b}) compose::reuse_source(source, {out});
 }
 
 }  // namespace ascsim::api

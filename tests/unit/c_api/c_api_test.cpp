@@ -102,6 +102,20 @@ TEST(CVector, TheControlRegisterHoldsTheMaskMode) {
             (Floats{5, 5, 5, 0}));
 }
 
+TEST(CVector, MaskedLanesKeepTheirBitsInTheCompareRegister) {
+  const Floats a = quarters(64, 1), b = quarters(64, 2);
+  Floats expected;
+  for (int i = 0; i < 64; ++i) expected.push_back(i < 20 ? std::max(a[i], b[i]) : std::min(a[i], b[i]));
+  EXPECT_EQ((result_of<float, float>(k2201, {a, b}, 64,
+                                     [] {
+                                       asc_lt_sync(slot<float>(0), slot<float>(1), 1, 1, 1, 1, 8, 8, 8);
+                                       asc_set_vector_mask(0, (1 << 20) - 1);
+                                       asc_gt_sync(slot<float>(0), slot<float>(1), 1, 1, 1, 1, 8, 8, 8);
+                                       asc_select(slot<float>(2), slot<float>(0), slot<float>(1), 64);
+                                     })),
+            expected);
+}
+
 TEST(CVector, ComparedBitsDriveSelectAndReduce) {
   const Floats a = quarters(64, 1), b = quarters(64, 2);
   Floats smaller, positive;

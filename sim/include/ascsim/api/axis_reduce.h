@@ -32,7 +32,8 @@ void reduce_axis(AxisReduction reduction, AscendC::ReducePattern pattern, Typed 
 /// `mean_in` is the type in which a mean is taken, or none for a sum.
 void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in,
               std::int32_t axis);
-void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count);
+void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count,
+                    bool reuse);
 
 }  // namespace ascsim::api
 
@@ -72,7 +73,7 @@ namespace AscendC {
   ASCSIM_API void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                    \
                                const LocalTensor<T>& src1, __VA_ARGS__ std::uint32_t calCount) {         \
     using namespace ascsim::api;                                                                         \
-    reduce_xor_sum(typed(dst), typed(src0), typed(src1), scratch, calCount);                             \
+    reduce_xor_sum(typed(dst), typed(src0), typed(src1), scratch, calCount, isReuseSource);              \
   }
 ASCSIM_BOTH_FORMS(ASCSIM_FORM)
 #undef ASCSIM_FORM

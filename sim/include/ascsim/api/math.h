@@ -30,6 +30,9 @@ struct Lanes {
   ASCSIM_API Lanes(const Scalar& scalar) : argument(scalar_for<T>(scalar)) {}
 };
 
+/// In a variant: the call may overwrite its source.
+inline constexpr std::uint32_t kReusesSource = 1U << 31;
+
 struct MathArgs {
   Math function;
   std::uint32_t variant;  // the algorithm, or its number of terms or rounds; 0 is the default
@@ -99,6 +102,7 @@ void cumulative_sum(const CumSumArgs& args);
 #define ASCSIM_BINARY_AS(Name, variant, ...)                                                    \
   ASCSIM_MATH(Name, variant, (__VA_ARGS__), (ASCSIM_IN(dst), ASCSIM_IN(src0), ASCSIM_IN(src1)), \
               (ascsim::api::Count count = {}), (count, dst, src0, src1))
+#define ASCSIM_MAY_REUSE(variant) (variant) | (isReuseSource ? ascsim::api::kReusesSource : 0)
 #define ASCSIM_PLAIN(Name) ASCSIM_UNARY_AS(Name, 0, ASCSIM_REUSE)
 #define ASCSIM_WITH_ALGO(Name, fallback)                                       \
   inline constexpr Name##Config fallback{};                                    \
@@ -165,16 +169,20 @@ inline constexpr FmodConfig DEFAULT_FMOD_CONFIG{};
 ASCSIM_PLAIN(Sigmoid) ASCSIM_PLAIN(Silu) ASCSIM_PLAIN(Floor) ASCSIM_PLAIN(Ceil) ASCSIM_PLAIN(Round)
 ASCSIM_PLAIN(Trunc) ASCSIM_PLAIN(Frac) ASCSIM_PLAIN(Sign) ASCSIM_PLAIN(Log) ASCSIM_PLAIN(Log2) ASCSIM_PLAIN(Log10)
 ASCSIM_PLAIN(Tan) ASCSIM_PLAIN(Asin) ASCSIM_PLAIN(Acos) ASCSIM_PLAIN(Sinh) ASCSIM_PLAIN(Cosh) ASCSIM_PLAIN(Asinh)
-ASCSIM_PLAIN(Acosh) ASCSIM_PLAIN(Atanh) ASCSIM_PLAIN(Erfc) ASCSIM_PLAIN(Lgamma) ASCSIM_PLAIN(Digamma)
-ASCSIM_WITH_ALGO(Sin, defaultSinConfig)
-ASCSIM_WITH_ALGO(Cos, defaultCosConfig)
+ASCSIM_PLAIN(Acosh) ASCSIM_PLAIN(Atanh) ASCSIM_PLAIN(Erfc)
+ASCSIM_UNARY_AS(Lgamma, ASCSIM_MAY_REUSE(0), ASCSIM_REUSE)
+ASCSIM_UNARY_AS(Digamma, ASCSIM_MAY_REUSE(0), ASCSIM_REUSE)
+inline constexpr SinConfig defaultSinConfig{};
+ASCSIM_UNARY_AS(Sin, ASCSIM_MAY_REUSE(static_cast<std::uint32_t>(config.algo)), ASCSIM_REUSE, const SinConfig& config = defaultSinConfig)
+inline constexpr CosConfig defaultCosConfig{};
+ASCSIM_UNARY_AS(Cos, ASCSIM_MAY_REUSE(static_cast<std::uint32_t>(config.algo)), ASCSIM_REUSE, const CosConfig& config = defaultCosConfig)
 ASCSIM_WITH_ALGO(Atan, defaultAtanConfig)
 ASCSIM_WITH_ALGO(Erf, defaultErfConfig)
 ASCSIM_WITH_ALGO(Tanh, DEFAULT_TANH_CONFIG)
 ASCSIM_UNARY_AS(Gelu, highPrecision, class T, bool highPrecision = false, bool highPerformance = false)
 ASCSIM_UNARY_AS(FasterGelu, highPrecision, class T, bool highPrecision = false, bool highPerformance = false)
 ASCSIM_UNARY_AS(FasterGeluV2, highPrecision, class T, bool highPrecision = false, bool highPerformance = false)
-ASCSIM_UNARY_AS(Exp, taylorExpandLevel, class T, std::uint8_t taylorExpandLevel, bool isReuseSource = false)
+ASCSIM_UNARY_AS(Exp, ASCSIM_MAY_REUSE(taylorExpandLevel), class T, std::uint8_t taylorExpandLevel, bool isReuseSource = false)
 ASCSIM_CONFIG(Rint, DEFAULT_RINT_CONFIG)
 ASCSIM_UNARY_AS(Rint, 0, const RintConfig& config = DEFAULT_RINT_CONFIG, class T)
 
@@ -217,14 +225,8 @@ ASCSIM_CONFIG(Clamp, DEFAULT_CLAMP_CONFIG)
 ASCSIM_CONFIG(SinCos, DEFAULT_SINCOS_CONFIG)
 
 template <class T, class U>
-                                                                                        // clang-format on
-                                                                                        ASCSIM_API void IsFinite(
-                                                                                            const LocalTensor<
-                                                                                                U>& dst,
-                                                                                            const LocalTensor<
-                                                                                                T>& src,
-                                                                                            std::uint32_t
-                                                                                                count) {
+// clang-format on
+ASCSIM_API void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, std::uint32_t count) {
   ASCSIM_MIXED(IsFinite, nullptr, ascsim::api::lanes_of(src));
 }
 
@@ -309,6 +311,7 @@ ASCSIM_API void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
 #undef ASCSIM_MATH
 #undef ASCSIM_IN
 #undef ASCSIM_REUSE
+#undef ASCSIM_MAY_REUSE
 #undef ASCSIM_UNARY_AS
 #undef ASCSIM_BINARY_AS
 #undef ASCSIM_PLAIN
