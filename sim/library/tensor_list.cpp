@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/isa/bounds.h"
 #include "models/isa/constraint.h"
 #include "models/isa/instruction.h"
 
@@ -18,6 +19,11 @@ const Constraint& kShapeSpace = constrain({.calls = "ListTensorDesc::GetDesc",
                                            .rule = "SetShapeAddr has given the TensorDesc room for the shape",
                                            .breach = Breach::stop});
 
+/// An entry is a header and a shape, which takes a word even for rank 0. The walk takes no simulated time.
+std::uint64_t after_entry(const std::uint64_t* words, std::uint64_t at) {
+  return at + 1 + std::max<std::uint64_t>(words[at] & UINT32_MAX, 1);
+}
+
 }  // namespace
 
 std::uint64_t TensorList::word(std::uint64_t index) const {
@@ -27,10 +33,9 @@ std::uint64_t TensorList::word(std::uint64_t index) const {
 void TensorList::open(void* data, std::uint32_t length, std::uint32_t count) {
   words_ = static_cast<std::uint64_t*>(data);
   first_pointer_ = word(0) / sizeof(std::uint64_t);
-  // Every tensor has the first one's rank, and one of rank 0 still takes a word for its shape.
-  const auto rank = static_cast<std::uint32_t>(word(1));
-  words_per_entry_ = 1 + std::max<std::uint64_t>(rank, 1);
-  size_ = first_pointer_ == 0 ? 0 : (first_pointer_ - 1) / words_per_entry_;
+  isa::check_gm({"ListTensorDesc", "the list", Mode::read}, words_, {0, first_pointer_ * sizeof *words_}, 1);
+  size_ = 0;
+  for (std::uint64_t at = 1; at < first_pointer_; at = after_entry(words_, at)) ++size_;
 
   if (count != UINT32_MAX && count != size_) {
     breach(kDescribesList,
@@ -50,7 +55,8 @@ void* TensorList::data(std::uint32_t index) const {
 
 void TensorList::describe(std::uint32_t index, Entry& entry) const {
   entry.data = data(index);
-  const std::uint64_t first = 1 + index * words_per_entry_;
+  std::uint64_t first = 1;
+  for (std::uint32_t before = 0; before < index; ++before) first = after_entry(words_, first);
   const std::uint64_t header = word(first);
   entry.rank = header & UINT32_MAX;
   entry.index = header >> 32;

@@ -120,7 +120,7 @@ TEST(Platform, DescribesTheSimulatedChip) {
   std::uint64_t ub_bytes = 0;
   platform.ReserveLocalMemory(ReservedSize::RESERVED_SIZE_16K);
   platform.GetCoreMemSize(CoreMemType::UB, ub_bytes);
-  EXPECT_EQ(ub_bytes, 49152U);
+  EXPECT_EQ(ub_bytes, 65536U - 256 - 16384);
   EXPECT_EQ(platform.GetCoreNumAiv(), Bench::kCores);
   EXPECT_EQ(platform.GetCurNpuArch(), NpuArch::DAV_2201);
   EXPECT_EQ(platform.GetVecRegLen(), 0U);

@@ -67,6 +67,25 @@ TEST(Tensor, GetValueWaitsForALoadOnlyWithAutomaticSynchronisation) {
   }
 }
 
+TEST(Tensor, AListOfSeveralRanksGivesEveryTensorAndNoMore) {
+  Bench bench(kOld);
+  int* data = bench.gm(counting(32));
+  const auto address = reinterpret_cast<std::uint64_t>(data);
+  auto* list =
+      bench.gm(std::vector<std::uint64_t>{56, 3, 2, 2, 2, 1 | 1ULL << 32, 24, address, address + 32});
+  bench.run([&] {
+    std::uint64_t shape[1];
+    TensorDesc<int> second;
+    second.SetShapeAddr(shape);
+    ListTensorDesc(list, 72, 2).GetDesc(second, 1);
+    EXPECT_EQ(std::tuple(second.GetDataPtr(), second.GetDim(), second.GetShape(0)),
+              std::tuple(data + 8, 1U, 24U));
+  });
+  EXPECT_EQ(bench.report(), "");
+  bench.run([&] { ListTensorDesc(list).GetDataPtr<int>(2); });
+  EXPECT_THAT(bench.report(), testing::HasSubstr("index is 2"));
+}
+
 TEST(Tensor, AListGivesEachTensorsPointerAndShape) {
   Bench bench(kOld);
   int* data = bench.gm(counting(32));

@@ -29,7 +29,6 @@ class TensorList {
 
   std::uint64_t* words_ = nullptr;
   std::uint64_t first_pointer_ = 0;
-  std::uint64_t words_per_entry_ = 0;
   std::uint32_t size_ = 0;
 };
 
