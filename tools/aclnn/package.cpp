@@ -17,7 +17,6 @@ namespace fs = std::filesystem;
 using acl::Failure;
 using tools::ScratchFolder;
 using tools::Words;
-using tools::operator+;
 
 /// The program that was installed with this library.
 fs::path ascsim_program() {
@@ -27,10 +26,10 @@ fs::path ascsim_program() {
 }
 
 /// Runs a step of `ascsim opbuild`, and returns the path of what it made.
-fs::path build_step(const Words& words, const ScratchFolder& scratch, const Failure& failure) {
-  const tools::Ending ending =
-      tools::execute({.words = Words{ascsim_program(), "opbuild"} + words + Words{scratch / "result"},
-                      .log = scratch / "log"});
+fs::path build_step(Words words, const ScratchFolder& scratch, const Failure& failure) {
+  words.insert(words.begin(), {ascsim_program(), "opbuild"});
+  words.push_back(scratch / "result");
+  const tools::Ending ending = tools::execute({.words = words, .log = scratch / "log"});
   traces::say(tools::read_file(scratch / "log"));
   if (!ending.ok()) throw failure;
   return tools::read_file(scratch / "result");

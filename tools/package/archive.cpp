@@ -40,7 +40,8 @@ op::Plan first_plan(const std::string& op, const op::Signature& signature) {
       const auto leader =
           std::ranges::find(signature.inputs, parameter.type_follows, &framework::Parameter::name);
       const framework::Parameter& typed = leader != signature.inputs.end() ? *leader : parameter;
-      op::Argument& argument = all.emplace_back(parameter.name, parameter.list, parameter.shape_from_kernel);
+      op::Argument& argument =
+          all.emplace_back(op::Argument{parameter.name, parameter.list, parameter.shape_from_kernel});
       if (!typed.types.empty()) argument.type = typed.types.front();
       if (!typed.formats.empty()) argument.tensors.push_back({.format = typed.formats.front()});
     }
