@@ -99,7 +99,8 @@ Origins::Home Origins::RecentClaims::of_operand(Range bytes) const {
 }
 
 void Origins::RecentClaims::drop_operands() {
-  open_.erase(std::ranges::remove(open_, 0U, &Claim::bytes).begin(), open_.end());
+  const auto is_operand = [](const Claim& claim) { return claim.bytes == 0; };
+  open_.erase(std::remove_if(open_.begin(), open_.end(), is_operand), open_.end());
 }
 
 void Origins::end_function() {
