@@ -35,7 +35,7 @@ __schedmode__(1) __global__ __mix__(0, 1) void deduced(__gm__ T* out, const std:
 
 __aicore__ inline void Remember(int32_t value) { shared_row[1] = value; ++calls; }
 
-__vector__ __global__ void per_block(__gm__ int32_t* out) {
+__mix__(0, 1) __global__ void per_block(__gm__ int32_t* out) {
   __ubuf__ int32_t a[8], b[2][8];
   a[0] = 100;
   b[1][7] = 1000;

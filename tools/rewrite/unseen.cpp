@@ -43,8 +43,9 @@ UnseenCalls::UnseenCalls(Source& source, const std::vector<Declaration>& declara
   for (const Declaration& function : reached) {
     const std::string_view name = source[function.name].text;
     const Index close = source.skip(function.parameters);
-    if (function.name == kNone || defined_.contains(name) || name == function.owner ||
-        name == "static_assert")
+    // `static_assert(...)`, `float (*pointer)(...)` and a constructor have no type before their name.
+    if (function.name == kNone || function.name == function.begin || defined_.contains(name) ||
+        name == function.owner || is_one_of(source[function.parameters + 1].text, {"*", "&"}))
       continue;
     const bool is_variadic = holds(source, function.parameters, close, {"."});
     if (function.in_class ? classes.contains(function.owner)

@@ -47,6 +47,18 @@ TEST(Helpers, AnotherFilesFunctionIsDeviceCodeIfItCanBeGivenAnAddress) {
     EXPECT_FALSE(is_marked(parameters)) << parameters;
 }
 
+TEST(Helpers, OnlyAFunctionThatIsDeclaredAndNotDefinedIsTakenForAnotherFiles) {
+  const auto is_foreign = [](const std::string& before, const std::string& call) {
+    return rewritten(before + " __aicore__ void g() { " + call + "; }").text.find("calls(") !=
+           std::string::npos;
+  };
+  EXPECT_TRUE(is_foreign("float f(float* p);", "f(p)"));
+  EXPECT_FALSE(is_foreign("float f(float* p); float f(float* p) { return 0; }", "f(p)"));
+  EXPECT_FALSE(is_foreign("float f(int n);", "f(1)"));
+  EXPECT_FALSE(is_foreign("typedef float (*Reader)(float*);", "x = float(1)"));
+  EXPECT_FALSE(is_foreign("static_assert(A * B);", "static_assert(C)"));
+}
+
 TEST(Helpers, OnlyAlgorithmsNeedTheLibraryAsDeviceCode) {
   const auto calls_library = [](const std::string& before, const std::string& call) {
     return rewritten(before + " __aicore__ void g() { " + call + "; }").calls_library;
