@@ -88,8 +88,7 @@ std::optional<std::string> explain_missing_name(std::string_view error) {
     }
   }
 
-  const Texts built_in = {"vconv_", "vcmp_", "vsel",        "vgather",     "vscatter", "vreduce", "vbrcb",
-                          "vlds",   "vsts",  "set_cmpmask", "set_atomic_", "pset_b",   "pge_b"};
+  const Texts built_in = {"vconv_", "vgather", "vscatter", "vreduce", "vlds", "vsts", "set_atomic_", "pge_b"};
   if (std::ranges::any_of(built_in, [&](std::string_view prefix) { return name.starts_with(prefix); })) {
     return fmt::format(
         "ascsim lacks the compiler's built-in {}; use the AscendC call for the same instruction", name);

@@ -11,8 +11,7 @@
 namespace ascsim::library {
 namespace {
 
-using tools::operator+;
-using tools::operator+=;
+using namespace tools;
 using Links = std::map<fs::path, fs::path>;
 
 bool is_folder(const fs::path& path) {

@@ -14,7 +14,7 @@
 
 namespace ascsim::library {
 
-using tools::operator+;
+using namespace tools;
 using Stage = Surveyed::Stage;
 
 std::vector<Candidate> operators_to_survey(const Words& roots, std::optional<Arch> arch) {
