@@ -228,6 +228,22 @@ def test_templates_come_from_the_users_opbase_or_the_message_says_what_to_clone(
     assert ascsim("op", PICK).report["operator"]["blocks"] == 3
 
 
+def test_an_absent_input_loses_its_macros_if_the_key_needs_that_and_a_missing_key_is_named(ascsim):
+    ascsim.write("k.cpp", """#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void k(GM_ADDR bias, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+#ifdef ORIG_DTYPE_BIAS
+  if (TILING_KEY_IS(20)) *y = *bias;
+#else
+  if (TILING_KEY_IS(10)) *y = 0b101;
+#endif
+}""")
+    tensors = 'inputs=[{name="bias", absent=true}]\noutputs=[{name="y", dtype="uint1", shape=[4]}]'
+    ascsim.write("k.toml", f'operator="K"\nkernel="k.cpp"\ntiling.key=10\n{tensors}')
+    assert "TILING_KEY_IS" not in ascsim("op", "k.toml").stderr
+    assert saved(ascsim, "y").tolist() == [1, 0, 1, 0]
+    assert "has TILING_KEY_IS only for 20" in ascsim("op", "k.toml", "--set", "tiling.key=11", status=3).stderr
+
+
 def rows_of(ascsim, name="operators.csv"):
     with open(ascsim.folder / "ascsim-out" / name, newline="") as file:
         return {row["report"]: (row["stage"], int(row["errors"])) for row in csv.DictReader(file)}

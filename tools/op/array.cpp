@@ -67,6 +67,7 @@ const ElementType kTypes[] = {
     {"float8_e5m2", "fp8_e5m2_t", nullptr, ge::DT_FLOAT8_E5M2, kReal, 0.25, 2e-5, decode<E5m2>, encode<E5m2>},
     {"float8_e8m0", "fp8_e8m0_t", nullptr, ge::DT_FLOAT8_E8M0, kReal, 0, 0, decode<E8m0>, encode<E8m0>},
     {"hifloat8", "hifloat8_t", nullptr, ge::DT_HIFLOAT8, kReal, 0.125, 2e-3, decode<Hifloat8>, encode<Hifloat8>},
+    {"uint1", "uint8_t", nullptr, ge::DT_UINT1, kInteger, 0, 0, load<std::uint8_t>, store<bool>},
     {"int4", "int4b_t", nullptr, ge::DT_INT4, kInteger, 0, 0, load_int4, store_int4},
     {"float4_e2m1", "fp4x2_e2m1_t", nullptr, ge::DT_FLOAT4_E2M1, kReal, 0, 0, decode<E2m1>, encode<E2m1>},
     {"float4_e1m2", "fp4x2_e1m2_t", nullptr, ge::DT_FLOAT4_E1M2, kReal, 0, 0, decode<E1m2>, encode<E1m2>}};
@@ -142,16 +143,20 @@ Array Array::converted(const ElementType& to) const {
 
 std::vector<std::uint8_t> Array::packed() const {
   if (type->packing() == 1) return bytes;
-  std::vector<std::uint8_t> pairs(type->bytes_in_gm(count()));
+  const std::size_t share = type->packing();
+  const std::size_t bits = 8 / share;
+  std::vector<std::uint8_t> shared(type->bytes_in_gm(count()));
   for (std::size_t index = 0; index < count(); ++index)
-    pairs[index / 2] |= (bytes[index] & 15) << (index % 2 * 4);
-  return pairs;
+    shared[index / share] |= (bytes[index] & ((1 << bits) - 1)) << (index % share * bits);
+  return shared;
 }
 
 void Array::unpack(std::vector<std::uint8_t> from) {
   if (type->packing() == 1) return bytes.swap(from);
+  const std::size_t share = type->packing();
+  const std::size_t bits = 8 / share;
   for (std::size_t index = 0; index < count(); ++index)
-    bytes[index] = from[index / 2] >> (index % 2 * 4) & 15;
+    bytes[index] = from[index / share] >> (index % share * bits) & ((1 << bits) - 1);
 }
 
 Array read_npy(const fs::path& path, const ElementType* wanted) {

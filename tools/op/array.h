@@ -33,10 +33,10 @@ struct ElementType {
   Number (*load)(const void* part);
   void (*store)(void* part, Number value);
 
-  /// In an Array, where a 4-bit element has a byte to itself.
+  /// In an Array, where a narrower element has a byte to itself.
   std::size_t bytes() const { return ge::GetSizeInBytes(1, number); }
   /// How many elements share those bytes in GM.
-  std::size_t packing() const { return ge::GetSizeByDataType(number) > ge::kDataTypeSizeBitOffset ? 2 : 1; }
+  std::size_t packing() const { return 8 * bytes() / ge::GetSizeInBytes(8, number); }
   std::size_t bytes_in_gm(std::size_t count) const { return (count + packing() - 1) / packing() * bytes(); }
   std::size_t parts() const { return family == complex ? 2 : 1; }
 };
@@ -60,7 +60,7 @@ struct Array {
   Number at(std::size_t part) const { return type->load(&bytes[part * part_bytes]); }
   void set(std::size_t part, Number value) { type->store(&bytes[part * part_bytes], value); }
   Array converted(const ElementType& to) const;
-  /// As GM holds them: 4-bit elements lie two to a byte, the first in the low half.
+  /// As GM holds them: elements narrower than a byte share one, the first in its low bits.
   std::vector<std::uint8_t> packed() const;
   void unpack(std::vector<std::uint8_t> from);
 

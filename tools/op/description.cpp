@@ -318,7 +318,10 @@ Array random_array(const TensorEntry& entry, std::mt19937_64 random) {
   const bool whole = entry.type->family == ElementType::integer;
   std::vector<Number> range = entry.range;
   if (range.empty())
-    range = {whole ? 0.0 : -1.0, !whole ? 1.0 : entry.type->number == ge::DT_BOOL ? 2.0 : 100.0};
+    range = {whole ? 0.0 : -1.0, !whole ? 1.0
+                                 : entry.type->number == ge::DT_BOOL || entry.type->number == ge::DT_UINT1
+                                     ? 2.0
+                                     : 100.0};
   if (entry.range.empty() && entry.type->number == ge::DT_INT4) range = {-8.0, 8.0};
   // It has no sign and no zero.
   if (entry.range.empty() && entry.type->number == ge::DT_FLOAT8_E8M0) range = {0.25, 4.0};

@@ -29,7 +29,7 @@ std::uint8_t* upload_all(const std::vector<T>& items) {
   return upload(std::as_bytes(std::span(items)));
 }
 
-/// What is tracked of a 4-bit tensor is its bytes.
+/// What is tracked of a tensor of 4-bit or 1-bit elements is its bytes.
 std::size_t units_of(const ElementType& type, std::size_t count) {
   return type.bytes_in_gm(count) / type.bytes();
 }
@@ -37,7 +37,8 @@ std::size_t units_of(const ElementType& type, std::size_t count) {
 std::vector<bool> by_element(std::vector<bool> units, const Array& array) {
   if (units.empty() || array.type->packing() == 1) return units;
   std::vector<bool> elements(array.count());
-  for (std::size_t index = 0; index < elements.size(); ++index) elements[index] = units[index / 2];
+  for (std::size_t index = 0; index < elements.size(); ++index)
+    elements[index] = units[index / array.type->packing()];
   return elements;
 }
 

@@ -165,6 +165,20 @@ Words call_arguments(const op::Description& description, const op::Plan& plan, c
   return arguments;
 }
 
+/// The numbers that TILING_KEY_IS is given, if `key` is surely not among them.
+Words other_keys(const Source& source, std::uint64_t key) {
+  const std::string ours = fmt::format("{}UL", key);
+  Words keys;
+  for (Index at = 0; at < source.size(); ++at) {
+    if (!source.is(at, ours) || !source.is(at + 1, "=") || !source.is(at + 3, "(")) continue;
+    const std::string given(source[at + 4].text);
+    if (!source.is(at + 5, ")") || std::isdigit(given[0]) == 0 || std::stoull(given, nullptr, 0) == key)
+      return {};
+    if (std::ranges::count(keys, given) == 0) keys.push_back(given);
+  }
+  return keys;
+}
+
 std::string template_arguments(const Entry& entry, const std::string& declaration) {
   Words arguments;
   for (const bool takes_type : entry.template_takes_type) {
@@ -230,6 +244,7 @@ std::string KernelCaller::macros() const {
       std::string name = argument.name;
       for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
       const op::ElementType* type = op::find_type(argument.type);
+      if (side == &plan_.inputs && argument.tensors.empty() && !types_absent_inputs_) continue;
       if (type == nullptr || !done.insert(name).second) continue;
       text += fmt::format(
           "#ifndef DTYPE_{0}\n#define DTYPE_{0} {1}\n#endif\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} "
@@ -243,6 +258,21 @@ std::string KernelCaller::macros() const {
 
 std::string KernelCaller::include() const {
   return fmt::format("#include <{}>\n", description_.kernel.filename().string());
+}
+
+/// The vendor's builds differ in whether an absent input has its macros, so the way that has the key is
+/// taken.
+std::string KernelCaller::probe(const std::function<std::string(const std::string& text)>& translate) {
+  std::string usual = translate(macros() + include());
+  const Words keys = other_keys(Source(usual), plan_.tiling.key);
+  if (keys.empty()) return usual;
+  types_absent_inputs_ = false;
+  std::string bare = translate(macros() + include());
+  if (other_keys(Source(bare), plan_.tiling.key).empty()) return bare;
+  types_absent_inputs_ = true;
+  fmt::print(stderr, "note: the tiling key of {} is {}, but its kernel has TILING_KEY_IS only for {}\n",
+             description_.op, plan_.tiling.key, op::listed(keys));
+  return usual;
 }
 
 std::string KernelCaller::source(const std::string& translated, bool auto_sync) const {

@@ -2,6 +2,7 @@
 // this launch's types and key, the tiling structures, and the call.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "tools/op/plan.h"
@@ -18,8 +19,8 @@ class KernelCaller {
   KernelCaller(const op::Description& description, const op::Plan& plan)
       : description_(description), plan_(plan) {}
 
-  /// The kernel after its macros.
-  std::string probe() const { return macros() + include(); }
+  /// What `translate` makes of the kernel after its macros.
+  std::string probe(const std::function<std::string(const std::string& text)>& translate);
   /// The whole program, from what the probe was translated to.
   std::string source(const std::string& translated, bool auto_sync) const;
 
@@ -29,6 +30,7 @@ class KernelCaller {
 
   const op::Description& description_;
   const op::Plan& plan_;
+  bool types_absent_inputs_ = true;
 };
 
 }  // namespace ascsim::tools

@@ -82,9 +82,10 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
                      : std::vector<library::Setting>{},
                  description, options, build);
   build.vendor_accepts = own && !library->root().empty();
-  const KernelCaller caller(description, plan);
+  KernelCaller caller(description, plan);
   try {
-    const std::string translated = translate(generated("probe.asc", caller.probe()), build).text;
+    const std::string translated = caller.probe(
+        [&](const std::string& text) { return translate(generated("probe.asc", text), build).text; });
     return {generated("operator.asc", caller.source(translated, build.auto_sync)), op_library()};
   } catch (const CompileError& error) {
     explain_missing_opbase(error, library);

@@ -44,10 +44,12 @@ KernelBuild::KernelBuild(const std::string& op, const KernelSource& source, cons
     if (option.starts_with("--cce-auto-sync")) auto_sync = option != "--cce-auto-sync=off";
   }
   const op::Description description{.lines = {{"", 0}}, .op = op, .kernel = source.file, .entry = entry};
-  const KernelCaller caller(description, plan);
+  KernelCaller caller(description, plan);
   const ScratchFolder scratch;
-  run_driver({"-E", fs::absolute(generated("probe.asc", caller.probe())), "-o", scratch / "probe.ii"});
-  const std::string translated = read_file(scratch / "probe.ii");
+  const std::string translated = caller.probe([&](const std::string& text) {
+    run_driver({"-E", fs::absolute(generated("probe.asc", text)), "-o", scratch / "probe.ii"});
+    return read_file(scratch / "probe.ii");
+  });
   const rewrite::Source tokens(translated);
   for (const std::string& file : tokens.files()) {
     if (const fs::path path = fs::path(file).lexically_normal(); path.is_absolute() && is_projects(path))

@@ -17,8 +17,6 @@ using framework::Parameter;
 using Names = std::vector<std::string>;
 
 constexpr std::size_t kMostValues = 4096;
-/// Examples fill floats with a count or a constant, so only a few, such as a scale, are worth keeping.
-constexpr std::size_t kMostReals = 2;
 /// Tests try the ends of a type, where results are all infinite.
 constexpr Number kLargestReal = 1e4;
 
@@ -73,9 +71,11 @@ void fit_data(const Parameter& parameter, CaseTensor& tensor, std::size_t count)
   const bool whole = type.family == ElementType::integer;
   if (tensor.range.size() == 2 && tensor.values.empty() && tensor.range[0] == tensor.range[1] && whole)
     tensor.values = {tensor.range[0]};
-  const bool wanted = whole || parameter.api.kind == framework::ApiForm::values
-                          ? count <= kMostValues || tensor.values.size() == 1
-                          : count <= kMostReals;
+  // Values that are written out may keep a rule, such as that a variance is positive. One float for all says
+  // little.
+  const bool is_constant =
+      tensor.values.size() == 1 && (whole || parameter.api.kind == framework::ApiForm::values);
+  const bool wanted = is_constant || (count <= kMostValues && tensor.values.size() >= count);
   if (tensor.values.size() > count) tensor.values.resize(count);
   if (!wanted || (tensor.values.size() != 1 && tensor.values.size() != count) ||
       !std::ranges::all_of(tensor.values, fits)) {
