@@ -32,17 +32,43 @@ find_package(tomlplusplus REQUIRED)
 # Call sites are read from frame pointers, and results must not depend on fused multiply-adds.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
                     -fno-omit-frame-pointer -fno-strict-aliasing -ffp-contract=off)
-include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sim/include)
+
+# A layer is compiled against links to its own folder and to those of the layers that it names. An include
+# that points the other way therefore finds no file.
+function(ascsim_headers folder)
+  set(view ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  add_library(${folder}_headers INTERFACE)
+  target_include_directories(${folder}_headers INTERFACE ${view})
+  target_link_libraries(${folder}_headers INTERFACE ${ARGN})
+endfunction()
+
+function(ascsim_layer folder)
+  ascsim_headers(${folder} ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(ascsim_${folder} OBJECT ${sources})
+  set_target_properties(ascsim_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(ascsim_${folder} PRIVATE -fno-semantic-interposition -fno-plt)
+  target_include_directories(ascsim_${folder} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(ascsim_${folder} PRIVATE ${folder}_headers)
+endfunction()
+
+# The version of C++ is part of SystemC's link names.
+target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+
+ascsim_layer(models fmt::fmt)
+target_link_libraries(ascsim_models PRIVATE PkgConfig::SystemC tomlplusplus::tomlplusplus)
+ascsim_layer(traces models_headers)
+target_link_libraries(ascsim_traces PRIVATE Boost::json tomlplusplus::tomlplusplus)
+ascsim_layer(sim traces_headers)
+target_include_directories(sim_headers INTERFACE ${PROJECT_SOURCE_DIR}/sim/include)
+target_link_libraries(ascsim_sim PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog Boost::program_options)
 
 # The library that every simulated program links.
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS models/*.cpp traces/*.cpp sim/*.cpp)
-add_library(ascsim_runtime SHARED ${runtime_sources})
-target_compile_definitions(ascsim_runtime PRIVATE SC_CPLUSPLUS=201703L)
-target_compile_options(ascsim_runtime PRIVATE -fno-semantic-interposition -fno-plt)
-target_include_directories(ascsim_runtime PRIVATE ${PROJECT_BINARY_DIR}/generated)
+add_library(ascsim_runtime SHARED)
 target_link_options(ascsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
-target_link_libraries(ascsim_runtime PUBLIC fmt::fmt PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog
-                      Boost::json Boost::program_options tomlplusplus::tomlplusplus)
+target_link_libraries(ascsim_runtime PUBLIC sim_headers PRIVATE ascsim_models ascsim_traces ascsim_sim)
 
 # Lets the compiler vectorise the lane kernels. None of these changes a result.
 file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp models/isa/vector/compound.cpp)

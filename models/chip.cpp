@@ -7,9 +7,9 @@
 #include <systemc>
 #include <vector>
 
-#include "models/deadlock.h"
-#include "models/isa/address_space.h"
-#include "models/vector_core.h"
+#include "models/core/deadlock.h"
+#include "models/core/vector_core.h"
+#include "models/memory/address_space.h"
 
 // SystemC's own main() wants this; the user's program has the real one.
 extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return 1; }

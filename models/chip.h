@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "models/chip_spec.h"
 #include "models/events/finding.h"
 #include "models/events/observers.h"
+#include "models/machine/chip_spec.h"
 
 namespace ascsim {
 

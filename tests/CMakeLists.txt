@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+include_directories(${PROJECT_SOURCE_DIR})
 
 # Tests spend their time in the library, so optimising them would only slow the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")

@@ -1,6 +1,10 @@
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(Threads REQUIRED)
 
+ascsim_headers(kernels)
+ascsim_headers(tools kernels_headers sim_headers)
+link_libraries(tools_headers)
+
 file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*.cpp)
 add_library(ascsim_rewrite STATIC ${rewrite_sources})
 target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::traces {
 

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "models/chip_spec.h"
-#include "traces/findings.h"
+#include "models/machine/chip_spec.h"
+#include "traces/findings/findings.h"
+#include "traces/findings/sync_verdict.h"
 #include "traces/outcome.h"
 #include "traces/output_options.h"
-#include "traces/profile.h"
-#include "traces/sync_verdict.h"
+#include "traces/profile/profile.h"
 
 namespace ascsim::traces {
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "traces/findings.h"
+#include "traces/findings/findings.h"
 
 namespace ascsim::traces {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/events/finding.h"
-#include "traces/profile.h"
-#include "traces/written_sites.h"
+#include "traces/findings/written_sites.h"
+#include "traces/profile/profile.h"
 
 namespace ascsim::traces {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "traces/known_findings.h"
-#include "traces/profiler.h"
-#include "traces/run_files.h"
+#include "traces/files/run_files.h"
+#include "traces/findings/known_findings.h"
+#include "traces/profile/profiler.h"
 #include "traces/run_part.h"
 #include "traces/terminal.h"
 #include "traces/text.h"

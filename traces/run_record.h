@@ -3,12 +3,12 @@
 
 #include <memory>
 
-#include "models/chip_spec.h"
 #include "models/events/finding.h"
 #include "models/events/observer.h"
+#include "models/machine/chip_spec.h"
+#include "traces/findings/sync_verdict.h"
 #include "traces/outcome.h"
 #include "traces/output_options.h"
-#include "traces/sync_verdict.h"
 
 namespace ascsim::traces {
 

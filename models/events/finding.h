@@ -8,9 +8,9 @@
 
 #include "models/events/site.h"
 #include "models/isa/fault.h"
-#include "models/isa/machine.h"
-#include "models/isa/region.h"
-#include "models/isa/sync.h"
+#include "models/machine/machine.h"
+#include "models/machine/sync.h"
+#include "models/support/region.h"
 
 namespace ascsim {
 

@@ -9,7 +9,7 @@
 #include "models/events/site.h"
 #include "models/isa/instruction.h"
 #include "models/isa/issuer.h"
-#include "models/isa/sync.h"
+#include "models/machine/sync.h"
 
 namespace ascsim {
 

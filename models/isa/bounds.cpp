@@ -8,8 +8,8 @@
 #include "models/isa/c_call.h"
 #include "models/isa/constraint.h"
 #include "models/isa/fault.h"
-#include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
+#include "models/memory/gm_space.h"
 
 namespace ascsim::isa {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "models/isa/issuer.h"
-#include "models/isa/machine.h"
 #include "models/isa/operand.h"
-#include "models/isa/region.h"
+#include "models/machine/machine.h"
+#include "models/support/region.h"
 
 namespace ascsim::isa {
 

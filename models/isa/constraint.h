@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/isa/fault.h"
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "models/isa/dtype.h"
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa {
 

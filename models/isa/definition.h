@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/isa/dtype.h"
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa {
 

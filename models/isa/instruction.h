@@ -11,7 +11,7 @@
 #include "models/isa/lanes/call.h"
 #include "models/isa/memory.h"
 #include "models/isa/operand.h"
-#include "models/isa/region.h"
+#include "models/support/region.h"
 
 namespace ascsim::isa {
 

@@ -7,7 +7,7 @@
 
 #include "models/isa/core_state.h"
 #include "models/isa/fault.h"
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa {
 

@@ -6,8 +6,8 @@
 
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
-#include "models/isa/gm_space.h"
 #include "models/isa/issuer.h"
+#include "models/memory/gm_space.h"
 
 namespace ascsim::isa {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "models/isa/core_state.h"
-#include "models/isa/machine.h"
 #include "models/isa/operand.h"
-#include "models/isa/sync.h"
+#include "models/machine/machine.h"
+#include "models/machine/sync.h"
 
 namespace ascsim::isa {
 

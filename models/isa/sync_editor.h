@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "models/isa/machine.h"
-#include "models/isa/sync.h"
+#include "models/machine/machine.h"
+#include "models/machine/sync.h"
 
 namespace ascsim::isa {
 

@@ -14,8 +14,8 @@
 #include "sim/advise/fingerprint.h"
 #include "sim/advise/judge.h"
 #include "sim/advise/wording.h"
-#include "sim/check/unseen_code.h"
-#include "traces/findings.h"
+#include "sim/check/bounds/unseen_code.h"
+#include "traces/findings/findings.h"
 
 namespace ascsim::advise {
 

@@ -7,7 +7,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <string_view>
 
-#include "models/isa/vector_function.h"
+#include "models/vf/vector_function.h"
 
 namespace ascsim::advise {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/events/observer.h"
-#include "sim/check/statements.h"
+#include "sim/check/races/statements.h"
 
 namespace ascsim::advise {
 

@@ -5,7 +5,7 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
-#include "models/isa/recorder.h"
+#include "models/vf/recorder.h"
 #include "sim/advise/census.h"
 
 namespace ascsim::advise {

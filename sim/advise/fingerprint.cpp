@@ -4,8 +4,8 @@
 #include <boost/container_hash/hash.hpp>
 #include <string_view>
 
-#include "models/isa/gm_space.h"
-#include "models/isa/vector_function.h"
+#include "models/memory/gm_space.h"
+#include "models/vf/vector_function.h"
 
 namespace ascsim::advise {
 namespace {

@@ -18,8 +18,8 @@
 #include <utility>
 
 #include "sim/advise/fingerprint.h"
-#include "sim/check/policy.h"
-#include "sim/runtime/device.h"
+#include "sim/check/races/policy.h"
+#include "sim/session/device.h"
 
 namespace ascsim::advise {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/isa/vector_function.h"
+#include "models/vf/vector_function.h"
 
 namespace ascsim::advise {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "sim/advise/judge.h"
 #include "sim/advise/source_edit.h"
-#include "traces/sync_verdict.h"
+#include "traces/findings/sync_verdict.h"
 
 namespace ascsim::advise {
 

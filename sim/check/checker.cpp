@@ -1,9 +1,9 @@
 #include "sim/check/checker.h"
 
 #include "models/events/breach.h"
-#include "sim/check/race_wording.h"
-#include "sim/check/unfinished.h"
-#include "sim/check/vf_races.h"
+#include "sim/check/races/race_wording.h"
+#include "sim/check/races/unfinished.h"
+#include "sim/check/races/vf_races.h"
 
 namespace ascsim::check {
 

@@ -1,17 +1,17 @@
 // The observer that turns a run's events into findings.
 #pragma once
 
-#include "models/chip_spec.h"
-#include "sim/check/flag_checker.h"
-#include "sim/check/gm_races.h"
-#include "sim/check/host_order.h"
-#include "sim/check/nddma_cache.h"
-#include "sim/check/ordering.h"
-#include "sim/check/overruns.h"
-#include "sim/check/reserved_ub.h"
-#include "sim/check/result_registers.h"
-#include "sim/check/ub_races.h"
-#include "sim/check/uninitialized.h"
+#include "models/machine/chip_spec.h"
+#include "sim/check/bounds/overruns.h"
+#include "sim/check/order/flag_checker.h"
+#include "sim/check/order/host_order.h"
+#include "sim/check/order/ordering.h"
+#include "sim/check/races/gm_races.h"
+#include "sim/check/races/ub_races.h"
+#include "sim/check/rules/nddma_cache.h"
+#include "sim/check/rules/reserved_ub.h"
+#include "sim/check/rules/result_registers.h"
+#include "sim/check/values/uninitialized.h"
 
 namespace ascsim::check {
 

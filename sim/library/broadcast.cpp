@@ -15,7 +15,7 @@
 #include "models/isa/rearrange/gather_mask.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/arithmetic.h"
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 #include "tiling/broadcast_tiling.h"
 
 namespace ascsim::api {

@@ -12,7 +12,7 @@
 #include "models/isa/issuer.h"
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/vector/arithmetic.h"
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 
 namespace ascsim::api {
 namespace {

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "ascsim/api/std.h"
-#include "sim/library/resources.h"
+#include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "ascsim/api/pipe.h"
 #include "models/events/breach.h"
-#include "sim/library/resources.h"
+#include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
 namespace {

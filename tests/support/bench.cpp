@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "models/isa/gm_space.h"
 #include "models/isa/scalar.h"
-#include "sim/runtime/device.h"
+#include "models/memory/gm_space.h"
+#include "sim/session/device.h"
 
 namespace ascsim::test {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "models/chip_spec.h"
 #include "models/events/finding.h"
 #include "models/events/observer.h"
+#include "models/machine/chip_spec.h"
 
 namespace ascsim {
 class Device;

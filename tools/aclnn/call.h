@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "sim/runtime/aclnn_state.h"
+#include "sim/acl/aclnn_state.h"
 #include "tools/aclnn/api_function.h"
 #include "tools/op/plan.h"
 

@@ -8,9 +8,9 @@
 
 #include "ascsim/api/system.h"
 #include "ascsim/dialect.h"
-#include "models/isa/gm_space.h"
-#include "sim/runtime/host_pointers.h"
-#include "sim/runtime/session.h"
+#include "models/memory/gm_space.h"
+#include "sim/issue/host_pointers.h"
+#include "sim/session/session.h"
 #include "tools/op/kernel_arguments.h"
 
 namespace ascsim::aclnn {

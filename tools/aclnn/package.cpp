@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "sim/runtime/acl_state.h"
-#include "sim/runtime/session.h"
+#include "sim/acl/state.h"
+#include "sim/session/session.h"
 #include "tools/support/process.h"
 #include "traces/terminal.h"
 

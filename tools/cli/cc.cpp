@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <sstream>
 
-#include "models/chip_spec.h"
-#include "sim/runtime/built_units.h"
+#include "models/machine/chip_spec.h"
+#include "sim/process/built_units.h"
 #include "tools/cli/command.h"
 #include "tools/driver/build.h"
 #include "tools/driver/installation.h"
 #include "tools/driver/launch_stubs.h"
-#include "traces/own_files.h"
+#include "traces/files/own_files.h"
 
 namespace ascsim::tools {
 namespace {

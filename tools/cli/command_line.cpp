@@ -6,14 +6,14 @@
 #include <boost/program_options/parsers.hpp>
 #include <sstream>
 
-#include "models/chip_spec.h"
-#include "sim/runtime/options.h"
+#include "models/machine/chip_spec.h"
+#include "sim/session/options.h"
 #include "tools/driver/attempt.h"
 #include "tools/library/host_sources.h"
 #include "tools/op/saved_files.h"
 #include "tools/op_build/operator_folder.h"
-#include "traces/baseline.h"
-#include "traces/run_files.h"
+#include "traces/files/run_files.h"
+#include "traces/findings/baseline.h"
 
 namespace ascsim::tools {
 namespace {

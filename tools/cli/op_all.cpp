@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
 
-#include "sim/runtime/options.h"
+#include "sim/session/options.h"
 #include "tools/compare/sweep_folder.h"
 #include "tools/library/survey_table.h"
 #include "tools/support/parallel.h"
-#include "traces/baseline.h"
-#include "traces/output_folder.h"
+#include "traces/files/output_folder.h"
+#include "traces/findings/baseline.h"
 #include "traces/text.h"
 
 namespace ascsim::tools {

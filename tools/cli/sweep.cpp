@@ -12,8 +12,8 @@
 #include "tools/compare/shards.h"
 #include "tools/compare/sweep_folder.h"
 #include "tools/support/parallel.h"
-#include "traces/output_folder.h"
-#include "traces/own_files.h"
+#include "traces/files/output_folder.h"
+#include "traces/files/own_files.h"
 #include "traces/text.h"
 
 namespace ascsim::tools {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "sim/runtime/options.h"
+#include "sim/session/options.h"
 #include "tools/cli/command_line.h"
 #include "tools/driver/attempt.h"
 #include "tools/kernel_tests/test_program.h"
-#include "traces/run_files.h"
+#include "traces/files/run_files.h"
 
 namespace ascsim::tools {
 namespace {

@@ -5,8 +5,8 @@ install(TARGETS ascsim ascsim_op ascsim_runtime RUNTIME DESTINATION bin LIBRARY 
 
 set(destination lib/ascsim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/sim/include ${PROJECT_SOURCE_DIR}/kernels DESTINATION ${destination})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/models/isa ${PROJECT_SOURCE_DIR}/models/events
-        DESTINATION ${destination}/include/models FILES_MATCHING PATTERN *.h)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/models DESTINATION ${destination}/include FILES_MATCHING PATTERN *.h
+        PATTERN chips EXCLUDE)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/package/ DESTINATION ${destination}/share/cmake/ASC)
 install(DIRECTORY ${home}/share/cmake/tikicpulib DESTINATION ${destination}/share/cmake)
 install(DIRECTORY ${home}/bin ${home}/compiler ${home}/forwarding ${home}/lib64 ${home}/python ${home}/runtime

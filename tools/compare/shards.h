@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/compare/grid.h"
-#include "traces/output_file.h"
+#include "traces/files/output_file.h"
 
 namespace ascsim::compare {
 

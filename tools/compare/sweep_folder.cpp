@@ -5,9 +5,9 @@
 #include <charconv>
 
 #include "tools/compare/ranking.h"
-#include "traces/output_folder.h"
-#include "traces/own_files.h"
-#include "traces/run_files.h"
+#include "traces/files/output_folder.h"
+#include "traces/files/own_files.h"
+#include "traces/files/run_files.h"
 
 namespace ascsim::compare {
 namespace {

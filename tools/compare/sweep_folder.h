@@ -7,7 +7,7 @@
 #include <string>
 
 #include "tools/compare/shards.h"
-#include "traces/output_file.h"
+#include "traces/files/output_file.h"
 
 namespace ascsim::compare {
 

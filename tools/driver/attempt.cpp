@@ -4,10 +4,10 @@
 
 #include "tools/driver/build.h"
 #include "tools/driver/diagnostics.h"
-#include "traces/run_files.h"
+#include "traces/files/run_files.h"
+#include "traces/findings/written_sites.h"
 #include "traces/run_record.h"
 #include "traces/terminal.h"
-#include "traces/written_sites.h"
 
 namespace ascsim::tools {
 namespace {

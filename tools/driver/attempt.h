@@ -1,7 +1,7 @@
 // The run that this command is trying to make. If it fails before its program can report, the command does.
 #pragma once
 
-#include "models/chip_spec.h"
+#include "models/machine/chip_spec.h"
 #include "tools/driver/run.h"
 #include "traces/outcome.h"
 #include "traces/output_options.h"

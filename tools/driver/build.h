@@ -4,7 +4,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 #include "tools/rewrite/rewrite.h"
 #include "tools/support/files.h"
 #include "tools/support/process.h"

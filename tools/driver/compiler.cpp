@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/isa/address_space.h"
+#include "models/memory/address_space.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "sim/runtime/options.h"
-#include "sim/runtime/verdict_file.h"
+#include "sim/process/verdict_file.h"
+#include "sim/session/options.h"
 #include "tools/driver/attempt.h"
 #include "traces/terminal.h"
 

@@ -1,7 +1,7 @@
 // Running a built program, and judging how it ended.
 #pragma once
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 #include "tools/support/files.h"
 #include "tools/support/process.h"
 

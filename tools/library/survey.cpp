@@ -9,8 +9,8 @@
 #include "tools/driver/run.h"
 #include "tools/library/host_sources.h"
 #include "tools/op_build/operator_folder.h"
-#include "traces/output_folder.h"
-#include "traces/own_files.h"
+#include "traces/files/output_folder.h"
+#include "traces/files/own_files.h"
 
 namespace ascsim::library {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/library/survey.h"
-#include "traces/output_file.h"
+#include "traces/files/output_file.h"
 
 namespace ascsim::library {
 

@@ -9,7 +9,7 @@
 
 #include "graph/types.h"
 #include "tools/support/files.h"
-#include "traces/output_file.h"
+#include "traces/files/output_file.h"
 
 namespace ascsim::op {
 

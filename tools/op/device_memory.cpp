@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "acl/acl.h"
-#include "models/isa/gm_space.h"
-#include "models/isa/machine.h"
-#include "sim/runtime/gm_access.h"
+#include "models/machine/machine.h"
+#include "models/memory/gm_space.h"
+#include "sim/acl/gm_access.h"
 
 namespace ascsim::op {
 namespace {

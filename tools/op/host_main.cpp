@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "ascsim/framework/entry.h"
-#include "sim/runtime/program_run.h"
+#include "sim/process/program_run.h"
 #include "tools/op/attributes.h"
 #include "tools/op/cases/search.h"
 #include "tools/op/plan.h"

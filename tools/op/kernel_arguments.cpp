@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::op {
 

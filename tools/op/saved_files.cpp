@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "traces/output_folder.h"
+#include "traces/files/output_folder.h"
 
 namespace ascsim::op {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/isa/gm_space.h"
+#include "models/memory/gm_space.h"
 
 namespace ascsim::op {
 namespace {

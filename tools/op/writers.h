@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/events/observer.h"
-#include "sim/runtime/dwarf_source_map.h"
+#include "sim/session/dwarf_source_map.h"
 
 namespace ascsim::op {
 

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <regex>
 
-#include "sim/runtime/options.h"
-#include "sim/runtime/verdict_file.h"
+#include "sim/process/verdict_file.h"
+#include "sim/session/options.h"
 #include "tools/driver/cache.h"
 #include "tools/driver/installation.h"
 #include "tools/library/build_settings.h"

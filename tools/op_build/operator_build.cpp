@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/runtime/options.h"
+#include "sim/session/options.h"
 #include "tools/library/build_settings.h"
 #include "tools/op/saved_files.h"
 #include "tools/op_build/host_program.h"

@@ -1,7 +1,7 @@
 // The generated aclnn_xxx.h and aclnn_xxx.cpp.
 #pragma once
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 #include "tools/support/files.h"
 
 namespace ascsim::tools {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 #include "tools/support/files.h"
 #include "tools/support/process.h"
 

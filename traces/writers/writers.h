@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "traces/output_file.h"
+#include "traces/files/output_file.h"
 #include "traces/report.h"
 
 namespace ascsim::traces {

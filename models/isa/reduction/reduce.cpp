@@ -5,13 +5,13 @@
 #include <bit>
 
 #include "models/isa/fault.h"
-#include "models/isa/flags.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/reduction/fold.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
 #include "models/isa/vector/register_history.h"
 #include "models/isa/vector/reserved_ub.h"
+#include "models/machine/flags.h"
 
 namespace ascsim::isa {
 namespace {

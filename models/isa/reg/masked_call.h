@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/isa/reg/support.h"
-#include "models/isa/vf_program.h"
+#include "models/vf/program.h"
 
 namespace ascsim::isa::reg {
 

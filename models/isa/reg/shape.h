@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "models/isa/dtype.h"
-#include "models/isa/machine.h"
 #include "models/isa/operand.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa::reg {
 

@@ -8,8 +8,8 @@
 #include "models/isa/constraint.h"
 #include "models/isa/lanes/lanes.h"
 #include "models/isa/numbers/formats.h"
-#include "models/isa/recorder.h"
 #include "models/isa/reg/shape.h"
+#include "models/vf/recorder.h"
 
 /// In a function that an API template calls: the user's call.
 #define ASCSIM_CALLER __builtin_return_address(0)

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "models/isa/vector_function.h"
+#include "models/vf/vector_function.h"
 
 namespace ascsim::isa::reg {
 

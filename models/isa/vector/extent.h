@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "models/isa/machine.h"
 #include "models/isa/operand.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::isa {
 

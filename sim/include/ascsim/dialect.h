@@ -7,7 +7,7 @@
 
 #include "ascsim/runtime.h"
 #include "models/isa/fault.h"
-#include "models/isa/vf_scope.h"
+#include "models/vf/scope.h"
 
 #define __global__
 #define __aicore__

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "ascsim/start.h"
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 /// Inlined so that the call into the library has the user's line, and hidden from the debugger's steps.
 #define ASCSIM_API __attribute__((always_inline, artificial)) inline

@@ -2,7 +2,7 @@
 // scope.
 #pragma once
 
-#include "models/isa/machine.h"
+#include "models/machine/machine.h"
 
 namespace ascsim::runtime {
 

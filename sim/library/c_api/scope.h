@@ -6,7 +6,7 @@
 #include "ascsim/c_api/call.h"
 #include "models/isa/c_call.h"
 #include "models/isa/scalar.h"
-#include "sim/library/resources.h"
+#include "sim/library/resources/resources.h"
 
 namespace ascsim::c_api {
 

@@ -6,7 +6,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
 #include "models/isa/rearrange/gather.h"
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 #include "tiling/math_tiling.h"
 
 namespace ascsim::api {

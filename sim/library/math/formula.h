@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 
 namespace ascsim::formula {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/math.h"
-#include "sim/library/input_range.h"
+#include "sim/library/compose/input_range.h"
 
 namespace ascsim::api {
 

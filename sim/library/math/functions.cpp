@@ -9,9 +9,9 @@
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
 
+#include "sim/library/compose/reuse.h"
 #include "sim/library/math/approximations.h"
 #include "sim/library/math/function_rules.h"
-#include "sim/library/reuse.h"
 #include "tiling/math_tiling.h"
 
 namespace ascsim::api {

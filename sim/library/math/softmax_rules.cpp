@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 
 namespace ascsim::api {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/softmax.h"
-#include "sim/library/rules.h"
+#include "sim/library/compose/rules.h"
 
 namespace ascsim::api {
 

@@ -1,6 +1,6 @@
 // The gradients of LayerNorm.
+#include "sim/library/compose/reuse.h"
 #include "sim/library/matrix/norm_room.h"
-#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {

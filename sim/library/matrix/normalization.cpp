@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "sim/library/input_range.h"
+#include "sim/library/compose/input_range.h"
+#include "sim/library/compose/reuse.h"
 #include "sim/library/matrix/norm_room.h"
-#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {

@@ -1,8 +1,8 @@
 // Reductions along an axis. Halves are folded together, so sums are pairwise whatever the scratch space.
 #include "ascsim/api/axis_reduce.h"
-#include "sim/library/input_range.h"
+#include "sim/library/compose/input_range.h"
+#include "sim/library/compose/reuse.h"
 #include "sim/library/matrix/passes.h"
-#include "sim/library/reuse.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {

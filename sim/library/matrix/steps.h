@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "ascsim/api/typed.h"
-#include "sim/library/compose.h"
+#include "sim/library/compose/compose.h"
 
 namespace ascsim::matrix {
 

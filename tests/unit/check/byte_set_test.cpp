@@ -1,4 +1,4 @@
-#include "sim/check/byte_set.h"
+#include "sim/check/values/byte_set.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Clocks against plain vectors, and the history of GM against a list of every access.
-#include "sim/check/gm_history.h"
+#include "sim/check/races/gm_history.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "sim/check/loaded_lines.h"
+#include "sim/check/races/loaded_lines.h"
 
 namespace ascsim::check {
 namespace {

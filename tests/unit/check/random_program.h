@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "models/isa/machine.h"
-#include "models/isa/sync.h"
+#include "models/machine/machine.h"
+#include "models/machine/sync.h"
 
 namespace ascsim::test {
 

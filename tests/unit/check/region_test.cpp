@@ -1,4 +1,4 @@
-#include "models/isa/region.h"
+#include "models/support/region.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -6,7 +6,7 @@
 #include <bitset>
 #include <random>
 
-#include "sim/check/gm_history.h"
+#include "sim/check/races/gm_history.h"
 
 namespace ascsim::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "kernel_operator.h"
-#include "sim/check/policy.h"
+#include "sim/check/races/policy.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernel_operator.h"
-#include "models/isa/recorder.h"
+#include "models/vf/recorder.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {

@@ -3,7 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "acl/acl.h"
-#include "sim/runtime/aclnn_state.h"
+#include "sim/acl/aclnn_state.h"
 
 namespace ascsim::test {
 namespace {

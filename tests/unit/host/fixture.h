@@ -8,7 +8,7 @@
 #include "acl/acl.h"
 #include "ascsim/api/cross_core.h"
 #include "ascsim/api/data_copy.h"
-#include "sim/runtime/acl_state.h"
+#include "sim/acl/state.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {

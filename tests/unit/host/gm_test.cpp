@@ -4,8 +4,8 @@
 
 #include "ascsim/api/arithmetic.h"
 #include "ascsim/api/scalar.h"
-#include "sim/check/range_map.h"
-#include "sim/runtime/gm_access.h"
+#include "sim/acl/gm_access.h"
+#include "sim/check/values/range_map.h"
 #include "tests/unit/host/fixture.h"
 
 namespace ascsim::test {

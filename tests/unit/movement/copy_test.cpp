@@ -6,8 +6,8 @@
 
 #include "ascsim/api/data_copy.h"
 #include "ascsim/api/number_types.h"
-#include "models/isa/gm_space.h"
 #include "models/isa/scalar.h"
+#include "models/memory/gm_space.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {

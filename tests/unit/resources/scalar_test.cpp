@@ -7,7 +7,7 @@
 #include "ascsim/api/numeric_limits.h"
 #include "ascsim/api/std.h"
 #include "ascsim/api/tensor_list.h"
-#include "models/isa/vf_scope.h"
+#include "models/vf/scope.h"
 #include "tests/unit/resources/support.h"
 
 namespace ascsim::test {

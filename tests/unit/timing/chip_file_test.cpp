@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fstream>
 
-#include "models/chip_spec.h"
+#include "models/machine/chip_spec.h"
 
 namespace ascsim::test {
 namespace {

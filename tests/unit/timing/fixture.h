@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernel_operator.h"
-#include "models/isa/vf_scope.h"
+#include "models/vf/scope.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {

@@ -3,7 +3,7 @@
 #include <list>
 #include <random>
 
-#include "models/l2_cache.h"
+#include "models/memory/l2_cache.h"
 #include "tests/unit/timing/fixture.h"
 
 namespace ascsim::test {

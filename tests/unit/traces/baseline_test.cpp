@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "traces/known_findings.h"
+#include "traces/findings/known_findings.h"
 
 namespace ascsim::traces {
 namespace {

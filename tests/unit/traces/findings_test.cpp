@@ -1,4 +1,4 @@
-#include "traces/findings.h"
+#include "traces/findings/findings.h"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
 // Which set each wait of a trace points back to.
 #include <gtest/gtest.h>
 
-#include "models/isa/flags.h"
-#include "traces/profiler.h"
+#include "models/machine/flags.h"
+#include "traces/profile/profiler.h"
 
 namespace ascsim::traces {
 namespace {

@@ -1,5 +1,5 @@
 // Which files of an output folder ascsim takes for its own.
-#include "traces/output_folder.h"
+#include "traces/files/output_folder.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
@@ -8,8 +8,8 @@
 #include <fstream>
 #include <set>
 
-#include "traces/own_files.h"
-#include "traces/run_files.h"
+#include "traces/files/own_files.h"
+#include "traces/files/run_files.h"
 
 namespace ascsim::traces {
 namespace {

@@ -1,5 +1,5 @@
 // The profiler is told of steps with times chosen here, so the expected figures can be worked out on paper.
-#include "traces/profiler.h"
+#include "traces/profile/profiler.h"
 
 #include <gtest/gtest.h>
 

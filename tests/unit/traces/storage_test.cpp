@@ -3,9 +3,9 @@
 #include <map>
 #include <random>
 
-#include "traces/output_file.h"
-#include "traces/path_forest.h"
-#include "traces/spool.h"
+#include "traces/files/output_file.h"
+#include "traces/profile/path_forest.h"
+#include "traces/profile/spool.h"
 #include "traces/text.h"
 
 namespace ascsim::traces {

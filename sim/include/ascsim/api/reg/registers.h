@@ -8,7 +8,7 @@
 #include "ascsim/runtime.h"
 #include "models/isa/reg/shape.h"
 #include "models/isa/reg/unaligned.h"
-#include "models/isa/vf_scope.h"
+#include "models/vf/scope.h"
 
 namespace ascsim::api {
 

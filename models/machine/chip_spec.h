@@ -1,0 +1,134 @@
+// Every size and latency of a chip. The values and their sources are in models/chips/.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "models/isa/definition.h"
+#include "models/machine/machine.h"
+
+namespace ascsim {
+
+struct UbSpec {
+  std::uint32_t bytes = 0;
+  std::uint32_t usable_bytes = 0;
+  std::uint32_t held_back_bytes = 0;  // of those, from tiling code, so that library calls have scratch space
+  std::uint32_t bank_groups = 0;
+  double read_write_cycles = 0;
+};
+
+struct ScalarSpec {
+  std::uint32_t queue_depth = 0;
+  std::uint32_t issue_cycles = 0;
+  std::uint32_t sync_issue_cycles = 0;
+  std::uint32_t ub_access_cycles = 0;
+  std::uint32_t gm_hit_cycles = 0;
+  std::uint32_t gm_miss_cycles = 0;
+  std::uint32_t flag_cycles = 0;
+  std::uint32_t cross_core_cycles = 0;
+  double system_counter_mhz = 0;
+};
+
+struct MteSpec {
+  std::uint32_t latency_cycles = 0;
+  double setup_cycles = 0;
+  double burst_cycles = 0;
+  double bytes_per_cycle = 0;
+  double requests_in_flight = 0;
+};
+
+struct GmSpec {
+  double gigabytes_per_second = 0;
+  double write_gigabytes_per_second = 0;
+  double miss_cycles = 0;
+  double loaded_miss_cycles = 0;
+  double write_queue_share = 0;
+  std::uint32_t round_bytes = 0;
+  std::uint32_t alignment_bytes = 0;
+  double bypass_request_bytes = 0;
+  double same_line_cycles = 0;
+  std::uint32_t same_line_window_cycles = 0;
+  std::uint32_t same_line_slots = 0;
+  std::uint32_t guard_bytes = 0;  // that aclrtMalloc adds, after it has rounded the size up to whole blocks
+  double l2_mib = 0;
+  double l2_gigabytes_per_second = 0;
+  std::uint32_t l2_kept_between_launches = 0;
+};
+
+/// A memory-based vector instruction. Pairs are for 32-bit and for narrower elements.
+struct VectorCost {
+  std::array<double, 2> per_repeat{};
+  std::uint32_t fixed = 0;
+};
+
+/// A register instruction. Pairs are for 32-bit and for narrower elements.
+struct RegisterCost {
+  std::array<std::uint32_t, 2> latency{};
+  std::array<std::uint32_t, 2> forwarding{};
+  std::array<std::uint32_t, 2> interval{};
+  std::uint32_t units = 0;
+};
+
+struct VfSpec {
+  std::uint32_t launch_cycles = 0;
+  std::uint32_t drain_cycles = 0;
+  std::uint32_t queued_functions = 0;
+  std::uint32_t dispatch_width = 0;
+  std::uint32_t window = 0;
+  std::uint32_t unit_queue = 0;
+  std::uint32_t in_flight = 0;
+  std::uint32_t sub_unit_switch_cycles = 0;
+  std::uint32_t vector_registers = 0;
+  std::uint32_t mask_registers = 0;
+  std::uint32_t physical_vector_registers = 0;
+  std::uint32_t physical_mask_registers = 0;
+  std::uint32_t release_cycles = 0;
+  std::uint32_t store_port_cycles = 0;
+  std::uint32_t loop_entry_cycles = 0;
+  std::uint32_t loop_exit_cycles = 0;
+  std::uint32_t interleaved_trips = 0;
+  std::uint32_t barrier_issue_cycles = 0;
+  std::uint32_t store_load_barrier_cycles = 0;
+  std::uint32_t load_store_barrier_cycles = 0;
+};
+
+template <class T>
+using PerCostClass = std::array<T, static_cast<std::size_t>(isa::CostClass::count)>;
+
+struct ChipSpec {
+  std::string soc;
+  Arch arch = Arch::dav_3510;
+  std::uint32_t cores = 0;
+  double clock_mhz = 0;
+  double launch_us = 0;
+  double launch_us_per_core = 0;
+  UbSpec ub;
+  ScalarSpec scalar;
+  MteSpec mte2;
+  MteSpec mte3;
+  GmSpec gm;
+  VfSpec vf;
+  PerCostClass<VectorCost> vector{};
+  PerCostClass<RegisterCost> registers{};
+
+  double microseconds(double cycles) const { return cycles / clock_mhz; }
+};
+
+class ChipError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::vector<std::string> soc_names();
+std::string default_soc(Arch arch);
+
+/// These throw ChipError with a message that names the file, line and key.
+ChipSpec load_soc(const std::string& soc);
+/// A user's file holds only the values that it changes. They apply to its `base` if it names one, and else
+/// to `soc`. If the user has `chosen` that SoC, a `base` must agree with it.
+ChipSpec load_chip_file(const std::string& path, const std::string& soc, bool chosen = false);
+
+}  // namespace ascsim

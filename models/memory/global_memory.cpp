@@ -1,0 +1,105 @@
+#include "models/memory/global_memory.h"
+
+namespace ascsim {
+namespace {
+
+/// How long GM's load is remembered (assumed).
+constexpr double kLoadCycles = 4096;
+
+double cycles_per_byte(const ChipSpec& chip, double gigabytes_per_second) {
+  return chip.clock_mhz / (gigabytes_per_second * 1000);
+}
+
+std::uint32_t units_touched(Range bytes, std::uint32_t unit) {
+  return static_cast<std::uint32_t>((bytes.end - 1) / unit - bytes.begin / unit + 1);
+}
+
+}  // namespace
+
+GlobalMemory::GlobalMemory(const sc_core::sc_module_name& name, const RunContext& context)
+    : sc_module(name),
+      spec_(context.spec.gm),
+      read_cost_(cycles_per_byte(context.spec, spec_.gigabytes_per_second)),
+      write_cost_(cycles_per_byte(context.spec, spec_.write_gigabytes_per_second)),
+      l2_cost_(cycles_per_byte(context.spec, spec_.l2_gigabytes_per_second)),
+      l2_(static_cast<std::uint64_t>(spec_.l2_mib * (1 << 20))) {}
+
+void GlobalMemory::begin_launch() {
+  if (spec_.l2_kept_between_launches == 0) l2_.clear();
+  memory_channel_ = l2_channel_ = {};
+  recent_ = {};
+  load_ = load_time_ = 0;
+  traffic_ = {};
+}
+
+/// Cores that ask for one line at about the same time are served one after another. Returns when this one is,
+/// if it had to take its turn.
+inline std::optional<double> GlobalMemory::take_turn(const Request& request, std::uint64_t offset) {
+  const auto line = static_cast<std::uint32_t>(offset / L2Cache::kLineBytes);
+  Recent& recent = recent_[(line * 0x9E37'79B1U >> 16) % recent_.size()];
+  const bool contended = recent.line == line && recent.core != request.core &&
+                         request.time < recent.free_at + spec_.same_line_window_cycles;
+  if (!contended) {
+    recent = {line, request.core, request.time};
+    return std::nullopt;
+  }
+  recent.core = request.core;
+  return recent.free_at = std::max(recent.free_at, request.time) + spec_.same_line_cycles;
+}
+
+inline void GlobalMemory::note_load(double time, double cycles) {
+  load_ = load_ * kLoadCycles / (kLoadCycles + std::max(time - load_time_, 0.0)) + cycles / kLoadCycles;
+  load_time_ = std::max(load_time_, time);
+}
+
+GlobalMemory::Service GlobalMemory::serve(const Request& request) {
+  const bool write = request.mode != Mode::read;
+  const bool bypass = request.bypass_l2 || spec_.l2_mib == 0;
+  Service service{.done = request.time};
+  double direct = 0;  // bytes that this request waits for the memory to move
+  double missed_lines = 0;
+  double contended_lines = 0;
+  std::uint64_t written_back = 0;
+  for (const Burst& burst : request.bursts) {
+    for (Range piece{0, burst.bytes.begin}; piece.end < burst.bytes.end;) {
+      piece = {piece.end, std::min(burst.bytes.end, round_up(piece.end + 1, L2Cache::kPageBytes))};
+      const std::uint32_t bytes = units_touched(piece, L2Cache::kSectorBytes) * L2Cache::kSectorBytes;
+      const double lines = units_touched(piece, L2Cache::kLineBytes);
+      L2Cache::Outcome outcome = bypass ? L2Cache::Outcome{bytes} : l2_.access(piece, write);
+      if (request.mode == Mode::write && !bypass) outcome.missed = 0;  // nothing is fetched for a plain write
+      if (!write) traffic_.read_from_l2 += bytes - outcome.missed;
+      (write && bypass ? traffic_.written_to_gm : traffic_.read_from_gm) += outcome.missed;
+      written_back += outcome.written_back;
+      direct +=
+          std::max<double>(outcome.missed * burst.overfetch, bypass ? lines * spec_.bypass_request_bytes : 0);
+      missed_lines += lines * outcome.missed / bytes;
+      service.bytes += as_double(round_up(piece.size(), kBlockBytes)) * burst.overfetch;
+      service.lines += lines;
+      if (const std::optional<double> turn = take_turn(request, piece.begin)) {
+        service.done = std::max(service.done, *turn);
+        contended_lines += lines;
+      }
+    }
+  }
+  traffic_.written_to_gm += written_back;
+
+  const double own_cycles = direct * (write && bypass ? write_cost_ : read_cost_);
+  const double l2_cycles =
+      std::max(service.bytes * l2_cost_, contended_lines * spec_.same_line_cycles / spec_.same_line_slots);
+  const double write_back_cycles = as_double(written_back) * write_cost_;
+  service.done = std::max({service.done, l2_channel_.reserve(request.time, l2_cycles),
+                           memory_channel_.reserve(request.time, own_cycles)});
+  memory_channel_.reserve(request.time, write_back_cycles);
+  if (write) {
+    const double queue = memory_channel_.free_at - request.time;
+    service.done = std::max(service.done, request.time + spec_.write_queue_share * queue);
+  }
+  note_load(request.time, own_cycles + write_back_cycles);
+  const double missed = service.lines == 0 ? 0 : missed_lines / service.lines;
+  const double load = std::min(load_, 1.0);
+  service.miss_cycles = missed * spec_.miss_cycles;
+  service.load_cycles = missed * spec_.loaded_miss_cycles * load * load;
+  return service;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,164 @@
+#include "models/memory/gm_space.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <iterator>
+#include <utility>
+
+#include "models/machine/machine.h"
+
+namespace ascsim::isa {
+namespace {
+
+/// A multiple of every page size, so that pages can be handed back.
+constexpr std::uint64_t kGap = 64 * 1024;
+constexpr std::uint64_t kHugePageBytes = 2 << 20;
+/// The first and the last copy stay empty, for addresses that stray into them.
+constexpr std::uint64_t kCopies = (kWindowsEnd - kGmWindow) / GmSpace::kBytes - 2;
+/// Linux limits the number of mappings. Allocations beyond these lie side by side, and so share one.
+constexpr std::size_t kMostApart = 16384;
+constexpr std::size_t kFreedRemembered = 1024;
+
+std::uint64_t span_of(std::uint64_t bytes) { return round_up(bytes, kGap) + kGap; }
+
+/// What it costs to protect an allocation, in pages, with the system call itself.
+std::int64_t price_of(const GmSpace::Allocation& allocation) {
+  return 256 + allocation.offsets.size() / 4096;
+}
+constexpr std::int64_t kFreeClosings = 32;
+
+}  // namespace
+
+GmSpace& GmSpace::instance() {
+  static auto* const space = new GmSpace;  // outlives the user's static objects, which may free GM
+  return *space;
+}
+
+GmSpace::GmSpace() : key_(pkey_alloc(0, PKEY_DISABLE_ACCESS)), next_(kGap) {}
+
+void GmSpace::admit(bool inside) const {
+  if (key_ >= 0) pkey_set(key_, inside ? 0 : PKEY_DISABLE_ACCESS);
+}
+
+void GmSpace::guard(Allocation& allocation, bool on) const {
+  if (!allocation.guarded || std::exchange(allocation.exposed, !on) == !on) return;
+  const int access = on && key_ < 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
+  pkey_mprotect(allocation.address, span_of(allocation.offsets.size()), access, on || key_ < 0 ? key_ : 0);
+}
+
+std::optional<std::uint64_t> GmSpace::find_room(std::uint64_t span) const {
+  // Freed ranges are reused last, so that a stale pointer is seen as one.
+  std::uint64_t begin = next_ + span > kBytes ? kGap : next_;
+  for (auto next = allocations_.lower_bound(begin); next != allocations_.end(); ++next) {
+    if (begin + span <= next->first) break;
+    begin = next->first + span_of(next->second.offsets.size());
+  }
+  return begin + span <= kBytes ? std::optional(begin) : std::nullopt;
+}
+
+void* GmSpace::allocate(std::uint64_t bytes, int device, std::uint32_t padding) {
+  const std::optional<std::uint64_t> begin = bytes < kBytes ? find_room(span_of(bytes)) : std::nullopt;
+  if (!begin) return nullptr;
+  const bool apart = allocations_.size() < kMostApart;
+  if (apart) copy_ = copy_ % kCopies + 1;
+  const std::uintptr_t place = kGmWindow + copy_ * kBytes + *begin;
+  munmap(reinterpret_cast<void*>(place), span_of(bytes));  // what `back` may have left there
+  std::uint8_t* const address = map_zeros(place, span_of(bytes));
+  if (address == nullptr) return nullptr;
+  // Fewer page faults and TLB misses. Small allocations would only waste memory on them.
+  if (bytes >= kHugePageBytes) madvise(address, span_of(bytes), MADV_HUGEPAGE);
+  next_ = *begin + span_of(bytes);
+  Allocation& added = allocations_[*begin] = {{*begin, *begin + bytes}, address, device, padding};
+  std::fill_n(address + bytes, padding, kPoison);
+  added.guarded = apart && device != kShared;
+  added.credit = kFreeClosings * price_of(added);
+  by_address_[address] = &added;
+  if (device != kShared) opened_.push_back(*begin);
+  return address;
+}
+
+bool GmSpace::release(const void* address) {
+  const auto found = by_address_.find(address);
+  if (found == by_address_.end()) return false;
+  const Allocation allocation = *found->second;
+  munmap(allocation.address, span_of(allocation.offsets.size()));
+  by_address_.erase(found);
+  allocations_.erase(allocation.offsets.begin);
+  if (freed_.size() == kFreedRemembered) freed_.pop_front();
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  freed_.push_back({begin, begin + allocation.offsets.size()});
+  return true;
+}
+
+const GmSpace::Allocation* GmSpace::allocation_near(std::uint64_t offset) const {
+  const auto after = allocations_.upper_bound(offset);
+  if (after == allocations_.begin()) return nullptr;
+  const Allocation& allocation = std::prev(after)->second;
+  return offset < round_up(allocation.offsets.end, kGap) + kGap ? &allocation : nullptr;
+}
+
+const GmSpace::Allocation* GmSpace::allocation_at(const void* address) const {
+  const std::uint64_t offset = offset_of(address);
+  const Allocation* near = allocation_near(offset);
+  return near != nullptr && offset < near->offsets.end && near->at(offset) == address ? near : nullptr;
+}
+
+const GmSpace::Allocation* GmSpace::nearest(const void* address) const {
+  const Allocation* best = nullptr;
+  auto least = static_cast<std::int64_t>(kBytes / 2);
+  const auto consider = [&](const Allocation* allocation) {
+    const std::int64_t distance = allocation->distance_to(address);
+    const std::int64_t gap =
+        distance < 0 ? -distance : distance - static_cast<std::int64_t>(allocation->offsets.size());
+    if (gap >= least) return;
+    least = gap;
+    best = allocation;
+  };
+  const auto after = by_address_.upper_bound(address);
+  if (after != by_address_.begin()) consider(std::prev(after)->second);
+  if (after != by_address_.end()) consider(after->second);
+  return best;
+}
+
+bool GmSpace::was_freed(const void* address) const {
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  return std::ranges::any_of(freed_, [&](Range freed) { return freed.covers({at, at + 1}); });
+}
+
+bool GmSpace::back(const void* address, std::uint64_t bytes) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  for (std::uintptr_t at = begin / kGap * kGap; at < begin + bytes; at += kGap) {
+    if (map_zeros(at, kGap) == nullptr && errno != EEXIST) return false;
+  }
+  return true;
+}
+
+void GmSpace::open(const Allocation& allocation, std::uint64_t bytes) {
+  Allocation& own = allocations_.at(allocation.offsets.begin);
+  own.credit += 8 + bytes / 512;
+  if (key_ < 0) guard(own, false);
+  if (!std::exchange(own.open, true)) opened_.push_back(own.offsets.begin);
+}
+
+void GmSpace::expose(const Allocation& allocation) {
+  open(allocation, 0);
+  guard(allocations_.at(allocation.offsets.begin), false);
+}
+
+void GmSpace::close_all() {
+  for (const std::uint64_t begin : opened_) {
+    const auto found = allocations_.find(begin);
+    if (found == allocations_.end() || found->second.device == kShared) continue;
+    Allocation& allocation = found->second;
+    allocation.open = false;
+    // Many small uses of a large allocation must not each pay for all of its pages.
+    if (!allocation.exposed || (key_ < 0 && allocation.credit < price_of(allocation))) continue;
+    allocation.credit -= price_of(allocation);
+    guard(allocation, true);
+  }
+  opened_.clear();
+}
+
+}  // namespace ascsim::isa

@@ -1,0 +1,102 @@
+// The address space of global memory (GM). It is host memory, so that kernels can dereference it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "models/memory/address_space.h"
+#include "models/support/region.h"
+
+namespace ascsim::isa {
+
+/// The model knows a byte by its offset, which is the same in every run. On the host, each allocation lies in
+/// another copy of the range of offsets, so an index that overshoots by gigabytes still hits no neighbour.
+class GmSpace {
+ public:
+  static constexpr std::uint64_t kBytes = 128ULL << 30;
+  static constexpr std::uint64_t kAlignment = 512;
+  /// Owns the memory that host code and every device may use.
+  static constexpr int kShared = -1;
+  /// NaN in every floating-point type, so that no arithmetic hides it.
+  static constexpr int kPoison = 0xFF;
+
+  struct Allocation {
+    Range offsets;
+    std::uint8_t* address = nullptr;
+    int device = kShared;
+    std::uint32_t padding = 0;  // bytes after its end that the allocator added, and that hold garbage
+    bool open = true;         // a device's memory is closed until the ACL call or kernel in progress uses it
+    bool guarded = false;     // its pages can be made to fault for host code
+    bool exposed = true;      // they do not now
+    std::int64_t credit = 0;  // without a protection key: how many pages we can afford to protect
+
+    Range with_padding() const { return {offsets.begin, offsets.end + padding}; }
+    std::uint8_t* at(std::uint64_t offset) const { return address + (offset - offsets.begin); }
+    /// Negative before its start.
+    std::int64_t distance_to(const void* other) const {
+      return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(other) -
+                                       reinterpret_cast<std::uintptr_t>(address));
+    }
+  };
+
+  static GmSpace& instance();
+
+  /// Zeros, or null if there is no room.
+  void* allocate(std::uint64_t bytes, int device = kShared, std::uint32_t padding = 0);
+  /// False unless `address` is the start of a live allocation.
+  bool release(const void* address);
+
+  static bool contains(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - kGmWindow < kWindowsEnd - kGmWindow;
+  }
+  static std::uint64_t offset_of(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % kBytes;
+  }
+
+  /// The live allocation that holds `offset`, or whose trailing gap does.
+  const Allocation* allocation_near(std::uint64_t offset) const;
+  /// The live allocation that holds `address`.
+  const Allocation* allocation_at(const void* address) const;
+  /// The live allocation that a stray address most likely came from, if any is within reach of an index.
+  const Allocation* nearest(const void* address) const;
+  /// Whether it lies in one of the allocations that were freed last.
+  bool was_freed(const void* address) const;
+  const std::map<std::uint64_t, Allocation>& allocations() const { return allocations_; }
+
+  /// Makes bytes outside the allocations readable and writable, so that a faulty kernel can go on.
+  static bool back(const void* address, std::uint64_t bytes);
+
+  /// `bytes` is about as many as a copy would move in the time that this use takes.
+  void open(const Allocation& allocation, std::uint64_t bytes);
+  /// Lets every thread touch it, until the next `close_all`.
+  void expose(const Allocation& allocation);
+  /// From here on, host code that touches a device's memory faults.
+  void close_all();
+  /// Whether the calling thread is inside the runtime.
+  void admit(bool inside) const;
+
+  /// A bit for each device whose memory the running kernel may use.
+  std::uint32_t reachable_devices = ~0U;
+
+ private:
+  GmSpace();
+
+  std::optional<std::uint64_t> find_room(std::uint64_t span) const;
+
+  void guard(Allocation& allocation, bool on) const;
+
+  /// Memory protection keys switch at no cost. Where the processor has none, this is -1 and pages are
+  /// protected.
+  const int key_;
+  std::map<std::uint64_t, Allocation> allocations_;  // by offset
+  std::map<const void*, const Allocation*> by_address_;
+  std::vector<std::uint64_t> opened_;
+  std::deque<Range> freed_;  // host addresses
+  std::uint64_t next_;
+  std::uint64_t copy_ = 0;
+};
+
+}  // namespace ascsim::isa

@@ -1,0 +1,104 @@
+// The happens-before order of a launch, built from its synchronisation alone and never from its timing.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "models/events/observer.h"
+#include "models/machine/flags.h"
+#include "models/support/fifo.h"
+#include "sim/check/order/clock.h"
+
+namespace ascsim::check {
+
+class Ordering {
+ public:
+  explicit Ordering(std::uint32_t cores) : cores_(cores) {}
+
+  void begin_launch(std::uint32_t blocks);
+  void begin_block(Place place);
+  void issue(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    if (step.instruction) core.under_way[step.pipe].push_back(&step);
+    if (step.pipe != Pipe::s && !core.up_to_date[step.pipe]) hand_over(core, step);
+  }
+  /// Returns what is known to have finished when `step` runs.
+  [[gnu::always_inline]] const Clock& retire(Place place, const Step& step) {
+    Core& core = cores_[place.core];
+    Clock& clock = core.clocks[step.pipe];
+    if (core.next_handover[step.pipe] == step.index) take_over(core, step.pipe);
+    if (step.sync.kind == isa::SyncKind::set_flag) {
+      release(core.flags[flag_index(step.sync)].push(), clock, step);
+    } else if (step.sync.kind == isa::SyncKind::wait_flag) {
+      isa::Fifo<Clock>& flag = core.flags[flag_index(step.sync)];
+      clock.join(flag.front());
+      flag.pop();
+      if (step.pipe == Pipe::s) core.up_to_date = {};
+    } else if (!step.instruction) {
+      synchronise(place, step);
+    } else {
+      core.under_way[step.pipe].pop_front();
+    }
+    return clock;
+  }
+
+  const Clock& scalar_clock(Place place) const { return cores_[place.core].clocks[Pipe::s]; }
+  /// An uncached scalar access: a write hands the core's earlier work to whoever reads the word later.
+  void meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp);
+  /// The instructions that were issued and have not retired, oldest first.
+  const PerPipe<std::deque<const Step*>>& under_way(Place place) const {
+    return cores_[place.core].under_way;
+  }
+  /// The same for all cores, which then have none.
+  std::vector<std::pair<Place, const Step*>> take_unfinished();
+
+ private:
+  /// What the scalar unit knew when it issued the step `index`.
+  struct Handover {
+    Stamp index;
+    Clock clock;
+  };
+
+  struct Round {
+    SharedStamps stamps;
+    std::uint64_t arrivals = 0;
+  };
+
+  struct Core {
+    std::uint32_t block = 0;
+    PerPipe<bool> up_to_date;
+    PerPipe<Stamp> next_handover;  // the index of the first, or 0
+    PerPipe<Clock> clocks;
+    PerPipe<isa::Fifo<Handover>> handovers;
+    PerPipe<std::deque<const Step*>> under_way;
+    Clock fence;  // S's, when it last waited in a way that is documented to hold up every pipe
+    alignas(64) isa::PerFlag<isa::Fifo<Clock>> flags;
+    std::array<Clock, isa::kMutexIds> mutexes;
+    std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
+  };
+
+  /// A set covers all earlier work of its pipe, but tells that pipe nothing.
+  [[gnu::always_inline]] static void release(Clock& released, const Clock& clock, const Step& step) {
+    released.own = clock.own;
+    released.own[step.pipe] = step.index;
+    if (released.others != clock.others) [[unlikely]]
+      released.others = clock.others;
+  }
+  static void hand_over(Core& core, const Step& step);
+  static void take_over(Core& core, Pipe pipe);
+  /// For all but flags.
+  void synchronise(Place place, const Step& step);
+  void join_round(Place place, const Step& set);
+
+  std::uint32_t blocks_ = 0;
+  std::vector<Core> cores_;
+  std::map<std::tuple<int, std::uint64_t, std::uint64_t, std::uint64_t>, std::shared_ptr<Round>> open_rounds_;
+  std::unordered_map<std::uint64_t, SharedStamps> words_;
+};
+
+}  // namespace ascsim::check

@@ -1,0 +1,119 @@
+// The profiler's part in a launch as a whole: what to keep of it, and its totals.
+#include <algorithm>
+
+#include "traces/profile/profiler_core.h"
+
+namespace ascsim::traces {
+
+Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
+    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {
+  for (Core& core : cores_) {
+    for (Queue& queue : core.queues.items) queue.reserve(chip.scalar.queue_depth);
+  }
+}
+
+Profiler::~Profiler() = default;
+
+Profile& Profiler::finish() {
+  if (running_) on_launch_end({});
+  progress_.clear();
+  return profile_;
+}
+
+void Profiler::on_launch_begin(const LaunchInfo& launch) {
+  const auto [known, is_new] = kernel_numbers_.try_emplace(launch.kernel, profile_.kernels.size());
+  if (is_new) profile_.kernels.push_back({.name = launch.kernel});
+  launch_ = {
+      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.cores)};
+  weight_ = 1.0 / launch_.cores;
+  running_ = true;
+
+  const std::uint64_t number = profile_.launches.size();
+  const bool selected = options_.trace_launches.holds(number);
+  tracing_ = selected && options_.trace != TraceLevel::none && !profile_.trace_cut;
+  detail_ = nullptr;
+  if (!selected) return;
+  if (profile_.details.size() < kDetailedLaunches && (tracing_ || detailed_blocks_ < kDetailedBlocks)) {
+    detail_ = &profile_.details.emplace_back(LaunchDetail{.launch = number,
+                                                          .start_us = profile_.totals.task_duration_us,
+                                                          .first_event = profile_.events.size()});
+  } else if (tracing_) {
+    cut_trace(0);
+  }
+}
+
+void Profiler::on_launch_end(const LaunchResult& result) {
+  Totals& totals = launch_.totals;
+  // The scalar unit of a stopped launch may have run ahead of the clock.
+  totals.cycles = result.cycles;
+  for (const Core* core : used_) {
+    if (core->in_block) totals.cycles = std::max(totals.cycles, core->latest().time);
+  }
+  totals.task_duration_us =
+      result.finished ? result.task_duration_us : chip_.microseconds(double(totals.cycles)) + chip_.launch_us;
+  totals.traffic = result.traffic;
+  launch_.finished = result.finished;
+
+  PathEnd last;
+  for (Core* core : used_) {
+    if (core->in_block) stop_block(*core, totals.cycles);
+    take_later(last, core->latest(), UINT64_MAX);
+    core->ends = {};
+    core->cross_sets.clear();
+    core->used = false;
+    for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
+  }
+  for (const Pipe pipe : kPipes) {
+    const double explained = totals.pipes[pipe].sum([](Cause) { return true; });
+    totals.pipes[pipe][Cause::finished] = std::max(0.0, double(totals.cycles) - explained);
+  }
+  paths_.extend(last, PathKey{}.packed(), totals.cycles);
+  sum_critical_path(last);
+  set_bound();
+
+  if (detail_ != nullptr) {
+    detail_->end_event = profile_.events.size();
+    detail_->last_critical = last.event;
+  }
+  Kernel& kernel = profile_.kernels[launch_.kernel];
+  if (kernel.launches++ == 0 || totals.cycles > kernel.longest.totals.cycles) kernel.longest = launch_;
+  kernel.totals += totals;
+  profile_.totals += totals;
+  profile_.finished = profile_.finished && result.finished;
+  progress_.end_launch(profile_.launches.size(), totals.cycles);
+  profile_.launches.push_back(launch_);
+
+  used_.clear();
+  paths_.clear();
+  running_ = false;
+}
+
+void Profiler::sum_critical_path(PathEnd last) {
+  std::vector<Cycles>& by_key = profile_.kernels[launch_.kernel].critical;
+  paths_.walk(last, [&](PathForest::Key packed, Cycles cycles) {
+    if (by_key.size() <= packed) by_key.resize(packed + 1);
+    by_key[packed] += cycles;
+    const PathKey key = PathKey::unpack(packed);
+    launch_.totals.critical[key.scalar ? Pipe::s : profile_.activities[key.activity].pipe] += cycles;
+  });
+}
+
+void Profiler::set_bound() {
+  Totals& totals = launch_.totals;
+  const auto consider = [&](Bound bound, double amount, double per_cycle) {
+    if (per_cycle <= 0) return;
+    const double cycles = amount / per_cycle;
+    // A limit that the launch beat does not apply to it: L2 served the data, say.
+    if (cycles <= totals.bound_cycles || cycles > double(totals.cycles)) return;
+    totals.bound_cycles = cycles;
+    launch_.bound = bound;
+  };
+  const double gm_bytes_per_cycle = chip_.gm.gigabytes_per_second * 1000 / chip_.clock_mhz;
+  consider(Bound::gm_bandwidth, double(totals.traffic.read_from_gm + totals.traffic.written_to_gm),
+           gm_bytes_per_cycle);
+  consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
+  consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
+  consider(Bound::vector_work, totals.pipes[Pipe::v][Cause::work], 1);
+}
+
+}  // namespace ascsim::traces
