@@ -18,7 +18,7 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -32,6 +32,16 @@ find_package(tomlplusplus REQUIRED)
 # Call sites are read from frame pointers, and results must not depend on fused multiply-adds.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ASCSIM_WERROR}>:-Werror>
                     -fno-omit-frame-pointer -fno-strict-aliasing -ffp-contract=off)
+
+# Reading these takes longer than compiling most files. clang-tidy goes without, so a missing include still shows.
+set(common_headers <algorithm> <array> <cmath> <deque> <filesystem> <fstream> <functional> <map> <memory> <optional>
+                   <random> <set> <span> <sstream> <string> <unordered_map> <vector> <fmt/core.h>
+                   <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>)
+
+# Such files cannot use their target's precompiled header.
+function(ascsim_compile_with options)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
 
 # A layer is compiled against links to its own folder and to those of the layers that it names. An include
 # that points the other way therefore finds no file.
@@ -50,6 +60,7 @@ function(ascsim_layer folder)
   add_library(ascsim_${folder} OBJECT ${sources})
   set_target_properties(ascsim_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(ascsim_${folder} PRIVATE -fno-semantic-interposition -fno-plt)
+  target_precompile_headers(ascsim_${folder} PRIVATE ${common_headers})
   target_include_directories(ascsim_${folder} PRIVATE ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(ascsim_${folder} PRIVATE ${folder}_headers)
 endfunction()
@@ -65,19 +76,26 @@ ascsim_layer(sim traces_headers)
 target_include_directories(sim_headers INTERFACE ${PROJECT_SOURCE_DIR}/sim/include)
 target_link_libraries(ascsim_sim PRIVATE PkgConfig::SystemC PkgConfig::Libdw spdlog::spdlog Boost::program_options)
 
-# The library that every simulated program links.
+function(ascsim_link_layers library)
+  target_link_options(${library} PRIVATE LINKER:-Bsymbolic-functions)
+  target_link_libraries(${library} PUBLIC sim_headers PRIVATE ascsim_models ascsim_traces ascsim_sim)
+endfunction()
+
+# The library that every simulated program links. Programs depend on the layout of its structures, so each minor
+# version has a name of its own.
 add_library(ascsim_runtime SHARED)
-target_link_options(ascsim_runtime PRIVATE LINKER:-Bsymbolic-functions)
-target_link_libraries(ascsim_runtime PUBLIC sim_headers PRIVATE ascsim_models ascsim_traces ascsim_sim)
+ascsim_link_layers(ascsim_runtime)
+set_target_properties(ascsim_runtime PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/sim/exports.map)
+target_link_options(ascsim_runtime PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/sim/exports.map)
 
 # Lets the compiler vectorise the lane kernels. None of these changes a result.
 file(GLOB lane_sources CONFIGURE_DEPENDS models/isa/lanes/*.cpp models/isa/vector/compound.cpp)
-set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
-                            "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-Wno-pass-failed")
+ascsim_compile_with("-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-Wno-pass-failed" ${lane_sources})
 
 # An operator's host functions run once, so optimising what they call would only slow the build.
 file(GLOB framework_sources CONFIGURE_DEPENDS sim/framework/*.cpp)
-set_source_files_properties(${framework_sources} PROPERTIES COMPILE_OPTIONS -O0)
+ascsim_compile_with(-O0 ${framework_sources})
 
 # Makes FILE available to the library as a string literal: #include "<its path>.inc".
 function(ascsim_embed file)

@@ -1,33 +1,38 @@
-// A chip: GM and its vector cores. This header hides SystemC from those who drive it.
+// A chip: GM and its cores. This header hides SystemC from those who drive it.
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <optional>
 
-#include "models/events/finding.h"
+#include "models/events/environment.h"
 #include "models/events/observers.h"
-#include "models/machine/chip_spec.h"
+#include "models/model_options.h"
+
+namespace sc_core {
+class sc_simcontext;
+}
 
 namespace ascsim {
 
-/// Each chip has a simulation context to itself. Only the newest may be used.
+/// Each chip has a SystemC context to itself, so several can take turns.
 class Chip {
  public:
-  Chip(const ChipSpec& spec, Observers& observers, std::optional<std::uint64_t> jitter);
+  /// Gives `environment` its GM.
+  Chip(Environment& environment, Observers& observers, const ModelOptions& options);
   ~Chip();
+  Chip(const Chip&) = delete;
+  Chip& operator=(const Chip&) = delete;
 
-  /// Runs `kernel` once per block. A deadlock or the cycle limit is reported to the FaultSink; after a
-  /// launch that did not finish, the chip cannot be used again.
-  LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel, Cycles max_cycles);
-
-  /// From a kernel: makes `launch` return, unfinished.
-  [[noreturn]] void abandon();
-  /// The launch as it stands, for a run that must end without returning from it.
-  LaunchResult so_far() const;
+  /// Runs `kernel` once per block. What stops a launch is reported to the environment, and the next launch
+  /// starts afresh on the same GM.
+  LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel);
+  bool launching() const;
+  /// Tells the observers that the launch in progress, if there is one, will never return.
+  void cut_short();
 
  private:
   class Top;
+  std::unique_ptr<sc_core::sc_simcontext> simulator_;
   std::unique_ptr<Top> top_;
 };
 

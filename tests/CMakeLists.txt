@@ -7,20 +7,32 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+# The runtime library with nothing hidden.
+add_library(ascsim_whole SHARED)
+ascsim_link_layers(ascsim_whole)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC GTest::gmock_main rapidcheck ascsim_runtime)
+target_link_libraries(test_support PUBLIC GTest::gmock_main rapidcheck ascsim_whole)
+target_precompile_headers(test_support PRIVATE ${common_headers} <gmock/gmock.h> <rapidcheck.h>)
 
 # Each folder under unit/ is one GoogleTest program, test_<folder>.
 file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
+add_custom_target(unit_tests)
 foreach(folder IN LISTS unit_folders)
   get_filename_component(name ${folder} NAME)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_support)
-  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  target_precompile_headers(test_${name} REUSE_FROM test_support)
+  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 LABELS unit)
+  add_dependencies(unit_tests test_${name})
 endforeach()
 target_link_libraries(test_rewrite PRIVATE ascsim_rewrite)
+
+add_executable(own_memory systemc/own_memory.cpp)
+target_link_libraries(own_memory PRIVATE ascsim_whole PkgConfig::SystemC)
+add_test(NAME SystemC.ACoreRunsOnAProgramsOwnTlmMemory COMMAND own_memory)
 
 # Each file under programs/ is one pytest run. The first python3 on the path may lack the modules.
 function(ascsim_has_test_modules result candidate)

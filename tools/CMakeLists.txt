@@ -14,7 +14,7 @@ target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS op/*.cpp aclnn/*.cpp support/files.cpp support/process.cpp)
 add_library(ascsim_op SHARED ${op_sources})
 target_compile_options(ascsim_op PRIVATE -O0)
-set_source_files_properties(op/array.cpp op/comparison.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)
+ascsim_compile_with(-O1 op/array.cpp op/cases/coverage.cpp op/comparison.cpp op/writers.cpp)
 target_link_libraries(ascsim_op PRIVATE ascsim_runtime Boost::filesystem tomlplusplus::tomlplusplus)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
@@ -25,6 +25,11 @@ target_compile_definitions(ascsim PRIVATE ASCSIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(ascsim PRIVATE -O0)
 target_link_libraries(ascsim PRIVATE ascsim_op ascsim_rewrite ascsim_runtime Boost::filesystem Boost::json
                       Boost::program_options PkgConfig::XxHash Threads::Threads tomlplusplus::tomlplusplus)
+
+foreach(target ascsim ascsim_op ascsim_rewrite)
+  target_precompile_headers(${target} PRIVATE ${common_headers})
+endforeach()
+target_precompile_headers(ascsim PRIVATE <regex> <boost/algorithm/string.hpp> <boost/program_options.hpp>)
 
 include(cmake/home.cmake)
 include(cmake/packages.cmake)

@@ -3,6 +3,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/setup.sh
-cmake -S . -B build -G Ninja --log-level=WARNING "${@:2}" >/dev/null
-cmake --build build --target "${1:-all}" --parallel "$(nproc)"
+target=${1:-all}
+options=("${@:2}")
+if [[ $target == ascsim ]]; then
+  tools/setup.sh
+  [[ -e build/CMakeCache.txt ]] || options=(-DASCSIM_TESTS=OFF "${options[@]}")
+else
+  tools/setup.sh clang dpkg-dev file gdb libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev \
+    nlohmann-json3-dev python3-numpy python3-pytest
+  options=(-DASCSIM_TESTS=ON "${options[@]}")
+fi
+cmake --preset default --log-level=WARNING "${options[@]}" >/dev/null
+cmake --build build --target "$target" --parallel "$(nproc)"

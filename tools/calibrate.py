@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Prints ascsim's predictions beside the published measurements in kernels/calibration, and plots them.
 
-The exit status is 1 if a measure misses its target.
+The exit status is 1 if an error is above its limit in TARGETS.
 """
 
 import argparse

@@ -57,10 +57,11 @@ std::vector<PathShare> path_by_line(const Report& report, const std::vector<Cycl
 
 /// Calls `visit(pipe, cause, cycles)` for each way in which the activity lost time.
 template <class Visit>
-void for_each_stall(const Activity& activity, Visit&& visit) {
+void for_each_stall(const Activity& activity, const CoreKind& kind, Visit&& visit) {
   if (activity.cause != Cause::work && activity.cycles > 0)
     visit(activity.pipe, activity.cause, activity.cycles);
-  if (activity.contention > 0) visit(activity.pipe, contention_cause(activity.pipe), activity.contention);
+  if (activity.contention > 0)
+    visit(activity.pipe, contention_cause(activity.pipe, kind), activity.contention);
   if (activity.full_queue > 0) visit(Pipe::s, Cause::full_queue, activity.full_queue);
 }
 
@@ -75,7 +76,8 @@ std::vector<LineCost> cost_by_line(const Report& report) {
     cost.count += activity.count;
     cost.busy[Pipe::s] += activity.scalar;
     if (is_busy(activity.cause)) cost.busy[activity.pipe] += activity.cycles;
-    for_each_stall(activity, [&](Pipe, Cause cause, double cycles) { cost.stalls[cause] += cycles; });
+    for_each_stall(activity, *report.chip.core,
+                   [&](Pipe, Cause cause, double cycles) { cost.stalls[cause] += cycles; });
   }
   for (const PathShare& share : report.critical_path) at(share.location).critical += share.cycles;
 
@@ -90,7 +92,7 @@ std::vector<Stall> stalls_by_site(const Report& report) {
   std::map<std::tuple<std::string, Pipe, Cause>, Stall> stalls;
   for (ActivityId id = 0; id < report.profile.activities.size(); ++id) {
     const Activity& activity = report.profile.activities[id];
-    for_each_stall(activity, [&](Pipe pipe, Cause cause, double cycles) {
+    for_each_stall(activity, *report.chip.core, [&](Pipe pipe, Cause cause, double cycles) {
       const Stall stall{report.sources.locate(activity.site), report.label(activity), pipe, cause};
       std::string key = stall.what;
       for (const Location& frame : stall.locations) key += '\n' + file_and_line(frame);
@@ -103,7 +105,7 @@ std::vector<Stall> stalls_by_site(const Report& report) {
 std::string bottleneck_sentence(const Report& report, const Kernel& kernel) {
   const Totals& totals = kernel.totals;
   if (totals.cycles == 0) return "none, since the kernel took no time";
-  const Pipe pipe = bottleneck_pipe(totals);
+  const Pipe pipe = bottleneck_pipe(totals, *report.chip.core);
   std::string text = fmt::format("{} takes {} of the critical path", name(pipe),
                                  percent(double(totals.critical[pipe]), double(totals.cycles)));
   for (const PathShare& share : path_by_line(report, kernel.critical)) {
@@ -208,9 +210,8 @@ std::string Report::verdict() const {
   return findings.tally() + (outcome.end.failed() && !told ? "; the program " + outcome.end.phrase() : "");
 }
 
-Pipe bottleneck_pipe(const Totals& totals) {
-  return *std::max_element(std::begin(kPipes), std::end(kPipes),
-                           [&](Pipe a, Pipe b) { return totals.critical[a] < totals.critical[b]; });
+Pipe bottleneck_pipe(const Totals& totals, const CoreKind& kind) {
+  return std::ranges::max(kind.pipes(), {}, [&](Pipe pipe) { return totals.critical[pipe]; });
 }
 
 const char* name(Bound bound) {

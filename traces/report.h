@@ -69,7 +69,7 @@ struct Report {
   std::string trace_note;                 // what the trace leaves out, if anything
 };
 
-Pipe bottleneck_pipe(const Totals& totals);
+Pipe bottleneck_pipe(const Totals& totals, const CoreKind& kind);
 const char* name(Bound bound);
 
 }  // namespace ascsim::traces

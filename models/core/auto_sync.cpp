@@ -7,11 +7,23 @@ namespace {
 
 /// A compiler tells GM tensors apart, not the parts of one; this also keeps the logs short.
 Region tensor_at(std::uint64_t gm_offset) {
-  const auto* allocation = isa::GmSpace::instance().allocation_near(gm_offset);
+  const auto* allocation = isa::GmSpace::current().allocation_near(gm_offset);
   return allocation != nullptr ? Region{allocation->offsets.begin, allocation->offsets.size()} : Region{};
 }
 
 }  // namespace
+
+void AutoSync::reset() {
+  newest_ = {};
+  clocks_ = {};
+  mutexes_ = {};
+  for (Logs& logs : logs_) {
+    for (Log* log : {&logs.reads, &logs.writes}) {
+      log->recent_count = 0;
+      log->older.clear();
+    }
+  }
+}
 
 void AutoSync::Log::add(const Region& region, std::uint64_t stamp) {
   if (recent_count < recent.size()) {
@@ -40,7 +52,7 @@ void AutoSync::Log::add(const Region& region, std::uint64_t stamp) {
 
 bool AutoSync::conflicts(Pipe earlier, std::span<const isa::Access> accesses, std::uint64_t covered) const {
   for (const isa::Access& access : accesses) {
-    const Logs& logs = logs_[earlier][static_cast<int>(access.space)];
+    const Logs& logs = logs_[index(earlier) * spaces_ + index(access.space)];
     if (logs.writes.conflicts(access, covered) ||
         (access.mode != Mode::read && logs.reads.conflicts(access, covered)))
       return true;
@@ -49,7 +61,7 @@ bool AutoSync::conflicts(Pipe earlier, std::span<const isa::Access> accesses, st
 }
 
 inline AutoSync::Log& AutoSync::log_of(Pipe pipe, const isa::Access& access) {
-  Logs& logs = logs_[pipe][static_cast<int>(access.space)];
+  Logs& logs = logs_[index(pipe) * spaces_ + index(access.space)];
   return access.mode == Mode::read ? logs.reads : logs.writes;
 }
 
@@ -57,10 +69,10 @@ void AutoSync::record(Pipe pipe, std::span<const isa::Access> accesses, std::uin
   newest_[pipe] = stamp;
   for (const isa::Access& access : accesses) {
     Log& log = log_of(pipe, access);
-    const bool in_ub = access.space == Space::ub;
+    const bool is_local = access.space != Space::gm;
     Entry* entry = log.recent.data();
     Entry* const end = entry + log.recent_count;
-    if (in_ub) {
+    if (is_local) {
       while (entry != end && entry->region != access.region) ++entry;
     } else {
       while (entry != end && access.region.offset - entry->region.offset >= entry->region.bytes) ++entry;
@@ -68,14 +80,14 @@ void AutoSync::record(Pipe pipe, std::span<const isa::Access> accesses, std::uin
     if (entry != end) {
       entry->stamp = stamp;
     } else {
-      log.add(in_ub ? access.region : tensor_at(access.region.offset), stamp);
+      log.add(is_local ? access.region : tensor_at(access.region.offset), stamp);
     }
   }
 }
 
 void AutoSync::record_scalar(const isa::Access& access, std::uint64_t stamp) {
   newest_[Pipe::s] = stamp;
-  const Entry entry{access.space == Space::ub ? access.region : tensor_at(access.region.offset), stamp};
+  const Entry entry{access.space != Space::gm ? access.region : tensor_at(access.region.offset), stamp};
   log_of(Pipe::s, access).older.add_or_extend(entry, [](const Entry& /*known*/) { return true; });
 }
 
@@ -84,7 +96,7 @@ void AutoSync::record_other(const isa::Sync& sync, std::uint64_t stamp) {
   Clock& clock = clocks_[sync.pipe];
   switch (sync.kind) {
     case SyncKind::barrier: clock[sync.pipe] = stamp; break;
-    case SyncKind::barrier_all: clock = {{stamp, stamp, stamp, stamp}}; break;
+    case SyncKind::barrier_all: std::ranges::fill(clock.items, stamp); break;
     case SyncKind::lock:
       if (sync.peer != sync.pipe) join(clock, mutexes_[sync.id]);
       break;

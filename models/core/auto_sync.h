@@ -7,8 +7,9 @@
 #include <cstdint>
 #include <span>
 
+#include "models/events/observer.h"
 #include "models/isa/instruction.h"
-#include "models/machine/flags.h"
+#include "models/machine/core_kind.h"
 #include "models/support/access_log.h"
 
 namespace ascsim {
@@ -17,7 +18,9 @@ namespace ascsim {
 /// is a place in program order.
 class AutoSync {
  public:
-  void reset() { *this = AutoSync(); }
+  explicit AutoSync(const CoreKind& kind) : spaces_(kind.space_count()), logs_(kind.units.size() * spaces_) {}
+
+  void reset();
 
   /// Whether `pipe` must wait for `earlier` before it makes these accesses. Stamps up to `ignored` do not
   /// count.
@@ -30,15 +33,13 @@ class AutoSync {
 
   void record(Pipe pipe, std::span<const isa::Access> accesses, std::uint64_t stamp);
   void record_scalar(const isa::Access& access, std::uint64_t stamp);
-  [[gnu::always_inline]] void record(const isa::Sync& sync, std::uint64_t stamp) {
-    if (sync.kind == isa::SyncKind::set_flag) {
-      Flag& flag = flags_[flag_index(sync)];
-      if (++flag.raised == 1) release(flag.clock, sync.pipe, stamp);
-    } else if (sync.kind == isa::SyncKind::wait_flag) {
-      Flag& flag = flags_[flag_index(sync)];
-      if (flag.raised-- > 0) join(clocks_[sync.pipe], flag.clock);
-    } else {
-      record_other(sync, stamp);
+  [[gnu::always_inline]] void record(const Step& step) {
+    if (step.sync.kind == isa::SyncKind::set_flag) {
+      release(released_[step], step.pipe, step.index);
+    } else if (step.sync.kind != isa::SyncKind::wait_flag) {
+      record_other(step.sync, step.index);
+    } else if (step.lead >= 0) {  // a wait that comes before its set tells the compiler nothing
+      join(clocks_[step.pipe], released_[step]);
     }
   }
 
@@ -63,10 +64,6 @@ class AutoSync {
     Log reads;
     Log writes;
   };
-  struct Flag {
-    Clock clock;
-    int raised = 0;  // below 0 while a wait has come before its set
-  };
 
   [[gnu::always_inline]] void release(Clock& released, Pipe pipe, std::uint64_t stamp) const {
     released = clocks_[pipe];
@@ -79,8 +76,9 @@ class AutoSync {
 
   Clock newest_;  // each pipe's last access
   PerPipe<Clock> clocks_;
-  PerPipe<std::array<Logs, 2>> logs_;  // by Space
-  isa::PerFlag<Flag> flags_{};
+  std::size_t spaces_;
+  std::vector<Logs> logs_;  // by pipe, then by space
+  PerPair<Clock> released_;
   std::array<Clock, isa::kMutexIds> mutexes_{};
 };
 

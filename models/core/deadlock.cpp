@@ -16,7 +16,7 @@ constexpr std::size_t kMaxNotes = 8;
 
 /// A pipe that cannot go on. Without a step, the scalar unit waits for a word of GM.
 struct Stuck {
-  VectorCore* core;
+  Core* core;
   Pipe pipe;
   const Step* step;
 
@@ -27,7 +27,9 @@ struct Stuck {
     return step->library_call != nullptr ? fmt::format("{} ({})", step->library_call, describe(*step))
                                          : describe(*step);
   }
-  bool set_was_issued() const { return core->sync.flags()[flag_index(step->sync)].sets >= step->ticket; }
+  bool set_was_issued() const {
+    return core->sync.pairs().flags()[flag_index(step->sync)].sets >= step->ticket;
+  }
 
   /// Lower is more likely the cause than a consequence.
   int rank() const {
@@ -37,14 +39,15 @@ struct Stuck {
   }
 };
 
-std::vector<Stuck> stuck_pipes(const std::vector<std::unique_ptr<VectorCore>>& cores) {
+std::vector<Stuck> stuck_pipes(const std::vector<std::unique_ptr<Core>>& cores, const CoreKind& kind) {
   std::vector<Stuck> stuck;
   for (const auto& core : cores) {
     if (!core->scalar.in_block()) continue;
     const ScalarUnit::Waiting& waiting = core->scalar.waiting();
     if (waiting.step != nullptr || waiting.gm_call != nullptr)
       stuck.push_back({core.get(), Pipe::s, waiting.step});
-    for (const Pipe pipe : {Pipe::v, Pipe::mte2, Pipe::mte3}) {
+    for (const Pipe pipe : kind.pipes()) {
+      if (pipe == Pipe::s) continue;
       if (const Step* step = core->pipe(pipe).blocked()) stuck.push_back({core.get(), pipe, step});
     }
   }
@@ -58,9 +61,9 @@ std::vector<Stuck> stuck_pipes(const std::vector<std::unique_ptr<VectorCore>>& c
 /// A flag that is up and that nothing waits for, and that looks like the one wanted.
 void add_near_miss(Finding& finding, const Stuck& waiter) {
   const isa::Sync& wanted = waiter.step->sync;
-  const auto& flags = waiter.core->sync.flags();
+  const auto& flags = waiter.core->sync.pairs().flags();
   const auto likeness = [&](std::size_t flag) {
-    const isa::Sync set = isa::flag_at(flag);
+    const isa::Sync& set = flags[flag].set;
     if (flags[flag].sets <= flags[flag].waits) return 0;
     if (set.from() == wanted.from() && set.to() == wanted.to()) return 3;
     if (set.from() == wanted.to() && set.to() == wanted.from()) return 2;
@@ -74,14 +77,14 @@ void add_near_miss(Finding& finding, const Stuck& waiter) {
   constexpr const char* kDifference[] = {"", "another pair of pipes", "the reversed direction", "another ID"};
   finding.notes.push_back(
       {flags[best].last_set, fmt::format("near miss: {} is up and nothing waits for it; it has {}",
-                                         describe(isa::flag_at(best)), kDifference[likeness(best)])});
+                                         describe(flags[best].set), kDifference[likeness(best)])});
   finding.fix = fmt::format("make this wait and the set at line {{line:{}}} name the same event and ID",
                             flags[best].last_set);
 }
 
 void explain_flag(Finding& finding, const Stuck& waiter) {
   const isa::Sync& wait = waiter.step->sync;
-  const SyncUnit::Flag& flag = waiter.core->sync.flags()[flag_index(wait)];
+  const FlagPairs::Flag& flag = waiter.core->sync.pairs().flags()[flag_index(wait)];
   if (waiter.set_was_issued()) {
     finding.message += ": its set is queued behind another wait, so the pipes wait for each other";
     finding.fix = "put each set before the wait that blocks its pipe";
@@ -116,9 +119,9 @@ void explain_cross_core(Finding& finding, const Stuck& waiter, const CrossCoreUn
 
 }  // namespace
 
-Finding explain_deadlock(const std::vector<std::unique_ptr<VectorCore>>& cores,
-                         const CrossCoreUnit& cross_core, const RunContext& context) {
-  const std::vector<Stuck> stuck = stuck_pipes(cores);
+Finding explain_deadlock(const std::vector<std::unique_ptr<Core>>& cores, const CrossCoreUnit& cross_core,
+                         const RunContext& context) {
+  const std::vector<Stuck> stuck = stuck_pipes(cores, *context.spec.core);
   const Stuck& cause = stuck.front();
   Finding finding{.kind = Kind::deadlock,
                   .site = cause.site(),

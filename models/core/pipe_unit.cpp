@@ -24,15 +24,26 @@ template <int lines>
 
 }  // namespace
 
-PipeUnit::PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core)
+PipeUnit::PipeUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
     : sc_module(name),
-      core_(core),
-      ring_(core.context.spec.scalar.queue_depth + 1),
+      sync("sync"),
+      executor("executor"),
+      scalar("scalar"),
+      context_(context),
+      place_(place),
+      ring_(context.spec.scalar.queue_depth + 1),
       first_(&ring_.front()),
       last_(&ring_.back()) {
   SC_METHOD(on_wake);
   sensitive << wake_;
   dont_initialize();
+}
+
+void PipeUnit::drop() {
+  for (Step& step : ring_) step.instruction.reset();
+  oldest_ = next_ = free_ = first_;
+  under_way_ = waits_to_see_data_ = advancing_ = false;
+  wake_.cancel();
 }
 
 void PipeUnit::begin_block(Cycles time) {
@@ -44,7 +55,7 @@ void PipeUnit::begin_block(Cycles time) {
 [[gnu::always_inline]] inline void PipeUnit::wake_at(Cycles time, Cycles now) {
   if (now < wake_time_ && wake_time_ <= time) return;  // an event keeps only its earliest notification
   wake_time_ = time;
-  wake_.notify(sc_core::sc_time::from_value(time - now));
+  wake_.notify(context_.duration(time - now));
 }
 
 [[gnu::always_inline]] inline bool PipeUnit::start_sync(Step& step) {
@@ -55,8 +66,8 @@ void PipeUnit::begin_block(Cycles time) {
   } else if (step.sync.kind == SyncKind::barrier) {
     drained_at_ = free_at_ = step.end = std::max(time, drained_at_);
   } else {
-    const SyncUnit::Signal signal = core_.sync.take(step);
-    if (signal == SyncUnit::kNotYet) return false;
+    const Cycles signal = sync->take(step);
+    if (signal == kNotYet) return false;
     free_at_ = step.end = std::max(time, signal);
     drained_at_ = std::max(drained_at_, step.end);
   }
@@ -65,7 +76,7 @@ void PipeUnit::begin_block(Cycles time) {
 }
 
 [[gnu::always_inline]] inline bool PipeUnit::start_instruction(Step& step, Cycles now) {
-  Jitter& jitter = core_.context.jitter;
+  Jitter& jitter = context_.jitter;
   for (Cycles time = std::max(step.issued, free_at_);; time = free_at_) {
     if (time > now + kLookahead) {
       wake_at(time, now);
@@ -75,7 +86,7 @@ void PipeUnit::begin_block(Cycles time) {
       waits_to_see_data_ = oldest_ != next_ && timed_by_data(step);
       if (waits_to_see_data_) return false;
       step.start = time + jitter.delay(kJitterScale);
-      core_.ub.start(step);
+      executor->start(step);
     }
     const Progress progress = run(step);
     free_at_ = progress.free_at;
@@ -87,9 +98,9 @@ void PipeUnit::begin_block(Cycles time) {
 }
 
 [[gnu::always_inline]] inline void PipeUnit::retire_instruction(Step& step) {
-  core_.ub.complete(step);
+  executor->complete(step);
   completed(step);
-  core_.context.observer.on_retire(core_.place, step);
+  context_.observer.on_retire(place_, step);
   step.instruction.reset();
 }
 
@@ -99,19 +110,22 @@ void PipeUnit::on_wake() {
   prefetch<4>(oldest_);
   prefetch<6>(next_);
   prefetch<4>(free_);
-  advance();
+  wake();
   Step* step = next_;
   for (int left = 4; left > 0 && step != free_ && !step->instruction; --left) step = after(step);
   if (step->instruction) prefetch<7>(step->instruction.get());
 }
 
-void PipeUnit::advance() {
+/// A set that retires here wakes its waiter, whose own sets may wake this pipe in turn. That inner call only
+/// asks the outer one for another pass. So does an instruction that could not be timed until earlier ones had
+/// retired.
+void PipeUnit::wake() {
   if (advancing_) {
     woken_meanwhile_ = true;
     return;
   }
   advancing_ = true;
-  const Cycles now = core_.context.now();
+  const Cycles now = context_.now();
   const Step* const oldest_before = oldest_;
   do {
     woken_meanwhile_ = false;
@@ -120,8 +134,8 @@ void PipeUnit::advance() {
     for (; oldest_ != next_; oldest_ = after(oldest_)) {
       Step& step = *oldest_;
       if (!step.instruction) {
-        core_.context.observer.on_retire(core_.place, step);
-        if (raises(step.sync.kind)) core_.sync.raise(step);
+        context_.observer.on_retire(place_, step);
+        sync->retire(step);
       } else if (step.end <= now) {
         retire_instruction(step);
       } else {
@@ -131,7 +145,7 @@ void PipeUnit::advance() {
     }
   } while (woken_meanwhile_ || (oldest_ == next_ && std::exchange(waits_to_see_data_, false)));
   advancing_ = false;
-  if (oldest_ != oldest_before) on_progress();
+  if (oldest_ != oldest_before) scalar->wake();
 }
 
 }  // namespace ascsim

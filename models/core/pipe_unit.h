@@ -1,53 +1,43 @@
-// What the V, MTE2 and MTE3 pipes have in common: a queue whose steps start in order and retire in order.
+// What all pipes but S have in common: a queue whose steps start in order and retire in order.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <systemc>
 #include <vector>
 
-#include "models/core/run_context.h"
-#include "models/core/sync_unit.h"
-#include "models/memory/unified_buffer.h"
+#include "models/core/interfaces.h"
+#include "models/exec/executor.h"
+#include "models/run_context.h"
 
 namespace ascsim {
 
-/// The parts of a core that its units share.
-struct CoreParts {
-  RunContext& context;
-  const Place& place;
-  UnifiedBuffer& ub;
-  SyncUnit& sync;
-};
-
-/// It wakes when an instruction ends, never per clock. Synchronisation costs no wake-up: it carries times.
-class PipeUnit : public sc_core::sc_module {
+/// It wakes when an instruction ends, never per clock. A flag needs no wake-up of its own, since whoever
+/// raises it also says from which cycle it counts.
+class PipeUnit : public sc_core::sc_module, public QueueIf, public WakeIf {
  public:
   SC_HAS_PROCESS(PipeUnit);
-  PipeUnit(const sc_core::sc_module_name& name, const CoreParts& core);
+  PipeUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place);
 
-  void begin_block(Cycles time);
-  bool full() const { return after(free_) == oldest_; }
-  bool empty() const { return free_ == oldest_; }
-  /// When the slot for the next step became free. Only if not `full`.
-  Cycles room_since() const { return after(free_)->end; }
-  /// When the steps that have started will have ended.
-  Cycles drained_at() const { return drained_at_; }
-  /// The step that cannot start, if there is one.
-  const Step* blocked() const { return next_ != free_ ? next_ : nullptr; }
+  sc_core::sc_port<SyncIf> sync;
+  sc_core::sc_port<ExecuteIf> executor;
+  /// Woken after steps have retired.
+  sc_core::sc_port<WakeIf> scalar;
 
-  /// Where to build a step, even while the queue is full. It holds an old one, without its instruction.
-  Step& slot() { return *free_; }
-  void push() {
+  void begin_block(Cycles time) final;
+  Step& slot() final { return *free_; }
+  Cycles room_since() const override { return after(free_) == oldest_ ? kNotYet : after(free_)->end; }
+  void push() override {
     const bool behind_another = next_ != free_;
     free_ = after(free_);
-    if (!behind_another) advance();
+    if (!behind_another) wake();
   }
-  /// Starts and retires what it can. Call it when a flag has been raised.
-  void advance();
+  Cycles idle_since() const final { return free_ == oldest_ ? drained_at_ : kNotYet; }
+  /// Starts and retires what it can.
+  void wake() final;
 
-  /// Called after steps have retired.
-  std::function<void()> on_progress;
+  /// The step that cannot start, if there is one.
+  const Step* blocked() const { return next_ != free_ ? next_ : nullptr; }
+  /// Forgets the steps of a launch that failed.
+  virtual void drop();
 
  protected:
   struct Progress {
@@ -61,7 +51,13 @@ class PipeUnit : public sc_core::sc_module {
   virtual bool timed_by_data(const Step& /*step*/) const { return false; }
   virtual void completed(const Step& /*step*/) {}
 
-  const CoreParts core_;
+  /// The step that is about to be pushed.
+  const Step& arriving() const { return *free_; }
+  /// When the steps that have started will have ended.
+  Cycles drained_at() const { return drained_at_; }
+
+  RunContext& context_;
+  const Place& place_;
 
  private:
   Step* after(Step* step) const { return step == last_ ? first_ : step + 1; }

@@ -1,4 +1,4 @@
-// The scalar unit: it runs the kernel's own code, natively, and feeds the other pipes.
+// The scalar unit: it turns what the kernel's own code calls into steps, and feeds the other pipes.
 #pragma once
 
 #include <functional>
@@ -7,38 +7,21 @@
 #include <systemc>
 
 #include "models/core/auto_sync.h"
-#include "models/core/block_locals.h"
-#include "models/core/supervision.h"
-#include "models/core/vector_unit.h"
-#include "models/isa/issuer.h"
+#include "models/core/scalar_thread.h"
+#include "models/exec/executor.h"
 #include "models/memory/data_cache.h"
-#include "models/memory/global_memory.h"
 
 namespace ascsim {
 
-/// Where a core gets its blocks.
-class BlockSource {
+class ScalarUnit final : public ScalarThread {
  public:
-  virtual void run_kernel() = 0;
-  /// The core's block ended at `time`. Returns its next, if any is left.
-  virtual std::optional<std::uint32_t> next_block(Cycles time) = 0;
+  ScalarUnit(const sc_core::sc_module_name& name, RunContext& context, Place& place);
+  ~ScalarUnit() override;
 
- protected:
-  ~BlockSource() = default;
-};
-
-/// It keeps its own time, ahead of the simulation, and stops only when it needs something from it.
-class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
- public:
-  SC_HAS_PROCESS(ScalarUnit);
-  ScalarUnit(const sc_core::sc_module_name& name, const CoreParts& core, Place& place, VectorUnit& vector,
-             PipeUnit& mte2, PipeUnit& mte3, GlobalMemory& gm, BlockSource& blocks);
-
-  void start(std::uint32_t block);
-  /// Something that it may be waiting for has happened.
-  void wake();
-  /// Stops the simulation. The kernel's stack is left as it is.
-  [[noreturn]] void abandon();
+  /// The other pipes, by slot from 1.
+  sc_core::sc_port<QueueIf, 0> queues;
+  sc_core::sc_port<SyncIf> sync;
+  sc_core::sc_port<ExecuteIf> executor;
 
   /// What it is blocked in, for a deadlock report.
   struct Waiting {
@@ -49,46 +32,35 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   const Waiting& waiting() const { return waiting_; }
   /// The last call that the kernel made.
   Site last_site() const { return last_site_; }
-  bool in_block() const { return in_block_; }
-  Cycles time() override { return time_; }
 
   void issue(std::unique_ptr<isa::Instruction> instruction) override;
-  void issue(isa::Sync sync) override;
+  void issue(isa::Sync request) override;
   void access(const isa::ScalarAccess& access) override;
   void clean_data_cache(std::optional<std::uint64_t> gm_offset) override;
   void await_gm(const std::function<bool()>& ready, const char* what) override;
   const isa::VectorResults& results() override;
-  void spend(Cycles cycles) override {
-    time_ += cycles;
-    if (time_ >= next_look_ || supervision::stop_request != 0) look_around(cycles);
-  }
   void declare_buffer(Range bytes) override;
   void take_address(Range buffer) override;
   void begin_vf() override;
   void end_vf() override;
 
  private:
-  void run();
-  void run_block();
-  /// Until `resume_`, or else until `event`.
-  void suspend(const sc_core::sc_event* event = nullptr);
-  template <class Ready>
-  void block_until(Ready&& ready);
-  void catch_up();
-  /// Yields if the last `spent` cycles ended a quantum, and heeds the limits on a run.
-  void look_around(Cycles spent);
+  void end_of_elaboration() override;
+  void begin_launch() override;
+  void begin_block() override;
+  void drain() override;
 
   void begin_step(Step& step, Site site, Origin origin);
-  void wait_for_room(const PipeUnit& pipe, const Step& step, bool is_function);
+  Cycles wait_for_room(const QueueIf& queue, const Step& step);
   /// Queues the step that has been built in the pipe's slot.
-  void enqueue(PipeUnit& pipe, Step& step, bool is_function);
-  void send(isa::Sync sync, Site site, Origin origin);
-  void send_automatic(const isa::Sync& sync, Site site);
+  void enqueue(QueueIf& queue, Step& step);
+  void send(isa::Sync request, Site site, Origin origin);
+  void send_automatic(const isa::Sync& request, Site site);
   void send(std::unique_ptr<isa::Instruction>& instruction, Site site);
   void execute_here(Step& step);
   /// For what is not a flag in a plain run. False if nothing is to be issued.
-  bool screen(isa::Sync sync, Site site);
-  Cycles drain();
+  bool screen(isa::Sync request, Site site);
+  [[noreturn]] void stop_for_pipe(const std::string& call, Pipe pipe) const;
 
   /// The stamps that automatic synchronisation ignores for this call, or nothing if it does not apply.
   std::optional<std::uint64_t> auto_sync_scope(bool seen_by_compiler);
@@ -96,31 +68,22 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   void insert_event(Pipe from, Pipe to, Site site);
   void access_inside_vf(const isa::ScalarAccess& access, Site site);
 
-  const CoreParts core_;
   const ScalarSpec& spec_;
-  Place& place_;
-  VectorUnit& vector_;
-  PerPipe<PipeUnit*> pipes_;
-  GlobalMemory& gm_;
-  BlockSource& blocks_;
-
-  AutoSync auto_sync_;
-  DataCache cache_;
-  BlockLocals block_locals_;
-  std::unique_ptr<isa::VectorFunction> function_;
-  Step own_step_;  // the last that ran on S
-  Site function_site_ = 0;
-  Site last_site_ = 0;
-
-  Cycles time_ = 0;
-  Cycles next_look_ = 0;  // before this, `spend` has nothing else to do
+  isa::SyncEditor* editor_ = nullptr;
+  PerPipe<QueueIf*> queue_of_;
+  PerPipe<Pipe> pipe_in_slot_;
   std::uint64_t index_ = 0;
   std::uint64_t seen_library_call_ = 0;
   std::uint64_t library_call_begin_ = 0;
-  bool in_block_ = false;
-  bool asleep_ = false;
+  Site function_site_ = 0;
+  Site last_site_ = 0;
   Waiting waiting_;
-  sc_core::sc_event resume_;
+  std::vector<Pipe> other_pipes_;
+
+  AutoSync auto_sync_;
+  std::unique_ptr<isa::VectorFunction> function_;
+  Step own_step_;  // the last that ran on S
+  DataCache cache_;
 };
 
 }  // namespace ascsim

@@ -4,11 +4,29 @@
 
 namespace ascsim {
 
-VectorUnit::VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core, VectorTiming& timing)
-    : PipeUnit(name, core), timing_(timing), registers_("registers", core.context.spec.vf) {}
+VectorUnit::VectorUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
+    : PipeUnit(name, context, place),
+      timing_(context.vector_timing),
+      registers_("registers", context.spec.vf) {}
+
+Cycles VectorUnit::room_since() const {
+  const bool too_many = functions_ == context_.spec.vf.queued_functions &&
+                        isa::VectorFunction::from(arriving().instruction.get()) != nullptr;
+  return too_many ? kNotYet : PipeUnit::room_since();
+}
+
+void VectorUnit::push() {
+  if (isa::VectorFunction::from(arriving().instruction.get()) != nullptr) ++functions_;
+  PipeUnit::push();
+}
+
+void VectorUnit::drop() {
+  PipeUnit::drop();
+  functions_ = 0;
+}
 
 PipeUnit::Progress VectorUnit::run(Step& step) {
-  if (core_.context.spec.arch == Arch::dav_3510) return run_as_function(step);
+  if (context_.spec.arch == Arch::dav_3510) return run_as_function(step);
   const VectorTime time = timing_.of(*step.instruction);
   step.contention = time.conflicts;
   step.end = step.start + time.streaming + time.fixed;
@@ -17,15 +35,15 @@ PipeUnit::Progress VectorUnit::run(Step& step) {
 
 /// VFs run one after another, but one that is waiting is launched while the one before it ends.
 PipeUnit::Progress VectorUnit::run_as_function(Step& step) {
-  const Cycles launch = core_.context.spec.vf.launch_cycles;
+  const Cycles launch = context_.spec.vf.launch_cycles;
   const Cycles ready = step.start;
   step.start = std::max(ready, drained_at());
   const Cycles head_start = std::min(launch, step.start - ready);
 
   if (isa::VectorFunction::from(step.instruction.get()) != nullptr) {
     auto& function = static_cast<isa::VectorFunction&>(*step.instruction);
-    const VfTime time = timing_.functions.schedule(
-        function, core_.ub.memory(), static_cast<std::uint32_t>(head_start), core_.context.jitter);
+    const VfTime time = timing_.functions.schedule(function, executor->memory(),
+                                                   static_cast<std::uint32_t>(head_start), context_.jitter);
     registers_.check(function, step.site, time.vectors, time.masks);
     step.contention = time.conflicts;
     step.end = step.start + time.cycles;
@@ -43,7 +61,7 @@ bool VectorUnit::timed_by_data(const Step& step) const {
 }
 
 void VectorUnit::completed(const Step& step) {
-  if (isa::VectorFunction::from(step.instruction.get()) != nullptr) --functions;
+  if (isa::VectorFunction::from(step.instruction.get()) != nullptr) --functions_;
 }
 
 }  // namespace ascsim

@@ -7,12 +7,13 @@
 
 namespace ascsim {
 
-class VectorUnit : public PipeUnit {
+class VectorUnit final : public PipeUnit {
  public:
-  VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core, VectorTiming& timing);
+  VectorUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place);
 
-  /// VFs that have been queued and have not ended.
-  std::uint32_t functions = 0;
+  Cycles room_since() const override;
+  void push() override;
+  void drop() override;
 
  private:
   Progress run(Step& step) override;
@@ -21,6 +22,7 @@ class VectorUnit : public PipeUnit {
   void completed(const Step& step) override;
 
   VectorTiming& timing_;
+  std::uint32_t functions_ = 0;  // VFs that have been queued and have not ended
   VfRegisterFile registers_;
 };
 

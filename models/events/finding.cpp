@@ -2,17 +2,20 @@
 
 #include <utility>
 
+#include "models/events/environment.h"
+#include "models/isa/issuer.h"
+
 namespace ascsim {
 namespace {
 
-void report(Kind kind, Severity severity, std::string_view message, std::string_view fix,
-            bool fatal = false) {
-  FaultSink::active->report({.kind = kind,
-                             .severity = severity,
-                             .site = current_site(),
-                             .message = std::string(message),
-                             .fix = std::string(fix),
-                             .fatal = fatal});
+void report_call(Kind kind, Severity severity, std::string_view message, std::string_view fix,
+                 bool fatal = false) {
+  report({.kind = kind,
+          .severity = severity,
+          .site = current_site(),
+          .message = std::string(message),
+          .fix = std::string(fix),
+          .fatal = fatal});
 }
 
 }  // namespace
@@ -51,17 +54,23 @@ std::size_t FindingLog::add(Finding finding, std::uint64_t variant) {
   return findings_.size() - 1;
 }
 
+void report(Finding finding) {
+  if (isa::Issuer::running == nullptr || !isa::Issuer::running->dropping)
+    Environment::current->report(std::move(finding));
+}
+
 void stop(Kind kind, std::string_view message, std::string_view fix) {
-  report(kind, Severity::error, message, fix, true);
-  FaultSink::active->abandon();
+  report_call(kind, Severity::error, message, fix, true);
+  if (isa::Issuer::running != nullptr) isa::Issuer::running->abandon();
+  Environment::current->stop_host();
   __builtin_unreachable();
 }
 
 void error(Kind kind, std::string_view message, std::string_view fix) {
-  report(kind, Severity::error, message, fix);
+  report_call(kind, Severity::error, message, fix);
 }
 void warn(Kind kind, std::string_view message, std::string_view fix) {
-  report(kind, Severity::warning, message, fix);
+  report_call(kind, Severity::warning, message, fix);
 }
 
 }  // namespace ascsim

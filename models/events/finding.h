@@ -61,6 +61,9 @@ struct Finding {
   std::optional<std::int64_t> cycles_saved{};
 };
 
+/// Hands it to the current simulation.
+void report(Finding finding);
+
 /// The findings of a run, with repeats folded.
 class FindingLog {
  public:
@@ -78,19 +81,6 @@ class FindingLog {
   std::vector<Finding> findings_;
   std::vector<std::uint64_t> variants_;
   std::uint32_t launch_ = 0;
-};
-
-/// Where `stop`, `error` and `warn` go. The device that is in use installs itself.
-class FaultSink {
- public:
-  static inline FaultSink* active = nullptr;
-
-  virtual void report(Finding finding) = 0;
-  /// Ends the launch, or outside one the process, without unwinding the user's frames.
-  [[noreturn]] virtual void abandon() = 0;
-
- protected:
-  ~FaultSink() = default;
 };
 
 }  // namespace ascsim

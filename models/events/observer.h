@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "models/events/site.h"
 #include "models/isa/instruction.h"
@@ -35,7 +36,34 @@ struct Step {
   Cycles end = 0;
   Cycles contention = 0;  // the part of [start, end) lost to bank conflicts (V) or to other cores (MTE)
 
-  std::uint64_t ticket = 0;  // of a set or wait: the n-th wait on a flag pairs with its n-th set
+  std::uint64_t ticket = 0;  // of a set, wait or lock: how many of its flag or mutex there have been
+
+  // Of SetFlag and WaitFlag. See FlagPairs.
+  std::uint32_t pair = 0;
+  std::int32_t lead = 0;  // the flag's sets less its waits, this one included
+};
+
+/// What an observer keeps from a set for its wait.
+template <class T>
+class PerPair {
+ public:
+  [[gnu::always_inline]] T& operator[](const Step& flag) {
+    if (flag.pair >= size_) [[unlikely]]
+      grow(flag.pair);
+    return items_[flag.pair];
+  }
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
+  void clear() {
+    items_.clear();
+    size_ = 0;
+  }
+
+ private:
+  [[gnu::noinline]] void grow(std::uint32_t pair) { items_.resize(size_ = pair + 1); }
+
+  std::uint32_t size_ = 0;
+  std::vector<T> items_;
 };
 
 /// "SetFlag<MTE2_V>(0)", "PipeBarrier<PIPE_ALL>", "Add".

@@ -141,9 +141,11 @@ Site site_within(Site outer, const void* address) {
   return intern(chain);
 }
 
+bool is_own_code(const void* address) { return address >= &__ehdr_start && address < &_etext; }
+
 const void* outside_caller(Site site) {
   for (const void* frame : table().chains[site]) {
-    if (frame < &__ehdr_start || frame >= &_etext) return frame;
+    if (!is_own_code(frame)) return frame;
   }
   return nullptr;
 }

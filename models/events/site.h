@@ -28,6 +28,8 @@ Site current_site();
 Site site_of_frame(const void* innermost);
 /// The site of the call that returns to `address`, inside the function that was running at `outer`.
 Site site_within(Site outer, const void* address);
+/// Whether the instruction at `address` is part of this library.
+bool is_own_code(const void* address);
 /// The innermost return address of `site` that is not in this library.
 const void* outside_caller(Site site);
 /// Return addresses, innermost first.

@@ -57,7 +57,7 @@ const char* index_hint(std::int64_t distance, std::uint64_t size) {
 }
 
 void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
-  GmSpace& gm = GmSpace::instance();
+  GmSpace& gm = GmSpace::current();
   if ((gm.reachable_devices >> allocation.device & 1) == 0) {
     error(Kind::host_misuse,
           fmt::format("{} in the memory of device {}, but the kernel runs on another device", subject(who),
@@ -84,10 +84,10 @@ void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
 /// The kernel goes on if the bytes are near enough to be given memory.
 [[gnu::cold]] void report_stray(const Accessor& who, const std::uint8_t* first, Range bytes) {
   constexpr std::int64_t kFurthest = 64 << 20;
-  GmSpace& gm = GmSpace::instance();
+  GmSpace& gm = GmSpace::current();
   const bool in_range = bytes.begin <= bytes.end && bytes.end <= GmSpace::kBytes;
   if (gm.was_freed(first) && gm.allocation_at(first) == nullptr) {
-    const auto report = in_range && GmSpace::back(first, bytes.size()) ? error : stop;
+    const auto report = in_range && GmSpace::current().back(first, bytes.size()) ? error : stop;
     return report(Kind::out_of_bounds, fmt::format("{} in GM that has been freed", subject(who)),
                   "call aclrtFree only after the last launch that uses the memory");
   }
@@ -102,7 +102,7 @@ void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
   const auto end = static_cast<std::int64_t>(begin + bytes.size());
   const bool goes_on = in_range && begin >= -kFurthest &&
                        end <= static_cast<std::int64_t>(size) + kFurthest &&
-                       GmSpace::back(first, bytes.size());
+                       GmSpace::current().back(first, bytes.size());
   (goes_on ? error : stop)(Kind::out_of_bounds,
                            fmt::format("{} at bytes [{}, {}) of a GM allocation of {} bytes{}", subject(who),
                                        begin, end, size, index_hint(begin, size)),
@@ -145,7 +145,7 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment) {
   const std::uint64_t offset = GmSpace::offset_of(address);
   const Range bytes{offset + extent.begin, offset + extent.end};
-  const GmSpace::Allocation* allocation = GmSpace::instance().allocation_near(bytes.begin);
+  const GmSpace::Allocation* allocation = GmSpace::current().allocation_near(bytes.begin);
   if (allocation == nullptr || allocation->at(offset) != address || bytes.begin > bytes.end ||
       !allocation->with_padding().covers(bytes)) {
     report_stray(who, static_cast<const std::uint8_t*>(address) + extent.begin, bytes);

@@ -30,6 +30,20 @@ enum class CostClass : std::uint8_t {
 /// `composed` of other instructions.
 enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control, composed };
 
+constexpr Pipe pipe_of(Unit unit) {
+  switch (unit) {
+    case Unit::mte2: return Pipe::mte2;
+    case Unit::mte3: return Pipe::mte3;
+    case Unit::vector:
+    case Unit::vf_load:
+    case Unit::vf_store:
+    case Unit::vf_execute:
+    case Unit::vf_control:
+    case Unit::composed: break;
+  }
+  return Pipe::v;
+}
+
 struct Definition {
   const char* api = "";       // as users write it: "Add", "Reg::Add"
   const char* mnemonic = "";  // as traces show it
@@ -38,6 +52,7 @@ struct Definition {
   CostClass cost = CostClass::add;
   TypeSet on_2201;  // empty: the architecture lacks the instruction
   TypeSet on_3510;
+  Pipe pipe = pipe_of(unit);
 
   constexpr TypeSet types(Arch arch) const { return arch == Arch::dav_2201 ? on_2201 : on_3510; }
 };

@@ -11,6 +11,7 @@
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/machine/chip_spec.h"
 
 namespace ascsim::isa {
 namespace {
@@ -33,9 +34,13 @@ void join_streams(std::vector<Touch>& touched) {
 }
 
 constexpr std::size_t kPoolStep = 64;
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t kLargestPooled = 0;  // a pool would hide misuse
+#else
 constexpr std::size_t kLargestPooled = 1024;
+#endif
 
-/// Never destroyed, like the chip that holds the instructions.
+/// Never destroyed, since a program's chip outlives its static objects.
 boost::pool<>* pools[kLargestPooled / kPoolStep + 1];
 
 }  // namespace
@@ -68,7 +73,7 @@ Instruction::Instruction(const Definition& definition, DType type) : type_(type)
     added.region.offset = hull.begin;
     bytes = added.region.runs() * added.region.bytes;
   }
-  bytes_[static_cast<int>(space)] += bytes;
+  (space == Space::gm ? gm_bytes_ : local_bytes_) += bytes;
 }
 
 void Instruction::access(Mode mode, const char* operand, UbRef place, const Region& region,
@@ -82,10 +87,33 @@ void Instruction::access(Mode mode, const char* operand, UbRef place, const Regi
 void Instruction::access(Mode mode, const char* operand, GmRef place, const Region& region,
                          std::uint32_t alignment) {
   if (region.empty()) return;
-  if (mode != Mode::read) issuer().modes.use(CoreMode::atomic);
+  if (mode != Mode::read) {
+    issuer().modes.use(CoreMode::atomic);
+    stores_gm_ = true;
+  }
   const Range extent = region.hull();
   const std::uint64_t offset = check_gm({definition_.api, operand, mode}, place.address, extent, alignment);
+  gm_base_ = static_cast<std::uint8_t*>(place.address) - offset;
   add(Space::gm, mode, operand, region, {offset + extent.begin, offset + extent.end});
+}
+
+void Instruction::access(Mode mode, const char* operand, Space space, const Region& region) {
+  const ChipSpec& chip = active_chip();
+  const char* const verb = mode == Mode::read ? "read" : "write";
+  if (!(mode == Mode::read ? chip.core->reads(pipe(), space) : chip.core->writes(pipe(), space))) {
+    stop(Kind::unsupported,
+         fmt::format("{}: {} of this core cannot {} {}", definition_.api, name(pipe()), verb, name(space)));
+  }
+  if (region.empty()) return;
+  const Range hull = region.hull();
+  const auto memory = std::ranges::find(chip.core->memories, space, &CoreKind::LocalMemory::space);
+  if (hull.end > memory->bytes(chip) || hull.begin > hull.end) {
+    stop(Kind::out_of_bounds,
+         fmt::format("{} {}s {} at {} [{:#x}, {:#x}), past its {} bytes", definition_.api, verb, operand,
+                     name(space), hull.begin, hull.end, memory->bytes(chip)),
+         "check the offset, count and strides, or use smaller tiles");
+  }
+  add(space, mode, operand, region, hull);
 }
 
 void Instruction::may_access(Mode mode, const char* operand, Range bound) {

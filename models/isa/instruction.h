@@ -1,4 +1,4 @@
-// An instruction of the V, MTE2 or MTE3 pipe.
+// An instruction of any pipe but S.
 #pragma once
 
 #include <boost/container/small_vector.hpp>
@@ -66,20 +66,20 @@ class Instruction {
 
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }
-  Pipe pipe() const {
-    return definition_.unit == Unit::mte2   ? Pipe::mte2
-           : definition_.unit == Unit::mte3 ? Pipe::mte3
-                                            : Pipe::v;
-  }
+  Pipe pipe() const { return definition_.pipe; }
   bool is_vector_function() const { return is_vector_function_; }
   std::span<const Access> footprint() const { return {footprint_.data(), footprint_.size()}; }
   const Work& work() const { return work_; }
   bool writes_undefined() const { return writes_undefined_; }
   /// Whether only its execution shows what it touches, prints or does wrong.
   bool depends_on_data() const { return depends_on_data_; }
-  /// The sum over the operands that it declared with `access`.
-  std::uint64_t ub_bytes() const { return bytes_[static_cast<int>(Space::ub)]; }
-  std::uint64_t gm_bytes() const { return bytes_[static_cast<int>(Space::gm)]; }
+  /// The sums over the operands that it declared with `access`, in the core's own memories and in GM.
+  std::uint64_t local_bytes() const { return local_bytes_; }
+  std::uint64_t gm_bytes() const { return gm_bytes_; }
+  bool loads_gm() const { return gm_bytes_ != 0 && !stores_gm_; }
+  bool stores_gm() const { return stores_gm_; }
+  /// Adding an offset of its GM operand to this gives the host's address.
+  std::uint8_t* gm_base() const { return gm_base_; }
 
   /// Replaces the bounds in the footprint with what execution touched, which it may reorder.
   virtual void refine(std::vector<Touch>& touched);
@@ -91,6 +91,8 @@ class Instruction {
               std::uint32_t alignment = kBlockBytes);
   void access(Mode mode, const char* operand, GmRef place, const Region& region, std::uint32_t alignment = 1);
 
+  /// The same for any other memory of the core. It stops the run unless this pipe has a route there.
+  void access(Mode mode, const char* operand, Space space, const Region& region);
   /// Declares an operand whose addresses depend on data. It must be reached through `Memory::touch`.
   void may_access(Mode mode, const char* operand, Range bound);
 
@@ -102,9 +104,12 @@ class Instruction {
  private:
   void add(Space space, Mode mode, const char* operand, const Region& region, Range hull);
 
+  bool stores_gm_ = false;
   DType type_;
   const Definition& definition_;
-  std::uint64_t bytes_[2] = {};  // by Space
+  std::uint64_t local_bytes_ = 0;
+  std::uint64_t gm_bytes_ = 0;
+  std::uint8_t* gm_base_ = nullptr;
   boost::container::small_vector<Access, 3> footprint_;
 };
 

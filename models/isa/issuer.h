@@ -35,6 +35,7 @@ class Issuer {
   const char* library_call = nullptr;
   std::uint64_t library_calls = 0;  // tells one call from the next
   bool hidden_from_compiler = false;
+  bool dropping = false;  // the frames of a launch that failed are being unwound
   VectorFunction* recording = nullptr;
   int vf_depth = 0;
   std::array<void*, 32> locals{};  // see block_local()
@@ -60,6 +61,8 @@ class Issuer {
   virtual void take_address(Range buffer) = 0;
   virtual void begin_vf() = 0;
   virtual void end_vf() = 0;
+  /// Ends the launch, unfinished.
+  [[noreturn]] virtual void abandon() = 0;
 
  protected:
   ~Issuer() = default;

@@ -32,8 +32,9 @@ struct Memory {
   std::string fault{};                 // the first bad access
   const void* fault_caller = nullptr;  // inside a VF, the call that made it
   Kind fault_kind = Kind::out_of_bounds;
+  const PerSpace<std::uint8_t*>* local = nullptr;  // all of the core's memories; a rehearsal only reads them
 
-  /// For operands declared with `may_read` or `may_write`: logs the exact bytes and returns them. Outside
+  /// For operands declared with `may_access`: logs the exact bytes and returns them. Outside
   /// UB it records a fault and returns scratch space.
   std::uint8_t* touch(Mode mode, std::uint64_t offset, std::uint32_t bytes, std::uint32_t op = 0);
   [[gnu::cold]] std::uint8_t* stray(Mode mode, std::uint64_t offset, std::uint32_t bytes);

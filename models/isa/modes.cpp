@@ -47,13 +47,13 @@ void Modes::report_use(CoreMode mode) {
                              wording_of(mode).state),
       .fix = "begin the kernel with InitSocState() or a TPipe"};
   if (const Site site = sites_[static_cast<int>(mode)]) finding.notes.push_back({site, "it was set here"});
-  FaultSink::active->report(std::move(finding));
+  report(std::move(finding));
 }
 
 void Modes::end_block() {
   for (const auto& [mode, state, reset] : kWordings) {
     if ((on_ & bit(mode)) == 0 || reset == nullptr) continue;
-    FaultSink::active->report(
+    report(
         {.kind = Kind::stale_state,
          .severity = Severity::warning,
          .site = sites_[static_cast<int>(mode)],

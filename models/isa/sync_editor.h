@@ -11,8 +11,6 @@ namespace ascsim::isa {
 /// Each call comes from the running kernel, and may issue synchronisation of its own.
 class SyncEditor {
  public:
-  static inline SyncEditor* active = nullptr;
-
   /// These return whether to issue it.
   virtual bool keep(const Sync& sync, std::uint32_t site) = 0;
   virtual bool keep_automatic(const Sync& sync, std::uint32_t site) = 0;

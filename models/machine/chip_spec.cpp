@@ -15,6 +15,8 @@
 #include <string_view>
 #include <variant>
 
+#include "models/events/environment.h"
+
 namespace ascsim {
 namespace {
 
@@ -269,6 +271,8 @@ std::vector<std::string> soc_names() {
   std::ranges::sort(names);
   return names;
 }
+
+const ChipSpec& active_chip() { return Environment::current->chip; }
 
 std::string default_soc(Arch arch) { return arch == Arch::dav_2201 ? "Ascend910B1" : "Ascend950PR_9589"; }
 

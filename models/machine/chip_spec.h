@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/isa/definition.h"
+#include "models/machine/core_kind.h"
 #include "models/machine/machine.h"
 
 namespace ascsim {
@@ -113,9 +114,15 @@ struct ChipSpec {
   VfSpec vf;
   PerCostClass<VectorCost> vector{};
   PerCostClass<RegisterCost> registers{};
+  const CoreKind* core = &vector_core();
 
+  /// Whether the pipe ends each instruction before it starts the next.
+  bool works_in_order(Pipe pipe) const { return pipe == Pipe::v && arch == Arch::dav_3510; }
   double microseconds(double cycles) const { return cycles / clock_mhz; }
 };
+
+/// The chip of the current simulation.
+const ChipSpec& active_chip();
 
 class ChipError : public std::runtime_error {
  public:

@@ -14,16 +14,9 @@ inline constexpr int kAutomaticEventId = kEventIds;
 inline constexpr std::size_t kFlagsPerPair = kEventIds + 1;
 
 constexpr std::size_t flag_index(Pipe from, Pipe to, int id) {
-  return (index(from) * kPipeCount + index(to)) * kFlagsPerPair + id;
+  return (index(from) * kMaxPipes + index(to)) * kFlagsPerPair + id;
 }
 constexpr std::size_t flag_index(const Sync& sync) { return flag_index(sync.from(), sync.to(), sync.id); }
-
-/// The set instruction of the flag with this index.
-constexpr Sync flag_at(std::size_t flag) {
-  const std::size_t pair = flag / kFlagsPerPair;
-  return Sync::set_flag(kPipes[pair / kPipeCount], kPipes[pair % kPipeCount],
-                        static_cast<int>(flag % kFlagsPerPair));
-}
 
 /// The blocks that a cross-core flag joins.
 constexpr Range cross_core_group(CrossCoreMode mode, std::uint32_t block, std::uint32_t blocks) {
@@ -33,6 +26,6 @@ constexpr Range cross_core_group(CrossCoreMode mode, std::uint32_t block, std::u
 }
 
 template <class T>
-using PerFlag = std::array<T, kPipeCount * kPipeCount * kFlagsPerPair>;
+using PerFlag = std::array<T, kMaxPipes * kMaxPipes * kFlagsPerPair>;
 
 }  // namespace ascsim::isa

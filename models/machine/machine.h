@@ -9,26 +9,28 @@ namespace ascsim {
 using Cycles = std::uint64_t;
 
 enum class Arch : std::uint16_t { dav_2201 = 2201, dav_3510 = 3510 };
+/// These are a vector core's. `define_pipe` and `define_space` in core_kind.h make others.
 enum class Pipe : std::uint8_t { s, v, mte2, mte3 };
 enum class Space : std::uint8_t { ub, gm };
 /// `atomic` is a read and a write that does not race with another of its kind.
 enum class Mode : std::uint8_t { read, write, atomic };
 
-inline constexpr Pipe kPipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3};
-inline constexpr std::size_t kPipeCount = 4;
+/// Of one core.
+inline constexpr std::size_t kMaxPipes = 6;
+inline constexpr std::size_t kMaxSpaces = 8;
+inline constexpr Pipe kVectorCorePipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3};
 inline constexpr std::uint32_t kBlockBytes = 32;
 /// One repeat of a memory-based instruction, and one vector register.
 inline constexpr std::uint32_t kVectorBytes = 256;
 inline constexpr std::uint32_t kBlocksPerVector = kVectorBytes / kBlockBytes;
 inline constexpr std::uint32_t kCacheLineBytes = 64;
 
-constexpr std::size_t index(Pipe pipe) { return static_cast<std::size_t>(pipe); }
+/// A pipe's slot: its number within a core. Pipes of different kinds of core may share one.
+constexpr std::size_t index(Pipe pipe) { return static_cast<std::size_t>(pipe) % 8; }
+constexpr std::size_t index(Space space) { return static_cast<std::size_t>(space); }
 constexpr const char* name(Arch arch) { return arch == Arch::dav_2201 ? "dav-2201" : "dav-3510"; }
-constexpr const char* name(Space space) { return space == Space::ub ? "UB" : "GM"; }
-constexpr const char* name(Pipe pipe) {
-  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3"};
-  return kNames[index(pipe)];
-}
+const char* name(Space space);
+const char* name(Pipe pipe);
 
 constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t unit) {
   return (value + unit - 1) / unit;
@@ -40,15 +42,23 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
 /// An array with one element per pipe.
 template <class T>
 struct PerPipe {
-  T items[kPipeCount]{};
+  T items[kMaxPipes]{};
   constexpr T& operator[](Pipe pipe) { return items[index(pipe)]; }
   constexpr const T& operator[](Pipe pipe) const { return items[index(pipe)]; }
 };
 
+template <class T>
+struct PerSpace {
+  T items[kMaxSpaces]{};
+
+  constexpr T& operator[](Space space) { return items[index(space)]; }
+  constexpr const T& operator[](Space space) const { return items[index(space)]; }
+};
+
 /// Raises each pipe's count to that in `from`, as for a vector clock.
 [[gnu::always_inline]] inline void join(PerPipe<std::uint64_t>& into, const PerPipe<std::uint64_t>& from) {
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < kPipeCount; ++i)
+#pragma GCC unroll 6
+  for (std::size_t i = 0; i < kMaxPipes; ++i)
     into.items[i] = into.items[i] < from.items[i] ? from.items[i] : into.items[i];
 }
 

@@ -48,6 +48,7 @@ struct Sync {
   }
   static constexpr Sync cross_wait(Pipe pipe, int id) { return {SyncKind::cross_wait, pipe, pipe, {}, id}; }
 
+  constexpr bool is_flag() const { return kind == SyncKind::set_flag || kind == SyncKind::wait_flag; }
   /// The two ends of a flag.
   constexpr Pipe from() const { return kind == SyncKind::wait_flag ? peer : pipe; }
   constexpr Pipe to() const { return kind == SyncKind::wait_flag ? pipe : peer; }

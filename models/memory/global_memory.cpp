@@ -16,13 +16,18 @@ std::uint32_t units_touched(Range bytes, std::uint32_t unit) {
 
 }  // namespace
 
-GlobalMemory::GlobalMemory(const sc_core::sc_module_name& name, const RunContext& context)
+GlobalMemory::GlobalMemory(const sc_core::sc_module_name& name, const ChipSpec& chip,
+                           std::unique_ptr<isa::GmSpace> bytes)
     : sc_module(name),
-      spec_(context.spec.gm),
-      read_cost_(cycles_per_byte(context.spec, spec_.gigabytes_per_second)),
-      write_cost_(cycles_per_byte(context.spec, spec_.write_gigabytes_per_second)),
-      l2_cost_(cycles_per_byte(context.spec, spec_.l2_gigabytes_per_second)),
-      l2_(static_cast<std::uint64_t>(spec_.l2_mib * (1 << 20))) {}
+      socket("socket"),
+      bytes_(std::move(bytes)),
+      spec_(chip.gm),
+      read_cost_(cycles_per_byte(chip, spec_.gigabytes_per_second)),
+      write_cost_(cycles_per_byte(chip, spec_.write_gigabytes_per_second)),
+      l2_cost_(cycles_per_byte(chip, spec_.l2_gigabytes_per_second)),
+      l2_(static_cast<std::uint64_t>(spec_.l2_mib * (1 << 20))) {
+  socket.register_b_transport(this, &GlobalMemory::b_transport);
+}
 
 void GlobalMemory::begin_launch() {
   if (spec_.l2_kept_between_launches == 0) l2_.clear();
@@ -52,15 +57,15 @@ inline void GlobalMemory::note_load(double time, double cycles) {
   load_time_ = std::max(load_time_, time);
 }
 
-GlobalMemory::Service GlobalMemory::serve(const Request& request) {
+[[gnu::always_inline]] inline GmRound::Service GlobalMemory::serve(const Request& request) {
   const bool write = request.mode != Mode::read;
   const bool bypass = request.bypass_l2 || spec_.l2_mib == 0;
-  Service service{.done = request.time};
+  GmRound::Service service{.done = request.time};
   double direct = 0;  // bytes that this request waits for the memory to move
   double missed_lines = 0;
   double contended_lines = 0;
   std::uint64_t written_back = 0;
-  for (const Burst& burst : request.bursts) {
+  for (const GmRound::Burst& burst : request.bursts) {
     for (Range piece{0, burst.bytes.begin}; piece.end < burst.bytes.end;) {
       piece = {piece.end, std::min(burst.bytes.end, round_up(piece.end + 1, L2Cache::kPageBytes))};
       const std::uint32_t bytes = units_touched(piece, L2Cache::kSectorBytes) * L2Cache::kSectorBytes;
@@ -100,6 +105,15 @@ GlobalMemory::Service GlobalMemory::serve(const Request& request) {
   service.miss_cycles = missed * spec_.miss_cycles;
   service.load_cycles = missed * spec_.loaded_miss_cycles * load * load;
   return service;
+}
+
+void GlobalMemory::b_transport(int /*initiator*/, tlm::tlm_generic_payload& payload,
+                               sc_core::sc_time& /*delay*/) {
+  GmRound* const round = payload.get_extension<GmRound>();
+  if (round == nullptr) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+  round->service = serve(round->request);
+  round->served = true;
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
 }  // namespace ascsim

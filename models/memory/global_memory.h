@@ -1,51 +1,37 @@
-// GM as the transfer engines see it: L2, and the memory behind it. All cores share the bandwidth of both.
+// GM: its bytes, and the bandwidth of L2 and of the memory behind it, which all cores share.
 #pragma once
+
+#include <tlm_utils/multi_passthrough_target_socket.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <systemc>
 
-#include "models/core/run_context.h"
+#include "models/events/observer.h"
+#include "models/machine/chip_spec.h"
+#include "models/memory/gm_round.h"
+#include "models/memory/gm_space.h"
 #include "models/memory/l2_cache.h"
 
 namespace ascsim {
 
+/// A transaction only takes time. Kernels dereference GM, so the executor reaches its bytes in place too.
 class GlobalMemory : public sc_core::sc_module {
  public:
-  GlobalMemory(const sc_core::sc_module_name& name, const RunContext& context);
+  GlobalMemory(const sc_core::sc_module_name& name, const ChipSpec& chip,
+               std::unique_ptr<isa::GmSpace> bytes);
 
+  tlm_utils::multi_passthrough_target_socket_optional<GlobalMemory> socket;
+
+  isa::GmSpace& bytes() { return *bytes_; }
   void begin_launch();
-
-  struct Burst {
-    Range bytes;
-    float overfetch = 1;  // what it costs for being misaligned, as a factor
-  };
-  /// One round of a transfer.
-  struct Request {
-    std::span<const Burst> bursts;
-    double time = 0;
-    std::uint32_t core = 0;
-    Mode mode = Mode::read;
-    bool bypass_l2 = false;
-  };
-  struct Service {
-    double bytes = 0;        // that cross to or from the core
-    double lines = 0;        // each is one request
-    double miss_cycles = 0;  // the latency beyond L2's, as a mean over those, were GM idle
-    double load_cycles = 0;  // and what other traffic adds to it
-    double done = 0;         // when the shared channels have carried it
-  };
-  /// First come, first served. Engines ask for a round at a time, so cores get equal shares.
-  Service serve(const Request& request);
-
   const GmTraffic& traffic() const { return traffic_; }
 
-  /// Notified after each write, for cores that wait on a word.
-  sc_core::sc_event written;
-
  private:
+  using Request = GmRound::Request;
   struct Channel {
     double free_at = 0;
     double reserve(double time, double cycles) {
@@ -59,9 +45,13 @@ class GlobalMemory : public sc_core::sc_module {
     double free_at = 0;
   };
 
+  void b_transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  /// First come, first served.
+  GmRound::Service serve(const Request& request);
   std::optional<double> take_turn(const Request& request, std::uint64_t offset);
   void note_load(double time, double cycles);
 
+  const std::unique_ptr<isa::GmSpace> bytes_;
   const GmSpec& spec_;
   // Cycles a byte.
   const double read_cost_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <iterator>
 #include <utility>
 
@@ -29,14 +30,51 @@ std::int64_t price_of(const GmSpace::Allocation& allocation) {
 }
 constexpr std::int64_t kFreeClosings = 32;
 
-}  // namespace
-
-GmSpace& GmSpace::instance() {
-  static auto* const space = new GmSpace;  // outlives the user's static objects, which may free GM
-  return *space;
+/// A process has only fifteen keys.
+int protection_key() {
+  static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+  return key;
 }
 
-GmSpace::GmSpace() : key_(pkey_alloc(0, PKEY_DISABLE_ACCESS)), next_(kGap) {}
+/// They share the process's addresses. Never destroyed, since the user's static objects may free GM.
+std::vector<const GmSpace*>& all_spaces() {
+  static auto* const spaces = new std::vector<const GmSpace*>;
+  return *spaces;
+}
+
+GmSpace* without_chip = nullptr;
+
+}  // namespace
+
+GmSpace::GmSpace() : key_(protection_key()), next_(kGap) { all_spaces().push_back(this); }
+
+GmSpace::~GmSpace() {
+  for (const auto& [offset, allocation] : allocations_)
+    munmap(allocation.address, span_of(allocation.offsets.size()));
+  for (const std::uintptr_t place : backed_) {
+    if (!is_anothers(place, kGap)) munmap(reinterpret_cast<void*>(place), kGap);
+  }
+  std::erase(all_spaces(), this);
+}
+
+GmSpace& GmSpace::early() {
+  if (without_chip == nullptr) without_chip = new GmSpace;
+  return *without_chip;
+}
+
+std::unique_ptr<GmSpace> GmSpace::make() {
+  early();
+  return std::unique_ptr<GmSpace>(std::exchange(without_chip, nullptr));
+}
+
+bool GmSpace::is_anothers(std::uintptr_t place, std::uint64_t span) const {
+  return std::ranges::any_of(all_spaces(), [&](const GmSpace* other) {
+    const auto after = other->by_address_.lower_bound(reinterpret_cast<void*>(place + span));
+    if (other == this || after == other->by_address_.begin()) return false;
+    const Allocation& before = *std::prev(after)->second;
+    return reinterpret_cast<std::uintptr_t>(before.address) + span_of(before.offsets.size()) > place;
+  });
+}
 
 void GmSpace::admit(bool inside) const {
   if (key_ >= 0) pkey_set(key_, inside ? 0 : PKEY_DISABLE_ACCESS);
@@ -63,6 +101,10 @@ void* GmSpace::allocate(std::uint64_t bytes, int device, std::uint32_t padding) 
   if (!begin) return nullptr;
   const bool apart = allocations_.size() < kMostApart;
   if (apart) copy_ = copy_ % kCopies + 1;
+  for (std::uint64_t tried = 0; is_anothers(kGmWindow + copy_ * kBytes + *begin, span_of(bytes)); ++tried) {
+    if (tried == kCopies) return nullptr;
+    copy_ = copy_ % kCopies + 1;
+  }
   const std::uintptr_t place = kGmWindow + copy_ * kBytes + *begin;
   munmap(reinterpret_cast<void*>(place), span_of(bytes));  // what `back` may have left there
   std::uint8_t* const address = map_zeros(place, span_of(bytes));
@@ -130,9 +172,19 @@ bool GmSpace::was_freed(const void* address) const {
 bool GmSpace::back(const void* address, std::uint64_t bytes) {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   for (std::uintptr_t at = begin / kGap * kGap; at < begin + bytes; at += kGap) {
-    if (map_zeros(at, kGap) == nullptr && errno != EEXIST) return false;
+    if (map_zeros(at, kGap) != nullptr) {
+      backed_.insert(at);
+    } else if (errno != EEXIST) {
+      return false;
+    }
   }
   return true;
+}
+
+std::uint8_t* GmSpace::copy_of(const void* constants, std::uint64_t bytes) {
+  std::uint8_t*& copy = copies_[constants];
+  if (copy == nullptr) copy = static_cast<std::uint8_t*>(std::memcpy(allocate(bytes), constants, bytes));
+  return copy;
 }
 
 void GmSpace::open(const Allocation& allocation, std::uint64_t bytes) {

@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
+#include "models/events/environment.h"
 #include "models/memory/address_space.h"
 #include "models/support/region.h"
 
@@ -42,7 +45,15 @@ class GmSpace {
     }
   };
 
-  static GmSpace& instance();
+  GmSpace();
+  ~GmSpace();
+  GmSpace(const GmSpace&) = delete;
+  GmSpace& operator=(const GmSpace&) = delete;
+
+  static GmSpace& current() { return Environment::current != nullptr ? *Environment::current->gm : early(); }
+  /// For a new chip. A program may allocate before it has one, and its first chip then takes that memory
+  /// over.
+  static std::unique_ptr<GmSpace> make();
 
   /// Zeros, or null if there is no room.
   void* allocate(std::uint64_t bytes, int device = kShared, std::uint32_t padding = 0);
@@ -67,7 +78,9 @@ class GmSpace {
   const std::map<std::uint64_t, Allocation>& allocations() const { return allocations_; }
 
   /// Makes bytes outside the allocations readable and writable, so that a faulty kernel can go on.
-  static bool back(const void* address, std::uint64_t bytes);
+  bool back(const void* address, std::uint64_t bytes);
+  /// A copy of constant host bytes, made once.
+  std::uint8_t* copy_of(const void* constants, std::uint64_t bytes);
 
   /// `bytes` is about as many as a copy would move in the time that this use takes.
   void open(const Allocation& allocation, std::uint64_t bytes);
@@ -82,7 +95,8 @@ class GmSpace {
   std::uint32_t reachable_devices = ~0U;
 
  private:
-  GmSpace();
+  static GmSpace& early();
+  bool is_anothers(std::uintptr_t place, std::uint64_t span) const;
 
   std::optional<std::uint64_t> find_room(std::uint64_t span) const;
 
@@ -94,6 +108,8 @@ class GmSpace {
   std::map<std::uint64_t, Allocation> allocations_;  // by offset
   std::map<const void*, const Allocation*> by_address_;
   std::vector<std::uint64_t> opened_;
+  std::set<std::uintptr_t> backed_;
+  std::map<const void*, std::uint8_t*> copies_;
   std::deque<Range> freed_;  // host addresses
   std::uint64_t next_;
   std::uint64_t copy_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <tuple>
 #include <vector>
@@ -31,15 +32,28 @@ class AccessLog {
   template <class Joins>
   void add_or_extend(const Entry& entry, Joins&& joins) {
     const Range added = entry.region.hull();
+    if (added.size() == 0) return;
+    std::uint32_t* const place =
+        places_.empty() ? nullptr : &places_[(added.begin >> std::countr_zero(added.size())) % kPlaces];
+    if (place != nullptr && *place < entries_.size()) {
+      Entry& known = entries_[*place];
+      if (known.stamp == entry.stamp && known.region.hull().covers(added) && joins(known)) return;
+    }
     const auto oldest = entries_.rbegin() + std::min<std::ptrdiff_t>(entries_.size(), 4);
     for (auto known = entries_.rbegin(); known != oldest && known->stamp == entry.stamp; ++known) {
       const Range bytes = known->region.hull();
       if (bytes.begin > added.end || added.begin > bytes.end || !joins(*known)) continue;
       known->region.offset = std::min(bytes.begin, added.begin);
       known->region.bytes = std::max(bytes.end, added.end) - known->region.offset;
+      if (place != nullptr) *place = static_cast<std::uint32_t>(entries_.rend() - known - 1);
       return note(added, entry.stamp);
     }
     add(entry);
+    if (place != nullptr) {
+      *place = static_cast<std::uint32_t>(entries_.size() - 1);
+    } else if (entries_.size() > kScattered) {
+      places_.resize(kPlaces, UINT32_MAX);
+    }
   }
 
   /// A quick first test, which looks at no entry.
@@ -77,6 +91,8 @@ class AccessLog {
 
  private:
   static constexpr std::size_t kSmall = 24;
+  static constexpr std::size_t kScattered = 2 * kSmall;
+  static constexpr std::size_t kPlaces = 1 << 16;
   static constexpr Range kNowhere{UINT64_MAX, 0};
 
   void note(Range bytes, std::uint64_t stamp) {
@@ -105,12 +121,15 @@ class AccessLog {
       std::sort(entries_.begin(), entries_.end(),
                 [](const Entry& a, const Entry& b) { return a.stamp < b.stamp; });
     }
-    room_ = std::max(kSmall, 2 * entries_.size()) - entries_.size();
+    // Entries have moved, so scattered accesses will be entered once more.
+    room_ = std::max(kSmall, (places_.empty() ? 2 : 3) * entries_.size()) - entries_.size();
   }
 
   std::uint64_t newest_ = 0;
   Range hull_ = kNowhere;  // of all entries
   std::vector<Entry> entries_;
+  // Once scalar accesses are scattered: by element, the entry that may cover it already.
+  std::vector<std::uint32_t> places_;
   std::size_t room_ = kSmall;  // for entries, until the next compaction
 };
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "models/core/jitter.h"
+#include "models/support/jitter.h"
 #include "models/support/memo.h"
 #include "models/vf/lowering.h"
 

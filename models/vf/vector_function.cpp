@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "models/events/environment.h"
 #include "models/isa/bounds.h"
 #include "models/isa/constraint.h"
 #include "models/isa/issuer.h"
@@ -222,7 +223,9 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
 }
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller) {
-  if (in_vf() && SyncEditor::active != nullptr && !SyncEditor::active->keep_barrier(caller)) return;
+  if (in_vf() && Environment::current->editor != nullptr &&
+      !Environment::current->editor->keep_barrier(caller))
+    return;
   Recorder(kBarrier, DType::none, nullptr, caller).op().options =
       static_cast<std::uint16_t>(static_cast<int>(earlier) << 8 | static_cast<int>(later));
 }
@@ -287,14 +290,14 @@ VfScope::~VfScope() {
 
 VfLoop::VfLoop(std::uint32_t unroll) : recording_(in_vf()), caller_(__builtin_return_address(0)) {
   if (!recording_) return;
-  if (SyncEditor::active != nullptr) SyncEditor::active->beside_loop(caller_, false);
+  if (Environment::current->editor != nullptr) Environment::current->editor->beside_loop(caller_, false);
   Issuer::running->recording->mark(LoopMark::Kind::begin, unroll, caller_);
 }
 
 VfLoop::~VfLoop() {
   if (!recording_) return;
   Issuer::running->recording->mark(LoopMark::Kind::end);
-  if (SyncEditor::active != nullptr) SyncEditor::active->beside_loop(caller_, true);
+  if (Environment::current->editor != nullptr) Environment::current->editor->beside_loop(caller_, true);
 }
 
 void VfLoop::trip() const {

@@ -6,10 +6,10 @@
 
 #include "graph/types.h"
 #include "models/isa/numbers/formats.h"
+#include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "sim/acl/state.h"
-#include "sim/session/device.h"
-#include "sim/session/session.h"
+#include "sim/session/simulation.h"
 #include "traces/terminal.h"
 
 namespace ascsim::acl {
@@ -65,7 +65,7 @@ aclError run_call(const char* api, const std::function<void()>& body, bool essen
       report_misuse(Severity::error, last_message, "the call did nothing; correct its arguments");
     result = last_error = failure.code;
   }
-  if (lock.outermost()) isa::GmSpace::instance().close_all();
+  if (lock.outermost()) isa::GmSpace::current().close_all();
   return result;
 }
 
@@ -101,12 +101,12 @@ aclError set_peer_access(const char* api, std::int32_t peer, bool on) {
 Lock::Lock() : outermost_(!std::exchange(holds_lock, true)) {
   if (!outermost_) return;
   devices().mutex.lock();
-  isa::GmSpace::instance().admit(true);
+  isa::GmSpace::current().admit(true);
 }
 
 Lock::~Lock() {
   if (!outermost_) return;
-  isa::GmSpace::instance().admit(false);
+  isa::GmSpace::current().admit(false);
   holds_lock = false;
   devices().mutex.unlock();
 }
@@ -116,7 +116,9 @@ aclError essential_call(const char* api, const std::function<void()>& body) {
   return run_call(api, body, true);
 }
 
-check::Checker* checker() { return Device::current() != nullptr ? Device::current()->checker() : nullptr; }
+check::Checker* checker() {
+  return Simulation::current() != nullptr ? Simulation::current()->checker() : nullptr;
+}
 
 void report_misuse(Severity severity, std::string_view message, std::string_view fix) {
   if (checker() != nullptr) (severity == Severity::error ? error : warn)(Kind::host_misuse, message, fix);

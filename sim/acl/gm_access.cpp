@@ -8,7 +8,7 @@
 #include "sim/acl/pinned_memory.h"
 #include "sim/acl/state.h"
 #include "sim/check/checker.h"
-#include "sim/session/device.h"
+#include "sim/session/simulation.h"
 
 namespace ascsim {
 namespace {
@@ -17,7 +17,7 @@ using isa::GmSpace;
 
 void report_dereference(const void* address) {
   const Site site = unwound_site();
-  FindingLog& findings = Device::current()->findings();
+  FindingLog& findings = Simulation::current()->findings();
   Finding finding{.kind = Kind::host_misuse,
                   .site = site,
                   .fix = "a device pointer means nothing on the host; move the data with aclrtMemcpy"};
@@ -48,10 +48,10 @@ bool open_for_host(const void* address) {
     return false;
   const acl::Lock lock;
   // The model and the reports may look at anything, and the faults of kernels have been reported already.
-  const bool by_host = lock.outermost() && !Device::current()->launching();
+  const bool by_host = lock.outermost() && !Simulation::current()->launching();
   if (!GmSpace::contains(address)) return acl::PinnedMemory::instance().open_at(address, by_host);
 
-  GmSpace& gm = GmSpace::instance();
+  GmSpace& gm = GmSpace::current();
   const GmSpace::Allocation* allocation = gm.allocation_near(GmSpace::offset_of(address));
   if (allocation != nullptr && allocation->at(GmSpace::offset_of(address)) == address) {
     if (allocation->exposed) return false;
@@ -61,7 +61,7 @@ bool open_for_host(const void* address) {
   }
   if (!by_host || !gm.was_freed(address)) return false;
   report_dereference(address);
-  return GmSpace::back(address, 1);
+  return GmSpace::current().back(address, 1);
 }
 
 }  // namespace ascsim

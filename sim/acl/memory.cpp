@@ -4,13 +4,13 @@
 #include <cstring>
 #include <optional>
 
+#include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "sim/acl/pinned_memory.h"
 #include "sim/acl/state.h"
 #include "sim/check/checker.h"
 #include "sim/issue/host_pointers.h"
 #include "sim/process/program_run.h"
-#include "sim/session/session.h"
 
 namespace ascsim::acl {
 namespace {
@@ -20,7 +20,7 @@ using isa::GmSpace;
 /// The bytes from `pointer` to the end of its allocation. Unknown for host memory that is not ACL's.
 std::optional<std::uint64_t> room_at(const void* pointer) {
   if (GmSpace::contains(pointer)) {
-    const GmSpace::Allocation* allocation = GmSpace::instance().allocation_at(pointer);
+    const GmSpace::Allocation* allocation = GmSpace::current().allocation_at(pointer);
     return allocation != nullptr ? allocation->offsets.end - GmSpace::offset_of(pointer) : 0;
   }
   const std::optional<Range> pinned = PinnedMemory::instance().find(pointer);
@@ -59,7 +59,7 @@ void require_size(std::size_t size) {
   const std::string reason = fmt::format("{} has no room for {} bytes", memory, size);
   // A chip would have had room, so the program's own way out would mislead.
   const std::string advice = isa::address_space_advice(size + (1 << 20));
-  if (!advice.empty() && FaultSink::active != nullptr) stop(Kind::limit, reason, advice);
+  if (!advice.empty() && Environment::current != nullptr) stop(Kind::limit, reason, advice);
   throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION, reason};
 }
 
@@ -71,8 +71,8 @@ aclError allocate(const char* api, void** pointer, std::size_t size, bool guarde
     require_size(size);
     const auto padding = static_cast<std::uint32_t>(
         round_up(size, kBlockBytes) - size +
-        (guarded && Device::current() != nullptr ? active_chip().gm.guard_bytes : 0));
-    *pointer = GmSpace::instance().allocate(size, checker() != nullptr ? device : GmSpace::kShared, padding);
+        (guarded && Simulation::current() != nullptr ? active_chip().gm.guard_bytes : 0));
+    *pointer = GmSpace::current().allocate(size, checker() != nullptr ? device : GmSpace::kShared, padding);
     if (*pointer == nullptr) fail_for_room("GM", size);
     const std::uint64_t offset = GmSpace::offset_of(*pointer);
     if (checker() != nullptr) checker()->allocations().add({offset, offset + size}, current_site(), padding);
@@ -112,8 +112,8 @@ class End {
     if (pinned_) PinnedMemory::instance().open(bytes_.hull());
     if (!GmSpace::contains(pointer)) return;
     bytes_.offset = GmSpace::offset_of(pointer);
-    allocation_ = GmSpace::instance().allocation_at(pointer);
-    GmSpace::instance().open(*allocation_, rows.width * rows.height);
+    allocation_ = GmSpace::current().allocation_at(pointer);
+    GmSpace::current().open(*allocation_, rows.width * rows.height);
   }
   ~End() {
     if (pinned_) PinnedMemory::instance().close_what_is_in_use(bytes_.hull());
@@ -265,13 +265,13 @@ aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy /*p
 
 aclError aclrtFree(void* devPtr) {
   return free_memory(__func__, "devPtr", devPtr, [&] {
-    const GmSpace::Allocation* allocation = GmSpace::instance().allocation_at(devPtr);
+    const GmSpace::Allocation* allocation = GmSpace::current().allocation_at(devPtr);
     if (allocation == nullptr || allocation->address != devPtr) {
       throw Failure{ACL_ERROR_RT_PARAM_INVALID, "devPtr did not come from aclrtMalloc, or was freed already"};
     }
     check_free("aclrtFree", allocation->offsets);
     if (checker() != nullptr) checker()->allocations().remove(allocation->offsets);
-    GmSpace::instance().release(devPtr);
+    GmSpace::current().release(devPtr);
   });
 }
 

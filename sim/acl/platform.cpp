@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "register/tilingdata_base.h"
-#include "sim/session/session.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace platform_ascendc {

@@ -183,7 +183,7 @@ aclError launch(aclrtStream stream, const char* kernel, const std::function<void
   return call(kernel, [&] {
     check_device_is_open(kernel);
     submit(stream, kernel, [work](Lane lane) {
-      isa::GmSpace& gm = isa::GmSpace::instance();
+      isa::GmSpace& gm = isa::GmSpace::current();
       gm.close_all();  // so that this launch's first use of each allocation shows
       gm.reachable_devices = reachable_from(lane.device);
       work();

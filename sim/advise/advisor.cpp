@@ -22,7 +22,7 @@ namespace ascsim::advise {
 struct Advisor::Parts {
   static inline Parts* current = nullptr;
 
-  explicit Parts(SourceMap& map);
+  Parts(SourceMap& map, std::unique_ptr<Replayer> snapshots);
   ~Parts() {
     if (current == this) current = nullptr;
   }
@@ -41,7 +41,7 @@ struct Advisor::Parts {
   Signature signature;
   Results results;
   Observers observers;
-  Replayer replayer;
+  const std::unique_ptr<Replayer> replayer;
   Judge judge;
   std::vector<Repair> repairs;
   std::string failure;
@@ -50,7 +50,8 @@ struct Advisor::Parts {
   bool judging = false;
 };
 
-Advisor::Parts::Parts(SourceMap& map) : sources(map) {
+Advisor::Parts::Parts(SourceMap& map, std::unique_ptr<Replayer> snapshots)
+    : sources(map), replayer(std::move(snapshots)) {
   observers.add(census);
   observers.add(signature);
   if (results_file != nullptr) observers.add(results);
@@ -65,17 +66,17 @@ void Advisor::Parts::guarded(const std::function<void()>& work) {
     if (failure.empty()) work();
   } catch (const std::exception& problem) {
     failure = problem.what();
-    replayer.release();
+    replayer->release();
   }
 }
 
 void Advisor::Parts::judge_batch() {
-  if (replayer.held() == 0) return;
+  if (replayer->held() == 0) return;
   if (std::exchange(judging, true)) throw std::runtime_error("the replays were interrupted");
-  if (census.all_finished()) judge.review(census.units(sources), census, replayer);
+  if (census.all_finished()) judge.review(census.units(sources), census, *replayer);
   judging = false;
   census.begin_batch();
-  replayer.release();
+  replayer->release();
 }
 
 void Advisor::Parts::dismiss_snapshots() {
@@ -106,7 +107,7 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
       withheld.push_back({unit.first().site, describe_call(unit.first()) + " gets no verdict"});
       continue;
     }
-    const std::int64_t saved = replayer.total(judgement.saved);
+    const std::int64_t saved = replayer->total(judgement.saved);
     const std::int64_t cycles = judgement.proposes_change() ? saved : std::max<std::int64_t>(0, saved);
     for (const SyncUnit::Written& written : unit.written)
       record.add_verdict(verdict_for(written.calls.front(), unit, judgement, cycles));
@@ -136,7 +137,8 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
   }
 }
 
-Advisor::Advisor(SourceMap& sources) : parts_(std::make_unique<Parts>(sources)) {}
+Advisor::Advisor(SourceMap& sources, std::unique_ptr<Replayer> replayer)
+    : parts_(std::make_unique<Parts>(sources, std::move(replayer))) {}
 Advisor::~Advisor() = default;
 
 void Advisor::leave_no_children() {
@@ -149,8 +151,8 @@ void Advisor::before_launch(const std::function<Replay()>& launch) {
   Parts& parts = *parts_;
   parts.guarded([&] {
     parts.launching = true;
-    if (parts.replayer.full()) parts.judge_batch();
-    parts.replayer.snapshot(launch);
+    if (parts.replayer->full()) parts.judge_batch();
+    parts.replayer->snapshot(launch);
   });
 }
 
@@ -159,7 +161,7 @@ void Advisor::after_launch() {
   if (parts.results_file != nullptr)
     std::ofstream(parts.results_file, std::ios::app) << parts.results.value() << '\n';
   parts.guarded([&] {
-    parts.replayer.keep(parts.signature.value());
+    parts.replayer->keep(parts.signature.value());
     parts.launching = false;
   });
 }

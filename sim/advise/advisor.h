@@ -12,7 +12,7 @@ namespace ascsim::advise {
 /// It must see every launch of the run, and sees none that a forked process makes.
 class Advisor {
  public:
-  explicit Advisor(SourceMap& sources);
+  Advisor(SourceMap& sources, std::unique_ptr<Replayer> replayer);
   ~Advisor();
 
   Observer& observer();

@@ -68,7 +68,7 @@ void Census::on_work(Block& block, Pipe pipe, Site site) {
 void Census::on_scalar_access(Place place, const ScalarEvent& event) {
   Block& block = blocks_[place.core];
   on_work(block, Pipe::s, event.site);
-  if (event.access.mode == Mode::read) block.scalar_read_since_work = {{true, true, true, true}};
+  if (event.access.mode == Mode::read) std::ranges::fill(block.scalar_read_since_work.items, true);
 }
 
 void Census::on_compiled_away(Place /*place*/, const isa::Sync& sync, Site site) {
@@ -107,13 +107,11 @@ void Census::on_function(const Step& step) {
 
 bool Census::pair(Block& block, const Step& step, std::size_t call) {
   const bool is_set = step.sync.kind == SyncKind::set_flag;
-  std::vector<Open>& open = block.flags[flag_index(step.sync)];
-  if (open.empty() || open.front().is_set == is_set) {
-    open.push_back({call, is_set, block.work, step.index});
+  if (is_set ? step.lead > 0 : step.lead < 0) {
+    block.open[step] = {call, block.work, step.index};
     return false;
   }
-  const Open other = open.front();
-  open.erase(open.begin());
+  const Open other = block.open[step];
   links_.insert(std::minmax(call, other.call));
   const std::size_t wait = is_set ? other.call : call;
   if (wait != kLibrary && (is_set || other.work != block.work)) calls_[wait].split = true;

@@ -70,7 +70,6 @@ class Census final : public Observer {
   /// A set that has had no wait yet, or a wait that has had no set.
   struct Open {
     std::size_t call;
-    bool is_set;
     std::uint64_t work;
     std::uint64_t step;
   };
@@ -85,7 +84,7 @@ class Census final : public Observer {
   };
 
   struct Block {
-    isa::PerFlag<std::vector<Open>> flags;
+    PerPair<Open> open;
     std::map<std::pair<std::size_t, Pipe>, Use> uses;  // by flag, with the pipe that waits
     std::array<std::size_t, isa::kMutexIds> locks{};
     std::set<std::size_t> trailing;  // calls since the last work

@@ -21,7 +21,7 @@ std::uint64_t hash_of(const std::uint8_t* memory, Range bytes) {
 
 /// Where an allocation lies can differ from run to run.
 Range allocation_of(std::uint64_t offset) {
-  const auto* allocation = isa::GmSpace::instance().allocation_near(offset);
+  const auto* allocation = isa::GmSpace::current().allocation_near(offset);
   return allocation != nullptr && allocation->open ? allocation->offsets : Range{offset, offset};
 }
 
@@ -114,7 +114,7 @@ void Results::on_launch_end(const LaunchResult& result) {
     bytes.end = std::min(bytes.end, allocation.end);
     if (bytes.begin >= bytes.end) return;
     std::uint64_t hash =
-        hash_of(isa::GmSpace::instance().allocation_near(bytes.begin)->at(bytes.begin), {0, bytes.size()});
+        hash_of(isa::GmSpace::current().allocation_near(bytes.begin)->at(bytes.begin), {0, bytes.size()});
     mix(hash, bytes.begin - allocation.begin, allocation.size());
     value_ += hash;
   };

@@ -1,11 +1,7 @@
-// Runs launches again with edited synchronisation. A process is forked just before each launch and kept
-// waiting, so a replay starts from the very same memory and repeats nothing that the host did. Such snapshots
+// Runs launches again with edited synchronisation, from snapshots that are taken just before them. Snapshots
 // take memory, so only a batch of them is held at a time.
 #pragma once
 
-#include <sys/types.h>
-
-#include <chrono>
 #include <functional>
 #include <map>
 #include <set>
@@ -54,55 +50,25 @@ class Replayer {
  public:
   static constexpr std::size_t kMaxEdits = 8192;
 
-  Replayer();
-  ~Replayer();
-  Replayer(const Replayer&) = delete;
-  Replayer& operator=(const Replayer&) = delete;
+  virtual ~Replayer() = default;
 
-  /// Just before the real launch. `launch` is called only in forked processes.
-  void snapshot(const std::function<Replay()>& launch);
+  /// Just before the real launch. `launch` is called only in a snapshot.
+  virtual void snapshot(const std::function<Replay()>& launch) = 0;
   /// Just after it. Of launches with one signature only the first is kept, and counted for them all.
-  void keep(std::uint64_t signature);
+  virtual void keep(std::uint64_t signature) = 0;
 
-  std::size_t held() const { return snapshots_.size(); }
+  virtual std::size_t held() const = 0;
   /// Whether the batch must be released before the next snapshot.
-  bool full() const;
-  void release();
+  virtual bool full() const = 0;
+  virtual void release() = 0;
   /// The different launches of earlier batches.
-  std::size_t released() const { return launches_.size() - held(); }
+  virtual std::size_t released() const = 0;
 
   /// Over all launches so far.
-  std::int64_t total(const CyclesBySignature& cycles) const;
+  virtual std::int64_t total(const CyclesBySignature& cycles) const = 0;
 
-  /// Uses as many processors as memory allows.
-  std::vector<Outcome> run(const std::vector<Trial>& trials, const std::set<std::uint64_t>& automatic,
-                           Rules rules);
-
- private:
-  struct Board;
-  struct Snapshot {
-    pid_t process = 0;
-    int socket = -1;
-    std::uint64_t signature = 0;
-    std::chrono::steady_clock::duration took{};
-    std::int64_t replay_bytes = 0;  // 0 until one has run
-  };
-  struct Usage {
-    std::int64_t own;  // what the program would take without `advise`
-    std::int64_t snapshots;
-  };
-
-  [[noreturn]] void serve(int socket, const std::function<Replay()>& launch);
-  [[noreturn]] void replay(std::size_t slot, const std::function<Replay()>& launch);
-  static void dismiss(const Snapshot& snapshot);
-  Usage usage() const;
-
-  const pid_t process_;
-  Board* board_;  // shared with the snapshots
-  std::vector<Snapshot> snapshots_;
-  Snapshot newest_;
-  std::chrono::steady_clock::time_point launched_;
-  std::map<std::uint64_t, std::int64_t> launches_;  // how many had each signature
+  virtual std::vector<Outcome> run(const std::vector<Trial>& trials, const std::set<std::uint64_t>& automatic,
+                                   Rules rules) = 0;
 };
 
 }  // namespace ascsim::advise

@@ -8,14 +8,13 @@
 namespace ascsim::check {
 
 Checker::Checker(const ChipSpec& chip, FindingLog& findings)
-    : arch_(chip.arch),
-      findings_(findings),
-      ordering_(chip.cores),
+    : findings_(findings),
+      ordering_(policy_, chip.cores),
       buffers_(chip.cores),
       overruns_(findings, buffers_, chip.cores),
-      reporter_(findings, buffers_),
-      ub_(reporter_, chip.cores),
-      polling_(chip.cores),
+      reporter_(policy_, findings, buffers_),
+      local_(reporter_, *chip.core, chip.cores),
+      polling_(*chip.core, chip.cores),
       gm_(reporter_, polling_, chip.cores),
       flags_(findings, chip.cores),
       reserved_ub_(chip, findings),
@@ -23,7 +22,9 @@ Checker::Checker(const ChipSpec& chip, FindingLog& findings)
       results_(findings, chip.cores),
       uninitialized_(allocations_, ordering_, chip.cores, chip.ub.bytes),
       host_(findings, allocations_, chip.cores),
-      scalar_stamps_(chip.cores) {}
+      scalar_stamps_(chip.cores) {
+  for (const Pipe pipe : chip.core->pipes()) in_order_[pipe] = chip.works_in_order(pipe);
+}
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   launch_ = launch;
@@ -36,11 +37,12 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
 
 void Checker::on_launch_end(const LaunchResult& result) {
   flags_.meetings().end_launch(result.finished);
-  check_unfinished(ordering_, ub_);
+  check_unfinished(ordering_, local_);
   gm_.end_launch();
   const bool raced = reporter_.any();
   reporter_.end_launch();
   uninitialized_.end_launch(findings_, raced);
+  cores_of_blocks_.clear();
   for (std::uint32_t core = 0; core < scalar_stamps_.size(); ++core) overruns_.end_block({core});
 }
 
@@ -50,7 +52,7 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
   ordering_.begin_block(place);
   buffers_.begin_block(place);
   overruns_.begin_block(place);
-  ub_.begin_block(place);
+  local_.begin_block(place);
   polling_.begin_block(place);
   flags_.begin_block(place);
   reserved_ub_.begin_block(place);
@@ -111,17 +113,17 @@ void Checker::on_retire(Place place, const Step& step) {
                     .start = step.start,
                     .end = step.end,
                     .call = call_of(step)};
-  const Accessor accessor{place, {end, step.index}, clock, step.pipe == Pipe::v && arch_ == Arch::dav_3510};
+  const Accessor accessor{place, {end, step.index}, clock, in_order_[step.pipe]};
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.space == Space::ub) {
-      ub_.check(accessor, access);
+    if (access.space != Space::gm) {
+      local_.check(accessor, access);
     } else {
       gm_.direct(accessor, access.region, access.mode);
       host_.access(access.region, access.mode);
     }
   }
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.space == Space::ub) ub_.record(accessor, access);
+    if (access.space != Space::gm) local_.record(accessor, access);
   }
   reserved_ub_.retire(place, step, clock);
   nddma_.retire(place, step);
@@ -151,9 +153,9 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   uninitialized_.scalar_access(place, event);
   if (access.space == Space::gm) host_.access(bytes.region, access.mode);
-  if (access.space == Space::ub) {
-    ub_.check(accessor, bytes);
-    ub_.record(accessor, bytes);
+  if (access.space != Space::gm) {
+    local_.check(accessor, bytes);
+    local_.record(accessor, bytes);
     if (access.path == isa::ScalarPath::pointer) overruns_.scalar_access(place, event);
   } else if (uncached) {
     gm_.direct(accessor, bytes.region, access.mode);

@@ -7,7 +7,7 @@
 #include "sim/check/order/host_order.h"
 #include "sim/check/order/ordering.h"
 #include "sim/check/races/gm_races.h"
-#include "sim/check/races/ub_races.h"
+#include "sim/check/races/local_races.h"
 #include "sim/check/rules/nddma_cache.h"
 #include "sim/check/rules/reserved_ub.h"
 #include "sim/check/rules/result_registers.h"
@@ -37,6 +37,8 @@ class Checker final : public Observer {
   /// A high-level call of this block was allowed to overwrite its source.
   void reuse_source(std::uint32_t block, Range bytes, Site site);
 
+  Policy& policy() { return policy_; }
+
   // What the host does, it tells these.
   GmAllocations& allocations() { return allocations_; }
   HostOrder& host() { return host_; }
@@ -45,13 +47,14 @@ class Checker final : public Observer {
   void retire_instruction(Place place, const Step& step, const Clock& clock);
   void note_joining(Site site);
 
-  Arch arch_;
+  Policy policy_;
+  PerPipe<bool> in_order_;
   FindingLog& findings_;
   Ordering ordering_;
   Buffers buffers_;
   Overruns overruns_;
   RaceReporter reporter_;
-  UbRaces ub_;
+  LocalRaces local_;
   Polling polling_;
   GmRaces gm_;
   FlagChecker flags_;

@@ -1,5 +1,5 @@
+#include "models/machine/chip_spec.h"
 #include "platform/platform_infos_def.h"
-#include "sim/session/session.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace fe {

@@ -1,8 +1,11 @@
 #include "ascsim/framework/template_arguments.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include "ascsim/framework/log.h"
 
@@ -16,6 +19,25 @@ std::uint64_t position_of(const TemplateParameter& parameter, std::uint64_t valu
     if (parameter.value_at(position) == value) return position;
   }
   return kInvalidKey;
+}
+
+/// What is no plain number may stand for any.
+bool allows(const TemplateParameter& choice, std::uint64_t value) {
+  if (choice.unparsed == nullptr) return position_of(choice, value) != kInvalidKey;
+  std::vector<std::uint64_t> numbers;
+  std::istringstream list(choice.unparsed);
+  for (std::string item; std::getline(list, item, ',');) {
+    char* end = nullptr;
+    numbers.push_back(std::strtoull(item.c_str(), &end, 0));
+    if (end == item.c_str() || end[std::strspn(end, "uUlL ")] != 0) return true;
+  }
+  std::size_t at = 1;
+  if (numbers.size() > 1 && numbers[0] != ASCENDC_TPL_UI_LIST) {
+    for (std::uint64_t ranges = numbers[at++]; ranges > 0 && at + 1 < numbers.size(); --ranges, at += 2) {
+      if (numbers[at] <= value && value <= numbers[at + 1]) return true;
+    }
+  }
+  return at < numbers.size() && std::count(numbers.begin() + at, numbers.end(), value) != 0;
 }
 
 }  // namespace
@@ -52,13 +74,13 @@ std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<Temp
   for (const TemplateParameters selection : selections) {
     argument = arguments.begin();
     const char* tiling_struct = nullptr;
-    const bool allows = std::ranges::all_of(selection, [&](const TemplateParameter& choice) {
+    const bool selected = std::ranges::all_of(selection, [&](const TemplateParameter& choice) {
       if (choice.kind == TemplateParameter::tiling_struct) tiling_struct = choice.name;
       if (choice.kind == TemplateParameter::tiling_struct || choice.kind == TemplateParameter::remark)
         return true;
-      return argument != arguments.end() && position_of(choice, *argument++) != kInvalidKey;
+      return argument != arguments.end() && allows(choice, *argument++);
     });
-    if (!allows) continue;
+    if (!selected) continue;
     selected_structs[key] = tiling_struct;
     return key;
   }

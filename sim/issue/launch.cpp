@@ -18,7 +18,7 @@ bool compiled_for(Arch arch) {
 void launch(const Launch& launch) {
   if (isa::in_kernel()) stop(Kind::unsupported, "a kernel cannot launch another kernel");
   isa::require_range(launch.kernel, "the number of blocks", static_cast<std::int64_t>(launch.blocks), 1,
-                     Device::kMaxBlocks);
+                     Simulation::kMaxBlocks);
   ProgramRun::current()->launch(
       {launch.kernel, static_cast<std::uint32_t>(launch.blocks), launch.dynamic_ub_bytes, launch.auto_sync,
        current_site(), launch.batch_mode},

@@ -12,8 +12,8 @@
 #include "ascsim/launch.h"
 #include "models/isa/bounds.h"
 #include "models/isa/issuer.h"
+#include "models/machine/chip_spec.h"
 #include "sim/library/resources/resources.h"
-#include "sim/session/session.h"
 
 namespace ascsim::api {
 namespace {

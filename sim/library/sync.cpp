@@ -231,7 +231,7 @@ void release_event_id(AscendC::HardEvent event, int id) {
 
 void report_unreleased_events() {
   for (const AllocatedEvent& event : std::exchange(resources().allocated_events, {})) {
-    FaultSink::active->report(finding_of(
+    report(finding_of(
         kIsReleased, event.site,
         fmt::format("AllocEventID<{}> gave ID {}, which is never released", name(event.channel), event.id)));
   }

@@ -7,9 +7,9 @@
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/reg/unaligned.h"
 #include "models/isa/vector/extent.h"
+#include "models/machine/chip_spec.h"
 #include "models/vf/scope.h"
 #include "sim/library/resources/resources.h"
-#include "sim/session/session.h"
 
 namespace ascsim::api {
 namespace {

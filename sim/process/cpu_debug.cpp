@@ -79,13 +79,13 @@ using ascsim::Kind;
 using ascsim::isa::GmSpace;
 
 void* AscendC::GmAlloc(std::size_t size) {
-  void* memory = GmSpace::instance().allocate(std::max<std::size_t>(size, 1));
+  void* memory = GmSpace::current().allocate(std::max<std::size_t>(size, 1));
   if (!memory) ascsim::stop(Kind::limit, fmt::format("GmAlloc: GM has no room for {} bytes", size));
   return memory;
 }
 
 void AscendC::GmFree(void* pointer) {
-  if (pointer && !GmSpace::instance().release(pointer)) {
+  if (pointer && !GmSpace::current().release(pointer)) {
     ascsim::error(Kind::bad_argument, "GmFree: the pointer is not from GmAlloc, or was freed before");
   }
 }

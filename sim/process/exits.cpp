@@ -25,7 +25,7 @@ int quick_status = 0;
 void refuse_in_kernel(const char* call, int status) {
   ProgramRun* run = ProgramRun::current();
   if (run == nullptr || !run->in_kernel()) return;
-  run->device().findings().add(
+  run->simulation().findings().add(
       {.kind = Kind::crash,
        .site = unwound_site(),
        .message = fmt::format("the kernel calls {}({}), which only host code can", call, status),
@@ -48,6 +48,8 @@ bool finish(const char* call, int status) {
 }
 
 }  // namespace
+
+void abort_program() { std::abort(); }
 
 void exit_now(int status) {
   traces::flush_program_output();

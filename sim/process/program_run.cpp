@@ -10,9 +10,10 @@
 #include <utility>
 
 #include "sim/acl/state.h"
-#include "sim/check/races/policy.h"
+#include "sim/check/checker.h"
 #include "sim/process/built_units.h"
 #include "sim/process/exits.h"
+#include "sim/process/fork_replayer.h"
 #include "sim/process/signals.h"
 #include "traces/files/run_files.h"
 #include "traces/findings/silencing.h"
@@ -85,16 +86,18 @@ ChipSpec choose_chip(const RunOptions& options, Arch arch) {
 ProgramRun::ProgramRun(RunOptions options, Arch arch)
     : options_(std::move(options)),
       process_(getpid()),
-      device_(choose_chip(options_, arch),
-              {options_.check, options_.jitter, options_.max_cycles, [this] { quit(); }}),
-      record_(options_.output, device_.spec(), sources_) {
-  check::policy.silenced = [this](Site site) { return traces::is_silenced(Kind::race, site, sources_); };
-  device_.observers().add(record_.observer());
+      simulation_(choose_chip(options_, arch), {options_.check, options_.model, [this] { quit(); }}),
+      record_(options_.output, simulation_.spec(), sources_) {
+  if (options_.check)
+    simulation_.checker()->policy().silenced = [this](Site site) {
+      return traces::is_silenced(Kind::race, site, sources_);
+    };
+  simulation_.observers().add(record_.observer());
   if (options_.advise) {
-    advisor_ = std::make_unique<advise::Advisor>(sources_);
-    device_.observers().add(advisor_->observer());
+    advisor_ = std::make_unique<advise::Advisor>(sources_, std::make_unique<advise::ForkReplayer>());
+    simulation_.observers().add(advisor_->observer());
   }
-  log().info("simulating {} with {} vector cores", device_.spec().soc, device_.spec().cores);
+  log().info("simulating {} with {} vector cores", simulation_.spec().soc, simulation_.spec().cores);
 }
 
 ProgramRun& ProgramRun::start(Arch arch) try {
@@ -105,7 +108,7 @@ ProgramRun& ProgramRun::start(Arch arch) try {
     pthread_atfork([] { current_->before_fork(); }, [] { current_->after_fork(false); },
                    [] { current_->after_fork(true); });
   }
-  if (current_->device_.spec().arch != arch)
+  if (current_->simulation_.spec().arch != arch)
     throw ChipError("parts of the program were compiled for different architectures");
   return *current_;
 } catch (const std::exception& problem) {
@@ -136,7 +139,7 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
     LaunchResult result;
     {
       const Watchdog watchdog;
-      result = device_.launch(launch, kernel);
+      result = simulation_.launch(launch, kernel);
     }
     if (advisor_) advisor_->after_launch();
     log().debug("{} ran {} blocks in {} cycles", launch.kernel, launch.blocks, result.cycles);
@@ -150,15 +153,15 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
 }
 
 advise::Replay ProgramRun::replay(const LaunchInfo& launch, const std::function<void()>& kernel) {
-  device_.observers().remove(record_.observer());
-  device_.observers().remove(advisor_->observer());
-  device_.findings() = {};
-  const LaunchResult result = device_.launch(launch, kernel);
-  return {result, device_.findings().all()};
+  simulation_.observers().remove(record_.observer());
+  simulation_.observers().remove(advisor_->observer());
+  simulation_.findings() = {};
+  const LaunchResult result = simulation_.launch(launch, kernel);
+  return {result, simulation_.findings().all()};
 }
 
 bool ProgramRun::in_launch() const { return inside_launch && !inside_finish; }
-bool ProgramRun::in_kernel() const { return in_launch() && holds_the_chip && device_.launching(); }
+bool ProgramRun::in_kernel() const { return in_launch() && holds_the_chip && simulation_.launching(); }
 bool ProgramRun::is_reporting() const { return inside_finish; }
 bool ProgramRun::reports() const { return getpid() == process_; }
 bool ProgramRun::is_first_process() const { return reports() && !family_.is_child(); }
@@ -193,19 +196,19 @@ void ProgramRun::after_fork(bool in_child) {
   family_.enter_child();
   inherited_launches_ = launches_;
   inherited_counts_.clear();
-  for (const Finding& finding : device_.findings().all()) inherited_counts_.push_back(finding.count);
+  for (const Finding& finding : simulation_.findings().all()) inherited_counts_.push_back(finding.count);
   if (!advisor_) return;
   // Not destroyed: its snapshots are the parent's.
-  device_.observers().remove(advisor_.release()->observer());
+  simulation_.observers().remove(advisor_.release()->observer());
 }
 
 void ProgramRun::join_family() {
   family_.show_life();
   if (family_.joined()) return;
   family_.join();
-  device_.observers().remove(record_.observer());
+  simulation_.observers().remove(record_.observer());
   record_.restart();
-  device_.observers().add(record_.observer());
+  simulation_.observers().add(record_.observer());
 }
 
 void ProgramRun::take_over(const ProgramEnd& end) {
@@ -225,7 +228,7 @@ bool ProgramRun::finish(const ProgramEnd& given, bool crashed) {
   if (phase_ == Phase::done) {
     // Only what has happened since calls for a second report.
     const bool news = launches_ != launches_reported_ ||
-                      device_.findings().all().size() != findings_reported_ ||
+                      simulation_.findings().all().size() != findings_reported_ ||
                       (given.failed() && !end_.failed());
     if (!has_taken_over || family_.is_child() || !news) return status_ == kErrorStatus;
   }
@@ -236,7 +239,7 @@ bool ProgramRun::finish(const ProgramEnd& given, bool crashed) {
   if (crashed) end_.site = unwound_site();
   isa::Issuer::running = nullptr;
   set_stack_base(nullptr);
-  device_.cut_short();
+  simulation_.cut_short();
   try {
     status_ = family_.is_child() ? report_as_child(end_) : report(end_);
   } catch (const std::exception& problem) {
@@ -244,7 +247,7 @@ bool ProgramRun::finish(const ProgramEnd& given, bool crashed) {
     status_ = kErrorStatus;
   }
   launches_reported_ = launches_;
-  findings_reported_ = device_.findings().all().size();
+  findings_reported_ = simulation_.findings().all().size();
   phase_ = Phase::done;
   return status_ == kErrorStatus;
 }
@@ -266,14 +269,14 @@ int ProgramRun::report(const ProgramEnd& end) {
   outcome.run_directly = !command_.started_by_command();
   if (command_.has_commands_arguments() && end == ProgramEnd{How::exited, kUsageStatus})
     outcome.cause = traces::ExitCause::usage;
-  const int status = record_.finish(device_.findings());
+  const int status = record_.finish(simulation_.findings());
   family_.set_reported(status != 0);
   command_.send({status, cycles_, outcome.message});
   return status;
 }
 
 void ProgramRun::add_children() {
-  FindingLog& findings = device_.findings();
+  FindingLog& findings = simulation_.findings();
   const auto [parts, missing] = family_.close();
   for (const std::string& part : parts) record_.add_part(part);
   if (missing != 0) {
@@ -293,7 +296,7 @@ void ProgramRun::add_children() {
 int ProgramRun::report_as_child(const ProgramEnd& end) {
   phase_ = Phase::writing;
   FindingLog own;
-  const std::vector<Finding>& all = device_.findings().all();
+  const std::vector<Finding>& all = simulation_.findings().all();
   for (std::size_t place = 0; place < all.size(); ++place) {
     Finding finding = all[place];
     finding.count -= place < inherited_counts_.size() ? inherited_counts_[place] : 0;
@@ -321,11 +324,11 @@ void ProgramRun::add_advice() {
   // Taken out, so that a Ctrl-C during the replays writes the report without them.
   const std::unique_ptr<advise::Advisor> advisor = std::move(advisor_);
   if (!advisor) return;
-  device_.observers().remove(advisor->observer());
+  simulation_.observers().remove(advisor->observer());
   try {
-    advisor->advise(device_.findings(), record_);
+    advisor->advise(simulation_.findings(), record_);
   } catch (const std::exception& problem) {
-    add(device_.findings(), limit(Severity::warning, fmt::format("no advice: {}", problem.what())));
+    add(simulation_.findings(), limit(Severity::warning, fmt::format("no advice: {}", problem.what())));
   }
 }
 

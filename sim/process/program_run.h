@@ -11,9 +11,9 @@
 #include "sim/advise/advisor.h"
 #include "sim/process/family.h"
 #include "sim/process/verdict_file.h"
-#include "sim/session/device.h"
 #include "sim/session/dwarf_source_map.h"
 #include "sim/session/options.h"
+#include "sim/session/simulation.h"
 #include "traces/run_record.h"
 
 namespace ascsim {
@@ -33,7 +33,7 @@ class ProgramRun {
   [[noreturn]] static void refuse(const std::string& why);
 
   const RunOptions& options() const { return options_; }
-  Device& device() { return device_; }
+  Simulation& simulation() { return simulation_; }
   traces::RunRecord& record() { return record_; }
   /// The simulated time that the launches so far have taken.
   double elapsed_us() const { return elapsed_us_; }
@@ -84,7 +84,7 @@ class ProgramRun {
   const RunOptions options_;
   const VerdictSender command_;
   pid_t process_;
-  Device device_;
+  Simulation simulation_;
   DwarfSourceMap sources_;
   traces::RunRecord record_;
   std::unique_ptr<advise::Advisor> advisor_;

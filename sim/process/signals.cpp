@@ -17,8 +17,8 @@
 #include <optional>
 #include <utility>
 
-#include "models/core/supervision.h"
 #include "models/isa/scalar.h"
+#include "models/support/supervision.h"
 #include "sim/acl/gm_access.h"
 #include "sim/acl/pinned_memory.h"
 #include "sim/process/exits.h"
@@ -158,7 +158,7 @@ void die_if_stuck(int signal) {
   } else {
     finding.message = fmt::format("the kernel was interrupted here by {}", traces::signal_name(reason));
   }
-  run.device().findings().add(std::move(finding));
+  run.simulation().findings().add(std::move(finding));
   if (reason > 0) run.finish({How::killed, reason});
   run.quit();
 }
@@ -216,7 +216,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   if (!run.in_kernel()) end_by(signal, true);
   this_thread.set_ticking(false);
   die_if_stuck(signal);
-  run.device().findings().add(
+  run.simulation().findings().add(
       {.kind = Kind::crash,
        .site = unwound_site(),
        .message = fmt::format("the kernel crashed here: {}", strsignal(signal)),

@@ -88,12 +88,17 @@ constexpr Option kOptions[] = {
     {"write-baseline", "FILE", "list this program's findings in FILE, and count none of them",
      [](RunOptions& o, Text value) { o.output.write_baseline = value; }},
     {"max-cycles", "N", "stop a launch after N cycles",
-     [](RunOptions& o, Text value) { o.max_cycles = number<Cycles>(value, 1); }},
+     [](RunOptions& o, Text value) { o.model.max_cycles = number<Cycles>(value, 1); }},
     {"max-idle-seconds", "N",
      "stop a kernel that issues no instruction and writes nothing for N seconds (default: 10)",
      [](RunOptions& o, Text value) { o.max_idle_seconds = number<std::uint32_t>(value, 1); }},
     {"jitter", "SEED", "vary the latencies at random; the same seed gives the same run",
-     [](RunOptions& o, Text value) { o.jitter = number<std::uint64_t>(value, 0); }},
+     [](RunOptions& o, Text value) { o.model.jitter = number<std::uint64_t>(value, 0); }},
+    {"threads", "N",
+     "move data on at most N host threads (default: one for each processor); results stay the same",
+     [](RunOptions& o, Text value) { o.model.threads = number<std::uint32_t>(value, 1); }},
+    {"self-check", nullptr, "take none of the simulator's short cuts, and check what it remembers; slow",
+     [](RunOptions& o, Text) { o.model.self_check = true; }},
 };
 
 }  // namespace

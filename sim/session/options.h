@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/machine/chip_spec.h"
+#include "models/model_options.h"
 #include "traces/output_options.h"
 
 namespace boost::program_options {
@@ -20,10 +21,9 @@ struct RunOptions {
   std::string chip_file;  // empty: none
   bool check = true;
   bool advise = false;
-  Cycles max_cycles = 5'000'000'000;
   /// How long a kernel may run without issuing an instruction or writing to UB or GM.
   std::uint32_t max_idle_seconds = 10;
-  std::optional<std::uint64_t> jitter;
+  ModelOptions model;
   traces::OutputOptions output;
 };
 

@@ -74,7 +74,8 @@ CHAINED_CONTEXT = """static void Check(std::initializer_list<int64_t> shape, flo
   int32_t rows[3] = {8, 7, 8};
   SetConstInput(1, DT_INT32, rows, 3, constants);
   auto holder = gert::TilingContextFaker().InputShapes({&table, &indices}).OutputShapes({&y})
-      .NodeInputTd(0, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND).NodeInputTd(1, ge::DT_INT32, ge::FORMAT_ND, ge::FORMAT_ND)
+      .NodeInputTd(0, ge::DT_FLOAT, ge::FORMAT_ND, ge::FORMAT_ND)
+      .NodeInputTd(1, ge::DT_INT32, ge::FORMAT_ND, ge::FORMAT_ND)
       .NodeAttrs({{"scale_factor", AnyValue::CreateFrom<float>(factor)}}).Build();
 }
 TEST_F(Pick, tiles) { Check({9, 24}); }"""
@@ -122,6 +123,40 @@ def test_shapes_attributes_and_indices_come_from_the_operators_own_files(ascsim,
     assert_picked(ascsim, -1.5)
 
 
+FUSSY_TILING = """#include "index/pick/op_kernel/pick_tiling.h"
+#include "register/op_impl_registry.h"
+#include <cstring>
+static ge::graphStatus Tile(gert::TilingContext* context) {
+  const gert::Shape& table = context->GetInputShape(0)->GetStorageShape();
+  const gert::Shape& indices = context->GetInputShape(1)->GetStorageShape();
+  if (std::strcmp(context->GetAttrs()->GetStr(1), "rows") != 0) return ge::GRAPH_FAILED;
+  if (table.GetDimNum() != 2 || table[1] != 32) return ge::GRAPH_FAILED;
+  if (indices.GetDimNum() != 1 || indices[0] != 3) return ge::GRAPH_FAILED;
+  *context->GetTilingData<PickTiling>() = {3, 32, *context->GetAttrs()->GetFloat(0)};
+  return context->SetBlockDim(1);
+}
+IMPL_OP_OPTILING(Pick).Tiling(Tile);"""
+
+
+def test_shapes_and_strings_that_no_common_guess_has_are_found_check_by_check(ascsim):
+    definition = f"{PICK}/op_host/pick_def.cpp"
+    text = (ascsim.folder / definition).read_text()
+    ascsim.write(definition, text.replace("SetInferShape(", 'Attr("mode").String();\nSetInferShape('))
+    ascsim.write(f"{PICK}/op_host/arch35/pick_tiling.cpp", FUSSY_TILING)
+    assert "a guess" in ascsim("op", PICK).stderr
+    assert saved(ascsim, "y").shape == (3, 32)
+    assert_picked(ascsim, 1)
+
+
+def test_an_example_may_pass_outputs_that_the_definition_lacks(ascsim):
+    example = EXAMPLE.replace("alpha, out,", "alpha, y, nullptr,").replace("*out =", "*y =").replace("&out)", "&y)")
+    ascsim.write(f"{PICK}/examples/test_aclnn_pick.cpp", example)
+    definition = f"{PICK}/op_host/pick_def.cpp"
+    ascsim.write(definition, (ascsim.folder / definition).read_text().replace("SetInferShape(Infer);", ""))
+    ascsim("op", PICK)
+    assert saved(ascsim, "y").shape == (3, 24)
+
+
 def test_a_case_too_large_to_run_is_scaled_down(ascsim):
     ascsim.write(f"{TWICE}/tests/st/a.csv", 'input_shapes,output_shapes\n"((4096,4096,64),)","((4096,4096,64),)"\n')
     assert "a.csv:2, scaled down" in ascsim("op", TWICE, "--trace", "none").stderr
@@ -146,12 +181,14 @@ def test_no_text_of_a_test_can_break_the_search(ascsim):
         (f"{TWICE}/op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false)"),
         (
             f"{TWICE}/op_host/CMakeLists.txt",
-            '\ufeffif("${UNIT}" STREQUAL "ascend950")\r\n  add_ops_compile_options(OP_NAME Twice OPTIONS -DFACTOR=0)\r\n'
+            '\ufeffif("${UNIT}" STREQUAL "ascend950")\r\n'
+            "  add_ops_compile_options(OP_NAME Twice OPTIONS -DFACTOR=0)\r\n"
             "else() # (the rest\r\n  ADD_OPS_COMPILE_OPTIONS(OP_NAME Twice\r\n OPTIONS --cce-auto-sync=off)\r\nendif()",
         ),
         (
             "my lib/scripts/kernel/binary_config/ascendc_config.json",
-            '[{"name": "Twice", "compute_units": ["ascend910b"], "auto_sync": {"ascend950": true, "ascend910b": false}}]',
+            '[{"name": "Twice", "compute_units": ["ascend910b"],'
+            ' "auto_sync": {"ascend950": true, "ascend910b": false}}]',
         ),
     ],
     ids=["kernel sources", "compile options", "json"],
@@ -208,7 +245,9 @@ def test_init_keeps_its_options_and_writes_only_what_runs(ascsim):
     np.testing.assert_array_equal(saved(ascsim, "y"), saved(ascsim, "inputs/x") / 2)
 
     tiling = ascsim.folder / PICK / "op_host/arch35/pick_tiling.cpp"
-    tiling.write_text(tiling.read_text().replace("table.GetDimNum() != 2", "table[0] != 77").replace("std::abort()", "return 1"))
+    tiling.write_text(
+        tiling.read_text().replace("table.GetDimNum() != 2", "table[0] != 77").replace("std::abort()", "return 1")
+    )
     result = ascsim("op", "--init", PICK, status=1)
     assert 'name = "table"' in result.stderr
     assert not list((ascsim.folder / PICK).glob("*.toml"))
@@ -229,14 +268,17 @@ def test_templates_come_from_the_users_opbase_or_the_message_says_what_to_clone(
 
 
 def test_an_absent_input_loses_its_macros_if_the_key_needs_that_and_a_missing_key_is_named(ascsim):
-    ascsim.write("k.cpp", """#include "kernel_operator.h"
+    ascsim.write(
+        "k.cpp",
+        """#include "kernel_operator.h"
 extern "C" __global__ __aicore__ void k(GM_ADDR bias, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
 #ifdef ORIG_DTYPE_BIAS
   if (TILING_KEY_IS(20)) *y = *bias;
 #else
   if (TILING_KEY_IS(10)) *y = 0b101;
 #endif
-}""")
+}""",
+    )
     tensors = 'inputs=[{name="bias", absent=true}]\noutputs=[{name="y", dtype="uint1", shape=[4]}]'
     ascsim.write("k.toml", f'operator="K"\nkernel="k.cpp"\ntiling.key=10\n{tensors}')
     assert "TILING_KEY_IS" not in ascsim("op", "k.toml").stderr
@@ -257,7 +299,10 @@ def test_all_runs_every_operator_past_failures_and_a_baseline_leaves_only_what_i
     assert rows_of(ascsim) == {"Pick": ("launched", 0), "Twice": ("launched", 1), "Pick-2": ("host", 0)}
     assert re.search(r"Twice +dav-2201 +launched +1 +0 +race at .*scale_row.h:\d+", result.stdout)
     results = json.loads((ascsim.folder / "ascsim-out/operators.sarif").read_text())["runs"][0]["results"]
-    assert [(each["ruleId"], each["properties"]["stage"]) for each in results] == [("race", "launched"), ("failure", "host")]
+    assert [(each["ruleId"], each["properties"]["stage"]) for each in results] == [
+        ("race", "launched"),
+        ("failure", "host"),
+    ]
 
     ascsim("op", "--all", "my lib", "--write-baseline", "known.toml")
     header = ascsim.folder / "my lib/math/row_utils/op_kernel/scale_row.h"
@@ -290,7 +335,8 @@ def test_the_commands_of_the_manual_run(ascsim):
 
 
 NIBBLES = """#include "kernel_operator.h"
-extern "C" __global__ __aicore__ void shift(uint32_t bytes, __gm__ uint8_t* x, float scale, GM_ADDR y, __gm__ float* z) {
+extern "C" __global__ __aicore__ void shift(uint32_t bytes, __gm__ uint8_t* x, float scale, GM_ADDR y,
+                                            __gm__ float* z) {
   for (uint32_t i = 0; i < bytes; ++i) y[i] = (x[i] >> 4) | (x[i] << 4);
   *z = scale * x[0];
 }

@@ -168,7 +168,10 @@ ASCENDC_TPL_ARGS_DECL(Fill, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_BF16),
                       ASCENDC_TPL_BOOL_DECL(B, 0, 1));
 ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY),
                                      ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
-                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 11, 40), ASCENDC_TPL_BOOL_SEL(B, 1)));
+                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 11, 40), ASCENDC_TPL_BOOL_SEL(B, 1)),
+                ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
+                                     ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, NEVER_DECLARED),
+                                     ASCENDC_TPL_BOOL_SEL(B, 0)));
 }
 """
 TEMPLATE_KERNEL = """#include "kernel_operator.h"

@@ -91,7 +91,6 @@ int main() {
     [
         ("--cce-aicore-arch=dav-c220-cube", "not 'dav-c220-cube'"),
         ("--cce-aicore-arch=dav-m200", "not 'dav-m200'"),
-        ("--cce-aicore-arch=dav-c220-vec --npu-arch=dav-3510", "both dav-2201 and dav-3510"),
         ("--cce-soc-version=Ascend310P1", "unknown SoC Ascend310P1"),
         ("--cce-soc-core-type=CubeCore", "not 'CubeCore'"),
         ("--run-mode=gpu", "not 'gpu'"),
@@ -100,6 +99,12 @@ int main() {
 def test_a_target_that_is_not_modelled_is_refused(ascsim, options, cause):
     ascsim.write("k.asc", "")
     assert cause in ascsim("cc", "k.asc", *options.split(), status=2).stderr
+
+
+def test_the_later_of_two_architectures_counts_and_the_earlier_is_named(ascsim):
+    ascsim.write("k.asc", "static_assert(__NPU_ARCH__ == 3510);")
+    result = ascsim("cc", "-c", "k.asc", "--cce-aicore-arch=dav-c220-vec", "--npu-arch=dav-3510")
+    assert "an earlier option asks for dav-2201" in result.stderr
 
 
 def test_a_trait_may_be_a_static_member_of_a_class_template(ascsim):

@@ -6,7 +6,7 @@
 
 #include "models/isa/scalar.h"
 #include "models/memory/gm_space.h"
-#include "sim/session/device.h"
+#include "sim/session/simulation.h"
 
 namespace ascsim::test {
 
@@ -16,26 +16,23 @@ Bench::Bench(Arch arch, BenchOptions options) : options_(std::move(options)) {
   ChipSpec chip = kChips[arch == Arch::dav_2201 ? 0 : 1];
   chip.cores = kCores;
   if (options_.adjust) options_.adjust(chip);
-  device_ =
-      std::make_unique<Device>(chip, DeviceOptions{options_.check, options_.jitter, options_.max_cycles});
-  if (options_.observer != nullptr) device_->observers().add(*options_.observer);
+  simulation_ = std::make_unique<Simulation>(
+      chip, SimulationOptions{options_.check,
+                              {options_.jitter, options_.max_cycles, options_.self_check, options_.threads}});
+  if (options_.observer != nullptr) simulation_->observers().add(*options_.observer);
 }
 
-Bench::~Bench() {
-  for (void* allocation : allocations_) isa::GmSpace::instance().release(allocation);
-}
+Bench::~Bench() = default;
 
-void* Bench::allocate(std::size_t bytes) {
-  return allocations_.emplace_back(isa::GmSpace::instance().allocate(bytes));
-}
+void* Bench::allocate(std::size_t bytes) { return simulation_->gm->allocate(bytes); }
 
 LaunchResult Bench::run(const std::function<void()>& kernel, std::uint32_t blocks, bool batch_mode) {
-  return device_->launch(
+  return simulation_->launch(
       {.kernel = "kernel", .blocks = blocks, .auto_sync = options_.auto_sync, .batch_mode = batch_mode},
       kernel);
 }
 
-const std::vector<Finding>& Bench::findings() const { return device_->findings().all(); }
+const std::vector<Finding>& Bench::findings() const { return simulation_->findings().all(); }
 
 std::string Bench::report() const {
   std::string text;

@@ -13,7 +13,7 @@
 #include "models/machine/chip_spec.h"
 
 namespace ascsim {
-class Device;
+class Simulation;
 }
 
 namespace ascsim::test {
@@ -25,9 +25,10 @@ struct BenchOptions {
   Cycles max_cycles = 100'000'000;
   std::function<void(ChipSpec&)> adjust{};  // for a test that depends on a chip's numbers
   Observer* observer = nullptr;
+  bool self_check = false;
+  std::uint32_t threads = 0;
 };
 
-/// Only one may be in use at a time. After a launch that did not finish, make a new one.
 class Bench {
  public:
   static constexpr std::uint32_t kCores = 4;
@@ -48,6 +49,7 @@ class Bench {
 
   LaunchResult run(const std::function<void()>& kernel, std::uint32_t blocks = 1, bool batch_mode = false);
 
+  Simulation& simulation() { return *simulation_; }
   const std::vector<Finding>& findings() const;
   /// "kind: message" for each finding, a line each: `EXPECT_EQ(bench.report(), "")`.
   std::string report() const;
@@ -56,8 +58,7 @@ class Bench {
   void* allocate(std::size_t bytes);
 
   BenchOptions options_;
-  std::unique_ptr<Device> device_;
-  std::vector<void*> allocations_;
+  std::unique_ptr<Simulation> simulation_;
 };
 
 /// Inside a kernel: sets or reads UB directly, once every pipe has drained.

@@ -8,9 +8,9 @@
 
 #include "ascsim/api/system.h"
 #include "ascsim/dialect.h"
+#include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "sim/issue/host_pointers.h"
-#include "sim/session/session.h"
 #include "tools/op/kernel_arguments.h"
 
 namespace ascsim::aclnn {
@@ -28,8 +28,8 @@ void require_success(aclError status, const char* what) {
 
 /// As large as aclrtMalloc would make it. Unlike that, it can be released while the stream is busy.
 std::uint8_t* allocate(std::uint64_t bytes) {
-  void* address = GmSpace::instance().allocate(round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes) +
-                                               active_chip().gm.guard_bytes);
+  void* address = GmSpace::current().allocate(round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes) +
+                                              active_chip().gm.guard_bytes);
   if (address == nullptr)
     throw Failure{ACLNN_ERR_RUNTIME_ERROR, fmt::format("GM has no room for {} bytes", bytes)};
   return static_cast<std::uint8_t*>(address);
@@ -128,7 +128,7 @@ class Task {
   template <class T>
   std::uint8_t* lend(const std::vector<T>& items) {
     std::uint8_t* address = allocate(items.size() * sizeof(T));
-    lent_.emplace_back(address, [](void* memory) { GmSpace::instance().release(memory); });
+    lent_.emplace_back(address, [](void* memory) { GmSpace::current().release(memory); });
     std::ranges::copy(items, reinterpret_cast<T*>(address));
     return address;
   }

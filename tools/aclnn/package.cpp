@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "models/machine/chip_spec.h"
 #include "sim/acl/state.h"
-#include "sim/session/session.h"
 #include "tools/support/process.h"
 #include "traces/terminal.h"
 

@@ -60,13 +60,12 @@ def misses_target(rows: list[Row]) -> list[str]:
 
 def error_table(rows: list[Row]) -> str:
     lines = []
-    for measure, targets in TARGETS.items():
+    for measure in TARGETS:
         if (found := errors(rows, measure)).size:
             worst = max((row for row in rows if row.measure == measure), key=lambda row: abs(row.error))
-            target = ", ".join(f"{each:.0%}" for each in targets if math.isfinite(each))
             summary = [f"{found.mean():.1%}", f"{np.median(found):.1%}", f"{found.max():.1%}"]
-            lines.append([measure, found.size, *summary, f"{worst.case} {worst.metric}", target])
-    return table(["Measure", "Rows", "Mean", "Median", "Worst", "Worst row", "Target"], lines)
+            lines.append([measure, found.size, *summary, f"{worst.case} {worst.metric}"])
+    return table(["Measure", "Rows", "Mean", "Median", "Worst", "Worst row"], lines)
 
 
 def clear_pairs(rows: list[Row]) -> list[tuple[Row, Row]]:

@@ -110,10 +110,11 @@ Arch parse_core(const std::string& core) {
       fmt::format("ascsim models the vector cores dav-c220-vec and dav-c310-vec, not '{}'", core));
 }
 
+/// Projects override their own default by giving the option again.
 void choose_arch(Job& job, Arch arch) {
   if (job.build.arch.value_or(arch) != arch)
-    throw std::runtime_error(
-        fmt::format("the options ask for both {} and {}", name(*job.build.arch), name(arch)));
+    fmt::print(stderr, "ascsim: warning: compiling for {}, although an earlier option asks for {}\n",
+               name(arch), name(*job.build.arch));
   job.build.arch = arch;
 }
 

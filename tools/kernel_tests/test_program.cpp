@@ -112,7 +112,7 @@ Status run_suite(const Suite& suite, const fs::path& folder, const Library& libr
     build.link_flags += {"-lgtest_main", "-lgtest"};
     program = build_program(inputs, build);
   } catch (const CompileError& error) {
-    explain_missing_opbase(error, &library);
+    explain_missing_header(error, &library);
     throw;
   }
   const ScratchFolder mirror;

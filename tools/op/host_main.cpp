@@ -82,7 +82,7 @@ void note_other_chips(const std::string& op, Arch arch) {
 int host_main(int argc, char** argv) try {
   const Words words(argv, argv + argc);
   const Arch arch = words.at(1) == name(Arch::dav_2201) ? Arch::dav_2201 : Arch::dav_3510;
-  const Device device(choose_chip(options_from_environment(), arch), {.check = false});
+  const Simulation simulation(choose_chip(options_from_environment(), arch), {.check = false});
   if (words.at(2) == "find") {
     find(words, arch);
   } else if (words.at(2) == "structs") {

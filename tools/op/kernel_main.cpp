@@ -73,7 +73,7 @@ class OperatorRun {
     traces::say(fmt::format("{}: {} blocks, tiling key {}, {} bytes of tiling data, {} of workspace\n",
                             description_.op, plan_.tiling.blocks, plan_.tiling.key, plan_.tiling.data.size(),
                             plan_.tiling.workspace));
-    run_.device().observers().add(writers_);
+    run_.simulation().observers().add(writers_);
     api::set_tiling_key(plan_.tiling.key);
     entry_point = {call, arguments_.data(), workspace_};
     const api::LaunchConfig config(plan_.tiling.blocks);
@@ -82,7 +82,7 @@ class OperatorRun {
       entry_point.call(entry_point.arguments);
     });
     aclrtSynchronizeDevice();
-    run_.device().observers().remove(writers_);
+    run_.simulation().observers().remove(writers_);
   }
 
   void collect() {
@@ -200,7 +200,7 @@ class OperatorRun {
   void report_unwritten(const traces::OperatorOutput& output, const TensorEntry& entry,
                         const std::vector<bool>& unwritten) {
     const std::size_t first = std::ranges::find(unwritten, true) - unwritten.begin();
-    run_.device().findings().add(
+    run_.simulation().findings().add(
         {.kind = Kind::uninitialized,
          .site = site_of(entry, "name"),
          .message = fmt::format(

@@ -9,7 +9,7 @@
 namespace ascsim::op {
 namespace {
 
-std::uint64_t offset_of(const void* tensor) { return isa::GmSpace::instance().offset_of(tensor); }
+std::uint64_t offset_of(const void* tensor) { return isa::GmSpace::current().offset_of(tensor); }
 
 }  // namespace
 

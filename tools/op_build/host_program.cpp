@@ -24,6 +24,7 @@ BuildOptions shared_options(BuildOptions build, const Library* library) {
   build.auto_sync = true;
   build.level = "0";
   build.host_prelude = "ascsim/framework/host_prelude.h";
+  build.compile_flags.emplace_back("-fsanitize-coverage=trace-pc");  // see tools/op/cases/coverage.h
   if (library == nullptr) return build;
   build.defines = library::host_defines(*library, arch) + build.defines;
   // A library defines some of our stand-in macros again, and g++ has no narrower switch.
@@ -53,18 +54,21 @@ fs::path generated(const std::string& name, const std::string& text) {
   }) / name;
 }
 
-void explain_missing_opbase(const CompileError& error, const Library* library) {
+void explain_missing_header(const CompileError& error, const Library* library) {
+  const auto explain = [&](const char* note) {
+    CompileError explained(error.what() + std::string(note), error.log);
+    explained.units = error.units;
+    throw explained;
+  };
+  if (std::regex_search(error.log, std::regex("nlohmann/json.hpp(: No such file|' file not found)")))
+    explain("note: the library's own build downloads that header; Debian has it in nlohmann-json3-dev\n");
   static const std::regex kMissing(
       R"((atvoss/|op_kernel/load_store_utils)\S*( No such file|' file not found))");
   if ((library != nullptr && !library->opbase().empty()) || !std::regex_search(error.log, kMissing)) return;
-  CompileError explained(
-      error.what() +
-          std::string("note: that header is part of opbase, whose licence keeps it out of ascsim. Clone "
-                      "https://gitcode.com/cann/opbase (or hicann/opbase on GitHub) beside the library, "
-                      "or name your checkout with --opbase FOLDER\n"),
-      error.log);
-  explained.units = error.units;
-  throw explained;
+  explain(
+      "note: that header is part of opbase, whose licence keeps it out of ascsim. Clone "
+      "https://gitcode.com/cann/opbase (or hicann/opbase on GitHub) beside the library, "
+      "or name your checkout with --opbase FOLDER\n");
 }
 
 HostProgram::HostProgram(Words sources, const Library* library, const BuildOptions& build)
@@ -88,7 +92,7 @@ HostProgram::HostProgram(Words sources, const Library* library, const BuildOptio
       program_ = build_program(inputs, shared);
       return;
     } catch (const CompileError& error) {
-      explain_missing_opbase(error, library);
+      explain_missing_header(error, library);
       if (library == nullptr || !error.units.empty()) throw;
       Words included;
       for (const std::string& source : sources_) included += compile(source, input_for(source).options).files;

@@ -29,7 +29,8 @@ fs::path op_library();
 /// Equal texts get equal paths, so that what is built from them stays in the cache.
 fs::path generated(const std::string& name, const std::string& text);
 
-/// If the error is that opbase's headers are missing, throws it again with what to clone.
-void explain_missing_opbase(const CompileError& error, const library::Library* library);
+/// If the error is that a header which the library downloads is missing, throws it again with where to get
+/// that.
+void explain_missing_header(const CompileError& error, const library::Library* library);
 
 }  // namespace ascsim::tools

@@ -88,7 +88,7 @@ Words prepare_operator(const op::Description& description, BuildOptions& build, 
         [&](const std::string& text) { return translate(generated("probe.asc", text), build).text; });
     return {generated("operator.asc", caller.source(translated, build.auto_sync)), op_library()};
   } catch (const CompileError& error) {
-    explain_missing_opbase(error, library);
+    explain_missing_header(error, library);
     throw;
   }
 }

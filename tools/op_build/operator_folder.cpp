@@ -25,7 +25,8 @@ Words operators_in(const fs::path& folder, const OperatorOptions& options) {
   for (const char* part : {"op_host", "op_kernel"}) {
     if (fs::is_directory(folder / part)) continue;
     const bool is_library = fs::is_directory(folder) && library::operator_folders_in(folder).size() > 1;
-    throw std::runtime_error(fmt::format("there is no folder {}{}", (folder / part).string(),
+    throw std::runtime_error(fmt::format("{} is not a file or an operator's folder: there is no folder {}{}",
+                                         folder.string(), (folder / part).string(),
                                          is_library ? "; op --all runs every operator of a library" : ""));
   }
   const Words names = library::operators_defined_in(folder);

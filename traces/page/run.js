@@ -34,6 +34,7 @@
  * @property {{call: string, verdict: string, cycles: number, reason: string, locations: Place[]}[]} sync_sites
  * @property {{events: number, note: string}} trace
  * @property {{name: string, phrase: string}[]} causes
+ * @property {{name: string, contention: string, loads: boolean, stores: boolean}[]} core_pipes
  * @property {Activity[]} activities
  * @property {number[]} events
  * @property {{name: string, line_count: number, lines: string[]}[]} files
@@ -53,11 +54,11 @@
  * @property {Span | null} releasedBy the set that a wait took
  */
 
-const PIPES = ["S", "V", "MTE2", "MTE3"];
-const TRACKS = [...PIPES, "load", "execute", "store", "control"];
-
 /** @type {Run} */
 const run = JSON.parse(document.getElementById("run")?.textContent ?? "");
+
+const PIPES = run.core_pipes.map((pipe) => pipe.name);
+const TRACKS = [...PIPES, "load", "execute", "store", "control"];
 const NUMBERS_PER_EVENT = 10;
 
 /** @returns {Span[]} */
@@ -90,7 +91,7 @@ const totalCycles = run.kernels.reduce((sum, kernel) => sum + kernel.cycles, 0);
 /** @type {Record<string, string>} A wait takes the colour of the pipe that it waits for. */
 const STALL_COLOURS = {
   bank_conflict: "contention", bandwidth: "contention", local_mem_bar: "barrier",
-  wait_S: "S", wait_V: "V", wait_MTE2: "MTE2", wait_MTE3: "MTE3",
+  ...Object.fromEntries(PIPES.map((pipe, slot) => [`wait_${pipe}`, `pipe${slot}`])),
   barrier: "barrier", mutex: "mutex", other_cores: "cores", full_queue: "queue",
 };
 
@@ -100,7 +101,7 @@ const STALL_COLOURS = {
  * @param {number} track
  */
 function colourOf(cause, track) {
-  return STALL_COLOURS[cause] ?? PIPES[track] ?? "V";
+  return STALL_COLOURS[cause] ?? `pipe${track < PIPES.length ? track : PIPES.indexOf("V")}`;
 }
 
 /** @param {string} cause */
@@ -120,7 +121,7 @@ function samePlace(a, b) {
 function describeSpan(span) {
   const parts = [`on ${TRACKS[span.track]}, block ${span.block}`, `cycles ${whole(span.begin)} to ${whole(span.end)}`];
   parts.push(`${whole(span.end - span.begin)} ${span.cause === "work" ? "busy" : phraseOf(span.cause)}`);
-  if (span.contention) parts.push(`${whole(span.contention)} lost to ${phraseOf(span.track === 1 ? "bank_conflict" : "bandwidth")}`);
+  if (span.contention) parts.push(`${whole(span.contention)} lost to ${phraseOf(run.core_pipes[span.track].contention)}`);
   if (span.bytes) parts.push(`${whole(span.bytes)} bytes`);
   return parts.join("; ");
 }

@@ -2,8 +2,16 @@
 
 const ALL_CORES = -1;
 /** From the top: data comes in, is worked on, and goes out. */
-const TRACK_ORDER = [0, 2, 1, 4, 5, 6, 7, 3];
+const TRACK_ORDER = [...TRACKS.keys()].sort((a, b) => stageOf(a) - stageOf(b));
 const TALLEST_VIEW = 520;
+
+/** @param {number} track */
+function stageOf(track) {
+  const pipe = run.core_pipes[track];
+  if (track === 0) return 0;
+  if (!pipe) return 3;
+  return pipe.loads ? 1 : pipe.stores ? 4 : 2;
+}
 
 class Timeline {
   /** @param {(span: Span | null) => void} onSelect */
@@ -107,7 +115,7 @@ class Timeline {
         lanes.forEach((lane, i) => this.rows.push({ core, track, top: top + i * pitch, height, spans: lane }));
         const groupHeight = Math.max(12, pitch * lanes.length);
         this.labels.push({ text: (isPipe ? "" : "  ") + TRACKS[track], top, height: groupHeight, heading: false });
-        top += groupHeight + (isPipe || track === 7 ? gap : 6);
+        top += groupHeight + (isPipe || track === TRACKS.length - 1 ? gap : 6);
       }
     }
     this.rowOfLane = new Map(this.rows.map((row) => [row.spans, row]));

@@ -12,15 +12,11 @@ struct Wording {
   const char* phrase;
 };
 
-constexpr Wording kWordings[kCauseCount] = {
+constexpr Wording kWordings[kCauseCount - kMaxPipes] = {
     {"work", "work"},
     {"bank_conflict", "bank conflicts"},
     {"bandwidth", "sharing GM bandwidth"},
     {"local_mem_bar", "LocalMemBar"},
-    {"wait_S", "waiting for S"},
-    {"wait_V", "waiting for V"},
-    {"wait_MTE2", "waiting for MTE2"},
-    {"wait_MTE3", "waiting for MTE3"},
     {"barrier", "at a barrier"},
     {"mutex", "waiting for a mutex"},
     {"other_cores", "waiting for other cores"},
@@ -29,11 +25,18 @@ constexpr Wording kWordings[kCauseCount] = {
     {"finished", "finished"},
 };
 
+/// A wait for a pipe has none.
+Wording wording_of(Cause cause) {
+  const auto place = static_cast<std::size_t>(cause);
+  return cause < Cause::wait_s     ? kWordings[place]
+         : cause >= Cause::barrier ? kWordings[place - kMaxPipes]
+                                   : Wording{"", ""};
+}
+
 Cause cause_of(const Step& step) {
   if (step.instruction) return Cause::work;
   switch (step.sync.kind) {
-    case isa::SyncKind::wait_flag:
-      return Cause(static_cast<std::size_t>(Cause::wait_s) + index(step.sync.from()));
+    case isa::SyncKind::wait_flag: return wait_for(step.sync.from());
     case isa::SyncKind::lock: return Cause::mutex;
     case isa::SyncKind::cross_wait: return Cause::other_cores;
     case isa::SyncKind::barrier:
@@ -52,8 +55,20 @@ std::string name_of(const Step& step) {
 
 }  // namespace
 
-const char* name(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].name; }
-const char* phrase(Cause cause) { return kWordings[static_cast<std::size_t>(cause)].phrase; }
+std::optional<Pipe> awaited(Cause cause, const CoreKind& kind) {
+  const std::size_t slot = static_cast<std::size_t>(cause) - static_cast<std::size_t>(Cause::wait_s);
+  return slot < kind.units.size() ? std::optional(kind.units[slot].pipe) : std::nullopt;
+}
+
+std::string name(Cause cause, const CoreKind& kind) {
+  const std::optional<Pipe> pipe = awaited(cause, kind);
+  return pipe ? std::string("wait_") + name(*pipe) : wording_of(cause).name;
+}
+
+std::string phrase(Cause cause, const CoreKind& kind) {
+  const std::optional<Pipe> pipe = awaited(cause, kind);
+  return pipe ? std::string("waiting for ") + name(*pipe) : wording_of(cause).phrase;
+}
 
 ActivityTable::ActivityTable()
     : all_{Activity{.name = "scalar code"}}, recent_ops_(kRecentOps), recent_steps_(kRecentSteps) {}

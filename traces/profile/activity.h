@@ -4,10 +4,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "models/events/observer.h"
+#include "models/machine/core_kind.h"
 #include "models/vf/register_op.h"
 
 namespace ascsim::traces {
@@ -20,11 +22,8 @@ enum class Cause : std::uint8_t {
   bandwidth,
   local_mem_bar,
   // It is blocked.
-  wait_s,
-  wait_v,
-  wait_mte2,
-  wait_mte3,
-  barrier,
+  wait_s,  // and one for each other slot: see `wait_for`
+  barrier = wait_s + kMaxPipes,
   mutex,
   other_cores,
   full_queue,
@@ -36,15 +35,17 @@ inline constexpr std::size_t kCauseCount = static_cast<std::size_t>(Cause::finis
 
 constexpr bool is_busy(Cause cause) { return cause <= Cause::local_mem_bar; }
 constexpr bool is_blocked(Cause cause) { return !is_busy(cause) && cause < Cause::not_issued; }
+constexpr Cause wait_for(Pipe pipe) { return Cause(static_cast<std::size_t>(Cause::wait_s) + index(pipe)); }
+/// The pipe that `cause` waits for, if it is such a wait and the core has that pipe.
+std::optional<Pipe> awaited(Cause cause, const CoreKind& kind);
 /// What `Step::contention` means on a pipe.
-constexpr Cause contention_cause(Pipe pipe) {
-  return pipe == Pipe::v ? Cause::bank_conflict : Cause::bandwidth;
+inline Cause contention_cause(Pipe pipe, const CoreKind& kind) {
+  return kind.engine_of(pipe) == Engine::transfer ? Cause::bandwidth : Cause::bank_conflict;
 }
-
 /// As report.json spells it: "wait_MTE2".
-const char* name(Cause cause);
+std::string name(Cause cause, const CoreKind& kind);
 /// As people read it: "waiting for MTE2".
-const char* phrase(Cause cause);
+std::string phrase(Cause cause, const CoreKind& kind);
 
 template <class T>
 struct PerCause {

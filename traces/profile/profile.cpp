@@ -13,26 +13,30 @@ Totals& Totals::operator+=(const Totals& other) {
   traffic.read_from_gm += other.traffic.read_from_gm;
   traffic.written_to_gm += other.traffic.written_to_gm;
   bound_cycles += other.bound_cycles;
-  for (const Pipe pipe : kPipes) {
-    critical[pipe] += other.critical[pipe];
-    for (std::size_t i = 0; i < kCauseCount; ++i) pipes[pipe].items[i] += other.pipes[pipe].items[i];
+  for (std::size_t slot = 0; slot < kMaxPipes; ++slot) {
+    critical.items[slot] += other.critical.items[slot];
+    for (std::size_t i = 0; i < kCauseCount; ++i)
+      pipes.items[slot].items[i] += other.pipes.items[slot].items[i];
   }
   return *this;
 }
 
-Track track_of(const Activity& activity) {
-  if (activity.function == 0) return Track(index(activity.pipe));
-  switch (activity.definition->unit) {
-    case isa::Unit::vf_load: return Track::vf_load;
-    case isa::Unit::vf_store: return Track::vf_store;
-    case isa::Unit::vf_control: return Track::vf_control;
-    default: return Track::vf_execute;
-  }
+Track track_of(const Activity& activity, const CoreKind& kind) {
+  if (activity.function == 0) return index(activity.pipe);
+  const isa::Unit unit = activity.definition->unit;
+  return kind.units.size() + (unit == isa::Unit::vf_load      ? 0
+                              : unit == isa::Unit::vf_store   ? 2
+                              : unit == isa::Unit::vf_control ? 3
+                                                              : 1);
 }
 
-Track track_of(const Event& event, const Activity& activity) {
+Track track_of(const Event& event, const Activity& activity, const CoreKind& kind) {
+  return pipe_of(event, activity) == Pipe::s ? index(Pipe::s) : track_of(activity, kind);
+}
+
+Pipe pipe_of(const Event& event, const Activity& activity) {
   const bool scalar = event.kind == Event::Kind::scalar_code || event.kind == Event::Kind::full_queue;
-  return scalar ? Track::s : track_of(activity);
+  return scalar ? Pipe::s : activity.pipe;
 }
 
 Cause cause_of(const Event& event, const Activity& activity) {
@@ -40,10 +44,10 @@ Cause cause_of(const Event& event, const Activity& activity) {
   return event.kind == Event::Kind::full_queue ? Cause::full_queue : activity.cause;
 }
 
-const char* vendor_name(Track track) {
-  constexpr const char* kNames[kTrackCount] = {"SCALAR", "VECTOR", "MTE2",   "MTE3",
-                                               "RVECLD", "RVECEX", "RVECST", "RVECSU"};
-  return kNames[static_cast<std::size_t>(track)];
+const char* vendor_name(Track track, const CoreKind& kind) {
+  constexpr const char* kInsideVf[] = {"RVECLD", "RVECEX", "RVECST", "RVECSU"};
+  const std::size_t pipes = kind.units.size();
+  return track < pipes ? spec_of(kind.units[track].pipe).vendor_name : kInsideVf[track - pipes];
 }
 
 }  // namespace ascsim::traces

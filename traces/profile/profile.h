@@ -119,14 +119,15 @@ struct Profile {
   Cycles cut_cycle = 0;
 };
 
-/// The rows of a timeline: the pipes, then the units inside a VF.
-enum class Track : std::uint8_t { s, v, mte2, mte3, vf_load, vf_execute, vf_store, vf_control };
-inline constexpr std::size_t kTrackCount = 8;
+/// The rows of a timeline: the core's pipes by slot, then the units inside a VF.
+using Track = std::size_t;
+inline constexpr std::size_t kMaxTracks = kMaxPipes + 4;
 
-Track track_of(const Activity& activity);
-Track track_of(const Event& event, const Activity& activity);
+Track track_of(const Activity& activity, const CoreKind& kind);
+Track track_of(const Event& event, const Activity& activity, const CoreKind& kind);
+Pipe pipe_of(const Event& event, const Activity& activity);
 Cause cause_of(const Event& event, const Activity& activity);
 /// The vendor profiler's name: "SCALAR", "RVECEX".
-const char* vendor_name(Track track);
+const char* vendor_name(Track track, const CoreKind& kind);
 
 }  // namespace ascsim::traces

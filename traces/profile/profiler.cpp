@@ -43,7 +43,7 @@ void Profiler::on_block_begin(Place place, Cycles time) {
   core.last_activity = 0;
   PathEnd start = core.latest();
   paths_.extend(start, PathKey{}.packed(), time);
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : pipes_) {
     charge(core, pipe, Cause::not_issued, core.ends[pipe].time, start.time);
     core.ends[pipe] = start;
   }
@@ -61,7 +61,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
   close_scalar_code(core);
   const PathEnd last_done = core.latest();
   bool stuck = false;
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : pipes_) {
     if (core.queues[pipe].empty()) continue;
     stuck = true;
     const Queued head = core.queues[pipe].front();
@@ -85,7 +85,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
 void Profiler::close_block(Core& core, Cycles time) {
   close_scalar_code(core);
   Totals& totals = launch_.totals;
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : pipes_) {
     core.block.busy[pipe] = core.cycles[pipe].sum(is_busy);
     for (std::size_t i = 0; i < kCauseCount; ++i) {
       totals.pipes[pipe].items[i] += share(core.cycles[pipe].items[i]);
@@ -100,8 +100,8 @@ void Profiler::close_block(Core& core, Cycles time) {
     ++detailed_blocks_;
   }
   core.cycles = {};
-  std::fill(std::begin(core.signals), std::end(core.signals), PathEnd{});
-  std::fill(std::begin(core.signal_events), std::end(core.signal_events), 0);
+  core.sets.clear();
+  core.unlocks = {};
   core.in_block = false;
 }
 
@@ -176,7 +176,7 @@ void Profiler::on_retire(Place place, const Step& step) {
   // What `retire_sync` comes to for most steps.
   const Retiring retiring = begin_retiring(core, step);
   PathEnd& path = core.ends[step.pipe];
-  PathEnd& signal = core.signals[flag_index(step.sync)];
+  PathEnd& signal = core.sets[step].path;
   if (kind == SyncKind::wait_flag) take_later(path, signal, retiring.end);
   paths_.extend(path, PathKey{retiring.activity}.packed(), retiring.end);
   signal = kind == SyncKind::wait_flag ? PathEnd{} : path;
@@ -193,11 +193,14 @@ void Profiler::on_retire(Place place, const Step& step) {
   const bool takes = sync.kind == SyncKind::wait_flag || sync.kind == SyncKind::lock;
   const bool gives = sync.kind == SyncKind::set_flag || sync.kind == SyncKind::unlock;
   const bool is_mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
-  const std::size_t signal = is_mutex ? kFlags + sync.id % isa::kMutexIds : flag_index(sync);
+  Signal none;
+  Signal& signal = is_mutex         ? core.unlocks[sync.id % isa::kMutexIds]
+                   : sync.is_flag() ? core.sets[step]
+                                    : none;
 
   PathEnd& path = core.ends[step.pipe];
   take_later(path, last_done, retiring.end);
-  if (takes) take_later(path, std::exchange(core.signals[signal], {}), retiring.end);
+  if (takes) take_later(path, std::exchange(signal.path, {}), retiring.end);
   if (sync.kind == SyncKind::cross_wait) {
     for (const Core* other : used_) {
       for (const auto& [flag, set] : other->cross_sets) {
@@ -208,15 +211,15 @@ void Profiler::on_retire(Place place, const Step& step) {
   paths_.extend(path, PathKey{retiring.activity}.packed(), retiring.end);
 
   if (tracing_) {
-    const EventId partner = takes ? std::exchange(core.signal_events[signal], 0) : 0;
+    const EventId partner = takes ? std::exchange(signal.event, 0) : 0;
     const EventId event = record_step(core, step, retiring, 0, 0);
-    if (gives) core.signal_events[signal] = event;
+    if (gives) signal.event = event;
     if (event != 0 && partner != 0) {
       profile_.events.set(partner - 1, &Event::partner, event);
       profile_.events.set(event - 1, &Event::partner, partner);
     }
   }
-  if (gives) core.signals[signal] = path;
+  if (gives) signal.path = path;
   if (sync.kind == SyncKind::cross_set) core.cross_sets.push_back({sync.id, path});
 }
 
@@ -226,13 +229,13 @@ void Profiler::on_retire(Place place, const Step& step) {
   const Cycles contention = std::min(step.contention, retiring.end - retiring.begin);
   if (contention != 0) {
     core.cycles[pipe][Cause::work] -= contention;
-    core.cycles[pipe][contention_cause(pipe)] += contention;
+    core.cycles[pipe][contention_cause(pipe, *chip_.core)] += contention;
     profile_.activities[retiring.activity].contention += share(contention);
   }
   paths_.extend(core.ends[pipe], PathKey{retiring.activity}.packed(), retiring.end);
 
-  const std::uint64_t bytes = pipe == Pipe::v ? 0 : step.instruction->gm_bytes();
-  (pipe == Pipe::mte2 ? core.block.bytes_in : core.block.bytes_out) += bytes;
+  const std::uint64_t bytes = step.instruction->gm_bytes();
+  (step.instruction->stores_gm() ? core.block.bytes_out : core.block.bytes_in) += bytes;
   if (tracing_) record_step(core, step, retiring, contention, bytes);
   if (const auto* function = isa::VectorFunction::from(step.instruction.get()))
     retire_function(core, retiring.activity, step, *function, retiring.begin, contention);
@@ -278,7 +281,7 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
     const ActivityId activity = profile_.activities.of_op(id, ops[op]);
     const Cycles start = launched + function.program().span(op).start;
     const Cycles end = std::max(start, launched + function.program().span(op).end);
-    const auto track = static_cast<std::size_t>(track_of(profile_.activities[activity]));
+    const Track track = track_of(profile_.activities[activity], *chip_.core);
     Event event = span(Event::Kind::register_op, activity, start, end);
     event.lane = take_lane(core.lane_ends[track], start, end);
     record(core, event);
@@ -324,10 +327,12 @@ void Profiler::compact_paths() {
   paths_.compact([&](const PathForest::EndVisitor& visit) {
     for (Core* core : used_) {
       for (auto& [flag, set] : core->cross_sets) visit(set);
-      for (PathEnd& end : core->signals) {
-        if (end.node != 0) visit(end);
-      }
-      for (const Pipe pipe : kPipes) {
+      const auto visit_signal = [&](Signal& signal) {
+        if (signal.path.node != 0) visit(signal.path);
+      };
+      std::ranges::for_each(core->sets, visit_signal);
+      std::ranges::for_each(core->unlocks, visit_signal);
+      for (const Pipe pipe : pipes_) {
         visit(core->ends[pipe]);
         core->queues[pipe].for_each([&](Queued& queued) { visit(queued.issue); });
       }

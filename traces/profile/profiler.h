@@ -78,6 +78,7 @@ class Profiler final : public Observer {
 
   const OutputOptions options_;
   const ChipSpec chip_;
+  const std::vector<Pipe> pipes_;
   Profile profile_;
   Progress progress_;
   FunctionShares function_shares_;

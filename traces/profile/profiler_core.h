@@ -5,12 +5,15 @@
 #include <utility>
 #include <vector>
 
-#include "models/machine/flags.h"
 #include "traces/profile/profiler.h"
 
 namespace ascsim::traces {
 
-inline constexpr std::size_t kFlags = kPipeCount * kPipeCount * isa::kFlagsPerPair;
+/// A set or unlock that nothing has taken yet.
+struct Signal {
+  PathEnd path;
+  EventId event = 0;
+};
 
 struct Queued {
   PathEnd issue;  // the scalar unit's chain when it issued the step
@@ -56,16 +59,16 @@ struct Profiler::Core {
   PerPipe<Queue> queues;
   PerPipe<PerCause<Cycles>> cycles;
   ActivityId last_activity = 0;
-  EventId scalar_code = 0;                   // the event that scalar work now extends
-  PathEnd signals[kFlags + isa::kMutexIds];  // sets and unlocks that nothing has taken yet
-  EventId signal_events[kFlags + isa::kMutexIds]{};
+  EventId scalar_code = 0;  // the event that scalar work now extends
+  PerPair<Signal> sets;
+  std::array<Signal, isa::kMutexIds> unlocks;
   // The last few, since a core can reach its next set before the others have passed the previous one.
   boost::circular_buffer<std::pair<int, PathEnd>> cross_sets = decltype(cross_sets)(4);
-  std::vector<Cycles> lane_ends[kTrackCount];
+  std::vector<Cycles> lane_ends[kMaxTracks];
 
   PathEnd latest() const {
     PathEnd last;
-    for (const Pipe pipe : kPipes) take_later(last, ends[pipe], UINT64_MAX);
+    for (const PathEnd& end : ends.items) take_later(last, end, UINT64_MAX);
     return last;
   }
 };

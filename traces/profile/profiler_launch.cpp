@@ -6,9 +6,13 @@
 namespace ascsim::traces {
 
 Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
-    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.cores) {
+    : options_(options),
+      chip_(chip),
+      pipes_(chip.core->pipes()),
+      profile_(scratch_folder),
+      cores_(chip.cores) {
   for (Core& core : cores_) {
-    for (Queue& queue : core.queues.items) queue.reserve(chip.scalar.queue_depth);
+    for (const Pipe pipe : pipes_) core.queues[pipe].reserve(chip.scalar.queue_depth);
   }
 }
 
@@ -63,7 +67,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
     core->used = false;
     for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
   }
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : pipes_) {
     const double explained = totals.pipes[pipe].sum([](Cause) { return true; });
     totals.pipes[pipe][Cause::finished] = std::max(0.0, double(totals.cycles) - explained);
   }

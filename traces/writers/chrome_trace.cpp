@@ -64,7 +64,8 @@ class ChromeTrace {
     if (const auto found = known.find(order); found != known.end()) return found->second;
 
     const std::string process = fmt::format("core{}.veccore{}", event.core / 2, event.core % 2);
-    const std::string thread = vendor_name(track) + (event.lane == 0 ? "" : fmt::format(".{}", event.lane));
+    const std::string thread =
+        vendor_name(track, *report_.chip.core) + (event.lane == 0 ? "" : fmt::format(".{}", event.lane));
     const std::string ids = fmt::format(R"(,"pid":"{}","tid":"{}")", process, thread);
     const auto describe = [&](const char* what, const std::string& name, int sort_index) {
       next() << fmt::format(R"({{"name":"{}_name","ph":"M"{},"args":{{"name":"{}"}}}})", what, ids, name);
@@ -92,16 +93,15 @@ class ChromeTrace {
                                json_string(line.line != 0 ? file_and_line(line) : ""), json_string(detail));
     const char* colour = cause_of(event, activity) == Cause::work ? "rail_response" : "thread_state_iowait";
     wording.args.insert(0, fmt::format(R"(,"cname":"{}")", colour));
-    wording.category = !wording.paired
-                           ? "mutex"
-                           : fmt::format("{}To{}", vendor_name(Track(index(activity.sync.from()))),
-                                         vendor_name(Track(index(activity.sync.to()))));
+    wording.category = !wording.paired ? "mutex"
+                                       : fmt::format("{}To{}", spec_of(activity.sync.from()).vendor_name,
+                                                     spec_of(activity.sync.to()).vendor_name);
     return wording;
   }
 
   void write_event(const Event& event, EventId id, std::uint64_t launch) {
     const Activity& activity = report_.profile.activities[event.activity];
-    const std::string& ids = track(event, track_of(event, activity));
+    const std::string& ids = track(event, track_of(event, activity, *report_.chip.core));
     const Wording& words = wording(event, activity);
     const std::uint64_t begin = nanoseconds(event.begin);
     const std::uint64_t end = nanoseconds(event.end);

@@ -115,15 +115,16 @@ void write_instruction_csv(const Report& report, OutputFile& out) {
     const Location line = report.line_of(activity.site);
     const std::string mnemonic =
         activity.definition != nullptr ? activity.definition->mnemonic : activity.name;
-    Sum& sum = sums[{line.file, line.line, track_of(activity), mnemonic, report.label(activity)}];
+    Sum& sum =
+        sums[{line.file, line.line, track_of(activity, *report.chip.core), mnemonic, report.label(activity)}];
     sum.count += activity.count;
     sum.cycles += activity.cycles + (activity.pipe == Pipe::s ? activity.scalar : 0);
   }
   out << "instr,addr,pipe,call_count,cycles,running_time(us),detail\n";
   for (const auto& [key, sum] : sums) {
     const auto& [file, line, track, mnemonic, label] = key;
-    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track), sum.count,
-                       cycles_and_time(report.chip, sum.cycles),
+    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track, *report.chip.core),
+                       sum.count, cycles_and_time(report.chip, sum.cycles),
                        csv_field(line != 0 ? fmt::format("{} at {}:{}", label, file, line) : label));
   }
 }

@@ -37,7 +37,7 @@ constexpr std::size_t kMostSourceLines = 50'000;
 class PageData {
  public:
   PageData(const Report& report, OutputFile& out)
-      : report_(report), profile_(report.profile), json_(out, 0) {}
+      : report_(report), kind_(*report.chip.core), profile_(report.profile), json_(out, 0) {}
 
   void write() {
     write_run_fields(report_, json_.object());
@@ -45,7 +45,14 @@ class PageData {
     json_.field("tally", report_.verdict()).field("finished", profile_.finished);
     json_.field("launch_count", profile_.launches.size()).key("causes").array();
     for (std::size_t i = 0; i < kCauseCount; ++i) {
-      json_.object().field("name", name(Cause(i))).field("phrase", phrase(Cause(i))).end();
+      json_.object().field("name", name(Cause(i), kind_)).field("phrase", phrase(Cause(i), kind_)).end();
+    }
+    json_.end().key("core_pipes").array();
+    for (const Pipe pipe : kind_.pipes()) {
+      json_.object()
+          .field("name", name(pipe))
+          .field("contention", name(contention_cause(pipe, kind_), kind_));
+      json_.field("loads", kind_.reads(pipe, Space::gm)).field("stores", kind_.writes(pipe, Space::gm)).end();
     }
     json_.end().key("launches").array();
     std::size_t events = 0;
@@ -81,7 +88,7 @@ class PageData {
     json_.key("block_rows").array();
     for (const BlockRecord& block : detail.blocks) {
       json_.array().value(block.place.block).value(block.place.core).value(block.begin).value(block.end);
-      for (const Pipe pipe : kPipes) json_.value(block.busy[pipe]);
+      for (const Pipe pipe : kind_.pipes()) json_.value(block.busy[pipe]);
       json_.end();
     }
     json_.end().key("buffers").array();
@@ -103,7 +110,7 @@ class PageData {
       const Activity& activity = profile_.activities[id];
       json_.object()
           .field("label", report_.label(activity))
-          .field("track", static_cast<int>(track_of(activity)));
+          .field("track", static_cast<int>(track_of(activity, kind_)));
       json_.field("cause", static_cast<int>(activity.cause));
       write_frames(activity.site);
       json_.end();
@@ -147,6 +154,7 @@ class PageData {
   }
 
   const Report& report_;
+  const CoreKind& kind_;
   const Profile& profile_;
   JsonWriter json_;
   std::set<std::string> files_;

@@ -12,15 +12,15 @@ void write_line_fields(const Location& location, JsonWriter& json) {
   if (location.line != 0) json.field("file", location.file).field("line", location.line);
 }
 
-void write_stalls(const PerCause<double>& cycles, JsonWriter& json) {
+void write_stalls(const PerCause<double>& cycles, const CoreKind& kind, JsonWriter& json) {
   json.key("stalls").object();
   for (std::size_t i = 1; i < kCauseCount; ++i) {
-    if (cycles.items[i] > kNegligible) json.field(name(Cause(i)), cycles.items[i]);
+    if (cycles.items[i] > kNegligible) json.field(name(Cause(i), kind), cycles.items[i]);
   }
   json.end();
 }
 
-void write_totals(const Totals& totals, JsonWriter& json) {
+void write_totals(const Totals& totals, const CoreKind& kind, JsonWriter& json) {
   json.field("cycles", totals.cycles).field("task_duration_us", totals.task_duration_us);
   json.field("instructions", totals.instructions).field("vf_instructions", totals.vf_instructions);
   json.field("gm_read_bytes", totals.bytes_in).field("gm_write_bytes", totals.bytes_out);
@@ -29,10 +29,10 @@ void write_totals(const Totals& totals, JsonWriter& json) {
       .field("written_back_bytes", totals.traffic.written_to_gm)
       .end();
   json.key("pipes").object();
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : kind.pipes()) {
     json.key(name(pipe)).object();
     json.field("busy_cycles", totals.busy(pipe)).field("work_cycles", totals.pipes[pipe][Cause::work]);
-    write_stalls(totals.pipes[pipe], json);
+    write_stalls(totals.pipes[pipe], kind, json);
     json.field("critical_cycles", totals.critical[pipe]).end();
   }
   json.end().field("bound_cycles", totals.bound_cycles);
@@ -82,7 +82,7 @@ void write_kernels(const Report& report, JsonWriter& json) {
   for (const std::size_t number : report.kernel_order) {
     const Kernel& kernel = report.profile.kernels[number];
     json.object().field("kernel", kernel.name).field("launches", kernel.launches);
-    write_totals(kernel.totals, json);
+    write_totals(kernel.totals, *report.chip.core, json);
     json.field("bottleneck", report.bottlenecks[number]).end();
   }
   json.end();
@@ -96,11 +96,11 @@ void write_lines(const Report& report, JsonWriter& json) {
     json.field("text", source_text(cost.location, report.sources)).field("count", cost.count);
     json.field("busy_cycles", cost.busy_cycles()).field("blocked_cycles", cost.stalls.sum(is_blocked));
     json.field("critical_cycles", cost.critical).key("pipes").object();
-    for (const Pipe pipe : kPipes) {
+    for (const Pipe pipe : report.chip.core->pipes()) {
       if (cost.busy[pipe] > kNegligible) json.field(name(pipe), cost.busy[pipe]);
     }
     json.end();
-    write_stalls(cost.stalls, json);
+    write_stalls(cost.stalls, *report.chip.core, json);
     json.end();
   }
   json.end();
@@ -125,8 +125,9 @@ void write_run_fields(const Report& report, JsonWriter& json) {
 void write_launch_fields(const Report& report, const Launch& launch, JsonWriter& json) {
   json.field("kernel", report.profile.kernels[launch.kernel].name).field("blocks", launch.blocks);
   json.field("cores", launch.cores).field("finished", launch.finished);
-  write_totals(launch.totals, json);
-  json.field("bound", name(launch.bound)).field("bottleneck", name(bottleneck_pipe(launch.totals)));
+  write_totals(launch.totals, *report.chip.core, json);
+  json.field("bound", name(launch.bound))
+      .field("bottleneck", name(bottleneck_pipe(launch.totals, *report.chip.core)));
 }
 
 void write_analysis_fields(const Report& report, JsonWriter& json) {
@@ -143,7 +144,10 @@ void write_analysis_fields(const Report& report, JsonWriter& json) {
   }
   json.end().key("stalls").array();
   for (const Stall& stall : report.stalls) {
-    json.object().field("pipe", name(stall.pipe)).field("cause", name(stall.cause)).field("what", stall.what);
+    json.object()
+        .field("pipe", name(stall.pipe))
+        .field("cause", name(stall.cause, *report.chip.core))
+        .field("what", stall.what);
     write_locations(stall.locations, json.field("cycles", stall.cycles));
     json.end();
   }

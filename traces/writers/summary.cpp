@@ -128,7 +128,7 @@ class Summary {
       const auto longest = std::max_element(stalls.items.begin(), stalls.items.end());
       if (*longest <= 0.02 * cycles) break;
       text_ += fmt::format("{}{} {}", separator, percent(*longest, cycles),
-                           phrase(Cause(longest - stalls.items.begin())));
+                           phrase(Cause(longest - stalls.items.begin()), *report_.chip.core));
       *longest = 0;
     }
     text_ += '\n';
@@ -150,7 +150,7 @@ class Summary {
                    ? fmt::format(", {}\n", counted(kernel.longest.blocks, "block"))
                    : fmt::format(" in {} launches, the longest {}\n", grouped(kernel.launches),
                                  counted(kernel.longest.totals.cycles, "cycle"));
-      for (const Pipe pipe : kPipes) add_pipe(pipe, kernel.totals);
+      for (const Pipe pipe : report_.chip.core->pipes()) add_pipe(pipe, kernel.totals);
       text_ += fmt::format("  bottleneck: {}\n", printable(report_.bottlenecks[number]));
     }
     if (profile.kernels.size() > kMostKernels) {

@@ -9,19 +9,29 @@
 namespace ascsim::traces {
 namespace {
 
-constexpr std::string_view kSymbols = "####sviobmcq";  // by Cause
-constexpr const char* kLegend =
-    "  # busy  + partly busy  . idle  waiting for: s S, v V, i MTE2 (in), o MTE3 (out), b a barrier,\n"
-    "  m a mutex, c other cores, q room in a queue\n";
+constexpr std::string_view kOtherSymbols = "bmcq";  // by Cause, from `barrier` on
 
-char symbol_of(const PerCause<double>& column, double cycles) {
+std::string legend(const CoreKind& kind) {
+  std::string text = "  # busy  + partly busy  . idle  waiting for:";
+  for (const Pipe pipe : kind.pipes()) {
+    const char* const way = kind.reads(pipe, Space::gm)    ? " (in)"
+                            : kind.writes(pipe, Space::gm) ? " (out)"
+                                                           : "";
+    text += fmt::format(" {} {}{},", spec_of(pipe).symbol, name(pipe), way);
+  }
+  return text + " b a barrier,\n  m a mutex, c other cores, q room in a queue\n";
+}
+
+char symbol_of(const PerCause<double>& column, double cycles, const CoreKind& kind) {
   const double busy = column.sum(is_busy);
   if (busy >= 0.75 * cycles) return '#';
   if (busy >= 0.25 * cycles) return '+';
   if (column.sum(is_blocked) < 0.25 * cycles) return '.';
   const auto longest =
       std::max_element(column.items.begin() + static_cast<int>(Cause::wait_s), column.items.end());
-  return kSymbols[longest - column.items.begin()];
+  const auto place = longest - column.items.begin();
+  const std::optional<Pipe> pipe = awaited(Cause(place), kind);
+  return pipe ? spec_of(*pipe).symbol : kOtherSymbols[place - static_cast<int>(Cause::barrier)];
 }
 
 }  // namespace
@@ -53,7 +63,7 @@ std::string text_timeline(const Report& report, std::size_t width) {
   std::vector<PerPipe<PerCause<double>>> columns(width);
   for_each_event([&](const Event& event) {
     const Activity& activity = profile.activities[event.activity];
-    const Pipe pipe = kPipes[static_cast<std::size_t>(track_of(event, activity))];
+    const Pipe pipe = pipe_of(event, activity);
     const auto begin = double(std::clamp(event.begin, first, last) - first);
     const auto end = double(std::clamp(event.end, first, last) - first);
     for (auto x = static_cast<std::size_t>(begin / step); x < width && double(x) * step < end; ++x) {
@@ -63,13 +73,13 @@ std::string text_timeline(const Report& report, std::size_t width) {
   });
 
   std::string text = fmt::format("\nlaunch {}, core {}\n", detail->launch, core);
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : report.chip.core->pipes()) {
     text += fmt::format("  {:4} ", name(pipe));
-    for (const auto& column : columns) text += symbol_of(column[pipe], step);
+    for (const auto& column : columns) text += symbol_of(column[pipe], step, *report.chip.core);
     text += '\n';
   }
   return text + fmt::format("       {:{}}{:>{}}\n{}\n", grouped(first), width / 2, counted(last, "cycle"),
-                            width - width / 2, kLegend);
+                            width - width / 2, legend(*report.chip.core));
 }
 
 }  // namespace ascsim::traces

@@ -53,9 +53,29 @@ void FlagChecker::warn_if_reserved(const Step& step, int first, int last, const 
                 kReserved);
 }
 
-void FlagChecker::overflow(Flag& flag, const Step& step, std::int64_t capacity, Site earlier) {
-  flag.reported = true;
+void FlagChecker::begin_block(Place place) {
+  Core& core = cores_[place.core];
+  core.sets.clear();
+  core.reported.clear();
+  core.cross_flags = {};
+  core.mutexes = {};
+}
+
+std::map<std::size_t, FlagChecker::Set> FlagChecker::flags_up(Core& core) {
+  std::map<std::size_t, Set> up;
+  for (const Set& set : core.sets) {
+    if (set.index != 0 && set.index > up[flag_index(set.sync)].index) up[flag_index(set.sync)] = set;
+  }
+  return up;
+}
+
+void FlagChecker::set_again(Core& core, const Step& step) {
+  core.reported.insert(flag_index(step.sync));
   if (findings_.repeat(kWaitBetweenSets.kind, Severity::error, step.site, kOverflow)) return;
+  overflow(step, 1, flags_up(core)[flag_index(step.sync)].site);
+}
+
+void FlagChecker::overflow(const Step& step, std::int64_t capacity, Site earlier) {
   const bool counter = capacity > 1;
   Finding finding = finding_of(
       kWaitBetweenSets, step.site,
@@ -69,7 +89,7 @@ void FlagChecker::overflow(Flag& flag, const Step& step, std::int64_t capacity, 
   findings_.add(std::move(finding), kOverflow);
 }
 
-void FlagChecker::set_across_cores(Flag& flag, const Step& step) {
+void FlagChecker::set_across_cores(CrossFlag& flag, const Step& step) {
   if (std::exchange(flag.mode, step.sync.mode) != step.sync.mode && flag.balance > 0) {
     Finding finding =
         finding_of(kOneModeAtATime, step.site,
@@ -78,7 +98,10 @@ void FlagChecker::set_across_cores(Flag& flag, const Step& step) {
     finding.notes.push_back({flag.last_set, "it was last set here"});
     findings_.add(std::move(finding), kMode);
   }
-  set(flag, step, kCrossCoreCount);
+  const Site earlier = std::exchange(flag.last_set, step.site);
+  if (++flag.balance <= kCrossCoreCount) return;
+  flag.reported = true;
+  overflow(step, kCrossCoreCount, earlier);
 }
 
 void FlagChecker::use_mutex(Mutex& mutex, const Step& step) {
@@ -114,7 +137,7 @@ void FlagChecker::issue_other(Place place, const Step& step) {
 }
 
 void FlagChecker::end_block(Place place) {
-  const Core& core = cores_[place.core];
+  Core& core = cores_[place.core];
   const auto left_over = [&](Site site, const std::string& made, const std::string& missing) {
     findings_.add(
         finding_of(
@@ -124,14 +147,13 @@ void FlagChecker::end_block(Place place) {
             fmt::format("add {} before the kernel ends, or leave out this call the last time", missing)),
         kLeftSet);
   };
-  for (std::size_t i = 0; i < core.flags.size(); ++i) {
-    const isa::Sync set = isa::flag_at(i);
-    if (core.flags[i].balance <= 0 || core.flags[i].reported) continue;
-    left_over(core.flags[i].last_set, describe(set),
-              describe(isa::Sync::wait_flag(set.from(), set.to(), set.id)));
+  for (const auto& [flag, set] : flags_up(core)) {
+    if (core.reported.contains(flag)) continue;
+    left_over(set.site, describe(set.sync),
+              describe(isa::Sync::wait_flag(set.sync.from(), set.sync.to(), set.sync.id)));
   }
   for (int id = 0; id < isa::kCrossCoreIds; ++id) {
-    const Flag& flag = core.cross_flags[id];
+    const CrossFlag& flag = core.cross_flags[id];
     if (flag.balance <= 0 || flag.reported) continue;
     left_over(flag.last_set, fmt::format("CrossCoreSetFlag({})", id),
               fmt::format("CrossCoreWaitFlag({})", id));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -17,15 +19,16 @@ class FlagChecker {
   FlagChecker(FindingLog& findings, std::uint32_t cores)
       : findings_(findings), cores_(cores), meetings_(findings, cores) {}
 
-  void begin_block(Place place) { cores_[place.core] = {}; }
+  void begin_block(Place place);
   [[gnu::always_inline]] void issue(Place place, const Step& step) {
     Core& core = cores_[place.core];
     if (step.sync.kind == isa::SyncKind::wait_flag) {
-      --core.flags[flag_index(step.sync)].balance;
+      core.sets[step].index = 0;
     } else if (step.sync.kind == isa::SyncKind::set_flag) {
       if (step.sync.id >= kFirstReservedEvent)
         warn_if_reserved(step, kFirstReservedEvent, 7, "the system and automatic synchronisation");
-      set(core.flags[flag_index(step.sync)], step, 1);
+      if (step.lead > 1) set_again(core, step);
+      core.sets[step] = {step.sync, step.lead > 0 ? step.index : 0, step.site};
     } else {
       issue_other(place, step);
     }
@@ -36,11 +39,16 @@ class FlagChecker {
  private:
   static constexpr int kFirstReservedEvent = 6;
 
-  struct Flag {
+  struct Set {
+    isa::Sync sync;
+    std::uint64_t index = 0;  // 0 once it has had its wait
+    Site site = 0;
+  };
+  struct CrossFlag {
     std::int64_t balance = 0;  // sets minus waits
     Site last_set = 0;
     bool reported = false;
-    isa::CrossCoreMode mode{};  // of the last set of a cross-core flag
+    isa::CrossCoreMode mode{};  // of the last set
   };
   struct Mutex {
     bool held = false;
@@ -48,18 +56,18 @@ class FlagChecker {
     Site site = 0;
   };
   struct Core {
-    isa::PerFlag<Flag> flags;
-    std::array<Flag, isa::kCrossCoreIds> cross_flags;
+    PerPair<Set> sets;
+    std::set<std::size_t> reported;  // flags that were set twice
+    std::array<CrossFlag, isa::kCrossCoreIds> cross_flags;
     std::array<Mutex, isa::kMutexIds> mutexes;
   };
 
-  void set(Flag& flag, const Step& step, std::int64_t capacity) {
-    const Site earlier = std::exchange(flag.last_set, step.site);
-    if (++flag.balance > capacity) overflow(flag, step, capacity, earlier);
-  }
-  void overflow(Flag& flag, const Step& step, std::int64_t capacity, Site earlier);
+  /// By flag, the last set of each that is still up.
+  static std::map<std::size_t, Set> flags_up(Core& core);
+  void set_again(Core& core, const Step& step);
+  void overflow(const Step& step, std::int64_t capacity, Site earlier);
   void issue_other(Place place, const Step& step);
-  void set_across_cores(Flag& flag, const Step& step);
+  void set_across_cores(CrossFlag& flag, const Step& step);
   void use_mutex(Mutex& mutex, const Step& step);
   void warn_if_reserved(const Step& step, int first, int last, const char* owner);
 

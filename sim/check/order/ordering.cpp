@@ -2,8 +2,6 @@
 
 #include <string_view>
 
-#include "sim/check/races/policy.h"
-
 namespace ascsim::check {
 namespace {
 
@@ -41,7 +39,7 @@ std::vector<std::pair<Place, const Step*>> Ordering::take_unfinished() {
 void Ordering::hand_over(Core& core, const Step& step) {
   isa::Fifo<Handover>& handovers = core.handovers[step.pipe];
   core.up_to_date[step.pipe] = true;
-  handovers.push() = {step.index, policy.documented_only ? core.fence : core.clocks[Pipe::s]};
+  handovers.push() = {step.index, policy_.documented_only ? core.fence : core.clocks[Pipe::s]};
   core.next_handover[step.pipe] = handovers.front().index;
 }
 
@@ -72,10 +70,8 @@ void Ordering::synchronise(Place place, const Step& step) {
       if (sync.peer != sync.pipe) clock.join(core.mutexes[sync.id]);
       break;
     case SyncKind::barrier_all:
-      for (const Pipe pipe : kPipes) {
-        clock.join(core.clocks[pipe]);
-        clock.own[pipe] = step.index;
-      }
+      for (const Clock& other : core.clocks.items) clock.join(other);
+      std::ranges::fill(clock.own.items, step.index);
       break;
   }
   if (step.pipe != Pipe::s) return;
@@ -96,7 +92,7 @@ void Ordering::join_round(Place place, const Step& set) {
 }
 
 void Ordering::meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp) {
-  if (policy.documented_only && !in_barrier_of_cores()) return;
+  if (policy_.documented_only && !in_barrier_of_cores()) return;
   Core& core = cores_[place.core];
   Clock& clock = core.clocks[Pipe::s];
   if (const auto word = words_.find(gm_offset); mode != Mode::write && word != words_.end()) {

@@ -13,12 +13,13 @@
 #include "models/machine/flags.h"
 #include "models/support/fifo.h"
 #include "sim/check/order/clock.h"
+#include "sim/check/races/policy.h"
 
 namespace ascsim::check {
 
 class Ordering {
  public:
-  explicit Ordering(std::uint32_t cores) : cores_(cores) {}
+  Ordering(const Policy& policy, std::uint32_t cores) : policy_(policy), cores_(cores) {}
 
   void begin_launch(std::uint32_t blocks);
   void begin_block(Place place);
@@ -33,11 +34,9 @@ class Ordering {
     Clock& clock = core.clocks[step.pipe];
     if (core.next_handover[step.pipe] == step.index) take_over(core, step.pipe);
     if (step.sync.kind == isa::SyncKind::set_flag) {
-      release(core.flags[flag_index(step.sync)].push(), clock, step);
+      release(core.released[step], clock, step);
     } else if (step.sync.kind == isa::SyncKind::wait_flag) {
-      isa::Fifo<Clock>& flag = core.flags[flag_index(step.sync)];
-      clock.join(flag.front());
-      flag.pop();
+      clock.join(core.released[step]);
       if (step.pipe == Pipe::s) core.up_to_date = {};
     } else if (!step.instruction) {
       synchronise(place, step);
@@ -74,10 +73,10 @@ class Ordering {
     PerPipe<bool> up_to_date;
     PerPipe<Stamp> next_handover;  // the index of the first, or 0
     PerPipe<Clock> clocks;
+    PerPair<Clock> released;
     PerPipe<isa::Fifo<Handover>> handovers;
     PerPipe<std::deque<const Step*>> under_way;
     Clock fence;  // S's, when it last waited in a way that is documented to hold up every pipe
-    alignas(64) isa::PerFlag<isa::Fifo<Clock>> flags;
     std::array<Clock, isa::kMutexIds> mutexes;
     std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
   };
@@ -89,12 +88,13 @@ class Ordering {
     if (released.others != clock.others) [[unlikely]]
       released.others = clock.others;
   }
-  static void hand_over(Core& core, const Step& step);
+  void hand_over(Core& core, const Step& step);
   static void take_over(Core& core, Pipe pipe);
   /// For all but flags.
   void synchronise(Place place, const Step& step);
   void join_round(Place place, const Step& set);
 
+  const Policy& policy_;
   std::uint32_t blocks_ = 0;
   std::vector<Core> cores_;
   std::map<std::tuple<int, std::uint64_t, std::uint64_t, std::uint64_t>, std::shared_ptr<Round>> open_rounds_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models/events/observer.h"
+#include "models/machine/core_kind.h"
 
 namespace ascsim::check {
 
@@ -16,7 +17,7 @@ namespace ascsim::check {
 /// The loop cannot be seen, so what a call site does decides whether it polls.
 class Polling {
  public:
-  explicit Polling(std::uint32_t cores) : cores_(cores) {}
+  Polling(const CoreKind& kind, std::uint32_t cores) : kind_(kind), cores_(cores) {}
 
   void begin_launch();
   void begin_block(Place place) { cores_[place.core] = {}; }
@@ -25,8 +26,8 @@ class Polling {
     core.stores_awaited = step.pipe == Pipe::s && core.stored && waits_for_stores(step.sync);
     core.fetched.clear();
     if (!step.instruction) return;
-    core.stored |= step.pipe == Pipe::mte3;
-    if (core.awaiting_load != 0 && step.pipe == Pipe::mte2) take_over(core);
+    core.stored |= step.instruction->stores_gm();
+    if (core.awaiting_load != 0 && step.instruction->loads_gm()) take_over(core);
   }
   /// Takes each cached access to GM. Returns whether cores meet at it: it is a fetch, or writes a fetched
   /// word.
@@ -55,9 +56,10 @@ class Polling {
     std::vector<std::uint64_t> written;
   };
 
-  static bool waits_for_stores(const isa::Sync& on_scalar_unit);
+  bool waits_for_stores(const isa::Sync& on_scalar_unit) const;
   void take_over(Core& core);
 
+  const CoreKind& kind_;
   std::vector<Core> cores_;
   std::set<std::uint64_t> fetched_words_;
   std::set<std::uint64_t> announcements_;  // words written straight after a wait for stores

@@ -102,7 +102,7 @@ Within node_within(Node* node, Node* other, int height, std::uint32_t prefix,
     }
     const Stamps& stamps = slots_of<Stamps>(*node)[i];
     const Stamps limit = other != nullptr ? slots_of<Stamps>(*other)[i] : Stamps{};
-    if (std::ranges::any_of(kPipes, [&](Pipe pipe) { return stamps[pipe] > limit[pipe]; }))
+    if (!std::ranges::equal(stamps.items, limit.items, std::less_equal{}))
       all = excused(prefix * kFanOut + i, stamps) ? Within::excused : Within::no;
   }
   if (all == Within::yes && other != nullptr) node->note_covered_by(*other);

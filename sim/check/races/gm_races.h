@@ -11,7 +11,7 @@
 #include "sim/check/order/polling.h"
 #include "sim/check/races/gm_history.h"
 #include "sim/check/races/loaded_lines.h"
-#include "sim/check/races/ub_races.h"
+#include "sim/check/races/local_races.h"
 
 namespace ascsim::check {
 

@@ -16,6 +16,4 @@ struct Policy {
   bool documented_only = false;
 };
 
-inline Policy policy;
-
 }  // namespace ascsim::check

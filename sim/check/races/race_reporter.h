@@ -24,7 +24,10 @@ struct Party {
 
 class RaceReporter {
  public:
-  RaceReporter(FindingLog& findings, const Buffers& buffers) : findings_(findings), buffers_(buffers) {}
+  RaceReporter(const Policy& rules, FindingLog& findings, const Buffers& buffers)
+      : policy(rules), findings_(findings), buffers_(buffers) {}
+
+  const Policy& policy;
 
   void begin_launch(const LaunchInfo& launch) { auto_sync_ = launch.auto_sync; }
   void note_flag(const Step& set) { used_flags_.add(set); }

@@ -108,7 +108,7 @@ std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core,
                                  verb(end.mode), name(space), end.bytes.begin, end.bytes.end);
   if (buffer != 0) text += fmt::format(", in the buffer from line {{line:{}}}", buffer);
   text += fmt::format(" (block {}", end.block);
-  if (space == Space::ub) text += fmt::format(" on core {}", core);
+  if (space != Space::gm) text += fmt::format(" on core {}", core);
   return text + (end.end == 0 ? ")" : fmt::format(", cycles {}..{})", end.start, end.end));
 }
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "sim/check/order/ordering.h"
-#include "sim/check/races/ub_races.h"
+#include "sim/check/races/local_races.h"
 
 namespace ascsim::check {
 
 /// Scalar code that reads too early often stops the launch, with a wild index, before the write has ended.
-void check_unfinished(Ordering& ordering, UbRaces& ub);
+void check_unfinished(Ordering& ordering, LocalRaces& ub);
 
 }  // namespace ascsim::check

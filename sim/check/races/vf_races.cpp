@@ -94,8 +94,8 @@ std::vector<Conflict> conflicts_of(const std::vector<Touch>& touched) {
 /// The order that the hardware keeps: data flow, accesses through one register, scalar code, and barriers.
 class VfOrder {
  public:
-  VfOrder(const std::vector<RegisterOp>& ops, const std::vector<Conflict>& conflicts)
-      : ops_(ops), visited_(ops.size(), UINT32_MAX) {
+  VfOrder(const std::vector<RegisterOp>& ops, const std::vector<Conflict>& conflicts, const Policy& policy)
+      : documented_only_(policy.documented_only), ops_(ops), visited_(ops.size(), UINT32_MAX) {
     for (const Conflict& conflict : conflicts) {
       if (kept_in_order(conflict)) edges_.emplace_back(conflict.later->op, conflict.earlier->op);
     }
@@ -106,7 +106,7 @@ class VfOrder {
     const RegisterOp& a = ops_[conflict.earlier->op];
     const RegisterOp& b = ops_[conflict.later->op];
     // Two scalar accesses have no variable.
-    return a.variable == b.variable && (a.variable == nullptr || !policy.documented_only);
+    return a.variable == b.variable && (a.variable == nullptr || !documented_only_);
   }
 
   bool barrier_between(std::uint32_t earlier, std::uint32_t later) const {
@@ -191,6 +191,7 @@ class VfOrder {
 
   using Edge = std::pair<std::uint32_t, std::uint32_t>;  // later, earlier
 
+  const bool documented_only_;
   const std::vector<RegisterOp>& ops_;
   std::vector<Edge> edges_;
   std::vector<ByClass> leads_to_;  // the first access of each class that an instruction precedes, or is
@@ -206,7 +207,7 @@ void check_vf(Place place, const Step& step, const VectorFunction& function, Rac
   if (!may_conflict(function)) return;
   const std::vector<RegisterOp>& ops = function.ops();
   const std::vector<Conflict> conflicts = conflicts_of(function.touched());
-  VfOrder order(ops, conflicts);
+  VfOrder order(ops, conflicts, reporter.policy);
 
   const Cycles launched = function.launched(step.start);
   const auto party = [&](const Touch& touch) {

@@ -21,9 +21,9 @@ class NdDmaCache {
   void end_block(Place place);
 
   void retire(Place place, const Step& step) {
-    if (step.pipe == Pipe::mte2) {
+    if (step.instruction->loads_gm()) {
       if (const std::uint32_t epoch = isa::nddma_cache_epoch(*step.instruction)) load(place, step, epoch);
-    } else if (step.pipe == Pipe::mte3 && contents_ != nullptr) {
+    } else if (step.instruction->stores_gm() && contents_ != nullptr) {
       for (const isa::Access& access : step.instruction->footprint()) {
         if (access.space == Space::gm) write(place, step.site, access.region);
       }

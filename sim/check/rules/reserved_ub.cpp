@@ -86,7 +86,8 @@ void ReservedUb::borrow(Core& core, const Borrower& borrower, const Clock& clock
   const Use& use = borrower.use;
   core.last_borrower = borrower;
   std::ranges::replace(std::span(core.bytes).first(use.bytes.size()), Byte::held, Byte::lost);
-  for (const Pipe pipe : {Pipe::s, Pipe::mte2, Pipe::mte3}) {
+  for (const Pipe pipe : pipes_) {
+    if (pipe == Pipe::v) continue;
     const Use& other = core.last_touch[pipe];
     // The scalar unit has finished what it did before it issued the call.
     if (other.bytes.overlaps(use.bytes) && other.stamp > (pipe == Pipe::s ? use.stamp : clock.own[pipe]))

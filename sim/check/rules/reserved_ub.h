@@ -20,6 +20,7 @@ class ReservedUb {
   ReservedUb(const ChipSpec& chip, FindingLog& findings)
       : findings_(findings),
         arch_(chip.arch),
+        pipes_(chip.core->pipes()),
         begin_(chip.ub.bytes - isa::kReservedUbBytes),
         cores_(chip.cores) {}
 
@@ -71,6 +72,7 @@ class ReservedUb {
 
   FindingLog& findings_;
   Arch arch_;
+  std::vector<Pipe> pipes_;
   std::uint64_t begin_;
   std::vector<std::unique_ptr<Core>> cores_;
 };

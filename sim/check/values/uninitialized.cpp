@@ -27,7 +27,7 @@ class GmGarbage {
  public:
   GmGarbage(const std::vector<Range>& parts, std::uint8_t garbage) {
     for (const Range part : parts) {
-      const auto* allocation = isa::GmSpace::instance().allocation_near(part.begin);
+      const auto* allocation = isa::GmSpace::current().allocation_near(part.begin);
       if (allocation == nullptr || !allocation->open) continue;
       std::uint8_t* const bytes = allocation->at(part.begin);
       kept_.emplace_back(bytes, std::vector(bytes, bytes + part.size()));
@@ -104,8 +104,8 @@ void Uninitialized::spoil(Core& core, const Reuse& reuse) {
 
 void Uninitialized::count_as_written(Place place, std::uint64_t reader, std::span<const isa::Access> reads) {
   ByteSet& undefined = cores_[place.core].undefined;
-  for (const Pipe pipe : {Pipe::v, Pipe::mte2}) {
-    for (const Step* writer : ordering_.under_way(place)[pipe]) {
+  for (const std::deque<const Step*>& pipe : ordering_.under_way(place).items) {
+    for (const Step* writer : pipe) {
       if (writer->index >= reader) break;
       for (const isa::Access& write : writer->instruction->footprint()) {
         const auto overtakes = [&](const isa::Access& read) {
@@ -126,7 +126,7 @@ bool Uninitialized::watches(Place place, const Step& step) {
     bool found = false;
     if (access.space == Space::gm) {
       found = gm_.may_be_unwritten(access.hull()) && !gm_.unwritten(access.region).empty();
-    } else if (undefined.may_meet(access.hull())) {
+    } else if (access.space == Space::ub && undefined.may_meet(access.hull())) {
       access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
     }
     if (found) return true;
@@ -143,7 +143,7 @@ void Uninitialized::retire(Place place, const Step& step) {
       if (access.mode == Mode::atomic) check_atomic(access.region, step.site, call_of(step));
       gm_.write(access.region);
       if (watched && garbage_stored_.size() != 0) gm_.forget(std::exchange(garbage_stored_, {}));
-    } else if (!watched && core.undefined.may_meet(access.hull())) {
+    } else if (access.space == Space::ub && !watched && core.undefined.may_meet(access.hull())) {
       access.region.for_each_run([&](Range run) { core.undefined.erase(run); });
     }
   }
@@ -186,9 +186,11 @@ void Uninitialized::before_execute(Place place, const Step& step, const isa::Mem
   }
   rehearsed_.reset();
   if (!byte && unwritten_gm.empty() && !instruction.writes_undefined()) return;
-  if (step.pipe == Pipe::mte3) {
+  // Only UB is tracked, so a value is judged as it leaves.
+  for (const isa::Access& access : instruction.footprint()) {
+    if (access.mode == Mode::read || access.space == Space::ub) continue;
     if (byte && !lands_in_padding(instruction, *byte))
-      report(core, *byte, step.site, call_of(step), "stores to GM");
+      report(core, *byte, step.site, call_of(step), fmt::format("stores to {}", name(access.space)).c_str());
     return;
   }
   const auto* function = isa::VectorFunction::from(&instruction);
@@ -218,6 +220,7 @@ std::vector<isa::Touch> Uninitialized::rehearse(Core& core, const isa::Instructi
   for (std::size_t i = 0; i < kGarbage.size(); ++i) {
     isa::VectorResults results = *memory.results;
     isa::Memory twin{core.twins[i].ub.data(), ub_bytes_, &results, kGarbage[i], true};
+    twin.local = memory.local;
     const GmGarbage garbage(unwritten_gm, kGarbage[i]);
     instruction.execute(twin);
     core.twins[i].sum = results.accumulator;

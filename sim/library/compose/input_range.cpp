@@ -65,7 +65,7 @@ class RangeCheck final : public isa::Instruction {
 
   /// Not by `breach`, which would name the line that the kernel has reached by now.
   void report(std::uint64_t element, float value) const {
-    FaultSink::active->report(
+    ascsim::report(
         {.kind = range_.rule.kind,
          .severity = range_.rule.breach == Breach::warning ? Severity::warning : Severity::error,
          .site = site_,

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/check/checker.h"
-#include "sim/session/device.h"
+#include "sim/session/simulation.h"
 
 namespace ascsim::compose {
 namespace {
@@ -21,7 +21,7 @@ Range hull(const Tile& tile) { return {tile.place.offset, tile.place.offset + ti
 }  // namespace
 
 void reuse_source(const Tile& source, std::initializer_list<Tile> results) {
-  check::Checker* const checker = Device::current()->checker();
+  check::Checker* const checker = Simulation::current()->checker();
   const auto lies_in_it = [&](const Tile& result) { return hull(result).overlaps(hull(source)); };
   if (checker != nullptr && std::ranges::none_of(results, lies_in_it))
     checker->reuse_source(isa::core().block_index, hull(source), current_site());

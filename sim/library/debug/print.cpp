@@ -15,6 +15,7 @@
 #include "models/vf/recorder.h"
 #include "models/vf/scope.h"
 #include "sim/library/debug/output.h"
+#include "sim/process/exits.h"
 
 namespace ascsim::api {
 namespace {
@@ -161,7 +162,7 @@ void assertion_failed(const char* file, int line, const char* condition, const c
       fmt::format("assertion `{}` failed{}{}", condition, detail.empty() ? "" : ": ", detail);
   if (isa::in_kernel()) stop(Kind::crash, message);
   fmt::print(stderr, "{}:{}: {}\n", file, line, message);
-  std::abort();
+  abort_program();
 }
 
 void debug_assertion_failed(const char* condition) {

@@ -1,9 +1,6 @@
 // The program's constants, copied into GM when a tensor first points at one.
 #include <link.h>
 
-#include <cstring>
-#include <map>
-
 #include "ascsim/api/tensor.h"
 #include "models/memory/gm_space.h"
 
@@ -32,18 +29,12 @@ int find_segment(dl_phdr_info* module, std::size_t /*size*/, void* data) {
 
 void* gm_address(const volatile void* address) {
   void* const given = const_cast<void*>(address);
-  isa::GmSpace& gm = isa::GmSpace::instance();
+  isa::GmSpace& gm = isa::GmSpace::current();
   Search search{reinterpret_cast<std::uintptr_t>(given), {}};
   if (given == nullptr || gm.contains(given) || dl_iterate_phdr(find_segment, &search) == 0) return given;
 
-  static std::map<std::uintptr_t, std::uint8_t*> copies;
   const std::uint64_t offset = search.address - search.segment.begin;
-  std::uint8_t*& copy = copies[search.segment.begin];
-  if (copy == nullptr) {
-    copy = static_cast<std::uint8_t*>(gm.allocate(search.segment.size()));
-    std::memcpy(copy, static_cast<std::uint8_t*>(given) - offset, search.segment.size());
-  }
-  return copy + offset;
+  return gm.copy_of(static_cast<std::uint8_t*>(given) - offset, search.segment.size()) + offset;
 }
 
 }  // namespace ascsim::api

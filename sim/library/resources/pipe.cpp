@@ -121,8 +121,8 @@ void start_over(Pool& pool) {
   pool.used = 0;
   pool.begin = pool.next = first_free_byte();
   pool.end = isa::core().ub_bytes;
-  for (const Pipe from : kPipes) {
-    for (const Pipe to : kPipes) resources().ids({from, to}).of_user = 0;
+  for (const Pipe from : kVectorCorePipes) {
+    for (const Pipe to : kVectorCorePipes) resources().ids({from, to}).of_user = 0;
   }
   resources().mutex_ids = 0;
   resources().allocated_events.clear();

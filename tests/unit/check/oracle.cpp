@@ -114,7 +114,7 @@ void Oracle::add(const Op& op) {
     for (Block& block : blocks_) block.pipes[Pipe::s].holds_back.push_back(all);
     return;
   }
-  for (const Pipe pipe : kPipes) {
+  for (const Pipe pipe : kVectorCorePipes) {
     const auto inserted = [&](const Op& earlier) {
       return earlier.pipe == pipe && compiler_orders(earlier, op);
     };

@@ -32,7 +32,7 @@ class Generator {
 
  private:
   std::uint32_t below(std::uint32_t limit) { return random_() % limit; }
-  Pipe any_pipe() { return kPipes[below(4)]; }
+  Pipe any_pipe() { return kVectorCorePipes[below(4)]; }
 
   void emit(const Op& op) {
     program_.ops.push_back(op);

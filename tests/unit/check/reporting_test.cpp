@@ -6,7 +6,8 @@
 #include <array>
 
 #include "kernel_operator.h"
-#include "sim/check/races/policy.h"
+#include "sim/check/checker.h"
+#include "sim/session/simulation.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {
@@ -38,8 +39,8 @@ TEST(Silencing, TakesOnlyTheRacesOfItsOwnAccess) {
       const auto load = std::ranges::find(loads.sites, site);
       return load != loads.sites.end() && silenced.at(load - loads.sites.begin());
     };
-    check::policy.silenced = is_silenced;
     Bench bench(Arch::dav_2201, {.observer = &loads});
+    bench.simulation().checker()->policy().silenced = is_silenced;
     const GlobalTensor<float> x = tensor_at(bench.gm(std::vector<float>(64)));
     bench.run([&] {
       DataCopy(ub(0), x, 64);
@@ -48,7 +49,6 @@ TEST(Silencing, TakesOnlyTheRacesOfItsOwnAccess) {
       Adds(ub(1024), ub(), 1.0F, 192);
       PipeBarrier<PIPE_ALL>();
     });
-    check::policy = {};
     const auto stands = [&](const Finding& race) {
       return std::ranges::none_of(race.notes, is_silenced, &Note::site);
     };

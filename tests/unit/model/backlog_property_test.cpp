@@ -1,4 +1,5 @@
-// The host moves long instructions' bytes late, out of order or not at all. No program may be able to tell.
+// The host moves long instructions' bytes late, out of order and on several threads. No program may be able
+// to tell.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -34,12 +35,12 @@ struct Call {
 };
 
 /// Mostly whole tiles, used as a pipeline would use them, among halves, short calls and odd GM addresses.
-std::vector<Call> random_calls(std::mt19937& random, Range gm_tiles) {
+std::vector<Call> random_calls(std::mt19937& random, Range gm_tiles, int count_of_calls) {
   const std::uint32_t tiles = random() % 4 == 0 ? kUb / kTile : 4;
   const bool tidy = random() % 2 == 0;
   std::vector<Call> calls;
   std::uint32_t last = 0;
-  for (int i = 0; i < 120; ++i) {
+  for (int i = 0; i < count_of_calls; ++i) {
     const bool whole = random() % (tidy ? 16 : 2) != 0;
     const std::uint32_t count = whole ? kTile : random() % 4 == 0 ? 64 : kTile / 2;
     const auto place = [&] {
@@ -105,7 +106,8 @@ struct Endings : Observer {
 };
 
 /// `calls` has a list for each core.
-void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& calls) {
+void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& calls,
+                                       BenchOptions options = {}) {
   std::mt19937 random(1);
   const auto noise = [&](std::size_t count) {
     Words words(count);
@@ -117,7 +119,9 @@ void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& cal
   for (Words& ub : ubs) ub = noise(kUb);
 
   Endings endings;
-  Bench bench(Arch::dav_2201, {.check = false, .observer = &endings});
+  options.check = false;
+  options.observer = &endings;
+  Bench bench(Arch::dav_2201, options);
   std::int32_t* const device_gm = bench.gm(gm);
   std::vector<Words> device_ubs(calls.size());
   const auto kernel = [&] {
@@ -137,18 +141,28 @@ void expect_memory_as_if_moved_at_once(const std::vector<std::vector<Call>>& cal
 }
 
 /// Each core's part of GM starts `spacing` tiles after the last one's.
-void check_random_programs(std::uint32_t count, std::uint64_t spacing) {
+void check_random_programs(std::uint32_t count, std::uint64_t spacing, const BenchOptions& options = {},
+                           int calls_per_core = 120) {
   for (std::uint32_t seed = 0; seed < count; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     std::vector<std::vector<Call>> calls(Bench::kCores);
     for (std::uint64_t core = 0; core < Bench::kCores; ++core)
-      calls[core] = random_calls(random, {core * spacing, core * spacing + kGmTiles});
-    expect_memory_as_if_moved_at_once(calls);
+      calls[core] = random_calls(random, {core * spacing, core * spacing + kGmTiles}, calls_per_core);
+    expect_memory_as_if_moved_at_once(calls, options);
   }
 }
 
 TEST(DataBacklog, CoresWithGmOfTheirOwnLeaveMemoryAsAHostLoopDoes) { check_random_programs(60, kGmTiles); }
+
+TEST(DataBacklog, TheNumberOfThreadsChangesNothing) {
+  for (const std::uint32_t threads : {1, 2, 4})
+    check_random_programs(2, kGmTiles, {.threads = threads}, 1500);
+}
+
+TEST(DataBacklog, TheSelfCheckDoesWithoutIt) {
+  check_random_programs(10, kGmTiles / 2, {.self_check = true});
+}
 
 TEST(DataBacklog, CoresThatShareGmSeeEachOtherInTheOrderInWhichTheirCopiesEnd) {
   check_random_programs(20, kGmTiles / 2);

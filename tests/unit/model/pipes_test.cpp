@@ -124,7 +124,7 @@ TEST_P(Pipes, CheckingChangesNeitherResultsNorCycles) {
   Spans unchecked;
   EXPECT_EQ(double_without(HardEvent::MTE2_V, {.observer = &checked}),
             double_without(HardEvent::MTE2_V, {.check = false, .observer = &unchecked}));
-  for (const Pipe pipe : kPipes) EXPECT_EQ(checked.of[pipe], unchecked.of[pipe]);
+  for (const Pipe pipe : kVectorCorePipes) EXPECT_EQ(checked.of[pipe], unchecked.of[pipe]);
 }
 
 TEST_P(Pipes, AnInstructionReadsAsOfItsStartThoughItEndsLater) {

@@ -106,7 +106,7 @@ class Copies : public testing::Test, Observer {
     work = step.instruction->work();
     for (const isa::Access& access : step.instruction->footprint()) {
       const bool in_gm = access.space == Space::gm;
-      const std::uint64_t base = in_gm ? isa::GmSpace::instance().offset_of(memory_) : 0;
+      const std::uint64_t base = in_gm ? isa::GmSpace::current().offset_of(memory_) : 0;
       access.region.for_each_run([&](Range run) {
         for (auto at = run.begin - base; at < std::min<std::uint64_t>(run.end - base, kBytes); ++at) {
           seen_[in_gm].uses[at] |= static_cast<int>(access.mode) + 1;

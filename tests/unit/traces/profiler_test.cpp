@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "models/events/flag_pairs.h"
+
 namespace ascsim::traces {
 namespace {
 
@@ -20,6 +22,7 @@ class ProfilerTest : public testing::Test {
 
   Step issue(Sync sync, Cycles time, Cycles queue_stall = 0) {
     Step step{.sync = sync, .pipe = sync.pipe, .site = 1, .issued = time, .queue_stall = queue_stall};
+    if (sync.is_flag()) pairs_.admit(step);
     profiler_->on_issue(place_, step);
     return step;
   }
@@ -28,6 +31,7 @@ class ProfilerTest : public testing::Test {
     step.start = start;
     step.end = end;
     profiler_->on_retire(place_, step);
+    if (step.sync.kind == isa::SyncKind::wait_flag) pairs_.release(step);
   }
 
   void run(Sync sync, Cycles issued, Cycles start, Cycles end) {
@@ -43,6 +47,7 @@ class ProfilerTest : public testing::Test {
   OutputOptions options_;
   std::optional<Profiler> profiler_;
   Place place_;
+  FlagPairs pairs_;
 };
 
 TEST_F(ProfilerTest, AWaitIsBlamedOnThePipeThatSetsItsFlag) {
@@ -54,7 +59,7 @@ TEST_F(ProfilerTest, AWaitIsBlamedOnThePipeThatSetsItsFlag) {
   const Profile& profile = end(105);
 
   EXPECT_EQ(profile.totals.pipes[Pipe::v][Cause::not_issued], 14);
-  EXPECT_EQ(profile.totals.pipes[Pipe::v][Cause::wait_mte2], 91);
+  EXPECT_EQ(profile.totals.pipes[Pipe::v][wait_for(Pipe::mte2)], 91);
   EXPECT_EQ(profile.totals.busy(Pipe::v), 0);
   EXPECT_EQ(profile.totals.pipes[Pipe::mte2][Cause::barrier], 90);  // the set overlaps it, and adds nothing
   EXPECT_EQ(profile.totals.pipes[Pipe::mte2][Cause::finished], 5);
@@ -95,7 +100,7 @@ TEST_F(ProfilerTest, AStoppedLaunchShowsWhereEachPipeStood) {
   issue(Sync::wait_flag(Pipe::mte3, Pipe::v, 1), 30);
   const Profile& profile = end(80, false);
   EXPECT_FALSE(profile.launches[0].finished);
-  EXPECT_EQ(profile.totals.pipes[Pipe::v][Cause::wait_mte3], 50);
+  EXPECT_EQ(profile.totals.pipes[Pipe::v][wait_for(Pipe::mte3)], 50);
   EXPECT_EQ(profile.events[profile.events.size() - 1].kind, Event::Kind::unfinished_step);
 }
 
@@ -113,7 +118,7 @@ TEST_F(ProfilerTest, StatisticsAndThePathOutliveTheTrace) {
   EXPECT_EQ(profile.events.size(), 10U);
   EXPECT_TRUE(profile.trace_cut);
   EXPECT_EQ(profile.totals.instructions, 2 * kTrips);
-  EXPECT_EQ(profile.totals.pipes[Pipe::s][Cause::wait_mte2], 8 * kTrips);
+  EXPECT_EQ(profile.totals.pipes[Pipe::s][wait_for(Pipe::mte2)], 8 * kTrips);
   EXPECT_EQ(profile.totals.critical[Pipe::mte2], 7 * kTrips);
   EXPECT_EQ(profile.totals.critical[Pipe::s], 3 * kTrips);
 }

@@ -109,8 +109,17 @@ Case bind(const Subject& subject, Arguments arguments) {
   std::size_t needed = 0;
   for (std::size_t index = 0; index < inputs.size(); ++index)
     needed += !given[index] && !inputs[index].optional ? 1 : 0;
+  // A call may have outputs that the definition lacks, so names go before places here too.
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const auto named = [&](const Value& value) {
+      return is_tensor(value) && is_named(value, outputs[index].name);
+    };
+    if (const auto value = in_order || in_place(outputs[index]) ? std::nullopt : take(arguments, named))
+      found.outputs[index] = tensors_of(*value);
+  }
   arguments.reverse();
   for (std::size_t index = outputs.size(); index-- > 0;) {
+    if (!found.outputs[index].empty()) continue;
     // An in-place call has no argument for its output.
     const auto left = static_cast<std::size_t>(std::ranges::count_if(arguments, is_tensor));
     if (in_place(outputs[index]) || (left <= std::min<std::size_t>(needed, 1) && !in_order)) continue;

@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
 #include "tools/op/cases/case_text.h"
+#include "tools/op/cases/coverage.h"
+#include "tools/op/cases/variations.h"
 
 namespace ascsim::op {
 namespace {
@@ -17,6 +20,9 @@ namespace {
 constexpr double kBestSize = 1 << 16;
 constexpr double kLargestSize = 1 << 20;
 constexpr std::size_t kMostFoundCases = 200;
+constexpr char kVaried[] = ", with other attributes";
+constexpr int kAttributeTries = 150;
+constexpr int kVariedTries = 4000;
 constexpr unsigned kMostSeconds = 5;
 
 template <class Found, class Visit>
@@ -130,16 +136,23 @@ Cases candidates(const Subject& subject, const fs::path& folder) {
 class Finder {
  public:
   Finder(const Subject& subject, const Search& search, std::vector<std::string> overrides)
-      : subject_(subject), search_(search), overrides_(std::move(overrides)) {}
+      : subject_(subject),
+        search_(search),
+        overrides_(std::move(overrides)),
+        variations_(subject, search.folder) {}
 
   std::optional<std::string> find(const Cases& cases) {
     for (const bool guesses : {false, true}) {
       for (const auto step : {&Finder::as_given, &Finder::despite_inference}) {
         for (const Case& found : cases) {
           if ((found.trust == Case::Trust::guess) != guesses) continue;
-          if (std::optional<std::string> text = (this->*step)(found)) return text;
+          if (std::optional<std::string> text = try_case(found, step)) return text;
         }
       }
+      if (std::optional<std::string> text = guesses
+                                                ? vary(kVariedTries, &Variations::with_any_change)
+                                                : vary(kAttributeTries, &Variations::with_other_attribute))
+        return text;
     }
     return std::nullopt;
   }
@@ -149,6 +162,28 @@ class Finder {
 
  private:
   enum class Outputs { inferred, given, overruled };
+  using Step = std::optional<std::string> (Finder::*)(const Case&);
+
+  std::optional<std::string> try_case(const Case& found, Step step) {
+    const std::uint64_t before = coverage_.blocks();
+    std::optional<std::string> text = (this->*step)(found);
+    if (coverage_.blocks() != before) promising_.push_back(found);
+    return text;
+  }
+
+  /// A case that ran code which none before it did has passed one more check, so the latest of those is
+  /// changed most.
+  std::optional<std::string> vary(int tries, Case (Variations::*change)(Case)) {
+    for (int tried = 0; tried < tries && !promising_.empty(); ++tried) {
+      const std::size_t back = std::countr_zero(static_cast<unsigned>(tried) + 1) % promising_.size();
+      Case found = (variations_.*change)(promising_[promising_.size() - 1 - back]);
+      if (tried % 3 == 0) found = (variations_.*change)(std::move(found));
+      if (!found.source.ends_with(kVaried)) found.source += kVaried;
+      if (size_of(found) > kLargestSize || !fit_to_definition(subject_, found)) continue;
+      if (std::optional<std::string> text = try_case(found, &Finder::as_given)) return text;
+    }
+    return std::nullopt;
+  }
 
   std::string text_of(const Case& found, Outputs outputs) const {
     const bool guessed = found.trust == Case::Trust::guess;
@@ -240,6 +275,9 @@ class Finder {
   const Search& search_;
   const std::vector<std::string> overrides_;
   const tools::ScratchFolder scratch_;
+  const Coverage coverage_;
+  Variations variations_;
+  Cases promising_;
   std::map<std::string, std::optional<Plan>> tried_;
 };
 
@@ -248,15 +286,15 @@ class Finder {
 std::string find_description(const Subject& subject, const Search& search) {
   const Cases cases = candidates(subject, search.folder);
   // Every value of a sweep gets the same case, unless only the user's settings make one acceptable.
-  Finder plain(subject, search, {});
-  if (const auto text = plain.find(cases)) return *text;
-  Finder helped(subject, search, search.overrides);
-  if (const auto text = search.overrides.empty() ? std::nullopt : helped.find(cases)) return *text;
+  std::optional<Finder> last(std::in_place, subject, search, std::vector<std::string>{});
+  if (const auto text = last->find(cases)) return *text;
+  if (!search.overrides.empty()) {
+    if (const auto text = last.emplace(subject, search, search.overrides).find(cases)) return *text;
+  }
 
-  const Finder& last = search.overrides.empty() ? plain : helped;
   if (cases.empty())
     throw Refusal(fmt::format("{} has no combination of types that ascsim can describe", subject.op));
-  fmt::print(stderr, "This was the likeliest description:\n\n{}\n{}", last.first_text, last.first_refusal);
+  fmt::print(stderr, "This was the likeliest description:\n\n{}\n{}", last->first_text, last->first_refusal);
   throw Refusal(
       fmt::format("the host functions of {} accept none of the inputs that were tried; change those "
                   "above with --set, or save and edit them",

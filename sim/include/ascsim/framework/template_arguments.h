@@ -54,6 +54,7 @@ struct TemplateParameter {
   Kind kind;
   unsigned bits;
   std::initializer_list<std::uint64_t> values;
+  const char* unparsed = nullptr;  // in place of `values`
 };
 
 using TemplateParameters = std::initializer_list<TemplateParameter>;
@@ -78,6 +79,7 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 
 // clang-format off
 #define ASCSIM_TPL(name, kind, bits, ...) {#name, ::ascsim::framework::TemplateParameter::kind, bits, {__VA_ARGS__}}
+#define ASCSIM_TPL_TEXT(name, ...) {#name, ::ascsim::framework::TemplateParameter::numbered, 0, {}, #__VA_ARGS__}
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
 // clang-format on
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCSIM_TPL(name, plain, 8, __VA_ARGS__)
@@ -92,7 +94,8 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
-#define ASCENDC_TPL_UINT_SEL(name, ...) ASCSIM_TPL(name, numbered, 0, __VA_ARGS__)
+// The vendor's build reads these as text, so a name that nothing declares goes unnoticed there.
+#define ASCENDC_TPL_UINT_SEL(name, ...) ASCSIM_TPL_TEXT(name, __VA_ARGS__)
 #define ASCENDC_TPL_TILING_STRUCT_SEL(name) ASCSIM_TPL(name, tiling_struct, 0, )
 #define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ASCSIM_TPL(kernel_type, remark, 0, __VA_ARGS__)
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ASCSIM_TPL(deterministic, remark, 0, __VA_ARGS__)

@@ -1,69 +1,53 @@
-#include "models/memory/unified_buffer.h"
-
-#include <sys/mman.h>
+#include "models/exec/executor.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <span>
-#include <system_error>
 #include <utility>
 
-#include "models/events/finding.h"
-#include "models/memory/address_space.h"
 #include "models/memory/gm_space.h"
 
 namespace ascsim {
-namespace {
 
-/// UB starts on a multiple of 4 GiB, so that a kernel which narrows an address to 32 bits gets its offset.
-/// With more between two cores, no 32-bit index leads from one to the other.
-constexpr std::uint64_t kSpacing = 1ULL << 36;
+Executor::Executor(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
+    : sc_module(name), memories("memories"), context_(context), place_(place) {}
 
-std::uint8_t* map_ub(std::uint64_t bytes) {
-  for (std::uintptr_t address = isa::kUbWindow + kSpacing; address < isa::kGmWindow; address += kSpacing) {
-    if (std::uint8_t* mapped = isa::map_zeros(address, bytes)) return mapped;
-    if (errno != EEXIST) break;
-  }
-  throw std::system_error(errno, std::generic_category(), "cannot map the UB of another core");
+void Executor::end_of_elaboration() {
+  for (int i = 0; i < memories.size(); ++i) local_[memories[i]->space()] = memories[i]->bytes().data();
+  memory_ = {.ub = local_[Space::ub],
+             .ub_bytes = context_.spec.ub.bytes,
+             .results = &results_,
+             .undefined_byte = LocalMemory::kFreshByte,
+             .local = &local_};
 }
 
-}  // namespace
-
-UnifiedBuffer::UnifiedBuffer(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
-    : sc_module(name), context_(context), place_(place), data_(map_ub(context.spec.ub.bytes)) {
-  memory_ = {data_, context.spec.ub.bytes, &results_, kFreshByte};
-}
-
-UnifiedBuffer::~UnifiedBuffer() { munmap(data_, memory_.ub_bytes); }
-
-void UnifiedBuffer::begin_block() {
-  context_.backlog.settle();
-  const std::uint64_t bytes = context_.spec.ub.bytes;
-  if (!used_) madvise(data_, bytes, MADV_POPULATE_WRITE);  // quicker than a fault for each page
-  std::memset(data_, kFreshByte, std::exchange(used_, true) ? std::min(written_end_, bytes) : bytes);
-  written_end_ = 0;
+void Executor::begin_block() {
+  // A launch that failed leaves these behind.
+  in_flight_.clear();
+  overwritten_.clear();
+  memory().forget();
+  for (int i = 0; i < memories.size(); ++i) memories[i]->refresh(written_end_[memories[i]->space()]);
+  written_end_ = {};
   results_ = {};
 }
 
-UnifiedBuffer::Bytes UnifiedBuffer::copy_of(Space space, Range range) const {
-  if (space == Space::ub) return {data_ + range.begin, {data_ + range.begin, data_ + range.end}};
-  const auto* allocation = isa::GmSpace::instance().allocation_near(range.begin);
+Executor::Bytes Executor::copy_of(Space space, Range range) const {
+  if (std::uint8_t* data = local_[space]) return {data + range.begin, {data + range.begin, data + range.end}};
+  const auto* allocation = context_.environment.gm->allocation_near(range.begin);
   if (allocation == nullptr || !allocation->open || !allocation->with_padding().covers(range)) return {};
   return {allocation->at(range.begin), {allocation->at(range.begin), allocation->at(range.end)}};
 }
 
-void UnifiedBuffer::start(const Step& step) {
+void Executor::start(const Step& step) {
   InFlight& flight = in_flight_.emplace_back();
   flight = {&step, {{UINT64_MAX, 0}, {UINT64_MAX, 0}}};
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.mode != Mode::read) continue;
-    Range& reads = flight.reads[static_cast<int>(access.space)];
+    Range& reads = flight.reads[access.space == Space::gm];
     reads = {std::min(reads.begin, access.region.offset), std::max(reads.end, access.end)};
   }
 }
 
-void UnifiedBuffer::keep_old_bytes(const Step& reader, const isa::Access& write) {
+void Executor::keep_old_bytes(const Step& reader, const isa::Access& write) {
   if (reader.start >= context_.now()) return;
   const bool disturbed = std::ranges::any_of(reader.instruction->footprint(), [&](const isa::Access& read) {
     return read.mode == Mode::read && read.space == write.space && common_bytes(read.region, write.region);
@@ -73,7 +57,7 @@ void UnifiedBuffer::keep_old_bytes(const Step& reader, const isa::Access& write)
   write.region.for_each_run([&](Range run) { overwritten_.push_back({&reader, copy_of(write.space, run)}); });
 }
 
-void UnifiedBuffer::complete(const Step& step) {
+void Executor::complete(const Step& step) {
   InFlight* flight = in_flight_.data();
   while (flight->step != &step) ++flight;
   *flight = in_flight_.back();
@@ -88,12 +72,13 @@ void UnifiedBuffer::complete(const Step& step) {
     execute_on_old_bytes(step, watched);
   } else if (watched || instruction.depends_on_data()) {
     execute(step, watched);
-  } else if (!context_.backlog.add(instruction, place_.core, data_)) {
+  } else if (!context_.backlog.add(instruction, place_.core, memory_.ub)) {
     instruction.execute(memory());
   }
+  if (instruction.stores_gm()) context_.gm_written.notify();
 }
 
-void UnifiedBuffer::execute(const Step& step, bool watched) {
+void Executor::execute(const Step& step, bool watched) {
   isa::Memory& view = memory();
   isa::Instruction& instruction = *step.instruction;
   if (watched) context_.observer.before_execute(place_, step, view);
@@ -104,16 +89,15 @@ void UnifiedBuffer::execute(const Step& step, bool watched) {
   view.forget();
 }
 
-void UnifiedBuffer::report_fault(const Step& step) {
+void Executor::report_fault(const Step& step) {
   const void* const caller = memory_.fault_caller;
-  FaultSink::active->report(
-      {.kind = memory_.fault_kind,
-       .site = caller != nullptr ? site_within(step.site, caller) : step.site,
-       .message = (caller != nullptr ? "this call" : describe(step)) + " " + memory_.fault,
-       .fix = "check the address and any offsets or indices"});
+  report({.kind = memory_.fault_kind,
+          .site = caller != nullptr ? site_within(step.site, caller) : step.site,
+          .message = (caller != nullptr ? "this call" : describe(step)) + " " + memory_.fault,
+          .fix = "check the address and any offsets or indices"});
 }
 
-void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
+void Executor::execute_on_old_bytes(const Step& step, bool watched) {
   const std::span own(std::stable_partition(overwritten_.begin(), overwritten_.end(),
                                             [&](const Overwritten& each) { return each.reader != &step; }),
                       overwritten_.end());
@@ -121,6 +105,7 @@ void UnifiedBuffer::execute_on_old_bytes(const Step& step, bool watched) {
 
   context_.backlog.settle();
   const auto put = [](const Bytes& bytes) { std::ranges::copy(bytes.values, bytes.place); };
+  // Puts the old bytes back for a moment. Afterwards memory holds the newest, with its own results on top.
   std::vector<Bytes> newest;
   for (const auto& [reader, old] : own)
     newest.push_back({old.place, {old.place, old.place + old.values.size()}});

@@ -1,8 +1,9 @@
-// Races on a core's UB, between its pipes and within one.
+// Races on UB and the other memories of a core, between its pipes and within one.
 #pragma once
 
 #include <vector>
 
+#include "models/machine/core_kind.h"
 #include "models/support/access_log.h"
 #include "sim/check/races/race_reporter.h"
 
@@ -25,29 +26,28 @@ struct Accessor {
   }
 };
 
-class UbRaces {
+class LocalRaces {
  public:
-  UbRaces(RaceReporter& reporter, std::uint32_t cores) : reporter_(reporter), cores_(cores) {}
+  LocalRaces(RaceReporter& reporter, const CoreKind& kind, std::uint32_t cores)
+      : reporter_(reporter), pipes_(kind.pipes()), spaces_(kind.space_count()), memories_(cores * spaces_) {}
 
   void begin_block(Place place);
   /// Check all of an instruction's operands before recording any: it does not race with itself.
   [[gnu::always_inline]] void check(const Accessor& accessor, const isa::Access& access) {
-    const PerPipe<Logs>& core = cores_[accessor.place.core];
-#pragma GCC unroll 4
-    for (std::size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-      const Logs& logs = core.items[pipe];
-      const Stamp covered = accessor.clock.own.items[pipe];
+    const PerPipe<Logs>& memory = logs_of(accessor.place, access.space);
+    for (const Pipe pipe : pipes_) {
+      const Logs& logs = memory[pipe];
+      const Stamp covered = accessor.covered(pipe);
       if (access.mode != Mode::read && logs.reads.may_conflict(access.hull(), covered))
-        search(accessor, access, kPipes[pipe], Mode::read, logs.reads);
+        search(accessor, access, pipe, Mode::read, logs.reads);
       if (logs.writes.may_conflict(access.hull(), covered))
-        search(accessor, access, kPipes[pipe], Mode::write, logs.writes);
+        search(accessor, access, pipe, Mode::write, logs.writes);
     }
   }
   void record(const Accessor& accessor, const isa::Access& access);
 
  private:
-  /// A search reads only its first cache line.
-  struct alignas(64) Entry {
+  struct Entry {
     Entry(const Accessor& accessor, const Region& bytes);
 
     Region region;
@@ -63,13 +63,16 @@ class UbRaces {
     isa::AccessLog<Entry> writes;
   };
 
+  PerPipe<Logs>& logs_of(Place place, Space space) { return memories_[place.core * spaces_ + index(space)]; }
   void search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
               const isa::AccessLog<Entry>& log);
   void report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
                   const isa::AccessLog<Entry>& log);
 
   RaceReporter& reporter_;
-  std::vector<PerPipe<Logs>> cores_;
+  const std::vector<Pipe> pipes_;
+  const std::size_t spaces_;
+  std::vector<PerPipe<Logs>> memories_;  // by core, then by space
 };
 
 }  // namespace ascsim::check

@@ -1,4 +1,4 @@
-#include "sim/advise/replayer.h"
+#include "sim/process/fork_replayer.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,8 +18,8 @@
 #include <utility>
 
 #include "sim/advise/fingerprint.h"
-#include "sim/check/races/policy.h"
-#include "sim/session/device.h"
+#include "sim/check/checker.h"
+#include "sim/session/simulation.h"
 
 namespace ascsim::advise {
 namespace {
@@ -64,7 +64,7 @@ constexpr double kSnapshotsAndReplays = 1.3;
 
 }  // namespace
 
-struct Replayer::Board {
+struct ForkReplayer::Board {
   struct PackedProblem {
     Problem problem;
     Frames site;
@@ -88,50 +88,50 @@ struct Replayer::Board {
   Slot slots[32];
 };
 
-Replayer::Replayer() : process_(getpid()) {
+ForkReplayer::ForkReplayer() : process_(getpid()) {
   void* shared = mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   require(shared != MAP_FAILED);
   board_ = new (shared) Board;
 }
 
-Replayer::~Replayer() {
+ForkReplayer::~ForkReplayer() {
   release();
   munmap(board_, sizeof(Board));
 }
 
-void Replayer::release() {
+void ForkReplayer::release() {
   if (newest_.process > 0) snapshots_.push_back(std::exchange(newest_, {}));
   if (getpid() == process_) std::ranges::for_each(snapshots_, dismiss);
   snapshots_.clear();
 }
 
-Replayer::Usage Replayer::usage() const {
+ForkReplayer::Usage ForkReplayer::usage() const {
   auto own = memory_in(rollup_of(process_));
   std::int64_t together = own["Pss_Anon"];
   for (const Snapshot& snapshot : snapshots_) together += memory_in(rollup_of(snapshot.process))["Pss_Anon"];
   return {own["Rss"], together - own["Anonymous"]};
 }
 
-bool Replayer::full() const {
+bool ForkReplayer::full() const {
   if (held() == 0) return false;
   const Usage now = usage();
   return held() == kMaxHeld ||
          static_cast<double>(now.snapshots) >= kEarlierSnapshots * static_cast<double>(now.own);
 }
 
-std::int64_t Replayer::total(const CyclesBySignature& cycles) const {
+std::int64_t ForkReplayer::total(const CyclesBySignature& cycles) const {
   std::int64_t sum = 0;
   for (const auto& [signature, each] : cycles) sum += each * launches_.at(signature);
   return sum;
 }
 
-void Replayer::dismiss(const Snapshot& snapshot) {
+void ForkReplayer::dismiss(const Snapshot& snapshot) {
   kill(snapshot.process, SIGKILL);
   waitpid(snapshot.process, nullptr, 0);
   close(snapshot.socket);
 }
 
-void Replayer::snapshot(const std::function<Replay()>& launch) {
+void ForkReplayer::snapshot(const std::function<Replay()>& launch) {
   int ends[2];
   require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
   std::fflush(nullptr);
@@ -142,7 +142,7 @@ void Replayer::snapshot(const std::function<Replay()>& launch) {
   launched_ = std::chrono::steady_clock::now();
 }
 
-void Replayer::keep(std::uint64_t signature) {
+void ForkReplayer::keep(std::uint64_t signature) {
   Snapshot snapshot = std::exchange(newest_, {});
   if (launches_[signature]++ != 0) return dismiss(snapshot);
   snapshot.signature = signature;
@@ -150,7 +150,7 @@ void Replayer::keep(std::uint64_t signature) {
   snapshots_.push_back(snapshot);
 }
 
-void Replayer::serve(int socket, const std::function<Replay()>& launch) {
+void ForkReplayer::serve(int socket, const std::function<Replay()>& launch) {
   // It keeps none of the program's files and pipes open.
   socket = dup2(socket, STDERR_FILENO + 1);
   const int nowhere = open("/dev/null", O_RDWR);
@@ -172,7 +172,7 @@ void Replayer::serve(int socket, const std::function<Replay()>& launch) {
   _exit(0);
 }
 
-void Replayer::replay(std::size_t number, const std::function<Replay()>& launch) {
+void ForkReplayer::replay(std::size_t number, const std::function<Replay()>& launch) {
   const rlimit time{board_->seconds, board_->seconds};
   setrlimit(RLIMIT_CPU, &time);
   alarm(30 * board_->seconds);  // it may wait for a lock that another thread held at the fork
@@ -181,12 +181,14 @@ void Replayer::replay(std::size_t number, const std::function<Replay()>& launch)
   const rlimit no_files{0, 0};
   setrlimit(RLIMIT_NOFILE, &no_files);
 
-  check::policy = {.every_pair = true, .documented_only = board_->rules == Rules::documented};
+  Simulation& simulation = *Simulation::current();
+  simulation.checker()->policy() = {.every_pair = true,
+                                    .documented_only = board_->rules == Rules::documented};
   Results results;
-  Device::current()->observers().add(results);
+  simulation.observers().add(results);
   Board::Slot& slot = board_->slots[number];
   Editor editor({slot.edits.data(), slot.edits.size()}, {board_->automatic.data(), board_->automatic.size()});
-  isa::SyncEditor::active = &editor;
+  simulation.editor = &editor;
   const Replay replay = launch();
   slot.results = results.value();
   slot.bytes = memory_in(std::move(rollup))["Private_Dirty"];
@@ -203,8 +205,8 @@ void Replayer::replay(std::size_t number, const std::function<Replay()>& launch)
   _exit(0);
 }
 
-std::vector<Outcome> Replayer::run(const std::vector<Trial>& trials, const std::set<std::uint64_t>& automatic,
-                                   Rules rules) {
+std::vector<Outcome> ForkReplayer::run(const std::vector<Trial>& trials,
+                                       const std::set<std::uint64_t>& automatic, Rules rules) {
   std::vector<Outcome> outcomes(trials.size());
   board_->automatic.assign(automatic.begin(), automatic.end());
   board_->rules = rules;

@@ -1,8 +1,8 @@
-#include "sim/check/races/ub_races.h"
+#include "sim/check/races/local_races.h"
 
 namespace ascsim::check {
 
-inline UbRaces::Entry::Entry(const Accessor& accessor, const Region& bytes)
+inline LocalRaces::Entry::Entry(const Accessor& accessor, const Region& bytes)
     : region(bytes),
       stamp(accessor.party.stamp),
       finished(accessor.clock.own),
@@ -11,21 +11,23 @@ inline UbRaces::Entry::Entry(const Accessor& accessor, const Region& bytes)
       end(accessor.party.end.end),
       site(accessor.party.end.site) {}
 
-void UbRaces::begin_block(Place place) {
-  for (Logs& logs : cores_[place.core].items) {
-    logs.reads.clear();
-    logs.writes.clear();
+void LocalRaces::begin_block(Place place) {
+  for (PerPipe<Logs>& memory : std::span(memories_).subspan(place.core * spaces_, spaces_)) {
+    for (const Pipe pipe : pipes_) {
+      memory[pipe].reads.clear();
+      memory[pipe].writes.clear();
+    }
   }
 }
 
-void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
-                     const isa::AccessLog<Entry>& log) {
+void LocalRaces::search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
+                        const isa::AccessLog<Entry>& log) {
   if (log.hulls_conflict(access.hull(), accessor.covered(pipe)))
     report_all(accessor, access, pipe, logged, log);
 }
 
-[[gnu::noinline]] void UbRaces::report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe,
-                                           Mode logged, const isa::AccessLog<Entry>& log) {
+[[gnu::noinline]] void LocalRaces::report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe,
+                                              Mode logged, const isa::AccessLog<Entry>& log) {
   const auto report = [&](const Entry& entry, Range common) {
     const RaceEnd end{.site = entry.site,
                       .block = accessor.place.block,
@@ -36,7 +38,7 @@ void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe p
                       .end = entry.end,
                       .call = entry.call};
     const Party known{end, entry.stamp, entry.finished};
-    reporter_.report(accessor.place, Space::ub, common, known, accessor.doing(access.mode, access.hull()));
+    reporter_.report(accessor.place, access.space, common, known, accessor.doing(access.mode, access.hull()));
   };
   // The nearest conflicts in program order decide where the fix goes. The other pipe may have run ahead,
   // so some can lie after this access.
@@ -50,9 +52,9 @@ void UbRaces::search(const Accessor& accessor, const isa::Access& access, Pipe p
   for (auto next = later.rbegin(); next != later.rend(); ++next) report(*next->first, next->second);
 }
 
-void UbRaces::record(const Accessor& accessor, const isa::Access& access) {
+void LocalRaces::record(const Accessor& accessor, const isa::Access& access) {
   const RaceEnd& end = accessor.party.end;
-  Logs& logs = cores_[accessor.place.core][end.pipe];
+  Logs& logs = logs_of(accessor.place, access.space)[end.pipe];
   isa::AccessLog<Entry>& log = access.mode == Mode::read ? logs.reads : logs.writes;
   if (end.pipe == Pipe::s) {
     log.add_or_extend({accessor, access.region}, [&](const Entry& known) { return known.site == end.site; });

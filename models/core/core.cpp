@@ -1,0 +1,55 @@
+#include "models/core/core.h"
+
+#include "models/core/mte.h"
+#include "models/core/vector_unit.h"
+
+namespace ascsim {
+
+Core::Core(const sc_core::sc_module_name& name, RunContext& context, std::uint32_t number)
+    : sc_module(name),
+      place{number, number},
+      executor("executor", context, place),
+      sync("sync", context, place),
+      scalar("S", context, place) {
+  const ChipSpec& chip = context.spec;
+  for (const auto& [space, bytes] : chip.core->memories)
+    executor.memories(
+        *memories_.emplace_back(std::make_unique<LocalMemory>(ascsim::name(space), space, bytes(chip))));
+  scalar.sync(sync);
+  scalar.executor(executor);
+  sync.pipes(scalar);
+
+  for (const CoreKind::Unit& unit : chip.core->units) {
+    const char* const pipe_name = ascsim::name(unit.pipe);
+    switch (unit.engine) {
+      case Engine::scalar: continue;
+      case Engine::vector: pipes_.push_back(std::make_unique<VectorUnit>(pipe_name, context, place)); break;
+      case Engine::transfer:
+        auto mte = std::make_unique<Mte>(pipe_name, context, place, unit.timing(chip));
+        gm_sockets_.push_back(&mte->gm);
+        pipes_.push_back(std::move(mte));
+        break;
+    }
+    PipeUnit& added = *pipes_.back();
+    added.sync(sync);
+    added.executor(executor);
+    added.scalar(scalar);
+    scalar.queues(added);
+    sync.pipes(added);
+  }
+}
+
+void Core::bind(Dispatcher& dispatcher, CrossCoreUnit& cross_core, GmSocket& gm) {
+  dispatcher.cores(scalar);
+  scalar.blocks(dispatcher);
+  cross_core.cores(sync);
+  sync.cross_core(cross_core);
+  for (tlm::tlm_initiator_socket<>* socket : gm_sockets_) socket->bind(gm);
+}
+
+void Core::drop() {
+  for (const auto& each : pipes_) each->drop();
+  scalar.drop();
+}
+
+}  // namespace ascsim

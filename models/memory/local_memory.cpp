@@ -1,0 +1,42 @@
+#include "models/memory/local_memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "models/memory/address_space.h"
+
+namespace ascsim {
+namespace {
+
+/// A memory starts on a multiple of 4 GiB, so that a kernel which narrows an address to 32 bits gets its
+/// offset. With more between two, no 32-bit index leads from one to the other.
+constexpr std::uint64_t kSpacing = 1ULL << 36;
+
+std::uint8_t* map_in_window(std::uint64_t bytes) {
+  for (std::uintptr_t address = isa::kUbWindow + kSpacing; address < isa::kGmWindow; address += kSpacing) {
+    if (std::uint8_t* mapped = isa::map_zeros(address, bytes)) return mapped;
+    if (errno != EEXIST) break;
+  }
+  throw std::system_error(errno, std::generic_category(), "cannot map the UB of another core");
+}
+
+}  // namespace
+
+LocalMemory::LocalMemory(const sc_core::sc_module_name& name, Space space, std::uint32_t bytes)
+    : sc_module(name), space_(space), bytes_(map_in_window(bytes), bytes) {}
+
+LocalMemory::~LocalMemory() { munmap(bytes_.data(), bytes_.size()); }
+
+void LocalMemory::refresh(std::uint64_t written_end) {
+  if (!std::exchange(used_, true)) {
+    madvise(bytes_.data(), bytes_.size(), MADV_POPULATE_WRITE);  // quicker than a fault for each page
+    written_end = bytes_.size();
+  }
+  std::fill_n(bytes_.data(), std::min(written_end, bytes_.size()), kFreshByte);
+}
+
+}  // namespace ascsim

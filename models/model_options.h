@@ -1,0 +1,19 @@
+// How a chip is run, apart from what it is.
+#pragma once
+
+#include <optional>
+
+#include "models/machine/machine.h"
+
+namespace ascsim {
+
+struct ModelOptions {
+  std::optional<std::uint64_t> jitter{};
+  Cycles max_cycles = 5'000'000'000;
+  /// Takes no short cut: bytes move at once, and whatever was remembered is computed again and compared.
+  bool self_check = false;
+  /// The most host threads that move bytes; 0 is one for each processor. Results do not depend on it.
+  std::uint32_t threads = 0;
+};
+
+}  // namespace ascsim

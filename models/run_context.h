@@ -1,0 +1,71 @@
+// What the modules of a chip share: its description, the launch in progress, the clock and the observers.
+#pragma once
+
+#include <optional>
+#include <systemc>
+
+#include "models/core/vector_timing.h"
+#include "models/events/environment.h"
+#include "models/events/observers.h"
+#include "models/exec/data_backlog.h"
+#include "models/machine/chip_spec.h"
+#include "models/model_options.h"
+#include "models/support/jitter.h"
+
+namespace ascsim {
+
+class RunContext {
+ public:
+  RunContext(Environment& around, Observers& observers, const ModelOptions& options = {})
+      : environment(around),
+        spec(around.chip),
+        observer(observers),
+        jitter(options.jitter),
+        max_cycles(options.max_cycles),
+        backlog(!options.self_check, options.threads),
+        vector_timing(spec),
+        period_(sc_core::sc_time(1 / spec.clock_mhz, sc_core::SC_US).value()) {}
+
+  Environment& environment;
+  const ChipSpec& spec;
+  Observers& observer;
+  Jitter jitter;
+  const Cycles max_cycles;
+  LaunchInfo launch{};
+  DataBacklog backlog;
+  VectorTiming vector_timing;
+  /// Notified after each write to GM, for cores that wait on a word.
+  sc_core::sc_event gm_written;
+
+  void begin_launch(const LaunchInfo& next) {
+    launch = next;
+    stamp_ = origin_ = clock_.value();
+    now_ = 0;
+  }
+
+  /// Cycles since the launch began.
+  Cycles now() const {
+    if (clock_.value() != stamp_) {
+      stamp_ = clock_.value();
+      now_ = (stamp_ - origin_) / period_;
+    }
+    return now_;
+  }
+  /// The clock's period is rounded to SystemC's resolution. Reports count cycles, so they lose nothing by
+  /// that.
+  sc_core::sc_time duration(Cycles cycles) const { return sc_core::sc_time::from_value(cycles * period_); }
+  double cycles_in(const sc_core::sc_time& time) const {
+    return as_double(time.value()) / as_double(period_);
+  }
+  /// How many more cycles SystemC's time can count.
+  Cycles cycles_left() const { return (UINT64_MAX / 2 - clock_.value()) / period_; }
+
+ private:
+  const sc_core::sc_time& clock_ = sc_core::sc_time_stamp();
+  const std::uint64_t period_;
+  std::uint64_t origin_ = 0;
+  mutable std::uint64_t stamp_ = 0;  // at which `now_` holds
+  mutable Cycles now_ = 0;
+};
+
+}  // namespace ascsim
