@@ -14,7 +14,7 @@ std::vector<traces::BuiltUnit>& units() {
 const std::vector<traces::BuiltUnit>& built_units() { return units(); }
 
 std::string built_soc() {
-  const std::string prefix = std::string("-D") + kSocMacro;
+  const std::string prefix = std::string("-D").append(kSocMacro);
   for (const traces::BuiltUnit& unit : units()) {
     for (const std::string& option : unit.options) {
       if (option.starts_with(prefix)) return option.substr(prefix.size());

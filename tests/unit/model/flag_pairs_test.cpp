@@ -24,7 +24,7 @@ TEST(FlagPairs, TheNthWaitGoesWithTheNthSetAndNoOpenPairSharesItsNumber) {
       pairs.admit(step);
       RC_ASSERT(step.ticket == ++counts[std::pair(id, is_set)]);
       const auto [known, is_first] = numbers.try_emplace({id, step.ticket}, step.pair);
-      RC_ASSERT(is_first ? in_use.insert(step.pair).second : known->second == step.pair);
+      RC_ASSERT((is_first ? in_use.insert(step.pair).second : known->second == step.pair));
       if (!is_first) complete.push_back(std::move(step));
       for (; choice >= 128 && !complete.empty(); complete.pop_front()) {
         pairs.release(complete.front());

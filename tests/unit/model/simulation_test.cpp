@@ -133,7 +133,7 @@ TEST(Simulation, TwoChipsTakeTurnsAndKeepTheirOwnGmAndFindings) {
 
 TEST(Simulation, AFaultInHostCodeIsAnExceptionThatNamesIt) {
   const Bench bench(Arch::dav_2201);
-  EXPECT_THAT([] { GetBlockIdx(); }, testing::ThrowsMessage<Simulation::Stopped>(HasSubstr("kernel")));
+  EXPECT_THAT([] { GetBlockIdx(); }, testing::ThrowsMessage<Simulation::Stopped>(HasSubstr("from host code")));
 }
 
 }  // namespace
