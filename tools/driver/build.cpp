@@ -15,10 +15,13 @@
 #include "tools/driver/installation.h"
 #include "tools/driver/own_copies.h"
 #include "tools/driver/second_try.h"
+#include "tools/driver/user_macros.h"
 #include "tools/rewrite/source.h"
 
 namespace ascsim::tools {
 namespace {
+
+constexpr const char* kPreamble = "ascsim-preamble.h";
 
 Shelf objects() { return {cache_folder() / "objects", 10000}; }
 Shelf programs() { return {cache_folder() / "programs", 2000}; }
@@ -52,9 +55,10 @@ std::string preprocess(const Compiler& compiler, const Words& arguments) {
   return through_links(read_file(scratch / "out.ii"));
 }
 
-/// Line markers also name things like `<built-in>` and the working folder.
+/// Line markers also name things like `<built-in>`, the working folder and the preamble.
 Words only_files(Words names) {
-  std::erase_if(names, [](const std::string& name) { return !fs::is_regular_file(name); });
+  std::erase_if(
+      names, [](const std::string& name) { return !fs::is_regular_file(name) || name.ends_with(kPreamble); });
   return names;
 }
 
@@ -110,22 +114,51 @@ rewrite::Result rewritten(const std::string& text, const Compiler& compiler, con
   }
 }
 
-std::string preprocess_after(const Words& first, const fs::path& source, const Compiler& compiler) {
+/// The source, after the headers that `first` includes and then the preamble.
+std::string preprocess_after(Words first, const fs::path& source, const Compiler& compiler,
+                             const BuildOptions& options) {
+  if (const std::string text = preamble(options); !text.empty()) {
+    const auto make = [&](const fs::path& folder) { write_file(folder / kPreamble, text); };
+    first += {"-include", objects().find_or_make(hash_of({text}), make) / kPreamble};
+  }
   const std::string name = source.string().starts_with('-') ? "./" + source.string() : source.string();
   return preprocess(compiler, compiler.code_flags() + compiler.builtin_flags() + first +
                                   compiler.user_flags() + Words{"-dD", "-x", "c++", name});
 }
 
-/// A header that defines them as `-D` would.
-fs::path header_of(const std::set<std::string>& defines) {
+struct Preprocessed {
   std::string text;
-  for (const std::string& define : defines) {
-    const std::size_t equals = define.find('=');
-    text += fmt::format("#define {} {}\n", define.substr(0, equals),
-                        equals == std::string::npos ? "1" : define.substr(equals + 1));
+  Words precompiled_files;
+};
+
+/// Without `precompiled`, the text also has the prelude's own lines and macros.
+Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options, bool precompiled) {
+  const Compiler compiler(options);
+  const fs::path headers = home_folder() / "include/ascsim";
+  // Plain host code must not get the API's names.
+  const bool has_host_prelude = !options.host_prelude.empty();
+  if (!has_host_prelude && source.extension() != ".asc" &&
+      read_file(source).find("kernel_operator.h") == std::string::npos) {
+    std::string text = preprocess_after({"-include", headers / "helpers.h", "-include", headers / "start.h"},
+                                        source, compiler, options);
+    if (!rewrite::is_ascend_c(text)) return {std::move(text), {}};
   }
-  const auto make = [&](const fs::path& folder) { write_file(folder / "defines.h", text); };
-  return objects().find_or_make(hash_of({text}), make) / "defines.h";
+  const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
+  Words includes = {"-include", first.header, "-include",
+                    headers / (has_host_prelude ? "start.h" : "markers.h")};
+  if (precompiled && !compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
+  return {preprocess_after(includes, source, compiler, options), first.files};
+}
+
+/// What to add to the compiler's messages when no second try is left.
+std::string note_on(const CompileError& error, const fs::path& source, const BuildOptions& options) try {
+  if (only_clang_accepts(error.log))
+    return "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n";
+  const std::vector<CompilerError> errors = errors_in(error.log);
+  if (errors.empty() || !is_syntax_error(errors.front())) return "";
+  return name_clash(errors.front(), preprocess_unit(source, options, false).text);
+} catch (const CompileError&) {
+  return "";  // it was the preprocessor that failed
 }
 
 void require_file(const fs::path& path) {
@@ -140,7 +173,7 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
       compiler.identity() + flags + Words{fs::current_path(), source} + option_words(options);
   Shortcut shortcut(identity + compiler.builtin_flags() + compiler.user_flags() +
                         Words{source, options.auto_sync ? "auto-sync" : ""} +
-                        Words(options.late_defines.begin(), options.late_defines.end()),
+                        Words(options.early_headers.begin(), options.early_headers.end()),
                     options.include_folders);
   if (const auto known = shortcut.recall()) {
     if (const auto entry = objects().find(known->key)) return {*entry / "unit.o", known->files};
@@ -195,23 +228,9 @@ bool is_source(const fs::path& path) {
 
 rewrite::Result translate(const fs::path& source, const BuildOptions& options) {
   require_file(source);
-  const Compiler compiler(options);
-  const fs::path headers = home_folder() / "include/ascsim";
-  // Plain host code must not get the API's names.
-  const bool has_host_prelude = !options.host_prelude.empty();
-  if (!has_host_prelude && source.extension() != ".asc" &&
-      read_file(source).find("kernel_operator.h") == std::string::npos) {
-    const std::string text = preprocess_after(
-        {"-include", headers / "helpers.h", "-include", headers / "start.h"}, source, compiler);
-    if (!rewrite::is_ascend_c(text)) return rewritten(text, compiler, options);
-  }
-  const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
-  Words includes = {"-include", first.header, "-include",
-                    headers / (has_host_prelude ? "start.h" : "markers.h")};
-  if (!options.late_defines.empty()) includes += {"-include", header_of(options.late_defines)};
-  if (!compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
-  rewrite::Result result = rewritten(preprocess_after(includes, source, compiler), compiler, options);
-  result.files += first.files;
+  const Preprocessed unit = preprocess_unit(source, options, true);
+  rewrite::Result result = rewritten(unit.text, Compiler(options), options);
+  result.files += unit.precompiled_files;
   return result;
 }
 
@@ -229,9 +248,7 @@ Object compile(const fs::path& source, const BuildOptions& options) {
         } catch (const CompileError&) {  // g++'s messages are the ones to show
         }
       }
-      const char* note =
-          "note: the vendor's compiler accepts this, and so does clang++, which ascsim can use\n";
-      CompileError last(error.what() + std::string(only_clang_accepts(error.log) ? note : ""), error.log);
+      CompileError last(error.what() + note_on(error, source, attempt), error.log);
       last.units = {built_unit(source, attempt)};
       throw last;
     }

@@ -13,6 +13,8 @@
 namespace ascsim::tools {
 
 inline constexpr Arch kDefaultArch = Arch::dav_3510;
+/// The macro that brings in ascsim/device_library.h.
+inline constexpr const char* kDeviceLibrary = "ASCSIM_DEVICE_LIBRARY";
 
 struct BuildOptions {
   /// Without one, a file is host code that suits either architecture.
@@ -27,11 +29,11 @@ struct BuildOptions {
   Words include_folders;
   Words compile_flags;  // any others
   Words link_flags;
-  rewrite::Lines mixed_conditionals;   // see second_try.h
-  std::set<std::string> twins;         // likewise
-  std::set<std::string> late_defines;  // likewise
-  bool vendor_accepts = false;         // it is a library's code, so clang++ is tried on whatever g++ refuses
-  bool verbose = false;                // show the commands, and the compiler's messages uncut
+  rewrite::Lines mixed_conditionals;    // see second_try.h
+  std::set<std::string> twins;          // likewise
+  std::set<std::string> early_headers;  // likewise: ours, to include before any macro of the program
+  bool vendor_accepts = false;          // it is a library's code, so clang++ is tried on whatever g++ refuses
+  bool verbose = false;                 // show the commands, and the compiler's messages uncut
 };
 
 /// what() is ready to print: it has the user's lines.

@@ -5,6 +5,7 @@
 #include "models/memory/address_space.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
+#include "tools/driver/user_macros.h"
 
 namespace ascsim::tools {
 namespace {
@@ -13,11 +14,6 @@ std::string chosen_compiler(const BuildOptions& options) {
   if (!options.compiler.empty()) return options.compiler;
   const char* from_environment = std::getenv("ASCSIM_CXX");
   return from_environment && *from_environment ? from_environment : "g++";
-}
-
-/// Whether our own headers depend on the macro, so that it belongs in the precompiled header.
-bool configures_api(std::string_view define) {
-  return define == "NDEBUG" || define == kDeviceLibrary || define.starts_with("ASCENDC_");
 }
 
 }  // namespace
@@ -98,7 +94,7 @@ Words Compiler::builtin_flags() const {
               "-D__DAV_VEC__"};
   }
   for (const std::string& define : options_.defines) {
-    if (configures_api(define)) flags.push_back("-D" + define);
+    if (time_of(define) == MacroTime::precompiled) flags.push_back("-D" + define);
   }
   return flags;
 }
@@ -106,7 +102,7 @@ Words Compiler::builtin_flags() const {
 Words Compiler::user_flags() const {
   Words flags;
   for (const std::string& define : options_.defines) {
-    if (!configures_api(define) && !options_.late_defines.contains(define)) flags.push_back("-D" + define);
+    if (time_of(define) == MacroTime::first) flags.push_back("-D" + define);
   }
   for (const std::string& folder : options_.include_folders) flags += {"-I", folder};
   return flags + options_.compile_flags;

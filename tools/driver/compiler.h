@@ -5,9 +5,6 @@
 
 namespace ascsim::tools {
 
-/// The macro that brings in ascsim/device_library.h.
-inline constexpr const char* kDeviceLibrary = "ASCSIM_DEVICE_LIBRARY";
-
 class Compiler {
  public:
   explicit Compiler(const BuildOptions& options);
@@ -22,7 +19,7 @@ class Compiler {
   Words object_flags() const;
   /// The macros and headers that the vendor's compiler has built in.
   Words builtin_flags() const;
-  /// The user's own macros, include folders and other flags.
+  /// The user's include folders, other flags, and macros that are not in the preamble.
   Words user_flags() const;
   /// What the rewriter puts on device functions.
   rewrite::Attribute device_attribute() const;

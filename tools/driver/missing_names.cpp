@@ -73,12 +73,15 @@ std::string_view subject(std::string_view error) {
 
 }  // namespace
 
-std::optional<std::string> explain_missing_name(std::string_view error) {
-  const bool is_missing = contains_any(
+bool is_missing_name(std::string_view error) {
+  return contains_any(
       error, {"is not a member of", "does not name a", "not declared", "not been declared", "no member named",
               "no type named", "no template named", "undeclared identifier", "unknown type name",
               "there are no arguments to", "is not a namespace-name", "No such file", "file not found"});
-  if (!is_missing) return std::nullopt;
+}
+
+std::optional<std::string> explain_missing_name(std::string_view error) {
+  if (!is_missing_name(error)) return std::nullopt;
 
   const std::string_view name = subject(error);
   for (const Feature& feature : kFeatures) {

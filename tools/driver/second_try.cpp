@@ -5,6 +5,8 @@
 
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
+#include "tools/driver/missing_names.h"
+#include "tools/driver/user_macros.h"
 
 namespace ascsim::tools {
 namespace {
@@ -35,13 +37,15 @@ std::optional<std::string> redefined_function(const CompilerError& error) {
   return error.text.substr(begin, end - begin);
 }
 
-/// `-DX=1` breaks a header of ours that has a parameter called `X`. Such a macro is defined after them
-/// instead.
-bool meets_our_name(const CompilerError& error, const std::string& define) {
-  const std::string name = define.substr(0, define.find_first_of("=("));
-  if (name.starts_with('_') || !error.file.starts_with((home_folder() / "include").string())) return false;
-  const std::string text = read_file(error.file);
-  return std::regex_search(text, std::regex("\\b" + name + "\\b"));
+/// `#define T float` breaks a header of ours that comes later and has a parameter called `T`.
+bool breaks_our_header(const CompilerError& error) {
+  return is_syntax_error(error) && error.file.starts_with(home_folder().string());
+}
+
+/// See ascsim/open_assert.h.
+bool asserts_unqualified_name(const CompilerError& error) {
+  static const std::regex kAssertion(R"(\b(ASSERT|ASSERT_MSG|ASCENDC_ASSERT)\s*\()");
+  return is_missing_name(error.text) && std::regex_search(source_line(error.file, error.line), kAssertion);
 }
 
 }  // namespace
@@ -52,9 +56,12 @@ bool adapt_to_errors(BuildOptions& options, const std::string& log) {
     if (mixes_narrow_operands(error))
       changed |= options.mixed_conditionals.emplace(error.file, error.line).second;
     if (const auto name = redefined_function(error)) changed |= options.twins.insert(*name).second;
-    for (const std::string& define : options.defines) {
-      if (meets_our_name(error, define)) changed |= options.late_defines.insert(define).second;
+    if (breaks_our_header(error)) {
+      for (const std::string& header : our_headers_in(log))
+        changed |= options.early_headers.insert(header).second;
     }
+    if (asserts_unqualified_name(error))
+      changed |= options.early_headers.insert("ascsim/open_assert.h").second;
     if (options.standard.ends_with("++17") && calls_template_by_arguments(error)) {
       options.standard = "gnu++20";
       changed = true;

@@ -180,8 +180,9 @@ ASCSIM_API void asc_mark_stamp(std::uint16_t idx = fixed_idx) {
 #endif
 
 // The chip skips these three, so they only warn.
-#define ASSERT(...) \
-  (static_cast<bool>(__VA_ARGS__) ? void(0) : ::ascsim::api::debug_assertion_failed(#__VA_ARGS__))
+#define ASCSIM_SOFT_ASSERT(text, ...) \
+  (static_cast<bool>(__VA_ARGS__) ? void(0) : ::ascsim::api::debug_assertion_failed(text))
+#define ASSERT(...) ASCSIM_SOFT_ASSERT(#__VA_ARGS__, __VA_ARGS__)
 #define ASCENDC_ASSERT(condition, ...) \
   do {                                 \
     ASSERT(condition);                 \
