@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <string_view>
+
+#include "models/machine/capabilities.h"
 #include "models/memory/gm_space.h"
 #include "register/tilingdata_base.h"
 #include "sim/session/session.h"
@@ -10,7 +13,7 @@ namespace {
 
 using ascsim::active_chip;
 
-bool has_registers() { return active_chip().arch == ascsim::Arch::dav_3510; }
+const ascsim::Capabilities& has() { return ascsim::capabilities(active_chip().arch); }
 
 }  // namespace
 
@@ -34,9 +37,9 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, std::uint64_t& 
     case CoreMemType::L1: size = 512 * kKib; return;
     case CoreMemType::L0_A:
     case CoreMemType::L0_B: size = 64 * kKib; return;
-    case CoreMemType::L0_C: size = (has_registers() ? 256 : 128) * kKib; return;
-    case CoreMemType::FB: size = (has_registers() ? 4 : 2) * kKib; return;
-    case CoreMemType::BT: size = (has_registers() ? 4 : 1) * kKib; return;
+    case CoreMemType::L0_C: size = has().l0c_kib * kKib; return;
+    case CoreMemType::FB: size = has().fixpipe_buffer_kib * kKib; return;
+    case CoreMemType::BT: size = has().bias_table_kib * kKib; return;
     case CoreMemType::RESERVED: break;
   }
   size = 0;
@@ -51,12 +54,14 @@ void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, std::uint64_t& bw
 }
 
 SocVersion PlatformAscendC::GetSocVersion() const {
-  return has_registers() ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+  return has().soc_family == std::string_view("Ascend950") ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
 }
 
 NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(active_chip().arch); }
 
-std::uint32_t PlatformAscendC::GetVecRegLen() const { return has_registers() ? ascsim::kVectorBytes : 0; }
+std::uint32_t PlatformAscendC::GetVecRegLen() const {
+  return has().vector_registers ? ascsim::kVectorBytes : 0;
+}
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char* /*customSocVersion*/) {
   static PlatformAscendC platform(nullptr);

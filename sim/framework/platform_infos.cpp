@@ -1,3 +1,4 @@
+#include "models/machine/capabilities.h"
 #include "platform/platform_infos_def.h"
 #include "sim/session/session.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -31,7 +32,7 @@ bool PlatFormInfos::GetPlatformRes(const std::string& label,
   const ascsim::ChipSpec& chip = ascsim::active_chip();
   if (label == "version") {
     values = {{"SoC_version", chip.soc},
-              {"Short_SoC_version", chip.arch == ascsim::Arch::dav_3510 ? "Ascend950" : "Ascend910B"},
+              {"Short_SoC_version", ascsim::capabilities(chip.arch).soc_family},
               {"NpuArch", std::to_string(static_cast<int>(chip.arch))}};
   } else if (label == "SoCInfo") {
     values = {{"ai_core_cnt", std::to_string(GetCoreNumByType("AICore"))},

@@ -58,7 +58,7 @@ platform_ascendc::PlatformAscendC platform() { return platform_ascendc::Platform
 
 std::uint32_t GetAivCoreNum(AnyContext /*context*/) { return platform().GetCoreNumAiv(); }
 std::uint32_t GetAicCoreNum(AnyContext /*context*/) { return platform().GetCoreNumAic(); }
-bool IsRegbaseSocVersion(AnyContext /*context*/) { return platform().GetCurNpuArch() == NpuArch::DAV_3510; }
+bool IsRegbaseSocVersion(AnyContext /*context*/) { return platform().GetVecRegLen() != 0; }
 
 std::uint32_t GetUbSize(AnyContext /*context*/) {
   std::uint64_t bytes = 0;

@@ -15,6 +15,7 @@
 #include "models/isa/rearrange/gather_mask.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/arithmetic.h"
+#include "models/machine/capabilities.h"
 #include "sim/library/compose/compose.h"
 #include "tiling/broadcast_tiling.h"
 
@@ -147,7 +148,9 @@ UbRef start_of(const Operand& operand) { return UbRef::at(static_cast<std::uint3
 class Plan {
  public:
   Plan(Arch arch, std::uint32_t size, Shape dst, Shape src)
-      : size_(size), through_half_(arch == Arch::dav_2201 && size == 1), columns_(element_count(dst)) {
+      : size_(size),
+        through_half_(!capabilities(arch).moves_any_width && size == 1),
+        columns_(element_count(dst)) {
     const std::uint64_t sources = element_count(src);
     fills_ = sources != columns_ && src.back() == 1;
     if (sources != columns_ && sources != 1) {
@@ -252,10 +255,9 @@ class Plan {
   std::uint64_t columns_;
 };
 
-void require_3510(const char* api) {
-  if (isa::core().arch == Arch::dav_3510) return;
-  breach(kNoTiling, fmt::format("{} with a BroadcastTiling does not exist on dav-2201", api),
-         "use Broadcast<T, dim, axis>, or build for dav-3510");
+void require_tilings(const char* api) {
+  compose::Rules(api).require_extended(kNoTiling, "a BroadcastTiling",
+                                       "use Broadcast<T, dim, axis>, or build for {there}");
 }
 
 void check_fixed_rank(const char* api, std::int32_t fixed_rank, std::uint32_t rank) {
@@ -285,7 +287,7 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
   const bool fits = room.bytes >= plan.least_scratch();
 
   const isa::LibraryCall call("Broadcast");
-  if (!plan.is_composed() || (!fits && scratch == nullptr && arch == Arch::dav_3510)) {
+  if (!plan.is_composed() || (!fits && scratch == nullptr && capabilities(arch).vector_registers)) {
     return isa::broadcast_axes(args.type, start_of(tensors.dst), start_of(tensors.src), dst.data(),
                                src.data(), rank);
   }
@@ -310,7 +312,7 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
 void plan_broadcast(std::int32_t fixed_rank, std::uint32_t rank, const std::uint32_t* dst_shape,
                     const std::uint32_t* src_shape, bool padded_rows, AscendC::BroadcastTiling& tiling) {
   const char* const api = "GetBroadcastTilingInfo";
-  require_3510(api);
+  require_tilings(api);
   compose::Rules(api).require(kPlanned, "rank", rank, 1, isa::kMaxBroadcastRank);
   check_fixed_rank(api, fixed_rank, rank);
   if (padded_rows)
@@ -331,7 +333,7 @@ void check_fixed_shape(const char* name, const std::uint32_t* fixed, const std::
 }
 
 void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC::BroadcastTiling* tiling) {
-  require_3510("Broadcast");
+  require_tilings("Broadcast");
   const char* const replan = "call GetBroadcastTilingInfo with the same shapes first";
   if (tiling == nullptr || tiling->rank == 0 || tiling->rank > isa::kMaxBroadcastRank) {
     return breach(kPlanned, "Broadcast: the BroadcastTiling was never filled in", replan);
@@ -384,8 +386,7 @@ void AscendC::GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&
   maxValue = minValue = 0;
   // Higher ranks take the dynamic form, which needs no scratch space.
   if (dst.empty() || dst.size() > 2 || api::element_count(dst) == 0) return;
-  const bool older = ascendcPlatform.GetCurNpuArch() == NpuArch::DAV_2201;
-  const api::Plan plan(older ? Arch::dav_2201 : Arch::dav_3510, typeSize, dst, src);
+  const api::Plan plan(static_cast<Arch>(ascendcPlatform.GetCurNpuArch()), typeSize, dst, src);
   maxValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.most_scratch(), UINT32_MAX));
   minValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.least_scratch(), UINT32_MAX));
 }

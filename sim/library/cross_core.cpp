@@ -11,6 +11,7 @@
 
 #include "ascsim/launch.h"
 #include "models/isa/bounds.h"
+#include "models/isa/hardware.h"
 #include "models/isa/issuer.h"
 #include "sim/library/resources/resources.h"
 #include "sim/session/session.h"
@@ -200,7 +201,7 @@ int flag_of(const char* api, int id) {
 
 Pipe sync_all_pipe(pipe_t pipe) {
   if (pipe == PIPE_ALL) return Pipe::s;
-  require_arch(Arch::dav_3510, "SyncAll with a SyncAllConfig");
+  isa::require(&Capabilities::cross_core_wait_on_pipe, "SyncAll with a SyncAllConfig");
   if (pipe != PIPE_MTE2 && pipe != PIPE_MTE3) {
     breach(kConfigPipes, "SyncAll: a SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
   }
@@ -281,7 +282,7 @@ void cross_core_set(int mode, pipe_t pipe, int id) {
 void cross_core_wait(int mode, pipe_t pipe, int id) {
   constexpr const char* kApi = "CrossCoreWaitFlag";
   Pipe blocked = Pipe::s;  // dav-2201 ignores the mode and the pipe, and holds back everything
-  if (isa::core().arch == Arch::dav_3510) {
+  if (isa::hardware().cross_core_wait_on_pipe) {
     mode_of(kApi, mode);
     blocked = core_pipe(pipe, kApi);
   }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "ascsim/api/std.h"
+#include "models/isa/hardware.h"
 #include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
@@ -135,7 +136,7 @@ void write_uncached(void* address, DType type, const void* value) {
 
 void scalar_atomic(ScalarAtomic op, void* address, DType type, void* value, const void* expected) {
   const AtomicForm& form = kAtomics[static_cast<int>(op)];
-  require_arch(Arch::dav_3510, form.api);
+  isa::require(&Capabilities::scalar_atomics, form.api);
   access_uncached(form.api, form.types, address, type, Mode::atomic);
   switch (type) {
     case i32: return apply<std::int32_t>(op, address, value, expected);
@@ -159,7 +160,7 @@ void preload_code(std::int64_t length) {
 }
 
 void idle(int cycles) {
-  require_arch(Arch::dav_3510, "Nop");
+  isa::require(&Capabilities::nop, "Nop");
   isa::require_range("Nop", "count", cycles, 0, INT32_MAX);
   isa::spend(cycles);
 }

@@ -8,6 +8,7 @@
 
 #include "ascsim/api/pipe.h"
 #include "models/events/breach.h"
+#include "models/isa/hardware.h"
 #include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
@@ -15,11 +16,6 @@ namespace {
 
 constexpr int kUserMutexIds = 28;
 
-const Constraint& kOwnArchitecture =
-    constrain({.calls = "Mutex, scalar atomics, Nop, the special registers and others",
-               .rule = "A call exists only on the architectures that its page names",
-               .kind = Kind::unsupported,
-               .breach = Breach::stop});
 const Constraint& kOnePipeEach =
     constrain({.calls = "SetFlag, WaitFlag, Mutex, CrossCoreSetFlag, CrossCoreWaitFlag, SetNextTaskStart",
                .rule = "A pipe that is named is one pipe, not PIPE_ALL",
@@ -132,12 +128,6 @@ Pipe core_pipe(pipe_t pipe, const char* api) {
   }
 }
 
-void require_arch(Arch arch, const char* api) {
-  if (isa::core().arch == arch) return;
-  breach(kOwnArchitecture, fmt::format("{} does not exist on {}", api, ascsim::name(isa::core().arch)),
-         fmt::format("it needs --arch {}", ascsim::name(arch)));
-}
-
 void raise_flag(PipePair pipes, int id) {
   const Channel channel = channel_of(pipes, "SetFlag");
   if (channel.from == channel.to) {
@@ -181,7 +171,7 @@ void data_barrier(mem_dsb_t scope) {
 
 void clean_cache(const volatile void* address, bool entire, dcci_dst_t target) {
   const void* line = const_cast<const void*>(address);
-  if (target == CACHELINE_ATOMIC) require_arch(Arch::dav_3510, "DcciDst::CACHELINE_ATOMIC");
+  if (target == CACHELINE_ATOMIC) isa::require(&Capabilities::scalar_atomics, "DcciDst::CACHELINE_ATOMIC");
   // Only GM is cached in the model.
   if (target == CACHELINE_UB || (!entire && isa::is_ub(line))) return isa::spend(1);
   if (!entire && line == nullptr) {
@@ -238,7 +228,7 @@ void report_unreleased_events() {
 }
 
 void lock_mutex(pipe_t pipe, int id) {
-  require_arch(Arch::dav_3510, "Mutex::Lock");
+  isa::require(&Capabilities::mutexes, "Mutex::Lock");
   const Resources& block = resources();
   if (!has(block.mutex_ids, id) && block.pipe != nullptr && has_queues(block.pipe->ascsim_pool))
     breach(kMutexOfPipe, fmt::format("Mutex::Lock uses ID {}, which AllocMutexID has not given out", id));
@@ -246,12 +236,12 @@ void lock_mutex(pipe_t pipe, int id) {
 }
 
 void unlock_mutex(pipe_t pipe, int id) {
-  require_arch(Arch::dav_3510, "Mutex::Unlock");
+  isa::require(&Capabilities::mutexes, "Mutex::Unlock");
   isa::issue(isa::Sync::unlock(core_pipe(pipe, "Mutex::Unlock"), id));
 }
 
 AscendC::MutexID allocate_mutex_id() {
-  require_arch(Arch::dav_3510, "AllocMutexID");
+  isa::require(&Capabilities::mutexes, "AllocMutexID");
   std::uint32_t& held = resources().mutex_ids;
   const int id = std::countr_one(held);
   if (id >= kUserMutexIds) {
@@ -263,7 +253,7 @@ AscendC::MutexID allocate_mutex_id() {
 }
 
 void release_mutex_id(int id) {
-  require_arch(Arch::dav_3510, "ReleaseMutexID");
+  isa::require(&Capabilities::mutexes, "ReleaseMutexID");
   std::uint32_t& held = resources().mutex_ids;
   if (!has(held, id)) {
     return breach(kWasAllocated, fmt::format("ReleaseMutexID({}) releases an ID that is not allocated", id));

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <string>
 
+#include "models/isa/hardware.h"
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/reg/unaligned.h"
 #include "models/isa/vector/extent.h"
@@ -21,9 +23,6 @@ constexpr int kCastOverflowBit = 59;   // set: integers wrap; clear: they satura
 constexpr int kAtomicTypeBit = 6;
 constexpr int kAtomicOpBit = 9;
 constexpr std::uint64_t kAtomicBits = bits(kAtomicTypeBit, 10);
-constexpr std::uint64_t kWritableOn2201 = bits(48, 48);
-constexpr std::uint64_t kWritableOn3510 =
-    kAtomicBits | bits(45, 45) | bits(48, 48) | bits(50, 50) | bits(53, 53) | bits(59, 60);
 constexpr std::uint64_t kControlAtReset = bits(60, 60);
 
 // By their codes in the register.
@@ -96,17 +95,17 @@ std::uint64_t field_of(const char* api, int first_bit, int last_bit) {
 
 std::uint64_t writable_field(const char* api, int first_bit, int last_bit) {
   const std::uint64_t field = field_of(api, first_bit, last_bit);
-  const bool old = isa::core().arch == Arch::dav_2201;
-  if ((field & ~(old ? kWritableOn2201 : kWritableOn3510)) != 0) {
-    breach(kWritableBits, fmt::format("{}<{}, {}>: the bits that {} lets a kernel write are {}", api,
-                                      first_bit, last_bit, ascsim::name(isa::core().arch),
-                                      old ? "48 alone" : "6 to 10, 45, 48, 50, 53, 59 and 60"));
+  const Capabilities& has = isa::hardware();
+  if ((field & ~has.writable_control) != 0) {
+    breach(kWritableBits,
+           fmt::format("{}<{}, {}>: the bits that {} lets a kernel write are {}", api, first_bit, last_bit,
+                       ascsim::name(has.arch), has.writable_control_text));
   }
   return field;
 }
 
 std::uint64_t overflow_bit(const char* api, bool casts) {
-  require_arch(Arch::dav_2201, api);
+  isa::require(&Capabilities::saturation_flags, api);
   return 1ULL << (casts ? kCastOverflowBit : kFloatOverflowBit);
 }
 
@@ -118,7 +117,7 @@ void reset_core_state() {
   isa::set_counter_mode(false);
   isa::disable_atomic();
   core.atomic_type = DType::none;
-  if (core.arch == Arch::dav_3510) {
+  if (isa::hardware().resets_control) {
     core.deq_scale = kHalfOne;
     core.ctrl &= 1ULL << kFloatOverflowBit;
     note_control(true);
@@ -150,7 +149,7 @@ void write_whole_control(std::uint64_t value) {
 }
 
 void reset_control(int first_bit, int last_bit) {
-  require_arch(Arch::dav_3510, "ResetCtrlSpr");
+  isa::require(&Capabilities::resets_control, "ResetCtrlSpr");
   replace_control(writable_field("ResetCtrlSpr", first_bit, last_bit), kControlAtReset);
   note_control(true);
 }
@@ -172,20 +171,22 @@ std::int64_t system_cycle() {
   return static_cast<std::int64_t>(isa::scalar_time() * chip.scalar.system_counter_mhz / chip.clock_mhz);
 }
 
-// The documentation says only that the version is in hexadecimal; these values are assumed.
-std::uint32_t arch_version() { return isa::core().arch == Arch::dav_2201 ? 0x2201 : 0x3510; }
+// The documentation says only that the version is in hexadecimal. The architecture's digits are assumed.
+std::uint32_t arch_version() {
+  return std::stoi(std::to_string(static_cast<int>(isa::core().arch)), nullptr, 16);
+}
 
 std::uint32_t runtime_ub_bytes() {
-  require_arch(Arch::dav_3510, "GetRuntimeUBSize");
+  isa::require(&Capabilities::reports_ub_size, "GetRuntimeUBSize");
   return isa::core().ub_bytes;
 }
 
 void check_ub_size_call() {
-  if (isa::in_kernel()) require_arch(Arch::dav_3510, "GetUBSizeInBytes");
+  if (isa::in_kernel()) isa::require(&Capabilities::reports_ub_size, "GetUBSizeInBytes");
 }
 
 std::int64_t squeezed_bytes() {
-  require_arch(Arch::dav_3510, "GetSpr");
+  isa::require(&Capabilities::vector_registers, "GetSpr");
   if (isa::in_vf()) {
     breach(kReadOutside, "GetSpr cannot read AR inside a vector function, whose instructions have yet to run",
            "call it after the vector function");
@@ -194,7 +195,7 @@ std::int64_t squeezed_bytes() {
 }
 
 void clear_squeezed_bytes() {
-  require_arch(Arch::dav_3510, "ClearSpr");
+  isa::require(&Capabilities::vector_registers, "ClearSpr");
   if (isa::in_vf())
     breach(kClearOutside, "AscendC::ClearSpr is called inside a vector function", "call Reg::ClearSpr");
   const isa::VfScope scope;  // the register belongs to the vector pipe, so the write takes its turn there

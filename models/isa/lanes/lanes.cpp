@@ -1,6 +1,7 @@
 #include "models/isa/lanes/lanes.h"
 
 #include "models/isa/lanes/loops.h"
+#include "models/machine/capabilities.h"
 
 namespace ascsim::lanes {
 namespace {
@@ -105,9 +106,9 @@ Kernel find(Op op, DType type) {
 }
 
 Flags arithmetic_flags(const isa::CoreState& core, DType type) {
-  const bool newer = core.arch == Arch::dav_3510;
   if (kIntegers.contains(type)) return (core.ctrl & kIntegersSaturate) != 0 ? kSaturate : 0;
-  const bool controlled = type == DType::f16 || type == DType::c32 || (type == DType::bf16 && !newer);
+  const bool controlled = type == DType::f16 || type == DType::c32 ||
+                          (type == DType::bf16 && capabilities(core.arch).bfloat_saturates);
   return controlled && (core.ctrl & (kKeepsInfinity | kInstructionChooses)) == 0 ? kSaturate : 0;
 }
 

@@ -141,7 +141,7 @@ struct Pitches {
 /// Checks the arguments of DataCopyPad. `padded` is a run's length in UB.
 Pitches pitches(DType type, const Bursts& bursts, bool into_ub, bool compact, std::uint64_t padded) {
   constexpr const char* kApi = "DataCopyPad";
-  if (compact) require_dav_3510("DataCopyPad with PaddingMode::Compact");
+  if (compact) require(&Capabilities::pitched_copies, "DataCopyPad", kNoSuchCopy, "PaddingMode::Compact");
   enforce::range(kBursts, kApi, "blockCount", bursts.count, 0, kMaxBursts);
   enforce::range(kBursts, kApi, "blockLen", bursts.length, 0, kMaxUbField);
   if (bursts.length % size_of(type) != 0) {
@@ -156,7 +156,7 @@ Pitches pitches(DType type, const Bursts& bursts, bool into_ub, bool compact, st
   std::int64_t ub_gap = into_ub ? bursts.dst_gap : bursts.src_gap;
   const char* gm_name = into_ub ? "srcStride" : "dstStride";
   const char* ub_name = into_ub ? "dstStride" : "srcStride";
-  const bool wide = core().arch == Arch::dav_3510;
+  const bool wide = hardware().pitched_copies;
   const std::int64_t lowest = wide && into_ub ? -std::int64_t{bursts.length} : 0;
   enforce::range(kGaps, kApi, gm_name, gm_gap, lowest, wide ? kMaxGmField : UINT32_MAX);
   const std::uint64_t gm = bursts.length + gm_gap;
@@ -190,8 +190,7 @@ Fill fill_for(DType type, const Bursts& bursts, const Padding& padding, bool com
 
   const bool asked = fill.left != 0 || right != 0;
   MteRegisters& registers = block_local<MteRegisters>();
-  // With no padding asked for, only dav-3510 uses paddingValue to complete the last block.
-  if (padding.has_value && (asked || core().arch == Arch::dav_3510)) {
+  if (padding.has_value && (asked || hardware().pad_value_ends_block)) {
     fill.value = padding.value;
     if (fill.value != 0 && fill.left + fill.right != 0) check_padding_value(type, fill.value);
   } else if (!padding.has_value && registers.pad_value) {
@@ -238,7 +237,7 @@ bool check_pitched(std::uint32_t length, const Loop& runs, std::uint64_t ub_stri
 }
 
 MteRegisters::LoopMode& loop_mode(const char* api, bool into_ub) {
-  require_dav_3510(api);
+  require(&Capabilities::copy_loops, api, kNoSuchCopy);
   MteRegisters& registers = block_local<MteRegisters>();
   return into_ub ? registers.load : registers.store;
 }

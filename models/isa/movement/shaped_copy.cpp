@@ -258,7 +258,7 @@ void data_copy(UbRef dst, GmRef src, DType type, const NdDma& shape) {
 }
 
 void invalidate_nddma_cache() {
-  require_dav_3510("NdDmaDci");
+  require(&Capabilities::nd_dma, "NdDmaDci", kNoSuchCopy);
   // NDDMA reads GM itself in this model; only the checker follows what the cache would hold.
   ++register_history().nddma_flushes;
   spend(1);
@@ -284,7 +284,7 @@ void data_copy(GmRef dst, UbRef src, DType type, const Slice* to, const Slice* f
 
 void data_copy(UbRef dst, GmRef src, DType type, const NdToNz& matrices, bool small_c0) {
   const char* api = kNdToNz.api;
-  if (small_c0) require_dav_3510("DataCopy with enableSmallC0");
+  if (small_c0) require(&Capabilities::small_c0, "DataCopy", kNoSuchCopy, "enableSmallC0");
   enforce::range(kNdToNzRanges, api, "ndNum", matrices.ndNum, 0, 4095);
   enforce::range(kNdToNzRanges, api, "nValue", matrices.nValue, 0, 16384);
   enforce::range(kNdToNzRanges, api, "dValue", matrices.dValue, 0, UINT16_MAX);

@@ -87,12 +87,6 @@ void fill_elements(std::uint8_t* to, std::uint64_t bytes, const void* element, s
   std::memcpy(to, block, bytes);
 }
 
-void require_dav_3510(const char* feature) {
-  if (core().arch != Arch::dav_3510) {
-    stop(Kind::unsupported, fmt::format("{} needs dav-3510, and this run is on dav-2201", feature));
-  }
-}
-
 namespace {
 
 Lattice side(const Nest& nest, std::uint64_t Loop::*stride) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "models/isa/hardware.h"
 #include "models/isa/instruction.h"
 #include "models/isa/movement/data_copy.h"
 
@@ -96,7 +97,7 @@ void fill_elements(std::uint8_t* to, std::uint64_t bytes, const void* element, s
 /// Combines `from` into `to`, element by element.
 void apply_atomic(AtomicOp op, DType type, std::uint8_t* to, const std::uint8_t* from, std::uint64_t bytes);
 
-/// Stops the run, naming `feature`, on dav-2201.
-void require_dav_3510(const char* feature);
+/// For a form of a copy that the architecture lacks.
+inline constexpr Refusal kNoSuchCopy{.message = "{call} needs {there}, and this run is on {here}"};
 
 }  // namespace ascsim::isa

@@ -62,7 +62,7 @@ class MaskedCopy final : public RepeatInstruction, public ReservedUbUse {
         dst_(declare(Mode::write, "dst", dst, lane_bits)),
         src_(declare(Mode::read, "src", src, lane_bits)) {
     check_overlap(dst_, src_, "src");
-    if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
+    if (!repeats_.count_form()) reserved_with_registers = kReservedUbBytes;
   }
 
   void execute(Memory& memory) const override {
@@ -87,7 +87,7 @@ class CountedCopy final : public Instruction, public ReservedUbUse {
     for (const Region& region : dst_.regions(repeats)) access(Mode::write, "dst", dst.place, region);
     for (const Region& region : src_.regions(repeats)) access(Mode::read, "src", src.place, region);
     check_overlap();
-    reserved_on_3510 = kReservedUbBytes;
+    reserved_with_registers = kReservedUbBytes;
     work_.repeats = repeats * ceil_div(dst_.bytes, kVectorBytes);
     work_.add(dst_.stream(Mode::write));
     work_.add(src_.stream(Mode::read));

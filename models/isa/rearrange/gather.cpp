@@ -6,6 +6,7 @@
 
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/rearrange/counted_operand.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/scalar.h"
@@ -116,7 +117,7 @@ class ElementMove final : public RepeatInstruction {
       breach(kBytesByCount,
              fmt::format("{} takes {} only in the form with a count", definition.api, name(type)));
     }
-    if (core().arch == Arch::dav_3510 && size <= 2) largest_offset_ = (size << 16) - 1;
+    if (hardware().short_gather_offsets && size <= 2) largest_offset_ = (size << 16) - 1;
     const Accessor who{definition.api, gathers() ? "src" : "dst", gathers() ? Mode::read : Mode::write};
     may_access(who.mode, who.operand, checked_bound(who, indexed, size));
     dense_ = declare(gathers() ? Mode::write : Mode::read, gathers() ? "dst" : "src", dense, 8 * size);

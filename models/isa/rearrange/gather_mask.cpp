@@ -48,7 +48,7 @@ class Packing final : public Instruction, public ReservedUbUse {
  public:
   Packing(const GatherMaskArgs& args, BuiltInPattern pattern) : Packing(args) {
     built_in_ = pattern;
-    reserved_on_3510 = kReservedUbBytes;
+    reserved_with_registers = kReservedUbBytes;
     const std::uint64_t kept = (count_ + pattern.step - 1 - pattern.first) / pattern.step;
     access(Mode::write, "dst", dst_, {.bytes = repeats_ * kept * size_of(type())});
     // Packing in place is documented, and safe while the writes stay behind the reads.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/reduction/fold.h"
 #include "models/isa/scalar.h"
@@ -139,7 +140,7 @@ class PartReduction final : public ReductionInstruction, public ReservedUbUse {
         size_(size_of(args.dst_type)),
         whole_(args.part == ReducedPart::repeat),
         order_(whole_ && !fold_.sums() ? args.order : ResultOrder::value),
-        writes_every_part_(core().arch == Arch::dav_3510) {
+        writes_every_part_(hardware().writes_masked_results) {
     check_arguments(args);
     const std::uint32_t lanes = repeats_.lanes_per_repeat();
     part_lanes_ = whole_ ? lanes : args.part == ReducedPart::block ? lanes / kBlocksPerVector : 2;
@@ -152,7 +153,7 @@ class PartReduction final : public ReductionInstruction, public ReservedUbUse {
       if (args.extent.repeats != 0) enforce::no_work(definition().api, "mask");
       return;
     }
-    reserved_on_3510 = kReservedUbBytes;
+    reserved_with_registers = kReservedUbBytes;
 
     const Strided src{args.src, static_cast<std::uint32_t>(args.src_block_stride),
                       static_cast<std::uint32_t>(args.src_repeat_stride)};
@@ -342,14 +343,14 @@ class TensorReduction final : public ReductionInstruction {
   }
 
   SumOrder sum_order(bool counted) const {
-    if (core().arch == Arch::dav_2201)
+    if (hardware().sums_in_accumulator)
       return repeats_.count_form() ? SumOrder::in_sequence : SumOrder::as_tree;
     return size_ == 8 || (counted && count_ <= 4) ? SumOrder::lanes_first : SumOrder::as_tree;
   }
 
   /// The documented size, in which a count's partial repeat is left out.
   std::uint64_t scratch_bytes(bool counted) const {
-    if (fold_.sums() ? order_ != SumOrder::as_tree : core().arch == Arch::dav_3510) return 0;
+    if (fold_.sums() ? order_ != SumOrder::as_tree : hardware().vector_registers) return 0;
     const std::uint64_t repeats =
         counted ? std::max<std::uint64_t>(repeats_.leading_lanes() / repeats_.lanes_per_repeat(), 1) : count_;
     std::uint64_t results = repeats * size_ * (fold_.sums() ? 1 : 2);
@@ -447,7 +448,7 @@ void reduce_parts(const PartReductionArgs& args) {
 
 void reduce_tensor(const TensorReductionArgs& args) {
   TensorReductionArgs effective = args;
-  effective.extent.set_mask |= core().arch == Arch::dav_3510;
+  effective.extent.set_mask |= !hardware().counts_in_mask_register;
   auto instruction = std::make_unique<TensorReduction>(effective);
   if (!instruction->leaves_result_in_register()) return issue_unless_empty(std::move(instruction));
 
@@ -475,10 +476,8 @@ void read_sum_register(DType type, void* sum) {
 
 void read_extreme_registers(DType type, void* value, void* index) {
   require_float("GetReduceRepeatMaxMinSpr", type);
-  if (core().arch != Arch::dav_2201) {
-    stop(Kind::unsupported, fmt::format("GetReduceRepeatMaxMinSpr does not exist on {}", name(core().arch)),
-         "read the value and index from the dst of ReduceMax or ReduceMin");
-  }
+  require(&Capabilities::extreme_registers, "GetReduceRepeatMaxMinSpr",
+          {.fix = "read the value and index from the dst of ReduceMax or ReduceMin"});
   if (const RegisterHistory::Extreme last = register_history().extreme;
       last.type != type || !last.contiguous || last.counter_mode) {
     breach(kExtremeIsThere,

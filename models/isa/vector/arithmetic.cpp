@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/compound.h"
 #include "models/isa/vector/enforce.h"
@@ -183,12 +184,11 @@ class ShiftByLanes final : public Lanewise {
 /// count.
 bool counts_halves(Arithmetic instruction, DType type) {
   return (instruction == Arithmetic::bit_and || instruction == Arithmetic::bit_or) &&
-         (type == i32 || type == u32) && core().arch == Arch::dav_2201;
+         (type == i32 || type == u32) && !hardware().logic_on_any_width;
 }
 
 void check_shift(Arithmetic instruction, const Definition& definition, const Argument& amount) {
-  const bool older = core().arch == Arch::dav_2201;
-  if (instruction == Arithmetic::shift_right_rounded && !older) {
+  if (instruction == Arithmetic::shift_right_rounded && !hardware().rounding_shift) {
     breach(kNoRounding, "ShiftRight: roundEn must be false on dav-3510");
   }
   const std::uint32_t unused = 64 - bits_of(amount.type);
@@ -196,13 +196,13 @@ void check_shift(Arithmetic instruction, const Definition& definition, const Arg
   const std::int64_t shift =
       is_signed ? static_cast<std::int64_t>(amount.value << unused) >> unused
                 : static_cast<std::int64_t>(std::min<std::uint64_t>(amount.value, INT64_MAX));
-  if (shift >= 0 && (!older || shift <= bits_of(amount.type))) return;
+  if (shift >= 0 && (hardware().shifts_beyond_width || shift <= bits_of(amount.type))) return;
   breach(kShiftRange, fmt::format("{}: the shift is {}, outside its range of 0 to {}", definition.api, shift,
                                   bits_of(amount.type)));
 }
 
 void check_shifts(const Definition& definition, DType amounts) {
-  require_newer_core(definition, "a tensor of shifts");
+  require_flexible_scalars(definition, "a tensor of shifts");
   if ((kSigned | TypeSet{i8, i64}).contains(amounts) || !enforce::users_call()) return;
   breach(kShiftType,
          fmt::format("{}: src1 holds {}, which is not a signed integer", definition.api, name(amounts)));
@@ -211,8 +211,9 @@ void check_shifts(const Definition& definition, DType amounts) {
 lanes::Kernel kernel_for(Arithmetic instruction, Op op, DType from, DType to, Arch arch) {
   if (from != to) return find_mixed_kernel(instruction, from, to);
   if (instruction >= Arithmetic::add_relu_cast || (op == Op::abs && kComplex.contains(from))) return nullptr;
-  if (op >= Op::mul_add && arch == Arch::dav_2201) return find_unfused_mul_add(from, op == Op::mul_add_relu);
-  if (op == Op::shift_left && arch == Arch::dav_2201 && kSigned.contains(from))
+  if (op >= Op::mul_add && !capabilities(arch).fused_multiply_add)
+    return find_unfused_mul_add(from, op == Op::mul_add_relu);
+  if (op == Op::shift_left && capabilities(arch).shift_keeps_sign && kSigned.contains(from))
     return find_sign_keeping_shift(from);
   return lanes::find(op, from);
 }
@@ -220,7 +221,7 @@ lanes::Kernel kernel_for(Arithmetic instruction, Op op, DType from, DType to, Ar
 lanes::Flags flags_for(Arithmetic instruction, DType to, bool keep_subnormals, const CoreState& state) {
   if (instruction < Arithmetic::add_relu_cast) {
     return lanes::arithmetic_flags(state, to) |
-           (state.arch == Arch::dav_3510 && !keep_subnormals ? lanes::kFlush : 0);
+           (capabilities(state.arch).flushes_subnormals && !keep_subnormals ? lanes::kFlush : 0);
   }
   return lanes::conversion_flags(state, to) |
          lanes::rounding(instruction == Arithmetic::muls_cast ? lanes::Round::away : lanes::Round::even);
@@ -242,7 +243,7 @@ void finish_mixed(Arithmetic instruction, Lanewise& made, const Extent& extent, 
     require_half_scale(made.definition().api);
     const std::uint64_t sums = extent.form == Extent::Form::count ? extent.value * sizeof(std::int32_t)
                                                                   : made.work().repeats * kVectorBytes;
-    made.reserved_on_2201 = made.reserved_on_3510 =
+    made.reserved_without_registers = made.reserved_with_registers =
         static_cast<std::uint16_t>(std::min<std::uint64_t>(sums, kReservedUbBytes));
   }
 }
@@ -255,7 +256,7 @@ void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument sr
   const Definition& definition = kRows[static_cast<int>(instruction)].definition;
   Op op = kRows[static_cast<int>(instruction)].op;
   if (src0.kind != Argument::Kind::lanes || src1.kind == Argument::Kind::element) {
-    require_newer_core(definition, "the scalar first or in a tensor");
+    require_flexible_scalars(definition, "the scalar first or in a tensor");
   }
   if (src0.kind != Argument::Kind::lanes) {
     std::swap(src0, src1);
@@ -302,7 +303,7 @@ void arithmetic(Arithmetic instruction, Extent extent, Argument dst, Argument sr
 }
 
 void check_algorithm(const char* api, DType type, bool suits_type) {
-  if (core().arch == Arch::dav_2201) {
+  if (!hardware().flushes_subnormals) {
     breach(kDefaultAlgorithm, fmt::format("{}: dav-2201 has no choice of algorithm", api),
            "leave out the config");
   } else if (!suits_type) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/compound.h"
 #include "models/isa/vector/enforce.h"
@@ -31,8 +32,8 @@ constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", 
 
 struct Conversion {
   DType from;
-  TypeSet on_both;
-  TypeSet on_3510;
+  TypeSet to;
+  TypeSet extended;  // more results, with `Capabilities::extended_conversions`
   Modes modes;
 };
 
@@ -76,7 +77,8 @@ constexpr Conversion kConversions[] = {
 constexpr TypeSet sources(Arch arch) {
   TypeSet all;
   for (const Conversion& conversion : kConversions) {
-    if (arch == Arch::dav_3510 || !conversion.on_both.empty()) all = all | TypeSet{conversion.from};
+    if (capabilities(arch).extended_conversions || !conversion.to.empty())
+      all = all | TypeSet{conversion.from};
   }
   return all;
 }
@@ -138,16 +140,16 @@ void check_mode(const char* api, DType from, DType to, Round mode, Modes modes) 
          "use " + names_of(modes));
 }
 
-const Conversion& conversion_of(DType from, DType to, Arch arch) {
+const Conversion& conversion_of(DType from, DType to) {
   for (const Conversion& conversion : kConversions) {
     if (conversion.from != from) continue;
-    if (conversion.on_both.contains(to) || (arch == Arch::dav_3510 && conversion.on_3510.contains(to)))
+    if (conversion.to.contains(to) || (hardware().extended_conversions && conversion.extended.contains(to)))
       return conversion;
   }
   stop_for_types(kCast, from, to);
 }
 
-/// Cast from float to float on dav-2201, which turns -0 into +0.
+/// A Cast from float to float that turns -0 into +0.
 void whole_floats(void* dst, const void* a, const void*, const void*, std::size_t count, lanes::Flags flags) {
   const float zero = 0;
   lanes::find(lanes::Op::add, f32)(dst, a, &zero, nullptr, count, lanes::kScalar);
@@ -196,7 +198,7 @@ class Quantise : public RepeatInstruction, public ReservedUbUse {
         factor_(core().deq_scale),
         per_lane_(per_lane) {
     if (repeats_.count() == 0) return;
-    if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
+    if (!repeats_.count_form()) reserved_with_registers = kReservedUbBytes;
     Layout blocks = dst_;
     blocks.offset = dst.strided.place.offset;
     check_block_stride(blocks);
@@ -293,8 +295,7 @@ std::uint64_t factor_of(float scale, std::int16_t offset, bool is_signed) {
 }  // namespace
 
 void cast(Extent extent, Argument dst, Argument src, Round mode) {
-  const Arch arch = core().arch;
-  check_mode("Cast", src.type, dst.type, mode, conversion_of(src.type, dst.type, arch).modes);
+  check_mode("Cast", src.type, dst.type, mode, conversion_of(src.type, dst.type).modes);
   for (const DType type : {src.type, dst.type}) {
     if (kComplex.contains(type) || type == f64) require_count_form(kCast, extent, type);
   }
@@ -304,9 +305,9 @@ void cast(Extent extent, Argument dst, Argument src, Round mode) {
     kernel = dequantise_kernel();
   }
   if (src.type == dst.type && mode != Round::none) {
-    kernel = src.type == c64          ? whole_complex
-             : arch == Arch::dav_2201 ? whole_floats
-                                      : lanes::find(lanes::Op::integral, f32);
+    kernel = src.type == c64                         ? whole_complex
+             : hardware().rounding_keeps_signed_zero ? lanes::find(lanes::Op::integral, f32)
+                                                     : whole_floats;
   }
   convert(kCast, extent, kernel, mode, dst, src);
 }

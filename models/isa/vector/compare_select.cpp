@@ -5,6 +5,7 @@
 
 #include "models/isa/c_call.h"
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
 #include "models/isa/vector/lanewise.h"
@@ -94,7 +95,7 @@ class Compare : public Lanewise {
       register_history().comparison = Comparison::compared;
       return;
     }
-    if (&definition == &kCompare) reserved_on_3510 = 0;
+    if (&definition == &kCompare) reserved_with_registers = 0;
     access(Mode::write, "dst", dst.strided.place,
            {.bytes = ceil_div(at_once_ ? repeats_.leading_lanes() : lanes, 8)});
     check_scalar_apart();
@@ -138,8 +139,8 @@ class Select : public Lanewise {
         scalar_in_register_(scalar_in_register),
         inverted_(inverted) {
     at_once_ = at_once_ && bits_.dense(repeats_);
-    if (mode != SelectMode::same_bits) reserved_on_2201 = kReservedUbBytes;
-    if (bits_in_ub_ && !scalar_in_register) reserved_on_3510 = 0;
+    if (mode != SelectMode::same_bits) reserved_without_registers = kReservedUbBytes;
+    if (bits_in_ub_ && !scalar_in_register) reserved_with_registers = 0;
     if (bits_in_ub_) {
       declare(Mode::read, "selMask", bits.strided.place, bits_, kBlockBytes);
       // The same bits are read once, before anything is written.
@@ -194,14 +195,14 @@ class MoveCompareRegister : public Instruction {
   std::uint32_t offset_;
 };
 
-Op op_of(Relation relation, bool mirrored, Arch arch) {
+Op op_of(Relation relation, bool mirrored) {
   switch (relation) {
     case Relation::less: return mirrored ? Op::greater : Op::less;
     case Relation::greater: return mirrored ? Op::less : Op::greater;
     case Relation::less_equal: return mirrored ? Op::greater_equal : Op::less_equal;
     case Relation::greater_equal: return mirrored ? Op::less_equal : Op::greater_equal;
     case Relation::equal: return Op::equal;
-    default: return arch == Arch::dav_2201 ? Op::less_or_greater : Op::not_equal;
+    default: return hardware().nan_is_unequal ? Op::not_equal : Op::less_or_greater;
   }
 }
 
@@ -209,19 +210,19 @@ Op op_of(Relation relation, bool mirrored, Arch arch) {
 bool put_tensor_first(const Definition& definition, Argument& src0, Argument& src1) {
   const bool mirrored = src0.kind != Argument::Kind::lanes;
   if (mirrored || src1.kind == Argument::Kind::element)
-    require_newer_core(definition, "the scalar first or in a tensor");
+    require_flexible_scalars(definition, "the scalar first or in a tensor");
   if (mirrored) std::swap(src0, src1);
   require_supported(definition, core().arch, src0.type);
   require_type(definition, "src1", src1, src0.type);
   return mirrored;
 }
 
-void check_compared_count(const Definition& definition, Extent& extent, DType type, Arch arch) {
+void check_compared_count(const Definition& definition, Extent& extent, DType type) {
   const std::int64_t unit = kVectorBytes / size_of(type);
   const std::int64_t tail = extent.value % unit;
   // A high-level call compares in counter mode, which takes any count.
   if (tail <= 0 || !enforce::users_call()) return;
-  const bool dropped = arch == Arch::dav_2201;
+  const bool dropped = !hardware().compares_partial_repeats;
   breach(
       dropped ? kWholeRepeats : kPortableCount,
       fmt::format("{}: count is {}, which is not a multiple of {} (256 bytes); dav-2201 leaves out the last "
@@ -246,7 +247,7 @@ void require_register(const char* api, bool needs_load) {
 
 void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argument src1) {
   const CoreState& state = core();
-  const bool older = state.arch == Arch::dav_2201;
+  const Capabilities& has = capabilities(state.arch);
   const Definition& definition = src0.kind == src1.kind ? kCompare : kCompares;
   const bool mirrored = put_tensor_first(definition, src0, src1);
   const DType type = src0.type;
@@ -255,7 +256,8 @@ void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argu
     breach(kRegisterTypes,
            fmt::format("Compare into the compare register takes half or float, not {}", name(type)));
   }
-  if (relation != Relation::equal && (older ? type == i32 : type == f64 && &definition == &kCompares)) {
+  if (relation != Relation::equal &&
+      (type == i32 ? !has.orders_int32 : type == f64 && &definition == &kCompares)) {
     breach(kOnlyEqual,
            fmt::format("{} on {} has only CMPMODE::EQ on {}", definition.api, name(type), name(state.arch)),
            "Cast the operands to float first");
@@ -268,12 +270,12 @@ void compare(Relation relation, Extent extent, Argument dst, Argument src0, Argu
            "pass dst.ReinterpretCast<uint8_t>()");
   }
   if (extent.form == Extent::Form::count) {
-    check_compared_count(definition, extent, type, state.arch);
-  } else if (older && !state.counter_mode && dst.kind != Argument::Kind::none) {
+    check_compared_count(definition, extent, type);
+  } else if (!has.compares_partial_repeats && !state.counter_mode && dst.kind != Argument::Kind::none) {
     extent.form = Extent::Form::unmasked;
   }
   const Input inputs[3] = {{&src0, "src0"}, {&src1, "src1"}};
-  issue(std::make_unique<Compare>(definition, extent, op_of(relation, mirrored, state.arch), dst, inputs));
+  issue(std::make_unique<Compare>(definition, extent, op_of(relation, mirrored), dst, inputs));
 }
 
 void set_compare_register(UbRef src) {

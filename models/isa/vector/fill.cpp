@@ -60,7 +60,7 @@ class CreateIndex : public RepeatInstruction {
 
 void duplicate(Extent extent, Argument dst, Argument value) {
   const DType type = dst.type;
-  if (value.kind == Argument::Kind::element) require_newer_core(kDuplicate, "the scalar in a tensor");
+  if (value.kind == Argument::Kind::element) require_flexible_scalars(kDuplicate, "the scalar in a tensor");
   require_count_form(kDuplicate, extent, type);
   if (bits_of(type) == 4) {
     // The scalar is a pair of elements.

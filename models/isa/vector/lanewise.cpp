@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
 
@@ -44,7 +45,7 @@ Lanewise::Lanewise(const Definition& definition, DType type, const Extent& exten
       at_once_(repeats_.leading_lanes() != 0),
       kernel_(kernel),
       flags_(flags) {
-  if (!repeats_.count_form()) reserved_on_3510 = kReservedUbBytes;
+  if (!repeats_.count_form()) reserved_with_registers = kReservedUbBytes;
   for (int slot = 0; slot < 3; ++slot) {
     if (inputs[slot].argument == nullptr) continue;
     const Argument& argument = *inputs[slot].argument;
@@ -161,10 +162,9 @@ void require_type(const Definition& definition, const char* operand, const Argum
          "convert it with Cast, or relabel it with ReinterpretCast");
 }
 
-void require_newer_core(const Definition& definition, const char* form) {
-  if (core().arch == Arch::dav_3510) return;
-  breach(kFlexibleScalar,
-         fmt::format("{} with {} exists on dav-3510 but not on dav-2201", definition.api, form));
+void require_flexible_scalars(const Definition& definition, const char* form) {
+  require(&Capabilities::flexible_scalars, definition.api,
+          {&kFlexibleScalar, "{call} exists on {there} but not on {here}"}, form);
 }
 
 void stop_for_types(const Definition& definition, DType from, DType to) {

@@ -73,8 +73,8 @@ class Lanewise : public RepeatInstruction, public ReservedUbUse {
 void require_count_form(const Definition& definition, const Extent& extent, DType type);
 /// Stops the run unless the operand has the type that the others imply.
 void require_type(const Definition& definition, const char* operand, const Argument& argument, DType type);
-/// Stops the run on dav-2201, saying that `form` needs dav-3510.
-void require_newer_core(const Definition& definition, const char* form);
+/// Stops the run unless the core takes scalars and shifts in this `form`.
+void require_flexible_scalars(const Definition& definition, const char* form);
 [[noreturn]] void stop_for_types(const Definition& definition, DType from, DType to);
 
 }  // namespace ascsim::isa

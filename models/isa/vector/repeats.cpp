@@ -10,6 +10,7 @@
 #include "models/isa/issuer.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
+#include "models/machine/capabilities.h"
 
 namespace ascsim::isa {
 namespace {
@@ -219,8 +220,7 @@ Repeats::Repeats(const char* api, const Extent& extent, std::uint32_t lane_bits)
     last_ = LaneMask::first(last_prefix_);
   };
 
-  // On dav-3510 a count is never taken from the registers.
-  if (count_form_ && (extent.set_mask || state.arch == Arch::dav_3510)) {
+  if (count_form_ && (extent.set_mask || !capabilities(state.arch).counts_in_mask_register)) {
     if (extent.set_mask) {
       state.counter_mode = false;
       state.mask[0] = state.mask[1] = ~0ULL;

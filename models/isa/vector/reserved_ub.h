@@ -11,8 +11,8 @@ inline constexpr std::uint16_t kReservedUbBytes = 8192;
 
 /// A base of the instructions that may be such a call. The model leaves those bytes as they are.
 struct ReservedUbUse {
-  std::uint16_t reserved_on_2201 = 0;
-  std::uint16_t reserved_on_3510 = 0;
+  std::uint16_t reserved_without_registers = 0;
+  std::uint16_t reserved_with_registers = 0;
 };
 
 /// How many of them, from the first on, the instruction's call overwrites. `call` names the high-level or C

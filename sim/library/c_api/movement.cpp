@@ -101,7 +101,7 @@ isa::Bursts in_16_bits(const isa::Bursts& bursts) {
 
 void issue_pitched(Call call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
                    const isa::Padding& padding, bool constant_padding) {
-  const Scope in(call, Arch::dav_3510);
+  const Scope in(call, &Capabilities::pitched_copies);
   require_whole_elements(call, ends);
   if (ends.route == Route::gm2ub) {
     isa::data_copy_pitched(in.ub(ends.dst), gm(ends), ends.type, length, runs, padding, constant_padding);
@@ -110,13 +110,11 @@ void issue_pitched(Call call, const Ends& ends, std::uint32_t length, const isa:
   }
 }
 
-bool has_pitches(const Ends& ends) {
-  return ends.route != Route::ub2ub && isa::core().arch == Arch::dav_3510;
-}
+bool has_pitches(const Ends& ends) { return ends.route != Route::ub2ub && isa::hardware().pitched_copies; }
 
 template <class Change>
 void change_loops(Call call, Route route, Change change) {
-  const Scope in(call, Arch::dav_3510);
+  const Scope in(call, &Capabilities::copy_loops);
   isa::Loop* const loops = isa::block_local<Loops>().of[static_cast<int>(route)];
   change(loops);
   isa::set_loop_mode(route == Route::gm2ub, loops[0], loops[1]);
@@ -130,7 +128,7 @@ void copy_blocks(Call call, const Ends& ends, const isa::Bursts& bursts) {
 
 void copy_padded(Call call, const Ends& ends, const isa::Bursts& bursts, std::uint32_t left,
                  std::uint32_t right) {
-  const Scope in(call, Arch::dav_2201);
+  const Scope in(call, &Capabilities::gapped_copies);
   if (!call.built_in) require_whole_elements(call, ends);
   if (ends.route == Route::gm2ub) {
     isa::data_copy_pad(in.ub(ends.dst), gm(ends), ends.type, bursts, {.left = left, .right = right}, false);
@@ -180,7 +178,7 @@ void copy_with_pitches(Call call, const Ends& ends, std::uint32_t length, const 
 
 void copy_axes(Call call, const Ends& ends, const std::uint32_t (&sizes)[5], std::uint32_t left,
                std::uint32_t right, bool constant_padding) {
-  const Scope in(call, Arch::dav_3510);
+  const Scope in(call, &Capabilities::nd_dma);
   isa::NdDma shape = isa::block_local<Axes>().shape;
   shape.axes[0].left = left;
   shape.axes[0].right = right;
@@ -218,7 +216,7 @@ void set_loop_strides(Call call, Route route, int loop, std::uint64_t src, std::
 void reset_loops() { isa::block_local<Loops>() = {}; }
 
 void set_axis_strides(Call call, int axis, std::uint64_t dst, std::uint64_t src) {
-  const Scope in(call, Arch::dav_3510);
+  const Scope in(call, &Capabilities::nd_dma);
   isa::enforce::range(kAxisStride, call.name, "dst_stride", static_cast<std::int64_t>(dst), 0, (1 << 20) - 1);
   isa::NdDmaAxis& strides = isa::block_local<Axes>().shape.axes[axis];
   strides.dst_stride = static_cast<std::uint32_t>(dst);

@@ -1,10 +1,9 @@
 // What every C API function and built-in does around its instruction.
 #pragma once
 
-#include <optional>
-
 #include "ascsim/c_api/call.h"
 #include "models/isa/c_call.h"
+#include "models/isa/hardware.h"
 #include "models/isa/scalar.h"
 #include "sim/library/resources/resources.h"
 
@@ -13,9 +12,9 @@ namespace ascsim::c_api {
 /// Names the instructions issued in its scope after the call, and hides them from automatic synchronisation.
 class Scope {
  public:
-  explicit Scope(Call call, std::optional<Arch> only = std::nullopt) : call_(call) {
+  explicit Scope(Call call, Capability needed = nullptr) : call_(call) {
     isa::name_c_call(call.name);
-    if (only && !call.built_in) api::require_arch(*only, call.name);
+    if (needed != nullptr && !call.built_in) isa::require(needed, call.name);
   }
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/isa/hardware.h"
 #include "models/isa/vector/extent.h"
 #include "sim/library/c_api/scope.h"
 
@@ -50,7 +51,7 @@ std::uint64_t ub_address(std::uint64_t offset) {
 }
 
 void clean_ub_lines() {
-  api::require_arch(Arch::dav_2201, "asc_dcci_entire_ub");
+  isa::require(&Capabilities::cleans_ub_lines, "asc_dcci_entire_ub");
   api::clean_cache(nullptr, true, CACHELINE_UB);
 }
 
@@ -62,13 +63,13 @@ void await_pipe(Call call, pipe_t pipe, int id) {
 }
 
 void lock(pipe_t pipe, int id, ascMutexExecuteMode mode) {
-  const Scope in({"asc_lock"}, Arch::dav_3510);
+  const Scope in({"asc_lock"}, &Capabilities::mutexes);
   if (mode != ASC_LOCK_BLOCK) api::not_modelled("asc_lock with ASC_LOCK_NON_BLOCK");
   api::lock_mutex(pipe, id);
 }
 
 void unlock(pipe_t pipe, int id, ascMutexExecuteMode mode) {
-  const Scope in({"asc_unlock"}, Arch::dav_3510);
+  const Scope in({"asc_unlock"}, &Capabilities::mutexes);
   if (mode != ASC_LOCK_BLOCK) api::not_modelled("asc_unlock with ASC_LOCK_NON_BLOCK");
   api::unlock_mutex(pipe, id);
 }

@@ -29,7 +29,7 @@ const Constraint& kListPair =
 /// dav-3510 has these functions only for registers.
 class VectorScope : public Scope {
  public:
-  explicit VectorScope(Call call) : Scope(call, Arch::dav_2201) {}
+  explicit VectorScope(Call call) : Scope(call, &Capabilities::memory_instructions) {}
 
   /// `Field` holds a stride on the chip.
   template <class Field = std::uint16_t>

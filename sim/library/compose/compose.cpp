@@ -9,6 +9,7 @@
 #include "ascsim/api/pipe.h"
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
 #include "models/machine/flags.h"
@@ -226,7 +227,7 @@ std::uint64_t Call::reserve(std::uint64_t least) {
   const isa::CoreState& core = isa::core();
   const std::uint32_t reserved = core.ub_physical_bytes - core.ub_bytes;
   room_.bytes = room_.bytes / kBlockBytes * kBlockBytes;
-  if (core.arch == Arch::dav_3510 && room_.bytes < reserved) {
+  if (isa::hardware().vector_registers && room_.bytes < reserved) {
     room_ = {isa::UbRef::at(core.ub_bytes), reserved};
   }
   // SetSize may have made the tensor shorter than the buffer that was set aside for it.
@@ -310,8 +311,7 @@ void fill(const Tile& dst, const Operand& value) {
 void copy(const Tile& dst, const Tile& src) {
   const bool same_rows = !src.spread && (dst.rows == 1 || src.pitch == dst.pitch);
   if (dst.count() == 0 || (same_rows && dst.place.offset == src.place.offset)) return;
-  const bool as_pairs =
-      size_of(dst.type) != 2 && size_of(dst.type) != 4 && isa::core().arch == Arch::dav_2201;
+  const bool as_pairs = size_of(dst.type) != 2 && size_of(dst.type) != 4 && !isa::hardware().moves_any_width;
   const DType type = as_pairs ? DType::u16 : moved_as(dst.type);
   const bool at_once = same_rows && dst.dense();
   const std::uint64_t count =

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/isa/hardware.h"
+
 namespace ascsim::compose {
 
 void Rules::require(const Constraint& rule, const char* argument, std::int64_t value, std::int64_t low,
@@ -18,6 +20,16 @@ void Rules::require_multiple(const Constraint& rule, const char* argument, std::
   if (value % unit == 0) return;
   broken(rule, fmt::format("{} is {}, but it must be a multiple of {}", argument, value, unit),
          fmt::format("pad it to {}", round_up(value, unit)));
+}
+
+void Rules::require_type(const Constraint& rule, const char* operand, DType type, TypeSet allowed) const {
+  if (allowed.contains(type)) return;
+  broken(rule, fmt::format("{} cannot be {} in this form of the call on {}", operand, name(type),
+                           name(isa::hardware().arch)));
+}
+
+void Rules::require_extended(const Constraint& rule, const char* form, const char* fix) const {
+  isa::require(&Capabilities::extended_library, api_, {.rule = &rule, .fix = fix}, form);
 }
 
 void Rules::broken(const Constraint& rule, std::string_view how, std::string_view fix) const {

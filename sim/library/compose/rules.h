@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "models/isa/constraint.h"
+#include "models/isa/dtype.h"
 
 namespace ascsim::compose {
 
@@ -26,6 +27,9 @@ class Rules {
                std::int64_t high) const;
   void require_multiple(const Constraint& rule, const char* argument, std::uint64_t value,
                         std::uint64_t unit) const;
+  void require_type(const Constraint& rule, const char* operand, DType type, TypeSet allowed) const;
+  /// For a `form` of the call that needs `Capabilities::extended_library`.
+  void require_extended(const Constraint& rule, const char* form, const char* fix = "") const;
   [[gnu::cold]] void broken(const Constraint& rule, std::string_view how, std::string_view fix = {}) const;
 
  private:

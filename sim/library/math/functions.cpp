@@ -7,6 +7,7 @@
 
 #include "ascsim/api/math.h"
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/instruction.h"
 
 #include "sim/library/compose/reuse.h"
@@ -268,7 +269,7 @@ void run(compose::Call& call, MathArgs args) {
            "give dst a buffer of its own");
   }
   if (forbids_scratch_overlap(args.function)) call.keep_scratch_apart();
-  if (args.function == Math::Sigmoid) args.variant = isa::core().arch == Arch::dav_3510 ? 1 : 0;
+  if (args.function == Math::Sigmoid) args.variant = isa::hardware().vector_registers ? 1 : 0;
   Formula formula;
   plan(formula, args, dst_is_free).run(call, dst);
 }

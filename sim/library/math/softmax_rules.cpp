@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/isa/hardware.h"
 #include "sim/library/compose/compose.h"
 
 namespace ascsim::api {
@@ -55,7 +56,7 @@ void check_template_arguments(const Rules& call, Softmax form, SoftmaxOptions op
     call.require(kNormalMode, config.mode == AscendC::SoftmaxMode::SOFTMAX_NORMAL,
                  "its config has another mode than SOFTMAX_NORMAL");
   // A fixed shape switches isBasicBlock off, but for SimpleSoftMax it is the other way round.
-  const bool reads_config = form == Softmax::flash_v2 || isa::core().arch == Arch::dav_2201;
+  const bool reads_config = form == Softmax::flash_v2 || !isa::hardware().vector_registers;
   if (reads_config && config.oriSrcM != 0 && config.oriSrcK != 0 &&
       !(form == Softmax::simple && options.basic_block)) {
     call.require(kConstantShape, "oriSrcM of the config", config.oriSrcM, shape.oriSrcM, shape.oriSrcM);

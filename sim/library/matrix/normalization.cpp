@@ -207,7 +207,7 @@ void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::La
   MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
   drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
   if (!config.isOutputRstd) {
-    call.require_3510(kNewerConfig, "isOutputRstd false");
+    call.require_extended(kNewerConfig, "isOutputRstd false");
     std::swap(operands.variance, operands.rstd);
   }
   if (tiling.aLength != 0) call.require(kTiledRows, "aLength", shape.aLength, 0, tiling.aLength);
@@ -234,7 +234,7 @@ void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::Nor
   call.require(kNormRowLength, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
   call.require(kFixedRows, config.reducePattern == AscendC::ReducePattern::AR,
                "the pattern of its config is not AR");
-  if (config.aLength == 1) call.require_3510(kNewerConfig, "an aLength of 1 in its config");
+  if (config.aLength == 1) call.require_extended(kNewerConfig, "an aLength of 1 in its config");
   if (config.aLength != -1)
     call.require(kFixedRows, "aLength", shape.aLength, config.aLength, config.aLength);
   const Size size{shape.aLength, shape.rLength};

@@ -40,7 +40,7 @@ void Passes::sizes(std::uint32_t& most, std::uint32_t& least) const {
 }
 
 MatrixCall::MatrixCall(const isa::Definition& definition, DType type, const api::LocalView* scratch)
-    : Call(definition.api, scratch), older(isa::core().arch == Arch::dav_2201) {
+    : Call(definition.api, scratch) {
   isa::require_supported(definition, isa::core().arch, type);
 }
 
@@ -96,17 +96,6 @@ Count MatrixCall::plan(const Passes& passes) {
   Arena arena(bytes != 0 ? take(u8, bytes).place : isa::UbRef{});
   passes.carve(arena, std::min(items, passes.total));
   return items;
-}
-
-void MatrixCall::require_type(const Constraint& rule, const char* operand, DType type,
-                              TypeSet allowed) const {
-  if (allowed.contains(type)) return;
-  broken(rule, fmt::format("{} cannot be {} in this form of the call on {}", operand, name(type),
-                           name(isa::core().arch)));
-}
-
-void MatrixCall::require_3510(const Constraint& rule, const char* feature) const {
-  if (older) breach(rule, fmt::format("{} with {} does not exist on dav-2201", api(), feature));
 }
 
 void MatrixCall::require_tiling(Count elements, const char* host_function) const {

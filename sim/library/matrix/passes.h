@@ -51,12 +51,8 @@ class MatrixCall : public Call {
   /// Carves the largest pass that fits, and returns its number of items.
   Count plan(const Passes& passes);
 
-  void require_type(const Constraint& rule, const char* operand, DType type, TypeSet allowed) const;
-  void require_3510(const Constraint& rule, const char* feature) const;
   /// For the fields of a tiling, which are 0 if the host never filled it in.
   void require_tiling(Count elements, const char* host_function) const;
-
-  const bool older;  // dav-2201
 
  private:
   struct Declared {

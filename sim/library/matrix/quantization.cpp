@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "models/isa/hardware.h"
 #include "sim/library/matrix/quantization_rules.h"
 #include "tiling/tensor_tiling.h"
 
@@ -264,7 +265,8 @@ void quantise_by_policy(Quantiser call, const QuantOperands& operands, AscendC::
 void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint32_t channels,
                   std::uint32_t offsets, const AscendC::AscendQuantConfig& config) {
   MatrixCall call(definition_of(Quantiser::AscendQuant), operands.src.type, operands.scratch);
-  call.require_type(kQuantTypes, "dst", operands.dst.type, call.older ? TypeSet{i8} : kEightBits);
+  call.require_type(kQuantTypes, "dst", operands.dst.type,
+                    isa::hardware().extended_conversions ? kEightBits : TypeSet{i8});
   Size size{1, count};
   if (operands.scale.is_tensor) {
     call.require(kScaleCounts, "scaleCount", channels, 1, INT32_MAX);

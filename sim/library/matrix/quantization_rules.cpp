@@ -60,7 +60,7 @@ void check_policy(const MatrixCall& call, Quantiser quantiser, const api::QuantO
   const bool four_bits =
       kFourBitFloats.contains(operands.src.type) || kFourBitFloats.contains(operands.dst.type);
   const bool per_tensor = config.policy == Policy::PER_TENSOR;
-  call.require_3510(kNoPolicy, "a policy");
+  call.require_extended(kNoPolicy, "a policy");
   call.require(kPolicies,
                config.policy <= Policy::PER_GROUP && (!old_name || config.policy >= Policy::PER_TOKEN),
                "it does not take this policy");

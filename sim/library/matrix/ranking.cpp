@@ -277,7 +277,7 @@ void extract_records(const SortOperands& operands, std::int32_t repeats) {
 
 void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::SortConfig config) {
   MatrixCall call(kSort, operands.src.type, operands.scratch);
-  call.require_3510(kNewerForms, "a SortConfig");
+  call.require_extended(kNewerForms, "a SortConfig");
   isa::require_range(call.api(), "calCount", count, 0, kMostSorted);
   if (config.type == AscendC::SortType::MERGE_SORT) {
     call.require_type(kMergedTypes, "the values of MERGE_SORT", operands.src.type, kHalfAndFloat);
@@ -309,10 +309,10 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
   MatrixCall call(kTopK, type, operands.scratch);
   const bool small = mode == AscendC::TopKMode::TOPK_NSMALL;
   const bool any_type = config.algo == AscendC::TopKAlgo::RADIX_SELECT;
-  any_type ? call.require_3510(kNewerForms, "RADIX_SELECT")
+  any_type ? call.require_extended(kNewerForms, "RADIX_SELECT")
            : call.require_type(kMergedTypes, "the values of MERGE_SORT", type, kHalfAndFloat);
   if (config.order != AscendC::TopKOrder::UNSET) {
-    call.require_3510(kNewerForms, "a TopKOrder");
+    call.require_extended(kNewerForms, "a TopKOrder");
     largest = config.order == AscendC::TopKOrder::LARGEST;
   }
   call.require(kTopShape, "outter", shape.outter, 1, INT32_MAX);

@@ -1,5 +1,6 @@
 // Reductions along an axis. Halves are folded together, so sums are pairwise whatever the scratch space.
 #include "ascsim/api/axis_reduce.h"
+#include "models/isa/hardware.h"
 #include "sim/library/compose/input_range.h"
 #include "sim/library/compose/reuse.h"
 #include "sim/library/matrix/passes.h"
@@ -205,13 +206,16 @@ void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Type
   const Size size{shape[0], shape[1]};
   if (size.rows * size.columns == 0) return;
   const bool ragged = !padded_rows && size.rows > 1 && size.columns % per_block(src.type) != 0;
-  if (ragged) call.require_3510(kWholeRows, "srcInnerPad false and rows that are not a multiple of 32 bytes");
+  if (ragged)
+    call.require_extended(kWholeRows, "srcInnerPad false and rows that are not a multiple of 32 bytes");
   using enum AxisReduction;
-  call.require(kPadded,
-               padded_rows || (!call.older && (reduction == Sum || reduction == Max || reduction == Min)),
-               "srcInnerPad is false");
+  const Capabilities& has = isa::hardware();
+  call.require(
+      kPadded,
+      padded_rows || (has.extended_library && (reduction == Sum || reduction == Max || reduction == Min)),
+      "srcInnerPad is false");
   AxisPlan plan(rule.combine, pattern == ReducePattern::AR, src.type, size, ragged,
-                call.older && src.type == u8, reuse_source);
+                !has.moves_any_width && src.type == u8, reuse_source);
   const Tile out = call.out("dst", dst, plan.results());
   const Tile in =
       call.in("src", src, size.columns, size.rows, ragged ? size.columns : padded(src.type, size.columns));

@@ -313,7 +313,7 @@ void transpose(Typed dst, Typed src, const LocalView* scratch, AscendC::Transpos
     call.require_multiple(kTransposedShape, "W", w, kSide);
     return transpose_matrix(out.shaped(w, h), in.shaped(h, w));
   }
-  call.require_3510(kNewerKinds, "this TransposeType");
+  call.require_extended(kNewerKinds, "this TransposeType");
   if (kind == TRANSPOSE_ND2ND_021) return permute(call, out, in, {n, w, h}, {h * w, 1, w});
   if (kind == TRANSPOSE_ND2ND_102) return permute(call, out, in, {h, n, w}, {w, h * w, 1});
   if (kind == TRANSPOSE_ND2ND_210) return permute(call, out, in, {w, h, n}, {1, w, h * w});

@@ -116,7 +116,7 @@ void welford_update(const WelfordOperands& operands, Typed x, const AscendC::Wel
 void welford_finalize(const WelfordOperands& operands, Typed counts, const AscendC::WelfordFinalizePara& para,
                       bool corrected) {
   MatrixCall call(kFinalize, f32, operands.scratch);
-  if (corrected) call.require_3510(kCorrection, "isCorrection");
+  if (corrected) call.require_extended(kCorrection, "isCorrection");
   call.require(kLengths, "abLength", para.abLength, 1, INT32_MAX);
   call.require_multiple(kLengths, "abLength", para.abLength, per_block(f32));
   const Tile mean = call.out("outputMean", operands.new_mean, 1);

@@ -77,10 +77,9 @@ inline Resources& resources() { return isa::block_local<Resources>(); }
 std::string name(Channel channel);
 const char* name(AscendC::TPosition position);
 
-/// These stop the run if a vector core lacks the pipe, the position or the call.
+/// These stop the run if a vector core lacks the pipe or the position.
 Pipe core_pipe(pipe_t pipe, const char* api);
 void require_ub(AscendC::TPosition position, const char* api);
-void require_arch(Arch arch, const char* api);
 
 /// Reports a buffer that is misaligned, and stops the run for one that leaves UB.
 void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static = false);
