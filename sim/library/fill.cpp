@@ -9,10 +9,11 @@
 
 #include "ascsim/api/pipe.h"
 #include "models/isa/fault.h"
+#include "models/isa/hand_over.h"
 #include "models/isa/issuer.h"
 #include "models/isa/movement/data_copy.h"
 #include "models/isa/vector/arithmetic.h"
-#include "sim/library/compose/compose.h"
+#include "sim/library/compose/rules.h"
 
 namespace ascsim::api {
 namespace {
@@ -51,12 +52,11 @@ void fill_gm(const char* api, isa::GmRef place, DType type, std::uint64_t count,
 
   const isa::LibraryCall call(api);
   // Only a change of value needs the caller's MTE3_V: writing the same bytes again disturbs no store.
-  if (std::exchange(isa::block_local<LastFill>().value, value) == value)
-    compose::hand_over(Pipe::mte3, Pipe::v);
+  if (std::exchange(isa::block_local<LastFill>().value, value) == value) isa::hand_over(Pipe::mte3, Pipe::v);
   using Argument = isa::Argument;
   isa::duplicate(isa::Extent::first(piece / size_of(type)), {Argument::Kind::lanes, type, {stage.place}, 0},
                  {Argument::Kind::value, type, {}, value});
-  compose::hand_over(Pipe::v, Pipe::mte3);
+  isa::hand_over(Pipe::v, Pipe::mte3);
   for (std::uint64_t done = 0; done < bytes; done += piece) {
     const auto length = static_cast<std::uint32_t>(std::min(piece, bytes - done));
     isa::data_copy_pad(place + done, stage.place, type, {.length = length}, false);

@@ -8,11 +8,11 @@
 #include "models/isa/hardware.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/reduction/fold.h"
+#include "models/isa/reduction/whole_tensor.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
 #include "models/isa/vector/register_history.h"
 #include "models/isa/vector/reserved_ub.h"
-#include "models/machine/flags.h"
 
 namespace ascsim::isa {
 namespace {
@@ -430,11 +430,6 @@ class TensorReduction final : public ReductionInstruction {
   Range scratch_;
 };
 
-void order_pipes(Pipe from, Pipe to) {
-  issue(Sync::set_flag(from, to, kAutomaticEventId));
-  issue(Sync::wait_flag(from, to, kAutomaticEventId));
-}
-
 void require_float(const char* api, DType type) {
   if (kFloats.contains(type)) return;
   stop(Kind::unsupported, fmt::format("{} does not take {}", api, name(type)), "use half or float");
@@ -446,21 +441,11 @@ void reduce_parts(const PartReductionArgs& args) {
   issue_unless_empty(std::make_unique<PartReduction>(args));
 }
 
-void reduce_tensor(const TensorReductionArgs& args) {
-  TensorReductionArgs effective = args;
-  effective.extent.set_mask |= !hardware().counts_in_mask_register;
-  auto instruction = std::make_unique<TensorReduction>(effective);
-  if (!instruction->leaves_result_in_register()) return issue_unless_empty(std::move(instruction));
-
-  // The scalar unit stores this sum, so the call spans pipes and brings its own events.
-  const LibraryCall call("ReduceSum");
-  issue(std::move(instruction));
-  order_pipes(Pipe::v, Pipe::s);
-  const std::uint64_t sum = vector_results().accumulator;
-  const std::uint32_t size = size_of(args.type);
-  store(static_cast<std::uint8_t*>(access_ub(args.dst, size, Mode::write)), sum, size);
-  order_pipes(Pipe::s, Pipe::v);
-  order_pipes(Pipe::s, Pipe::mte3);
+WholeReduction make_reduction(TensorReductionArgs args) {
+  args.extent.set_mask |= !hardware().counts_in_mask_register;
+  auto instruction = std::make_unique<TensorReduction>(args);
+  const bool in_register = instruction->leaves_result_in_register();
+  return {std::move(instruction), in_register};
 }
 
 void read_sum_register(DType type, void* sum) {

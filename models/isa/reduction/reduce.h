@@ -40,8 +40,6 @@ struct TensorReductionArgs {
   bool with_index = false;
 };
 
-void reduce_tensor(const TensorReductionArgs& args);
-
 /// These wait for the vector pipe, and copy a value of `type` from a result register.
 void read_sum_register(DType type, void* sum);
 /// `index` may be null.

@@ -12,7 +12,6 @@
 #include "models/isa/hardware.h"
 #include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
-#include "models/machine/flags.h"
 
 namespace ascsim::compose {
 namespace {
@@ -147,11 +146,6 @@ void forbid_overlap(const Rules& call, const Constraint& rule, const char* name,
               fmt::format("{} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x})", name, bytes.begin,
                           bytes.end, other_name, other.begin, other.end),
               fmt::format("give {} a buffer of its own", name));
-}
-
-void hand_over(Pipe from, Pipe to) {
-  isa::issue(isa::Sync::set_flag(from, to, isa::kAutomaticEventId));
-  isa::issue(isa::Sync::wait_flag(from, to, isa::kAutomaticEventId));
 }
 
 Tile Tile::slice(std::uint64_t first_column, std::uint64_t width) const {

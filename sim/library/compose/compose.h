@@ -75,9 +75,6 @@ extern const Constraint& kEnoughScratch;
 void forbid_overlap(const Rules& call, const Constraint& rule, const char* name, Range bytes,
                     const char* other_name, Range other, bool may_coincide = false);
 
-/// Makes `to` wait for what `from` has been given so far, through an event ID that no program can use.
-void hand_over(Pipe from, Pipe to);
-
 /// The scope of one high-level call. It checks the user's tensors once, and hands out scratch space.
 class Call : public Rules {
  public:

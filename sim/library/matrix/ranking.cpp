@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ascsim/api/ranking.h"
+#include "models/isa/hand_over.h"
 #include "models/isa/instruction.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
@@ -339,12 +340,12 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
   any_type ? top_by_ranking(all, room, shape.n, largest) : top_by_merging(all, room, part, largest);
   if (!present(flags)) return;
   // The caller has made the flags ready for the vector pipe only.
-  hand_over(Pipe::v, Pipe::s);
+  isa::hand_over(Pipe::v, Pipe::s);
   for (Count row = 0; row < size.rows; ++row) {
     if (*static_cast<const std::uint8_t*>(isa::access_ub(flags.place + row, 1, Mode::read)) != 0)
       fill(all.indices.row(row), shape.n);
   }
-  hand_over(Pipe::s, Pipe::v);
+  isa::hand_over(Pipe::s, Pipe::v);
 }
 
 }  // namespace ascsim::api

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "ascsim/api/sequence.h"
+#include "models/isa/hand_over.h"
 #include "sim/library/matrix/passes.h"
 #include "tiling/tensor_tiling.h"
 
@@ -114,12 +115,12 @@ void arange(Typed dst, Typed first, Typed step, std::int32_t count) {
   const Count block = per_block(out.type);
   const std::uint32_t size = size_of(out.type);
   // The scalar unit writes the first block. The caller orders only the vector pipe with the others.
-  hand_over(Pipe::v, Pipe::s);
+  isa::hand_over(Pipe::v, Pipe::s);
   for (Count i = 0; i < std::min(block, out.columns); ++i) {
     const std::uint64_t code = term(first, step, i).code(out.type);
     std::memcpy(isa::access_ub(out.slice(i, 1).place, size, Mode::write), &code, size);
   }
-  hand_over(Pipe::s, Pipe::v);
+  isa::hand_over(Pipe::s, Pipe::v);
   const Count vector = per_repeat(out.type);
   for (Count done = block; done < out.columns; done += done < vector ? block : vector) {
     const Count lanes = std::min(done < vector ? block : vector, out.columns - done);

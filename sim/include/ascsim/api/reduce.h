@@ -31,12 +31,14 @@ ASCSIM_API void reduce_parts(isa::ReducedPart part, AscendC::ReduceType reductio
                      src_block_stride, src_repeat_stride, static_cast<isa::ResultOrder>(order)});
 }
 
+void reduce_tensor(const isa::TensorReductionArgs& args);
+
 template <class T>
 ASCSIM_API void reduce_tensor(isa::Reduction reduction, const AscendC::LocalTensor<T>& dst,
                               const AscendC::LocalTensor<T>& src, const AscendC::LocalTensor<T>& scratch,
                               const isa::Extent& extent, std::int32_t src_repeat_stride, bool with_index) {
-  isa::reduce_tensor({reduction, dtype_of<AscendC::PrimT<T>>, ref(dst), ref(src), ref(scratch), extent,
-                      src_repeat_stride, with_index});
+  reduce_tensor({reduction, dtype_of<AscendC::PrimT<T>>, ref(dst), ref(src), ref(scratch), extent,
+                 src_repeat_stride, with_index});
 }
 
 }  // namespace ascsim::api
