@@ -459,6 +459,12 @@ void read_sum_register(DType type, void* sum) {
   std::memcpy(sum, &vector_results().accumulator, size_of(type));
 }
 
+std::int64_t read_accumulator() {
+  if (register_history().sum == DType::none)
+    breach(kSumIsThere, "GetAccVal does not follow a ReduceSum that takes a count");
+  return static_cast<std::int64_t>(vector_results().accumulator);
+}
+
 void read_extreme_registers(DType type, void* value, void* index) {
   require_float("GetReduceRepeatMaxMinSpr", type);
   require(&Capabilities::extreme_registers, "GetReduceRepeatMaxMinSpr",

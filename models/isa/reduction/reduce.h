@@ -42,6 +42,8 @@ struct TensorReductionArgs {
 
 /// These wait for the vector pipe, and copy a value of `type` from a result register.
 void read_sum_register(DType type, void* sum);
+/// The bits of the sum, whatever its type.
+std::int64_t read_accumulator();
 /// `index` may be null.
 void read_extreme_registers(DType type, void* value, void* index);
 

@@ -141,6 +141,7 @@ TEST(ReduceSum, JoinsRepeatsInTheOrderOfEachArchitecture) {
         ub.write(kB + 2, sum);
         ub.expect([&] { ReduceSum(at<half>(kB + 2), at<half>(kA), at<half>(kC), count); });
         EXPECT_EQ(GetAccVal<half>().code, sum.code);
+        EXPECT_EQ(GetAccVal(), sum.code);
       }
     });
   }

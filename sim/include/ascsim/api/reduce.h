@@ -158,6 +158,8 @@ ASCSIM_API T GetAccVal() {
   return GetReduceRepeatSumSpr<T>();
 }
 
+ASCSIM_API std::int64_t GetAccVal() { return ascsim::isa::read_accumulator(); }
+
 template <class T, class... Index>
 ASCSIM_API void GetReduceMaxMinCount(T& maxMinValue, Index&... maxMinIndex) {
   GetReduceRepeatMaxMinSpr<T>(maxMinValue, maxMinIndex...);
