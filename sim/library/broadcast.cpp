@@ -9,14 +9,13 @@
 #include <string>
 
 #include "ascsim/api/pipe.h"
-#include "models/isa/bounds.h"
 #include "models/isa/fault.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/rearrange/gather_mask.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/arithmetic.h"
 #include "models/machine/capabilities.h"
-#include "sim/library/compose/compose.h"
+#include "sim/library/compose/call.h"
 #include "tiling/broadcast_tiling.h"
 
 namespace ascsim::api {
@@ -32,13 +31,8 @@ constexpr std::uint64_t kMaxRepeats = 255;
 // What one Brcb can take, in whole blocks of any element.
 constexpr std::uint64_t kMaxRowsPerPass = kMaxRepeats * kBlocksPerVector / kBlockBytes * kBlockBytes;
 
-const isa::Definition& kStaticBroadcast =
-    isa::define({.api = "Broadcast",
-                 .mnemonic = "vbrcb, vcopy, vreducev2",
-                 .summary = "repeats a row or a column",
-                 .cost = isa::CostClass::broadcast,
-                 .on_2201 = {DType::i8, DType::u8, DType::f16, DType::f32},
-                 .on_3510 = TypeSet::any()});
+const isa::Definition& kStaticBroadcast = compose::composed(
+    "Broadcast", "repeats a row or a column", {DType::i8, DType::u8, DType::f16, DType::f32}, TypeSet::any());
 
 const Constraint& kShapes =
     constrain({.calls = "Broadcast, GetBroadcastTilingInfo, GetBroadCastMaxMinTmpSize",
@@ -116,33 +110,24 @@ void check_axis(DType type, Shape dst, Shape src, std::uint32_t axis) {
   }
 }
 
-struct Operand {
-  const char* name;
-  Range bytes;
+struct Places {
+  UbRef dst, src;
 };
 
-Operand checked(const char* name, Mode mode, UbRef place, std::uint64_t bytes) {
-  const Range range{place.offset, place.offset + bytes};
-  isa::check_ub({"Broadcast", name, mode}, place, range, kBlockBytes);
-  return {name, range};
+Places declare(compose::Tensors& call, const BroadcastArgs& args, Shape dst, Shape src) {
+  // As bytes, since a 4-bit type counts in pairs here.
+  const std::uint32_t size = size_of(args.type);
+  const Places places{call.output("dst", {DType::u8, args.dst, element_count(dst) * size}).place,
+                      call.input("src", {DType::u8, args.src, element_count(src) * size}).place};
+  call.keep_apart(kApart);
+  return places;
 }
 
-void forbid_overlap(const Constraint& rule, const Operand& a, const Operand& b) {
-  compose::forbid_overlap(compose::Rules("Broadcast"), rule, a.name, a.bytes, b.name, b.bytes);
+/// The one instruction of the dynamic form.
+void broadcast_at_once(compose::Tensors& call, const BroadcastArgs& args, Shape dst, Shape src) {
+  const Places places = declare(call, args, dst, src);
+  isa::broadcast_axes(args.type, places.dst, places.src, dst.data(), src.data(), dst.size());
 }
-
-/// The tensors of one call, checked once so that the instructions that follow need not report them again.
-struct Tensors {
-  Tensors(const BroadcastArgs& args, Shape dst_shape, Shape src_shape)
-      : dst(checked("dst", Mode::write, args.dst, element_count(dst_shape) * size_of(args.type))),
-        src(checked("src", Mode::read, args.src, element_count(src_shape) * size_of(args.type))) {
-    forbid_overlap(kApart, dst, src);
-  }
-
-  Operand dst, src;
-};
-
-UbRef start_of(const Operand& operand) { return UbRef::at(static_cast<std::uint32_t>(operand.bytes.begin)); }
 
 /// A static broadcast as `rows` x `columns`, and the scratch space that it takes.
 class Plan {
@@ -161,41 +146,46 @@ class Plan {
 
   /// Only dav-3510 has 64-bit elements, and GatherMask does not take them.
   bool is_composed() const { return size_ < 8; }
-  std::uint64_t least_scratch() const { return scratch_for(kBlockBytes / size_); }
-  std::uint64_t most_scratch() const { return scratch_for(kMaxRowsPerPass); }
+  std::uint64_t least_scratch() { return passes().bytes(kBlockBytes / size_); }
+  std::uint64_t most_scratch() { return passes().bytes(kMaxRowsPerPass); }
 
   /// A pass has whole blocks of source and result, unless it is the last.
-  std::uint64_t rows_per_pass(std::uint64_t scratch) const {
-    const std::uint64_t group = kBlockBytes / size_;
-    std::uint64_t rows = std::min(round_up(rows_, group), kMaxRowsPerPass);
-    while (rows > group && scratch_for(rows) > scratch) rows -= group;
-    return rows;
+  compose::Passes passes() {
+    return {std::min(rows_, kMaxRowsPerPass), kBlockBytes / size_,
+            [this](compose::Arena& arena, std::uint64_t rows) {
+              scratch_ = arena;
+              lay_out(arena, rows);
+            }};
   }
 
-  std::uint64_t scratch_for(std::uint64_t rows) const {
-    if (!fills_ || !is_composed()) return 0;
-    rows = std::min(rows, rows_);
-    const std::uint64_t padded_rows = rows * round_up(columns_ * (through_half_ ? 2 : size_), kBlockBytes);
-    const bool stages_rows = rows_ > 1 && (through_half_ || columns_ * size_ % kBlockBytes != 0);
-    return (through_half_ ? round_up(2 * rows, kBlockBytes) : 0) + block_bytes(rows) +
-           (stages_rows ? padded_rows : 0);
-  }
-
-  void run(DType type, UbRef dst, UbRef src, UbRef scratch, std::uint64_t rows_per_pass) const {
+  void run(compose::Call& call, DType type, Places places) {
+    const std::uint64_t rows_per_pass = call.plan(passes());
     if (!isa::kMoved8To64.contains(type))
       type = size_ == 1 ? DType::u8 : size_ == 2 ? DType::u16 : DType::u32;
-    if (!fills_) return copy_rows(type, dst, {src, 1, 0}, rows_);
+    if (!fills_) return copy_rows(type, places.dst, {places.src, 1, 0}, rows_);
     for (std::uint64_t first = 0; first < rows_; first += rows_per_pass) {
       const std::uint64_t rows = std::min(rows_per_pass, rows_ - first);
-      const UbRef to = dst + first * columns_ * size_;
-      const UbRef from = src + first * size_;
-      through_half_ ? fill_through_half(type, to, from, scratch, rows) : fill(type, to, from, scratch, rows);
+      compose::Arena arena = scratch_;
+      const Room room = lay_out(arena, rows);
+      const UbRef to = places.dst + first * columns_ * size_;
+      const UbRef from = places.src + first * size_;
+      through_half_ ? fill_through_half(type, to, from, room, rows) : fill(type, to, from, room, rows);
     }
   }
 
  private:
-  static std::uint64_t block_bytes(std::uint64_t rows) {
-    return round_up(rows, kBlocksPerVector) * kBlockBytes;
+  struct Room {
+    UbRef halves;  // the source, widened
+    UbRef blocks;  // one for each row
+    UbRef padded;  // the rows, each on whole blocks
+  };
+
+  Room lay_out(compose::Arena& arena, std::uint64_t rows) const {
+    if (!fills_ || !is_composed()) return {};
+    const bool stages_rows = rows_ > 1 && (through_half_ || columns_ * size_ % kBlockBytes != 0);
+    return {arena.take(DType::f16, through_half_ ? rows : 0).place,
+            arena.take(DType::u8, kBlockBytes, round_up(rows, kBlocksPerVector)).place,
+            arena.take(DType::u8, columns_ * (through_half_ ? 2 : size_), stages_rows ? rows : 0).place};
   }
 
   /// Writes rows that start on whole blocks.
@@ -210,12 +200,12 @@ class Plan {
     }
   }
 
-  /// `dst` may be where the padded rows are staged, just after the blocks.
-  void fill(DType type, UbRef dst, UbRef src, UbRef blocks, std::uint64_t rows) const {
+  /// `dst` may be where the padded rows are staged.
+  void fill(DType type, UbRef dst, UbRef src, const Room& room, std::uint64_t rows) const {
+    const auto& [halves, blocks, padded] = room;
     isa::brcb(type, {blocks}, src, ceil_div(rows, kBlocksPerVector));
     const std::uint64_t row_bytes = columns_ * size_of(type);
     if (rows_ == 1 || row_bytes % kBlockBytes == 0) return copy_rows(type, dst, {blocks, 0, 1}, rows);
-    const UbRef padded = blocks + block_bytes(rows);
     copy_rows(type, padded, {blocks, 0, 1}, rows);
     const auto pitch = static_cast<std::uint32_t>(ceil_div(row_bytes, kBlockBytes));
     isa::gather_mask({type,
@@ -228,8 +218,8 @@ class Plan {
   }
 
   /// On dav-2201 these instructions take no 8-bit elements, but a half holds each one exactly.
-  void fill_through_half(DType type, UbRef dst, UbRef src, UbRef halves, std::uint64_t rows) const {
-    const UbRef blocks = halves + round_up(2 * rows, kBlockBytes);
+  void fill_through_half(DType type, UbRef dst, UbRef src, const Room& room, std::uint64_t rows) const {
+    const auto& [halves, blocks, wide] = room;
     cast(DType::f16, halves, type, src, rows);
     if (rows_ == 1) {
       // Two blocks of halves make one block of bytes, which Copy can repeat.
@@ -238,8 +228,7 @@ class Plan {
       cast(type, halves, DType::f16, blocks, kBlockBytes);
       return copy_rows(type, dst, {halves, 0, 0}, 1);
     }
-    const UbRef wide = blocks + block_bytes(rows);
-    fill(DType::f16, wide, halves, blocks, rows);
+    fill(DType::f16, wide, halves, room, rows);
     cast(type, dst, DType::f16, wide, rows * columns_);
   }
 
@@ -253,6 +242,7 @@ class Plan {
   bool fills_ = false;  // a row repeats one element; otherwise it is a copy of the source
   std::uint64_t rows_ = 1;
   std::uint64_t columns_;
+  compose::Arena scratch_;  // where each pass starts
 };
 
 void require_tilings(const char* api) {
@@ -281,16 +271,14 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
   check_shapes("Broadcast", dst, src);
   check_axis(args.type, dst, src, axis);
   if (element_count(dst) == 0) return;
-  const Tensors tensors(args, dst, src);
-  const Plan plan(arch, size_of(args.type), dst, src);
+  Plan plan(arch, size_of(args.type), dst, src);
   const LocalView room = scratch != nullptr ? *scratch : stack_buffer();
   const bool fits = room.bytes >= plan.least_scratch();
 
-  const isa::LibraryCall call("Broadcast");
-  if (!plan.is_composed() || (!fits && scratch == nullptr && capabilities(arch).vector_registers)) {
-    return isa::broadcast_axes(args.type, start_of(tensors.dst), start_of(tensors.src), dst.data(),
-                               src.data(), rank);
-  }
+  compose::Call call("Broadcast", compose::Call::OnlyIn{room});
+  if (!plan.is_composed() || (!fits && scratch == nullptr && capabilities(arch).vector_registers))
+    return broadcast_at_once(call, args, dst, src);
+  const Places places = declare(call, args, dst, src);
   if (!fits) {
     breach(compose::kEnoughScratch,
            fmt::format("Broadcast from {} to {} needs at least {} bytes of scratch space, but {} {}",
@@ -300,13 +288,7 @@ void broadcast(const BroadcastArgs& args, std::uint32_t rank, std::uint32_t axis
            fmt::format("provide {} to {} bytes; GetBroadCastMaxMinTmpSize gives these sizes on the host",
                        plan.least_scratch(), plan.most_scratch()));
   }
-  const std::uint64_t rows = plan.rows_per_pass(room.bytes);
-  if (const std::uint64_t used = plan.scratch_for(rows); used != 0) {
-    const Operand space = checked("sharedTmpBuffer", Mode::write, room.place, used);
-    forbid_overlap(compose::kScratchApart, space, tensors.src);
-    forbid_overlap(compose::kScratchApart, space, tensors.dst);
-  }
-  plan.run(args.type, start_of(tensors.dst), start_of(tensors.src), UbRef::at(room.place.offset), rows);
+  plan.run(call, args.type, places);
 }
 
 void plan_broadcast(std::int32_t fixed_rank, std::uint32_t rank, const std::uint32_t* dst_shape,
@@ -351,9 +333,8 @@ void broadcast(const BroadcastArgs& args, std::int32_t fixed_rank, const AscendC
            replan);
   }
   if (element_count(dst) == 0) return;
-  const Tensors tensors(args, dst, src);
-  isa::broadcast_axes(args.type, start_of(tensors.dst), start_of(tensors.src), dst.data(), src.data(),
-                      tiling->rank);
+  compose::Tensors tensors("Broadcast");
+  broadcast_at_once(tensors, args, dst, src);
 }
 
 }  // namespace ascsim::api
@@ -386,7 +367,7 @@ void AscendC::GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&
   maxValue = minValue = 0;
   // Higher ranks take the dynamic form, which needs no scratch space.
   if (dst.empty() || dst.size() > 2 || api::element_count(dst) == 0) return;
-  const api::Plan plan(static_cast<Arch>(ascendcPlatform.GetCurNpuArch()), typeSize, dst, src);
+  api::Plan plan(static_cast<Arch>(ascendcPlatform.GetCurNpuArch()), typeSize, dst, src);
   maxValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.most_scratch(), UINT32_MAX));
   minValue = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.least_scratch(), UINT32_MAX));
 }

@@ -1,16 +1,8 @@
 #include "sim/library/compose/compose.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <span>
-#include <utility>
 
-#include "ascsim/api/pipe.h"
-#include "models/isa/bounds.h"
-#include "models/isa/fault.h"
 #include "models/isa/hardware.h"
-#include "models/isa/issuer.h"
 #include "models/isa/rearrange/copy.h"
 
 namespace ascsim::compose {
@@ -22,35 +14,8 @@ using isa::Extent;
 constexpr std::uint64_t kMaxRepeats = 255;
 constexpr std::uint64_t kMaxRepeatStride = 255;
 
-const Constraint& kScratchTail = constrain(
-    {.calls = "Element-wise functions, activations, the SoftMax family, reductions along an axis, "
-              "WelfordUpdate, WelfordFinalize, Sort, TransData",
-     .rule = "No operand lies anywhere in sharedTmpBuffer, even behind the bytes that the call needs",
-     .kind = Kind::non_portable,
-     .breach = Breach::warning});
-const Constraint& kWholeScratch =
-    constrain({.calls = "High-level calls",
-               .rule = "SetSize does not leave sharedTmpBuffer shorter than the call needs",
-               .kind = Kind::non_portable,
-               .breach = Breach::warning});
-
 std::uint32_t pitch_in_blocks(const Tile& tile) {
   return static_cast<std::uint32_t>(bytes_of(tile.type, tile.pitch) / kBlockBytes);
-}
-
-Range range_of(const Tile& tile) { return {tile.place.offset, tile.place.offset + tile.bytes()}; }
-
-void reset_mask() {
-  isa::set_counter_mode(false);
-  isa::set_mask_bits(~0ULL, ~0ULL);
-}
-
-/// A program cannot see that two calls share the UB that is not allocated, so the second waits for the first.
-void order_after_last_borrower() {
-  struct Borrowed {
-    bool before = false;
-  };
-  if (std::exchange(isa::block_local<Borrowed>().before, true)) isa::issue(isa::Sync::barrier(Pipe::v));
 }
 
 /// The part of a step that one instruction does.
@@ -122,32 +87,6 @@ DType moved_as(DType type) {
 
 }  // namespace
 
-const Constraint& kNotShifted =
-    constrain({.calls = "High-level calls",
-               .rule = "A result that may take the place of a source starts where that source starts",
-               .kind = Kind::overlap,
-               .breach = Breach::stop});
-const Constraint& kScratchApart = constrain({.calls = "High-level calls",
-                                             .rule = "The scratch space overlaps no operand",
-                                             .kind = Kind::overlap,
-                                             .breach = Breach::stop});
-const Constraint& kEnoughScratch = constrain(
-    {.calls = "High-level calls",
-     .rule = "The scratch space has at least the bytes that the call's host function gives as its minimum",
-     .kind = Kind::out_of_bounds,
-     .breach = Breach::stop});
-
-void forbid_overlap(const Rules& call, const Constraint& rule, const char* name, Range bytes,
-                    const char* other_name, Range other, bool may_coincide) {
-  if (bytes.size() == 0 || other.size() == 0 || !bytes.overlaps(other) ||
-      (may_coincide && bytes.begin == other.begin))
-    return;
-  call.broken(rule,
-              fmt::format("{} at UB [{:#x}, {:#x}) overlaps {} at [{:#x}, {:#x})", name, bytes.begin,
-                          bytes.end, other_name, other.begin, other.end),
-              fmt::format("give {} a buffer of its own", name));
-}
-
 Tile Tile::slice(std::uint64_t first_column, std::uint64_t width) const {
   return {type, spread ? place : place + bytes_of(type, first_column), width, rows, pitch, spread};
 }
@@ -184,82 +123,9 @@ std::uint64_t Operand::code(DType type) const {
   }
 }
 
-Call::Call(const char* api, const api::LocalView* scratch)
-    : Rules(api),
-      scope_(api),
-      room_(scratch != nullptr ? *scratch : api::stack_buffer()),
-      given_(scratch != nullptr) {
-  reset_mask();
-}
-
-Call::~Call() { reset_mask(); }
-
-Tile Call::checked(const char* name, Mode mode, Tile tile) {
-  if (tile.count() != 0) isa::check_ub({api(), name, mode}, tile.place, range_of(tile), kBlockBytes);
-  // The steps need not report the same fault again.
-  tile.place = isa::UbRef::at(tile.place.offset / kBlockBytes * kBlockBytes);
-  if (tensor_count_ < std::size(tensors_)) tensors_[tensor_count_++] = {name, tile};
-  return tile;
-}
-
-void Call::forbid_overlap(const Constraint& rule, const char* name, const Tile& tile, const char* other_name,
-                          const Tile& other, bool may_coincide) const {
-  compose::forbid_overlap(*this, rule, name, range_of(tile), other_name, range_of(other), may_coincide);
-}
-
-void Call::keep_scratch_apart() const {
-  if (!given_) return;
-  const Range all{room_.place.offset, std::uint64_t{room_.place.offset} + room_.bytes};
-  for (const Named& tensor : std::span(tensors_, tensor_count_)) {
-    const Range bytes = range_of(tensor.tile);
-    compose::forbid_overlap(*this, bytes.begin <= all.begin ? kScratchApart : kScratchTail, "sharedTmpBuffer",
-                            all, tensor.name, bytes);
-  }
-}
-
-std::uint64_t Call::reserve(std::uint64_t least) {
-  const isa::CoreState& core = isa::core();
-  const std::uint32_t reserved = core.ub_physical_bytes - core.ub_bytes;
-  room_.bytes = room_.bytes / kBlockBytes * kBlockBytes;
-  if (isa::hardware().vector_registers && room_.bytes < reserved) {
-    room_ = {isa::UbRef::at(core.ub_bytes), reserved};
-  }
-  // SetSize may have made the tensor shorter than the buffer that was set aside for it.
-  const isa::UbRef place = room_.place;
-  if (given_ && room_.bytes < least && room_.buffer != nullptr && place.offset + least <= place.buffer_end) {
-    breach(kWholeScratch,
-           fmt::format(
-               "{} needs {} bytes of scratch space; sharedTmpBuffer has {}, though its buffer has enough",
-               api(), least, room_.bytes),
-           "pass the whole buffer");
-    room_.bytes = (place.buffer_end - place.offset) / kBlockBytes * kBlockBytes;
-  }
-  if (room_.bytes >= least) return room_.bytes;
-  breach(kEnoughScratch,
-         fmt::format("{} needs at least {} bytes of scratch space, but {} has {}", api(), least,
-                     given_ ? "sharedTmpBuffer" : "the UB that is not allocated", room_.bytes),
-         "provide at least the minimum that the call's host function returns");
-  return 0;
-}
-
-std::uint64_t Call::fit(std::uint64_t total, std::uint64_t each, std::uint64_t granule, std::uint64_t fixed) {
-  const std::uint64_t room = reserve(fixed + each * granule) - fixed;
-  return each == 0 ? total : std::min(total, room / each / granule * granule);
-}
-
-Tile Call::take(DType type, std::uint64_t columns, std::uint64_t rows) {
-  const std::uint64_t pitch = round_up(columns, per_block(type));
-  const std::uint64_t bytes = bytes_of(type, pitch * rows);
-  if (taken_ == 0 || taken_ + bytes > room_.bytes) reserve(taken_ + bytes);
-  const std::uint32_t begin = room_.place.offset + taken_;
-  const Tile tile{type, isa::UbRef::at(begin), columns, rows, rows == 1 ? 0 : pitch};
-  taken_ += bytes;
-  if (bytes == 0) return tile;
-  if (!given_ && !std::exchange(has_taken_, true)) order_after_last_borrower();
-  isa::check_ub({api(), "sharedTmpBuffer", Mode::write}, room_.place, {begin, begin + bytes}, kBlockBytes);
-  for (const Named& tensor : std::span(tensors_, tensor_count_))
-    forbid_overlap(kScratchApart, "sharedTmpBuffer", tile, tensor.name, tensor.tile);
-  return tile;
+void reset_mask() {
+  isa::set_counter_mode(false);
+  isa::set_mask_bits(~0ULL, ~0ULL);
 }
 
 void step(Arithmetic instruction, const Tile& dst, const Tile& a) {

@@ -1,4 +1,4 @@
-// The toolkit from which high-level calls are composed. Each step issues basic instructions that both
+// The steps from which high-level calls are composed. Each issues basic instructions that both
 // architectures have, and touches exactly the elements of its operands.
 #pragma once
 
@@ -66,77 +66,8 @@ struct Operand {
   bool is_raw = false;
 };
 
-/// Constraints that all high-level calls share.
-extern const Constraint& kNotShifted;
-extern const Constraint& kScratchApart;
-extern const Constraint& kEnoughScratch;
-
-/// Breaks `rule` if the two share a byte; with `may_coincide`, unless they start at the same place.
-void forbid_overlap(const Rules& call, const Constraint& rule, const char* name, Range bytes,
-                    const char* other_name, Range other, bool may_coincide = false);
-
-/// The scope of one high-level call. It checks the user's tensors once, and hands out scratch space.
-class Call : public Rules {
- public:
-  /// With a null `scratch` it works in the UB that has not been handed out.
-  Call(const char* api, const api::LocalView* scratch);
-  ~Call();
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-
-  /// These check bounds and alignment under the user's name for the tensor, and return it ready for use.
-  Tile input(const char* name, Tile tile) { return checked(name, Mode::read, tile); }
-  Tile output(const char* name, Tile tile) { return checked(name, Mode::write, tile); }
-  void forbid_overlap(const Constraint& rule, const char* name, const Tile& tile, const char* other_name,
-                      const Tile& other, bool may_coincide = false) const;
-  /// For a call whose page forbids any overlap with `sharedTmpBuffer`, even with bytes that it leaves unused.
-  /// Call this after `input` and `output`.
-  void keep_scratch_apart() const;
-
-  /// Call this before `take`, after `input` and `output`. It returns the bytes of scratch space, and stops
-  /// the run if they are fewer than `least`. dav-3510 keeps temporaries in registers, so that programs may
-  /// give it none: there, the UB that is reserved for the library stands in when it is larger.
-  std::uint64_t reserve(std::uint64_t least);
-  /// Reserves `fixed + items * each` bytes for as many items as fit, and returns that number: `total`, or a
-  /// multiple of `granule`.
-  std::uint64_t fit(std::uint64_t total, std::uint64_t each, std::uint64_t granule = 1,
-                    std::uint64_t fixed = 0);
-
-  /// Scratch space in whole blocks. Rows are padded to whole blocks.
-  Tile take(DType type, std::uint64_t columns, std::uint64_t rows = 1);
-  /// Room for the result of `compare` on `count` elements.
-  Tile take_bits(std::uint64_t count) { return take(DType::u8, ceil_div(count, 8)); }
-
-  /// Gives back, at the end of its scope, what was taken in it.
-  class Frame {
-   public:
-    explicit Frame(Call& call) : call_(call), taken_(call.taken_) {}
-    ~Frame() { call_.taken_ = taken_; }
-    Frame(const Frame&) = delete;
-    Frame& operator=(const Frame&) = delete;
-
-   private:
-    Call& call_;
-    std::uint64_t taken_;
-  };
-
- private:
-  struct Named {
-    const char* name = nullptr;
-    Tile tile;
-  };
-
-  Tile checked(const char* name, Mode mode, Tile tile);
-
-  isa::LibraryCall scope_;
-
-  api::LocalView room_;
-  bool given_;
-  bool has_taken_ = false;
-  std::uint64_t taken_ = 0;
-  Named tensors_[16];
-  std::size_t tensor_count_ = 0;
-};
+/// Back to normal mode, with every lane active.
+void reset_mask();
 
 // Element-wise steps. `dst` gives the shape, and may be one of the sources.
 

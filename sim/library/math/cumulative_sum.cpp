@@ -6,7 +6,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
 #include "models/isa/rearrange/gather.h"
-#include "sim/library/compose/compose.h"
+#include "sim/library/compose/call.h"
 #include "tiling/math_tiling.h"
 
 namespace ascsim::api {
@@ -15,11 +15,7 @@ namespace {
 using namespace compose;
 using enum DType;
 
-const isa::Definition& kCumSum = isa::define({.api = "CumSum",
-                                              .summary = "running sums along either axis",
-                                              .unit = isa::Unit::composed,
-                                              .on_2201 = {f16, f32},
-                                              .on_3510 = {f16, f32}});
+const isa::Definition& kCumSum = composed("CumSum", "running sums along either axis", {f16, f32}, {f16, f32});
 
 const Constraint& kExtents = constrain({.calls = "CumSum, GetCumSumMaxMinTmpSize",
                                         .rule = "The source has two axes, and neither is empty",
@@ -98,8 +94,7 @@ void sum_down_columns(Call& call, const Tile& dst, const Tile& src) {
 }  // namespace
 
 void cumulative_sum(const CumSumArgs& args) {
-  isa::require_supported(kCumSum, isa::core().arch, args.type);
-  Call call("CumSum", args.scratch);
+  Call call(kCumSum, args.type, args.scratch);
   call.require(kExtents, "outter", args.rows, 1, isa::core().ub_bytes);
   call.require(kExtents, "inner", args.columns, 1, isa::core().ub_bytes);
   call.require_multiple(kWholeRows, "inner", args.columns, per_block(args.type));

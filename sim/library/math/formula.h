@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/library/compose/compose.h"
+#include "sim/library/compose/call.h"
 
 namespace ascsim::formula {
 

@@ -10,6 +10,7 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
+#include "sim/library/compose/call.h"
 #include "sim/library/compose/input_range.h"
 #include "sim/library/math/softmax_budget.h"
 #include "sim/library/math/softmax_rules.h"

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -66,7 +66,7 @@ struct MaskRoom {
 
 struct Filtered {
   /// Rows with nothing between them are taken as one.
-  Filtered(MatrixCall& call, Typed dst_tensor, Typed src_tensor, Typed mask_tensor, DropOutShapeInfo shape,
+  Filtered(Call& call, Typed dst_tensor, Typed src_tensor, Typed mask_tensor, DropOutShapeInfo shape,
            Count lanes_per_element) {
     Size size{shape.firstAxis, shape.srcLastAxis};
     call.require(kMaskCovers, "maskLastAxis", shape.maskLastAxis, ceil_div(size.columns, lanes_per_element),
@@ -76,15 +76,15 @@ struct Filtered {
       call.require_multiple(kPaddedRows, "srcLastAxis", size.columns, per_block(src_tensor.type));
       call.require_multiple(kPaddedRows, "maskLastAxis", shape.maskLastAxis, per_block(mask_tensor.type));
     }
-    dst = call.out("dst", dst_tensor, size.columns, size.rows, size.columns);
-    src = call.in("src", src_tensor, size.columns, size.rows, size.columns);
+    dst = call.output("dst", dst_tensor, size.columns, size.rows, size.columns);
+    src = call.input("src", src_tensor, size.columns, size.rows, size.columns);
     call.forbid_overlap(kNotShifted, "dst", dst, "src", src, true);
-    mask = call.in("mask", mask_tensor, ceil_div(size.columns, lanes_per_element), size.rows,
-                   shape.maskLastAxis);
+    mask = call.input("mask", mask_tensor, ceil_div(size.columns, lanes_per_element), size.rows,
+                      shape.maskLastAxis);
   }
 
   /// Keeps the source where the mask's element stands in `relation` to 0.
-  void select_by_elements(MatrixCall& call, Relation relation, const Operand& otherwise) const {
+  void select_by_elements(Call& call, Relation relation, const Operand& otherwise) const {
     const std::uint32_t size = size_of(mask.type);
     MaskRoom room(dst.count(), size);
     const Count budget = call.plan(room.passes());
@@ -107,7 +107,7 @@ struct Filtered {
 
 void drop_out(Typed dst, Typed src, Typed mask, const LocalView* scratch, float keep, DropOutShapeInfo shape,
               std::uint32_t mode) {
-  MatrixCall call(kDropOut, src.type, scratch);
+  Call call(kDropOut, src.type, scratch);
   call.require(kModes, "dropOutMode", mode, 0, 4);
   if (std::isnan(keep) || keep <= 0 || keep >= 1)
     call.broken(kProbability, fmt::format("keepProb is {}", keep));
@@ -134,7 +134,7 @@ void drop_out(Typed dst, Typed src, Typed mask, const LocalView* scratch, float 
 
 void select_by_elements(Typed dst, Typed src0, Typed src1, Typed mask, const LocalView& scratch,
                         DropOutShapeInfo shape, std::uint32_t src_size, std::uint32_t mask_size) {
-  MatrixCall call(kSelect, dst.type, &scratch);
+  Call call(kSelect, dst.type, &scratch);
   call.require_type(kMaskTypes, "mask", mask.type, {boolean, i8, u8, i16, u16, i32, u32});
   call.require_multiple(kSelectRows, "srcLastAxis", shape.srcLastAxis, per_block(dst.type));
   call.require_multiple(kSelectRows, "maskLastAxis", shape.maskLastAxis,

@@ -40,20 +40,20 @@ struct ColumnSums {
 
 void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
                      const LayerNormGradTiling& tiling, NormHints hints, AscendC::DataFormat format) {
-  MatrixCall call(kGrad, dy.type, operands.scratch);
+  Call call(kGrad, dy.type, operands.scratch);
   check_reuse(call, hints, dy.type);
   call.require(kOnlyNd, format == AscendC::DataFormat::ND, "the format of shapeInfo is not ND");
   const Size size = rows_of(tiling);
-  call.require_tiling(size.rows * size.columns, "GetLayerNormGradNDTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetLayerNormGradNDTilingInfo");
   call.require_multiple(kWholeNormRows, "H", size.columns, per_block(dy.type));
   call.require(kNormRowLength, "originalHLength", tiling.originalHLength, 1, tiling.hLength);
-  const Tile dxs = call.out("outputPdX", operands.y, size.columns, size.rows, size.columns);
-  const Tile normalised = call.out("resForGamma", for_gamma, size.columns, size.rows, size.columns);
-  const Tile dys = call.in("inputDy", dy, size.columns, size.rows, size.columns);
-  const Tile xs = call.in("inputX", operands.x, size.columns, size.rows, size.columns);
-  const Tile gamma = call.in("inputGamma", operands.gamma, size.columns);
-  const Tile means = call.in("inputMean", operands.mean, size.rows);
-  const Tile variances = call.in("inputVariance", operands.variance, size.rows);
+  const Tile dxs = call.output("outputPdX", operands.y, size.columns, size.rows, size.columns);
+  const Tile normalised = call.output("resForGamma", for_gamma, size.columns, size.rows, size.columns);
+  const Tile dys = call.input("inputDy", dy, size.columns, size.rows, size.columns);
+  const Tile xs = call.input("inputX", operands.x, size.columns, size.rows, size.columns);
+  const Tile gamma = call.input("inputGamma", operands.gamma, size.columns);
+  const Tile means = call.input("inputMean", operands.mean, size.rows);
+  const Tile variances = call.input("inputVariance", operands.variance, size.rows);
   for (const Tile& source : {dys, xs}) {
     call.forbid_overlap(kNotShifted, "outputPdX", dxs, "a source", source, true);
     call.forbid_overlap(kNotShifted, "resForGamma", normalised, "a source", source, true);
@@ -98,15 +98,15 @@ void layer_norm_grad(const NormOperands& operands, Typed dy, Typed for_gamma,
 
 void layer_norm_grad_beta(Typed pd_gamma, Typed pd_beta, Typed for_gamma, Typed dy, const LocalView* scratch,
                           const LayerNormGradBetaTiling& tiling, NormHints hints) {
-  MatrixCall call(kGradBeta, dy.type, scratch);
+  Call call(kGradBeta, dy.type, scratch);
   check_reuse(call, hints, dy.type);
   const Size size = rows_of(tiling);
-  call.require_tiling(size.rows * size.columns, "GetLayerNormGradBetaNDTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetLayerNormGradBetaNDTilingInfo");
   call.require_multiple(kWholeNormRows, "H", size.columns, per_block(dy.type));
-  const Tile gammas = call.out("outputPdGamma", pd_gamma, size.columns);
-  const Tile betas = call.out("outputPdBeta", pd_beta, size.columns);
-  const Tile normalised = call.in("resForGamma", for_gamma, size.columns, size.rows, size.columns);
-  const Tile dys = call.in("inputDy", dy, size.columns, size.rows, size.columns);
+  const Tile gammas = call.output("outputPdGamma", pd_gamma, size.columns);
+  const Tile betas = call.output("outputPdBeta", pd_beta, size.columns);
+  const Tile normalised = call.input("resForGamma", for_gamma, size.columns, size.rows, size.columns);
+  const Tile dys = call.input("inputDy", dy, size.columns, size.rows, size.columns);
   ColumnSums room{dy.type, size};
   in_parts(size.columns, call.plan(room.passes()), [&](Count first, Count columns) {
     const Tile part = converted(room.dy, dys.slice(first, columns));

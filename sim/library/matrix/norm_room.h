@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/normalization.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 
 namespace ascsim::matrix {
 

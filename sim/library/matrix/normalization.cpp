@@ -101,12 +101,12 @@ NormRoom group_room(DType type, Size size) { return {size, copies_for(type), 2, 
 Tile work_for(const NormRoom& room, const Tile& y) { return y.type == f32 ? y : room.copy(0, y); }
 
 struct Tiles {
-  Tiles(MatrixCall& call, const NormOperands& operands, Size size, Count pitch, Sharing sharing) {
+  Tiles(Call& call, const NormOperands& operands, Size size, Count pitch, Sharing sharing) {
     call.require_multiple(kWholeNormRows, "the length of a row", pitch, per_block(operands.x.type));
-    y = call.out("output", operands.y, size.columns, size.rows, pitch);
-    x = call.in("inputX", operands.x, size.columns, size.rows, pitch);
-    gamma = call.in("gamma", operands.gamma, size.columns);
-    beta = call.in("beta", operands.beta, size.columns);
+    y = call.output("output", operands.y, size.columns, size.rows, pitch);
+    x = call.input("inputX", operands.x, size.columns, size.rows, pitch);
+    gamma = call.input("gamma", operands.gamma, size.columns);
+    beta = call.input("beta", operands.beta, size.columns);
     call.forbid_overlap(sharing == Sharing::none ? kNotInPlace : kNotShifted, "output", y, "inputX", x,
                         sharing != Sharing::none);
   }
@@ -119,14 +119,14 @@ Tile part_of(const Tile& vector, Count first, Count count) {
 }
 
 /// The statistics are those of the first `valid` columns. With a `gx`, the input is alpha * x + gx.
-void normalise_rows(MatrixCall& call, const NormOperands& operands, Size size, Count pitch, Count valid,
+void normalise_rows(Call& call, const NormOperands& operands, Size size, Count pitch, Count valid,
                     Sharing sharing, Typed gx = {}, double alpha = 1) {
   call.require(kNormRowLength, "the number of elements in a row", valid, 1, pitch);
   const Tiles all(call, operands, size, pitch, sharing);
-  const Tile residuals = call.in("gx", gx, size.columns, size.rows, pitch);
-  const Tile means = call.out("outputMean", operands.mean, size.rows);
-  const Tile variances = call.out("outputVariance", operands.variance, size.rows);
-  const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
+  const Tile residuals = call.input("gx", gx, size.columns, size.rows, pitch);
+  const Tile means = call.output("outputMean", operands.mean, size.rows);
+  const Tile variances = call.output("outputVariance", operands.variance, size.rows);
+  const Tile rstds = call.output("outputRstd", operands.rstd, size.rows);
   if (sharing == Sharing::only_on_source) call.keep_apart(kOnlyOutputInPlace, all.y, all.x);
   NormRoom room = layer_room(all.x.type, size);
   in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
@@ -159,7 +159,7 @@ void normalise_rows(MatrixCall& call, const NormOperands& operands, Size size, C
   });
 }
 
-void drop_unused(MatrixCall& call, NormOperands& operands, bool no_gamma, bool no_beta, bool only_output) {
+void drop_unused(Call& call, NormOperands& operands, bool no_gamma, bool no_beta, bool only_output) {
   call.require_type(kTypes, "gamma", operands.gamma.type, {operands.x.type, f32});
   call.require(kAllOutputs, "isOnlyOutput", only_output, 0, 0);
   if (no_gamma) operands.gamma = {};
@@ -193,10 +193,10 @@ void reuse_rows(const NormOperands& operands, Size size) {
 }  // namespace
 
 void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, NormHints hints) {
-  MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
+  Call call(kLayerNorm, operands.x.type, operands.scratch);
   call.require_type(kTypes, "inputX", operands.x.type, kHalfAndFloat);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
-  call.require_tiling(size.rows * size.columns, "GetLayerNormNDTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetLayerNormNDTilingInfo");
   check_reuse(call, hints, operands.x.type);
   normalise_rows(call, operands, size, size.columns, tiling.originalHLength, Sharing::only_on_source);
   if (hints.reuse_source) reuse_rows(operands, size);
@@ -204,7 +204,7 @@ void layer_norm(const NormOperands& operands, const LayerNormTiling& tiling, Nor
 
 void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::LayerNormConfig config,
                 const LayerNormSeparateTiling& tiling) {
-  MatrixCall call(kLayerNorm, operands.x.type, operands.scratch);
+  Call call(kLayerNorm, operands.x.type, operands.scratch);
   drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
   if (!config.isOutputRstd) {
     call.require_extended(kNewerConfig, "isOutputRstd false");
@@ -217,9 +217,9 @@ void layer_norm(NormOperands operands, AscendC::LayerNormPara shape, AscendC::La
 
 void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNormTiling& tiling,
                NormHints hints) {
-  MatrixCall call(kDeepNorm, operands.x.type, operands.scratch);
+  Call call(kDeepNorm, operands.x.type, operands.scratch);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
-  call.require_tiling(size.rows * size.columns, "GetDeepNormTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetDeepNormTilingInfo");
   call.require(kDeepRow, "H", tiling.hLength, 1, kLongestDeepRow);
   check_reuse(call, hints, operands.x.type);
   check_basic_block(call, hints, size, tiling.originalHLength);
@@ -229,7 +229,7 @@ void deep_norm(const NormOperands& operands, Typed gx, Typed alpha, const DeepNo
 }
 
 void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::NormalizeConfig config) {
-  MatrixCall call(kNormalize, operands.x.type, operands.scratch);
+  Call call(kNormalize, operands.x.type, operands.scratch);
   drop_unused(call, operands, config.isNoGamma, config.isNoBeta, config.isOnlyOutput);
   call.require(kNormRowLength, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
   call.require(kFixedRows, config.reducePattern == AscendC::ReducePattern::AR,
@@ -240,9 +240,9 @@ void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::Nor
   const Size size{shape.aLength, shape.rLength};
   const Tiles all(call, operands, size, shape.rLengthWithPadding, Sharing::none);
   if (config.aLength == 1) call.allow_unaligned();
-  const Tile means = call.in("inputMean", operands.mean, size.rows);
-  const Tile variances = call.in("inputVariance", operands.variance, size.rows);
-  const Tile rstds = call.out("outputRstd", operands.rstd, size.rows);
+  const Tile means = call.input("inputMean", operands.mean, size.rows);
+  const Tile variances = call.input("inputVariance", operands.variance, size.rows);
+  const Tile rstds = call.output("outputRstd", operands.rstd, size.rows);
   NormRoom room = normalize_room(all.x.type, size);
   in_parts(size.rows, call.plan(room.passes()), [&](Count first, Count rows) {
     const Tile y = all.y.row_range(first, rows);
@@ -260,9 +260,9 @@ void normalize(NormOperands operands, AscendC::NormalizePara shape, AscendC::Nor
 }
 
 void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling, NormHints hints) {
-  MatrixCall call(kRmsNorm, operands.x.type, operands.scratch);
+  Call call(kRmsNorm, operands.x.type, operands.scratch);
   const Size size{Count{tiling.bLength} * tiling.sLength, tiling.hLength};
-  call.require_tiling(size.rows * size.columns, "GetRmsNormTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetRmsNormTilingInfo");
   call.require(kNormRowLength, "originalHLength", tiling.originalHLength, 1, tiling.hLength);
   check_basic_block(call, hints, size, tiling.originalHLength);
   const Tiles all(call, operands, size, size.columns, Sharing::on_source);
@@ -285,17 +285,17 @@ void rms_norm(const NormOperands& operands, const RmsNormTiling& tiling, NormHin
 }
 
 void group_norm(const NormOperands& operands, const GroupNormTiling& tiling, NormHints hints) {
-  MatrixCall call(kGroupNorm, operands.x.type, operands.scratch);
+  Call call(kGroupNorm, operands.x.type, operands.scratch);
   const Size size{tiling.d, tiling.hw};
   const Count groups = Count{tiling.n} * tiling.g;
-  call.require_tiling(groups * size.rows * size.columns, "GetGroupNormNDTilingInfo");
+  require_tiling(call, groups * size.rows * size.columns, "GetGroupNormNDTilingInfo");
   const Count pitch = padded(operands.x.type, size.columns);
-  const Tile ys = call.out("output", operands.y, size.columns, groups * size.rows, pitch);
-  const Tile xs = call.in("inputX", operands.x, size.columns, groups * size.rows, pitch);
-  const Tile gamma = call.in("gamma", operands.gamma, tiling.g * size.rows);
-  const Tile beta = call.in("beta", operands.beta, gamma.columns);
-  const Tile means = call.out("outputMean", operands.mean, groups);
-  const Tile variances = call.out("outputVariance", operands.variance, groups);
+  const Tile ys = call.output("output", operands.y, size.columns, groups * size.rows, pitch);
+  const Tile xs = call.input("inputX", operands.x, size.columns, groups * size.rows, pitch);
+  const Tile gamma = call.input("gamma", operands.gamma, tiling.g * size.rows);
+  const Tile beta = call.input("beta", operands.beta, gamma.columns);
+  const Tile means = call.output("outputMean", operands.mean, groups);
+  const Tile variances = call.output("outputVariance", operands.variance, groups);
   check_reuse(call, hints, xs.type);
   call.forbid_overlap(kNotShifted, "output", ys, "inputX", xs, true);
   check_values(kGroupFactors, call.api(), "gamma", gamma);
@@ -334,16 +334,16 @@ void group_norm(const NormOperands& operands, const GroupNormTiling& tiling, Nor
 }
 
 void batch_norm(const NormOperands& operands, const BatchNormTiling& tiling, NormHints hints) {
-  MatrixCall call(kBatchNorm, operands.x.type, operands.scratch);
+  Call call(kBatchNorm, operands.x.type, operands.scratch);
   const Size size{tiling.originalBLength, tiling.meanVarSize};
-  call.require_tiling(size.rows * size.columns, "GetBatchNormNDTilingInfo");
+  require_tiling(call, size.rows * size.columns, "GetBatchNormNDTilingInfo");
   call.require_multiple(kWholeNormRows, "S * H", size.columns, per_block(operands.x.type));
-  const Tile ys = call.out("output", operands.y, size.columns, size.rows, size.columns);
-  const Tile xs = call.in("inputX", operands.x, size.columns, size.rows, size.columns);
-  const Tile gammas = call.in("gamma", operands.gamma, size.rows);
-  const Tile betas = call.in("beta", operands.beta, size.rows);
-  const Tile means = call.out("outputMean", operands.mean, size.columns);
-  const Tile variances = call.out("outputVariance", operands.variance, size.columns);
+  const Tile ys = call.output("output", operands.y, size.columns, size.rows, size.columns);
+  const Tile xs = call.input("inputX", operands.x, size.columns, size.rows, size.columns);
+  const Tile gammas = call.input("gamma", operands.gamma, size.rows);
+  const Tile betas = call.input("beta", operands.beta, size.rows);
+  const Tile means = call.output("outputMean", operands.mean, size.columns);
+  const Tile variances = call.output("outputVariance", operands.variance, size.columns);
   check_basic_block(call, hints, size, size.columns);
   call.forbid_overlap(kNotShifted, "output", ys, "inputX", xs, true);
   BatchRoom room{xs.type, size};

@@ -82,7 +82,7 @@ struct Room {
 class Affine {
  public:
   /// `dst` and `src` are the whole tensors.
-  Affine(MatrixCall& call, const QuantOperands& operands, const Tile& dst, const Tile& src, Sharing sharing,
+  Affine(Call& call, const QuantOperands& operands, const Tile& dst, const Tile& src, Sharing sharing,
          DType type, Round mode)
       : dst_(dst),
         src_(src),
@@ -93,7 +93,7 @@ class Affine {
     const Count factors = ceil_div(src.rows, sharing.rows) * ceil_div(src.columns, sharing.columns);
     const Typed given[] = {operands.scale, operands.offset};
     for (int i = 0; i < 2; ++i) {
-      factors_[i] = {given[i], call.in(i == 0 ? "scale" : "offset", given[i], factors)};
+      factors_[i] = {given[i], call.input(i == 0 ? "scale" : "offset", given[i], factors)};
     }
     room_.needs_work = dst.type != type;
     room_.needs_spare = type == f32 && src.type != i32;
@@ -200,8 +200,8 @@ Round rounding_for(DType type, Round mode) {
   return has_modes && mode != Round::none && mode < Round::odd ? mode : Round::even;
 }
 
-void transform(MatrixCall& call, Quantiser quantiser, const QuantOperands& operands, Size size,
-               Sharing sharing, DType type, Round mode = Round::even) {
+void transform(Call& call, Quantiser quantiser, const QuantOperands& operands, Size size, Sharing sharing,
+               DType type, Round mode = Round::even) {
   if (size.rows * size.columns == 0) return;
   if (!operands.scale.is_tensor) {
     size = {1, size.rows * size.columns};
@@ -210,8 +210,8 @@ void transform(MatrixCall& call, Quantiser quantiser, const QuantOperands& opera
   } else {
     call.require_multiple(kWholeQuantRows, "the length of a row", size.columns, whole_blocks(operands));
   }
-  const Tile dst = call.out("dst", operands.dst, size.columns, size.rows, size.columns);
-  const Tile src = call.in("src", operands.src, size.columns, size.rows, size.columns);
+  const Tile dst = call.output("dst", operands.dst, size.columns, size.rows, size.columns);
+  const Tile src = call.input("src", operands.src, size.columns, size.rows, size.columns);
   const bool in_place = quantiser == Quantiser::AscendQuant;
   call.forbid_overlap(in_place ? kNotShifted : kApart, "dst", dst, "src", src, in_place);
   Affine(call, operands, dst, src, sharing, type, rounding_for(dst.type, mode)).run();
@@ -243,7 +243,7 @@ void check_fixed_counts(const Rules& call, const QuantOperands& operands,
 
 void quantise_by_policy(Quantiser quantiser, QuantOperands operands, AscendC::QuantizeConfig config,
                         AscendC::QuantizeParams shape) {
-  MatrixCall call(definition_of(quantiser), operands.src.type, operands.scratch);
+  Call call(definition_of(quantiser), operands.src.type, operands.scratch);
   check_policy(call, quantiser, operands, config, shape);
   const bool four_bits =
       kFourBitFloats.contains(operands.src.type) || kFourBitFloats.contains(operands.dst.type);
@@ -264,7 +264,7 @@ void quantise_by_policy(Quantiser call, const QuantOperands& operands, AscendC::
 
 void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint32_t channels,
                   std::uint32_t offsets, const AscendC::AscendQuantConfig& config) {
-  MatrixCall call(definition_of(Quantiser::AscendQuant), operands.src.type, operands.scratch);
+  Call call(definition_of(Quantiser::AscendQuant), operands.src.type, operands.scratch);
   call.require_type(kQuantTypes, "dst", operands.dst.type,
                     isa::hardware().extended_conversions ? kEightBits : TypeSet{i8});
   Size size{1, count};
@@ -282,7 +282,7 @@ void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint3
 }
 
 void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape, AscendC::DeQuantMode mode) {
-  MatrixCall call(definition_of(Quantiser::AscendDequant), operands.src.type, operands.scratch);
+  Call call(definition_of(Quantiser::AscendDequant), operands.src.type, operands.scratch);
   const DType type = operands.dst.type;
   call.require_type(kQuantTypes, "dst", type, kFloats);
   call.require_type(kQuantTypes, "deqScale", operands.scale.type,
@@ -294,15 +294,15 @@ void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape,
     shape = {shape.n / shape.calCount, shape.calCount, shape.calCount};
   }
   if (shape.m == 0) return;
-  const Tile dst = call.out("dst", operands.dst, shape.calCount, shape.m, padded(type, shape.n));
-  const Tile src = call.in("src", operands.src, shape.calCount, shape.m, shape.n);
+  const Tile dst = call.output("dst", operands.dst, shape.calCount, shape.m, padded(type, shape.n));
+  const Tile src = call.input("src", operands.src, shape.calCount, shape.m, shape.n);
   call.forbid_overlap(kApart, "dst", dst, "src", src);
   Affine(call, operands, dst, src, {shape.m, 1}, f32, Round::even).run();
 }
 
 void ascend_antiquant(const QuantOperands& operands, std::uint32_t count, std::uint32_t k,
                       std::uint32_t scales, bool transposed) {
-  MatrixCall call(definition_of(Quantiser::AscendAntiQuant), operands.src.type, operands.scratch);
+  Call call(definition_of(Quantiser::AscendAntiQuant), operands.src.type, operands.scratch);
   call.require_type(kQuantTypes, "dst", operands.dst.type, {f16, bf16});
   Size size{1, count};
   Count group = kGroupUnit;

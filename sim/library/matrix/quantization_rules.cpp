@@ -52,7 +52,7 @@ const Constraint& kWholeQuantRows = constrain(
      .rule = "With a policy or a tensor of scales, a row is a multiple of 32 bytes, in src and in dst",
      .breach = Breach::stop});
 
-void check_policy(const MatrixCall& call, Quantiser quantiser, const api::QuantOperands& operands,
+void check_policy(const Call& call, Quantiser quantiser, const api::QuantOperands& operands,
                   AscendC::QuantizeConfig config, AscendC::QuantizeParams shape) {
   const bool old_name = quantiser <= Quantiser::AscendAntiQuant;
   const bool narrows = quantiser == Quantiser::AscendQuant || quantiser == Quantiser::Quantize;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascsim/api/quantization.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 
 namespace ascsim::matrix {
 
@@ -19,7 +19,7 @@ inline Count whole_blocks(const api::QuantOperands& operands) {
   return std::max(per_block(operands.dst.type), per_block(operands.src.type));
 }
 
-void check_policy(const MatrixCall& call, api::Quantiser quantiser, const api::QuantOperands& operands,
+void check_policy(const Call& call, api::Quantiser quantiser, const api::QuantOperands& operands,
                   AscendC::QuantizeConfig config, AscendC::QuantizeParams shape);
 
 }  // namespace ascsim::matrix

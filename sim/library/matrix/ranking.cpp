@@ -5,7 +5,7 @@
 #include "ascsim/api/ranking.h"
 #include "models/isa/hand_over.h"
 #include "models/isa/instruction.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -257,27 +257,27 @@ void check_merge_repeats(std::int32_t repeats) {
 
 void sort_records(const SortOperands& operands, std::int32_t repeats, bool whole) {
   const DType type = operands.src.type;
-  MatrixCall call(kSort, type, operands.scratch);
+  Call call(kSort, type, operands.scratch);
   call.require_type(kMergedTypes, "the scores", type, kHalfAndFloat);
   call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
-  const Tile records = call.out("dst", operands.dst, lanes_of_records(type, count)).as(u64);
-  const Tile scores = call.in("concat", operands.src, count);
-  sort_groups(records, scores, call.in("index", operands.src_index, count));
+  const Tile records = call.output("dst", operands.dst, lanes_of_records(type, count)).as(u64);
+  const Tile scores = call.input("concat", operands.src, count);
+  sort_groups(records, scores, call.input("index", operands.src_index, count));
   if (whole && repeats > 1) copy(records, merge_runs(type, records, call.take(u64, count)));
 }
 
 void extract_records(const SortOperands& operands, std::int32_t repeats) {
-  MatrixCall call(kExtract, operands.src.type, nullptr);
+  Call call(kExtract, operands.src.type, nullptr);
   call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
-  const Tile records = call.in("sorted", operands.src, lanes_of_records(operands.src.type, count));
-  take_scores(call.out("dstValue", operands.dst, count), records);
-  take_indices(call.out("dstIndex", operands.dst_index, count), records);
+  const Tile records = call.input("sorted", operands.src, lanes_of_records(operands.src.type, count));
+  take_scores(call.output("dstValue", operands.dst, count), records);
+  take_indices(call.output("dstIndex", operands.dst_index, count), records);
 }
 
 void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::SortConfig config) {
-  MatrixCall call(kSort, operands.src.type, operands.scratch);
+  Call call(kSort, operands.src.type, operands.scratch);
   call.require_extended(kNewerForms, "a SortConfig");
   isa::require_range(call.api(), "calCount", count, 0, kMostSorted);
   if (config.type == AscendC::SortType::MERGE_SORT) {
@@ -290,10 +290,10 @@ void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::Sor
                   fmt::format("MERGE_SORT needs {} bytes at dst, which pass the end of its buffer", needed));
   }
   if (count == 0) return;
-  const Tile values = call.out("dst", operands.dst, count);
-  const Tile indices = call.out("dstIndex", operands.dst_index, count);
-  const Tile src = call.in("src", operands.src, count);
-  const Tile src_indices = call.in("srcIndex", operands.src_index, count);
+  const Tile values = call.output("dst", operands.dst, count);
+  const Tile indices = call.output("dstIndex", operands.dst_index, count);
+  const Tile src = call.input("src", operands.src, count);
+  const Tile src_indices = call.input("srcIndex", operands.src_index, count);
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   Ranker ranker;
@@ -307,7 +307,7 @@ void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::Sor
 void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC::TopKInfo shape,
            AscendC::TopKMode mode, AscendC::TopKConfig config, bool largest) {
   const DType type = operands.src.type;
-  MatrixCall call(kTopK, type, operands.scratch);
+  Call call(kTopK, type, operands.scratch);
   const bool small = mode == AscendC::TopKMode::TOPK_NSMALL;
   const bool any_type = config.algo == AscendC::TopKAlgo::RADIX_SELECT;
   any_type ? call.require_extended(kNewerForms, "RADIX_SELECT")
@@ -329,11 +329,11 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
                "the position of tmpLocal is not VECCALC");
   const Size size{static_cast<Count>(shape.outter), static_cast<Count>(shape.inner)};
   const TopTiles all{
-      call.out("dstValue", operands.dst, k, size.rows, small ? k : padded(type, k)),
-      call.out("dstIndex", operands.dst_index, k, size.rows, small ? k : padded(i32, k)),
-      call.in("src", operands.src, size.columns, size.rows, size.columns),
-      call.in("srcIndex", operands.src_index, size.columns, size.rows, small ? size.columns : 0)};
-  const Tile flags = call.in("finish", small || any_type ? Typed{} : finished, size.rows);
+      call.output("dstValue", operands.dst, k, size.rows, small ? k : padded(type, k)),
+      call.output("dstIndex", operands.dst_index, k, size.rows, small ? k : padded(i32, k)),
+      call.input("src", operands.src, size.columns, size.rows, size.columns),
+      call.input("srcIndex", operands.src_index, size.columns, size.rows, small ? size.columns : 0)};
+  const Tile flags = call.input("finish", small || any_type ? Typed{} : finished, size.rows);
   call.keep_apart(kApart);
   TopRoom room{type, {size.rows, any_type ? round_up(shape.n, kSortGroup) : size.columns}, small, any_type};
   const Count part = call.plan(room.passes());

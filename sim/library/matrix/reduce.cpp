@@ -3,7 +3,7 @@
 #include "models/isa/hardware.h"
 #include "sim/library/compose/input_range.h"
 #include "sim/library/compose/reuse.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -202,7 +202,7 @@ struct XorSum {
 void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Typed src,
                  const LocalView* scratch, const std::uint32_t* shape, bool padded_rows, bool reuse_source) {
   const Rule& rule = kRules[static_cast<int>(reduction)];
-  MatrixCall call(rule.definition, src.type, scratch);
+  Call call(rule.definition, src.type, scratch);
   const Size size{shape[0], shape[1]};
   if (size.rows * size.columns == 0) return;
   const bool ragged = !padded_rows && size.rows > 1 && size.columns % per_block(src.type) != 0;
@@ -216,9 +216,9 @@ void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Type
       "srcInnerPad is false");
   AxisPlan plan(rule.combine, pattern == ReducePattern::AR, src.type, size, ragged,
                 !has.moves_any_width && src.type == u8, reuse_source);
-  const Tile out = call.out("dst", dst, plan.results());
+  const Tile out = call.output("dst", dst, plan.results());
   const Tile in =
-      call.in("src", src, size.columns, size.rows, ragged ? size.columns : padded(src.type, size.columns));
+      call.input("src", src, size.columns, size.rows, ragged ? size.columns : padded(src.type, size.columns));
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   // Rows that are not padded follow each other.
@@ -231,15 +231,15 @@ void reduce_axis(AxisReduction reduction, ReducePattern pattern, Typed dst, Type
 
 void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams shape, DType mean_in,
               std::int32_t axis) {
-  MatrixCall call(mean_in == none ? kSum : kMean, src.type, scratch);
+  Call call(mean_in == none ? kSum : kMean, src.type, scratch);
   if (mean_in != none) call.require_type(kAccumulator, "accType", mean_in, {src.type, f32});
   call.require_multiple(kRowLengths, "inner", shape.inner, per_block(src.type));
   call.require(kRowLengths, "n", shape.n, 1, shape.inner);
   const auto least = static_cast<std::int64_t>(padded(src.type, shape.n));
   if (shape.outter > 1) call.require(kLeastPadding, "inner", shape.inner, least, least);
   call.require(kLastAxis, "reduceDim", axis, -1, -1);
-  const Tile out = call.out("dst", dst, shape.outter);
-  const Tile in = call.in("src", src, shape.n, shape.outter, shape.inner);
+  const Tile out = call.output("dst", dst, shape.outter);
+  const Tile in = call.input("src", src, shape.n, shape.outter, shape.inner);
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   const bool widened = mean_in == f32 && src.type == f16;
@@ -260,11 +260,11 @@ void sum_rows(Typed dst, Typed src, const LocalView* scratch, AscendC::SumParams
 
 void reduce_xor_sum(Typed dst, Typed src0, Typed src1, const LocalView* scratch, std::uint32_t count,
                     bool reuse) {
-  MatrixCall call(kXorSum, dst.type, scratch);
+  Call call(kXorSum, dst.type, scratch);
   call.require(kSomeElements, "calCount", count, 1, INT32_MAX);
-  const Tile out = call.out("dst", dst, 1);
-  const Tile a = call.in("src0", src0, count);
-  const Tile b = call.in("src1", src1, count);
+  const Tile out = call.output("dst", dst, 1);
+  const Tile a = call.input("src0", src0, count);
+  const Tile b = call.input("src1", src1, count);
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   XorSum room{count};

@@ -8,7 +8,7 @@
 #include "models/isa/fault.h"
 #include "models/isa/rearrange/gather.h"
 #include "models/isa/rearrange/gather_mask.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -139,14 +139,14 @@ class Heads {
         joins_(!splits_ && kind != TRANSPOSE_NZ2NZ_0213),
         to_fractals_(kind == TRANSPOSE_NZ2NZ_012_WITH_N || kind == TRANSPOSE_NZ2NZ_012_WITHOUT_N) {}
 
-  void run(MatrixCall& call, Typed dst_tensor, Typed src_tensor) const {
-    call.require_tiling(b_ * n_ * s_ * d_, "GetTransposeTilingInfo");
+  void run(Call& call, Typed dst_tensor, Typed src_tensor) const {
+    require_tiling(call, b_ * n_ * s_ * d_, "GetTransposeTilingInfo");
     const Count width = joins_ ? n_ * d_ : d_;
     const Count matrices = joins_ ? 1 : n_;
     const Count rows = to_fractals_ ? strip_ / kSide : s_;
     const Count pitch = round_up(width, kSide);
-    const Tile dst = call.out("dst", dst_tensor, b_ * matrices * rows * pitch);
-    const Tile src = call.in("src", src_tensor, b_ * source_strips() * strip_);
+    const Tile dst = call.output("dst", dst_tensor, b_ * matrices * rows * pitch);
+    const Tile src = call.input("src", src_tensor, b_ * source_strips() * strip_);
     call.keep_apart(kApart);
     Vectors room = strip_room(s_);
     const bool ragged = d_ % kSide != 0;
@@ -230,7 +230,7 @@ void transpose_matrix(const Tile& dst, const Tile& src) {
 
 /// dst has the extents `shape`, along which src has `strides`. The offsets are worked out from each lane's
 /// index.
-void permute(MatrixCall& call, const Tile& dst, const Tile& src, std::array<Count, 3> shape,
+void permute(Call& call, const Tile& dst, const Tile& src, std::array<Count, 3> shape,
              std::array<Count, 3> strides) {
   Vectors room = permutation_room(dst.columns);
   in_parts(dst.columns, call.plan(room.passes()), [&](Count first, Count count) {
@@ -256,17 +256,17 @@ constexpr Count kVolumeScratch = (1 + kSide) * kBlockBytes;
 }  // namespace
 
 void pad(Typed dst, Typed src, const LocalView* scratch, AscendC::PadParams params, const PadTiling& tiling) {
-  MatrixCall call(kPad, src.type, scratch);
+  Call call(kPad, src.type, scratch);
   const Count rows = tiling.srcHeight, width = tiling.srcWidth, pitch = padded(src.type, width);
-  call.require_tiling(rows * width, "PadTilingFunc");
+  require_tiling(call, rows * width, "PadTilingFunc");
   call.require_multiple(kPadSource, "the size of the source", rows * width, per_block(src.type));
   const bool aligned = width == pitch;
   const Count kept = aligned ? tiling.srcOriWidth : width;
   call.require(kPadWidth, "the original width", kept, pitch - per_block(src.type), pitch);
   if (aligned) call.require(kPadRightOnly, "leftPad for rows of whole blocks", params.leftPad, 0, 0);
   call.require(kPadWidth, "leftPad + rightPad", params.leftPad + params.rightPad, 0, pitch - kept);
-  const Tile out = call.out("dst", dst, pitch, rows, pitch);
-  const Tile in = call.in("src", src, width, rows, width);
+  const Tile out = call.output("dst", dst, pitch, rows, pitch);
+  const Tile in = call.input("src", src, width, rows, width);
   call.forbid_overlap(kNotShifted, "dst", out, "src", in, aligned);
   if (aligned) {
     copy(out, in);
@@ -285,28 +285,28 @@ void pad(Typed dst, Typed src, const LocalView* scratch, AscendC::PadParams para
 }
 
 void unpad(Typed dst, Typed src, AscendC::UnPadParams params, const UnPadTiling& tiling) {
-  MatrixCall call(kUnPad, src.type, nullptr);
+  Call call(kUnPad, src.type, nullptr);
   const Count rows = tiling.srcHeight, width = tiling.srcWidth;
-  call.require_tiling(rows * width, "UnPadTilingFunc");
+  require_tiling(call, rows * width, "UnPadTilingFunc");
   call.require_multiple(kUnPadRows, "the width", width, per_block(src.type));
   call.require(kUnPadRows, "rightPad", params.rightPad, 1, per_block(src.type) - 1);
   call.require(kUnPadRows, "leftPad", params.leftPad, 0, per_block(src.type) - 1);
   const Count kept = width - params.rightPad;
-  const Tile out = call.out("dst", dst, rows * kept);
-  pack(out, call.in("src", src, kept, rows, width), isa::kKeepEveryElement);
+  const Tile out = call.output("dst", dst, rows * kept);
+  pack(out, call.input("src", src, kept, rows, width), isa::kKeepEveryElement);
 }
 
 void transpose(Typed dst, Typed src, const LocalView* scratch, AscendC::TransposeType kind,
                const ConfusionTransposeTiling& tiling) {
-  MatrixCall call(kTranspose, src.type, scratch);
+  Call call(kTranspose, src.type, scratch);
   check_kind(call, static_cast<std::uint32_t>(kind));
   if (kind <= TRANSPOSE_ND2ND_ONLY) call.require_type(kTransposedTypes, "src", src.type, kShortsAndWords);
   if (kind < TRANSPOSE_ND2ND_ONLY) return Heads(kind, tiling).run(call, dst, src);
 
   const Count n = tiling.param1, h = tiling.param2, w = tiling.param3;
-  call.require_tiling(n * h * w, "GetTransposeTilingInfo");
-  const Tile out = call.out("dst", dst, n * h * w);
-  const Tile in = call.in("src", src, n * h * w);
+  require_tiling(call, n * h * w, "GetTransposeTilingInfo");
+  const Tile out = call.output("dst", dst, n * h * w);
+  const Tile in = call.input("src", src, n * h * w);
   call.keep_apart(kApart);
   if (kind == TRANSPOSE_ND2ND_ONLY) {
     call.require_multiple(kTransposedShape, "H", h, kSide);
@@ -325,7 +325,7 @@ void transpose(Typed dst, Typed src, const LocalView* scratch, AscendC::Transpos
 
 void trans_data(Typed dst, Typed src, const LocalView* scratch, AscendC::TransDataConfig config,
                 VolumeShape shape, std::size_t other_rank) {
-  MatrixCall call(kTransData, src.type, scratch);
+  Call call(kTransData, src.type, scratch);
   const bool packs = config.srcFormat == DataFormat::NCDHW;
   const DataFormat other = packs ? config.dstFormat : config.srcFormat;
   const bool fractal = other == DataFormat::FRACTAL_Z_3D;
@@ -340,8 +340,8 @@ void trans_data(Typed dst, Typed src, const LocalView* scratch, AscendC::TransDa
   const Count plane = round_up(area, kSide), c1 = ceil_div(c, kSide),
               images = fractal ? round_up(n, kSide) : n;
   const auto declare = [&](bool is_dst, Count columns, Count rows) {
-    return is_dst ? call.out("dst", dst, columns, rows, columns)
-                  : call.in("src", src, columns, rows, columns);
+    return is_dst ? call.output("dst", dst, columns, rows, columns)
+                  : call.input("src", src, columns, rows, columns);
   };
   const Tile planes = declare(!packs, plane, n * c * d);
   const Tile pixels = declare(packs, kSide, images * d * c1 * area);

@@ -6,7 +6,7 @@
 
 #include "ascsim/api/sequence.h"
 #include "models/isa/hand_over.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -45,8 +45,7 @@ class Philox {
  public:
   static constexpr Count kLanes = 128;
 
-  Philox(MatrixCall& call, const AscendC::PhiloxKey& key, Count rounds)
-      : key_{key[0], key[1]}, rounds_(rounds) {
+  Philox(Call& call, const AscendC::PhiloxKey& key, Count rounds) : key_{key[0], key[1]}, rounds_(rounds) {
     for (Tile& vector : room_) vector = call.take(u32, kLanes);
     offsets_ = call.take(i32, kLanes);
     count_up(offsets_, kWords * sizeof(std::uint32_t));
@@ -107,11 +106,11 @@ class Philox {
 }  // namespace
 
 void arange(Typed dst, Typed first, Typed step, std::int32_t count) {
-  MatrixCall call(kArange, dst.type, nullptr);
+  Call call(kArange, dst.type, nullptr);
   call.require(kRising, "count", count, 1, INT32_MAX);
   if (value_of(step) < 0) call.broken(kRising, fmt::format("diffValue is {}", value_of(step)));
   if (count <= 0) return;
-  const Tile out = call.out("dst", dst, count);
+  const Tile out = call.output("dst", dst, count);
   const Count block = per_block(out.type);
   const std::uint32_t size = size_of(out.type);
   // The scalar unit writes the first block. The caller orders only the vector pipe with the others.
@@ -132,7 +131,7 @@ void philox_random(Typed dst, const AscendC::PhiloxKey& key, const AscendC::Phil
                    AscendC::PhiloxRandomParams shape, std::uint16_t rounds, bool strided) {
   // The vendor's version works in registers, so this one asks for none of the user's UB.
   const LocalView no_scratch;
-  MatrixCall call(kPhilox, dst.type, &no_scratch);
+  Call call(kPhilox, dst.type, &no_scratch);
   call.require(kRounds, rounds == 7 || rounds == 10, "Rounds must be 7 or 10");
   call.require(kPhiloxShape, "stride", shape.stride, shape.column, UINT32_MAX);
   if (strided) {
@@ -140,7 +139,7 @@ void philox_random(Typed dst, const AscendC::PhiloxKey& key, const AscendC::Phil
     call.require_multiple(kPhiloxShape, "column", shape.column, kWords);
     call.require_multiple(kPhiloxShape, "stride", shape.stride, kWords);
   }
-  Tile out = call.out("dst", dst, shape.column, shape.row, shape.column);
+  Tile out = call.output("dst", dst, shape.column, shape.row, shape.column);
   if (shape.stride == shape.column) out = vector_of(out.type, out, out.count());
   Counter start = 0;
   for (Count word = 0; word < kWords; ++word) start |= Counter{counter[word]} << (32 * word);

@@ -1,6 +1,6 @@
 // Welford's running mean and variance: one for each lane, and their combination at the end.
 #include "ascsim/api/normalization.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -72,17 +72,17 @@ struct FinalRoom {
 
 void welford_update(const WelfordOperands& operands, Typed x, const AscendC::WelfordUpdateParam& para,
                     bool keep_rest) {
-  MatrixCall call(kUpdate, x.type, operands.scratch);
+  Call call(kUpdate, x.type, operands.scratch);
   call.require_type(kFloatMeans, "the mean", operands.mean.type, {f32});
   call.require(kLengths, "rnLength", para.rnLength, 1, 1);
   call.require_multiple(kLengths, "abLength", para.abLength, per_block(x.type));
   call.require(kLengths, "abComputeLength", para.abComputeLength, 1, para.abLength);
   const Count length = keep_rest ? para.abLength : para.abComputeLength;
-  const Tile new_means = call.out("outputMean", operands.new_mean, length);
-  const Tile new_variances = call.out("outputVariance", operands.new_variance, length);
-  const Tile means = call.in("inputMean", operands.mean, length);
-  const Tile variances = call.in("inputVariance", operands.variance, length);
-  const Tile xs = call.in("inputX", x, para.abComputeLength);
+  const Tile new_means = call.output("outputMean", operands.new_mean, length);
+  const Tile new_variances = call.output("outputVariance", operands.new_variance, length);
+  const Tile means = call.input("inputMean", operands.mean, length);
+  const Tile variances = call.input("inputVariance", operands.variance, length);
+  const Tile xs = call.input("inputX", x, para.abComputeLength);
   const auto keep_apart = [&](const char* name, const Tile& output, const Tile& earlier) {
     call.forbid_overlap(kApart, name, output, "inputMean", means, &earlier == &means);
     call.forbid_overlap(kApart, name, output, "inputVariance", variances, &earlier == &variances);
@@ -115,15 +115,15 @@ void welford_update(const WelfordOperands& operands, Typed x, const AscendC::Wel
 
 void welford_finalize(const WelfordOperands& operands, Typed counts, const AscendC::WelfordFinalizePara& para,
                       bool corrected) {
-  MatrixCall call(kFinalize, f32, operands.scratch);
+  Call call(kFinalize, f32, operands.scratch);
   if (corrected) call.require_extended(kCorrection, "isCorrection");
   call.require(kLengths, "abLength", para.abLength, 1, INT32_MAX);
   call.require_multiple(kLengths, "abLength", para.abLength, per_block(f32));
-  const Tile mean = call.out("outputMean", operands.new_mean, 1);
-  const Tile variance = call.out("outputVariance", operands.new_variance, 1);
-  const Tile means = call.in("inputMean", operands.mean, para.abLength);
-  const Tile variances = call.in("inputVariance", operands.variance, para.abLength);
-  const Tile samples = call.in("counts", counts, para.abLength);
+  const Tile mean = call.output("outputMean", operands.new_mean, 1);
+  const Tile variance = call.output("outputVariance", operands.new_variance, 1);
+  const Tile means = call.input("inputMean", operands.mean, para.abLength);
+  const Tile variances = call.input("inputVariance", operands.variance, para.abLength);
+  const Tile samples = call.input("counts", counts, para.abLength);
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   if (!present(samples)) {
