@@ -72,18 +72,18 @@ void issue_blocks(const Scope& in, const Ends& ends, const Extent& extent) {
   }
 }
 
-void require_some(Call call, const char* argument, std::uint64_t value) {
+void require_some(CallInfo call, const char* argument, std::uint64_t value) {
   if (value == 0)
     breach(kSomeBursts, fmt::format("{}: {} is 0", call.name, argument),
            "skip the call when it has nothing to copy");
 }
 
-void require_bursts(Call call, std::uint64_t count, std::uint64_t length) {
+void require_bursts(CallInfo call, std::uint64_t count, std::uint64_t length) {
   require_some(call, "n_burst", count);
   require_some(call, "len_burst", length);
 }
 
-void require_whole_elements(Call call, const Ends& ends) {
+void require_whole_elements(CallInfo call, const Ends& ends) {
   const auto skew = reinterpret_cast<std::uintptr_t>(gm(ends).address) % size_of(ends.type);
   if (skew == 0) return;
   breach(kWholeElements, fmt::format("{}: the address in GM is {} bytes past a multiple of {}", call.name,
@@ -99,7 +99,7 @@ isa::Bursts in_16_bits(const isa::Bursts& bursts) {
           gap(bursts.src_gap), gap(bursts.dst_gap)};
 }
 
-void issue_pitched(Call call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
+void issue_pitched(CallInfo call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
                    const isa::Padding& padding, bool constant_padding) {
   const Scope in(call, &Capabilities::pitched_copies);
   require_whole_elements(call, ends);
@@ -113,7 +113,7 @@ void issue_pitched(Call call, const Ends& ends, std::uint32_t length, const isa:
 bool has_pitches(const Ends& ends) { return ends.route != Route::ub2ub && isa::hardware().pitched_copies; }
 
 template <class Change>
-void change_loops(Call call, Route route, Change change) {
+void change_loops(CallInfo call, Route route, Change change) {
   const Scope in(call, &Capabilities::copy_loops);
   isa::Loop* const loops = isa::block_local<Loops>().of[static_cast<int>(route)];
   change(loops);
@@ -122,11 +122,11 @@ void change_loops(Call call, Route route, Change change) {
 
 }  // namespace
 
-void copy_blocks(Call call, const Ends& ends, const isa::Bursts& bursts) {
+void copy_blocks(CallInfo call, const Ends& ends, const isa::Bursts& bursts) {
   issue_blocks(Scope(call), ends, in_16_bits(bursts));
 }
 
-void copy_padded(Call call, const Ends& ends, const isa::Bursts& bursts, std::uint32_t left,
+void copy_padded(CallInfo call, const Ends& ends, const isa::Bursts& bursts, std::uint32_t left,
                  std::uint32_t right) {
   const Scope in(call, &Capabilities::gapped_copies);
   if (!call.built_in) require_whole_elements(call, ends);
@@ -137,7 +137,7 @@ void copy_padded(Call call, const Ends& ends, const isa::Bursts& bursts, std::ui
   }
 }
 
-void copy_bytes(Call call, const Ends& ends, std::uint32_t bytes, bool exact) {
+void copy_bytes(CallInfo call, const Ends& ends, std::uint32_t bytes, bool exact) {
   if (has_pitches(ends)) {
     if (bytes % kBlockBytes != 0) {
       breach(kWholeBlocks, fmt::format("{}: size is {}, which is not a multiple of 32", call.name, bytes),
@@ -149,8 +149,8 @@ void copy_bytes(Call call, const Ends& ends, std::uint32_t bytes, bool exact) {
   issue_blocks(Scope(call), ends, std::uint64_t{bytes});
 }
 
-void copy_bursts(Call call, const Ends& ends, std::uint32_t count, std::uint32_t length, std::uint32_t first,
-                 std::uint32_t second) {
+void copy_bursts(CallInfo call, const Ends& ends, std::uint32_t count, std::uint32_t length,
+                 std::uint32_t first, std::uint32_t second) {
   require_bursts(call, count, length);
   if (!has_pitches(ends)) return copy_blocks(call, ends, {count, length, first, second});
   // GM's stride comes first.
@@ -161,7 +161,7 @@ void copy_bursts(Call call, const Ends& ends, std::uint32_t count, std::uint32_t
                 {}, false);
 }
 
-void copy_with_gaps(Call call, const Ends& ends, isa::Bursts bursts, std::uint32_t left,
+void copy_with_gaps(CallInfo call, const Ends& ends, isa::Bursts bursts, std::uint32_t left,
                     std::uint32_t right) {
   require_bursts(call, bursts.count, bursts.length);
   if (ends.route == Route::ub2gm && (left != 0 || right != 0))
@@ -170,13 +170,13 @@ void copy_with_gaps(Call call, const Ends& ends, isa::Bursts bursts, std::uint32
   copy_padded(call, ends, bursts, left, right);
 }
 
-void copy_with_pitches(Call call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
+void copy_with_pitches(CallInfo call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
                        std::uint32_t left, std::uint32_t right, bool constant_padding) {
   require_bursts(call, runs.count, length);
   issue_pitched(call, ends, length, runs, {.left = left, .right = right}, constant_padding);
 }
 
-void copy_axes(Call call, const Ends& ends, const std::uint32_t (&sizes)[5], std::uint32_t left,
+void copy_axes(CallInfo call, const Ends& ends, const std::uint32_t (&sizes)[5], std::uint32_t left,
                std::uint32_t right, bool constant_padding) {
   const Scope in(call, &Capabilities::nd_dma);
   isa::NdDma shape = isa::block_local<Axes>().shape;
@@ -202,20 +202,20 @@ void copy_axes(Call call, const Ends& ends, const std::uint32_t (&sizes)[5], std
   isa::data_copy(dst, gm(ends), ends.type, shape);
 }
 
-void set_loop_sizes(Call call, Route route, std::uint64_t inner, std::uint64_t outer) {
+void set_loop_sizes(CallInfo call, Route route, std::uint64_t inner, std::uint64_t outer) {
   change_loops(call, route, [&](isa::Loop* loops) {
     loops[0].count = inner;
     loops[1].count = outer;
   });
 }
 
-void set_loop_strides(Call call, Route route, int loop, std::uint64_t src, std::uint64_t dst) {
+void set_loop_strides(CallInfo call, Route route, int loop, std::uint64_t src, std::uint64_t dst) {
   change_loops(call, route, [&](isa::Loop* loops) { loops[loop - 1] = {loops[loop - 1].count, src, dst}; });
 }
 
 void reset_loops() { isa::block_local<Loops>() = {}; }
 
-void set_axis_strides(Call call, int axis, std::uint64_t dst, std::uint64_t src) {
+void set_axis_strides(CallInfo call, int axis, std::uint64_t dst, std::uint64_t src) {
   const Scope in(call, &Capabilities::nd_dma);
   isa::enforce::range(kAxisStride, call.name, "dst_stride", static_cast<std::int64_t>(dst), 0, (1 << 20) - 1);
   isa::NdDmaAxis& strides = isa::block_local<Axes>().shape.axes[axis];

@@ -12,7 +12,7 @@ namespace ascsim::c_api {
 /// Names the instructions issued in its scope after the call, and hides them from automatic synchronisation.
 class Scope {
  public:
-  explicit Scope(Call call, Capability needed = nullptr) : call_(call) {
+  explicit Scope(CallInfo call, Capability needed = nullptr) : call_(call) {
     isa::name_c_call(call.name);
     if (needed != nullptr && !call.built_in) isa::require(needed, call.name);
   }
@@ -29,7 +29,7 @@ class Scope {
   isa::UbRef ub(const void* pointer) const { return isa::UbRef::at(isa::ub_offset(pointer, call_.name)); }
 
  private:
-  Call call_;
+  CallInfo call_;
   isa::WithoutAutoSync hidden_;
 };
 

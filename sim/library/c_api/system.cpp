@@ -55,7 +55,7 @@ void clean_ub_lines() {
   api::clean_cache(nullptr, true, CACHELINE_UB);
 }
 
-void await_pipe(Call call, pipe_t pipe, int id) {
+void await_pipe(CallInfo call, pipe_t pipe, int id) {
   // One statement holds both ends of the flag, so `advise` could not edit either.
   const isa::LibraryCall part(call.name);
   api::raise_flag({pipe, PIPE_S}, id);

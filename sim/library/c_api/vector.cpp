@@ -29,7 +29,7 @@ const Constraint& kListPair =
 /// dav-3510 has these functions only for registers.
 class VectorScope : public Scope {
  public:
-  explicit VectorScope(Call call) : Scope(call, &Capabilities::memory_instructions) {}
+  explicit VectorScope(CallInfo call) : Scope(call, &Capabilities::memory_instructions) {}
 
   /// `Field` holds a stride on the chip.
   template <class Field = std::uint16_t>
@@ -51,7 +51,7 @@ struct BlockLists {
 
   isa::UbRef blocks[(VA7 + 1) * kBlocks];
 
-  const isa::UbRef* pair(Call call, ub_addr8_t first) const {
+  const isa::UbRef* pair(CallInfo call, ub_addr8_t first) const {
     const isa::UbRef* const list = blocks + std::ptrdiff_t{first} * kBlocks;
     if (first % 2 != 0 || list[0].buffer_end == 0 || list[kBlocks].buffer_end == 0) {
       breach(kListPair,
@@ -64,33 +64,44 @@ struct BlockLists {
 
 }  // namespace
 
-void compute(Call call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b) {
+void compute(CallInfo call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
   isa::arithmetic(instruction, lanes, in(dst, b), in(a, b), in(b, b));
 }
 
-void compute(Call call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b) {
+void compute(CallInfo call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
   isa::compare(relation, lanes, in(dst, b), in(a, b), in(b, b));
 }
 
-void compute(Call call, Select /*instruction*/, Lanes lanes, Operand dst, Operand a, Operand b) {
+void compute(CallInfo call, isa::SelectMode mode, Lanes lanes, Operand dst, Operand a, Operand b) {
   const VectorScope in(call);
-  isa::select(isa::SelectMode::same_bits, lanes, in(dst, b), {}, in(a, b), in(b, b));
+  if (static_cast<int>(mode) > 2) {
+    stop(Kind::bad_argument,
+         fmt::format("{}: the mode is {}, but it is 0, 1 or 2", call.name, static_cast<int>(mode)));
+  }
+  isa::Argument bits;
+  isa::Argument src1 = in(b, b);
+  if (mode == isa::SelectMode::scalar) {
+    std::swap(bits, src1);
+    bits.type = DType::u8;
+  }
+  isa::select(mode, lanes, in(dst, b), bits, in(a, b), src1);
 }
 
-void compute(Call call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src) {
+void compute(CallInfo call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src) {
   const VectorScope in(call);
   isa::cast(lanes, in(dst), in(src), rounding);
 }
 
-void compute(Call call, Dequantise form, Lanes lanes, Operand dst, Operand src) {
+void compute(CallInfo call, Dequantise form, Lanes lanes, Operand dst, Operand src) {
   const VectorScope in(call);
-  isa::cast_dequantise(lanes, in(dst), in(src), form >= Dequantise::low_per_lane,
+  isa::cast_dequantise(lanes, in(dst), in(src),
+                       form == Dequantise::low_per_lane || form == Dequantise::high_per_lane,
                        form == Dequantise::high || form == Dequantise::high_per_lane);
 }
 
-void compute(Call call, Copy /*instruction*/, Lanes lanes, Operand dst, Operand src) {
+void compute(CallInfo call, Copy /*instruction*/, Lanes lanes, Operand dst, Operand src) {
   const VectorScope in(call);
   if (lanes.form == Lanes::Form::count) {
     isa::copy_counted(dst.type, in.strided(dst), in.strided(src), lanes.value, 1);
@@ -99,7 +110,7 @@ void compute(Call call, Copy /*instruction*/, Lanes lanes, Operand dst, Operand 
   }
 }
 
-void compute(Call call, Reduce form, Lanes lanes, Operand dst, Operand src) {
+void compute(CallInfo call, Reduce form, Lanes lanes, Operand dst, Operand src) {
   const VectorScope in(call);
   isa::reduce_parts({.part = form.part,
                      .reduction = form.reduction,
@@ -114,35 +125,43 @@ void compute(Call call, Reduce form, Lanes lanes, Operand dst, Operand src) {
                      .order = form.order});
 }
 
-void duplicate(Call call, Lanes lanes, Operand dst, Operand value) {
+void duplicate(CallInfo call, Lanes lanes, Operand dst, Operand value) {
   const VectorScope in(call);
   isa::duplicate(lanes, in(dst), in(value));
 }
 
-void brcb(Call call, std::uint32_t repeats, Operand dst, const void* src) {
+void brcb(CallInfo call, std::int64_t repeats, Operand dst, const void* src) {
   const VectorScope in(call);
   isa::brcb(dst.type, in.strided(dst), in.ub(src), repeats);
 }
 
-void gather(Call call, Lanes lanes, Operand dst, const void* src, const void* offsets) {
+void gather(CallInfo call, Lanes lanes, Operand dst, const void* src, const void* offsets) {
   const VectorScope in(call);
   isa::gather(dst.type, in.strided(dst), {in.ub(src), in.ub(offsets)}, lanes);
 }
 
-void gather_blocks(Call call, std::uint32_t repeats, Operand dst, const void* src, const void* offsets) {
+void gather(CallInfo call, Lanes lanes, Operand dst, std::uint32_t base, const void* offsets) {
+  const VectorScope in(call);
+  const std::uint32_t skew = base % kBlockBytes;
+  isa::gather(dst.type, in.strided(dst), {isa::UbRef::at(base - skew), in.ub(offsets), skew}, lanes);
+}
+
+void gather_blocks(CallInfo call, std::uint32_t repeats, Operand dst, const void* src, const void* offsets) {
   const VectorScope in(call);
   isa::gather_blocks(dst.type, in.strided(dst), {in.ub(src), in.ub(offsets)}, repeats);
 }
 
-void gather_mask(Call call, Lanes lanes, void* dst, Operand src, std::uint8_t pattern, Operand bits) {
+void gather_mask(CallInfo call, Lanes lanes, void* dst, Operand src, std::uint8_t pattern, Operand bits) {
   const VectorScope in(call);
   const bool counted = lanes.form == Lanes::Form::count;
-  const isa::GatherMaskArgs args{.type = src.type,
-                                 .dst = in.ub(dst),
-                                 .src = in.strided(src),
-                                 .counter_mode = counted,
-                                 .count = static_cast<std::uint32_t>(lanes.value),
-                                 .repeats = counted ? 1 : static_cast<std::uint32_t>(lanes.repeats)};
+  const isa::CoreState& core = isa::core();
+  const isa::GatherMaskArgs args{
+      .type = src.type,
+      .dst = in.ub(dst),
+      .src = in.strided(src),
+      .counter_mode = call.built_in ? core.counter_mode : counted,
+      .count = static_cast<std::uint32_t>(call.built_in ? core.mask[0] : lanes.value),
+      .repeats = counted ? 1 : static_cast<std::uint32_t>(lanes.repeats)};
   if (pattern == 0) {
     isa::gather_mask(args, in.ub(bits.pointer), bits.type, bits.repeat_stride);
   } else {
@@ -150,12 +169,12 @@ void gather_mask(Call call, Lanes lanes, void* dst, Operand src, std::uint8_t pa
   }
 }
 
-void sort(Call call, std::int32_t repeats, Operand dst, const void* scores, const void* indices) {
+void sort(CallInfo call, std::int32_t repeats, Operand dst, const void* scores, const void* indices) {
   const Scope in(call);
   isa::sort32(dst.type, in.ub(dst.pointer), in.ub(scores), in.ub(indices), repeats);
 }
 
-void merge(Call call, std::uint32_t repeats, Operand dst, const void* const* queues,
+void merge(CallInfo call, std::uint32_t repeats, Operand dst, const void* const* queues,
            const std::uint16_t (&lengths)[4], bool stop_when_exhausted, std::uint16_t valid_bits) {
   const Scope in(call);
   isa::MergeArgs args;
@@ -171,7 +190,7 @@ void merge(Call call, std::uint32_t repeats, Operand dst, const void* const* que
   isa::merge_sort(args);
 }
 
-void transpose(Call call, Operand dst, const void* src) {
+void transpose(CallInfo call, Operand dst, const void* src) {
   const Scope in(call);
   isa::transpose(dst.type, in.ub(dst.pointer), in.ub(src));
 }
@@ -183,13 +202,13 @@ void set_block_list(ub_addr8_t list, const void* const* blocks) {
                  [&](const void* block) { return in.ub(block); });
 }
 
-void transpose_blocks(Call call, ub_addr8_t dst, ub_addr8_t src, const isa::BlockTransposeArgs& args) {
+void transpose_blocks(CallInfo call, ub_addr8_t dst, ub_addr8_t src, const isa::BlockTransposeArgs& args) {
   const Scope in(call);
   const BlockLists& lists = isa::block_local<BlockLists>();
   isa::transpose_blocks(args, lists.pair(call, dst), lists.pair(call, src));
 }
 
-void move_compare_register(Call call, const void* ub, Mode mode) {
+void move_compare_register(CallInfo call, const void* ub, Mode mode) {
   const VectorScope in(call);
   if (mode == Mode::read) return isa::set_compare_register(in.ub(ub));
   isa::get_compare_register(in.ub(ub), DType::u8);
@@ -201,19 +220,19 @@ void set_dequantisation(void* table, const float* scales, const std::int16_t* of
   isa::set_dequantisation(in.ub(table), DType::u64, scales, offsets, is_signed);
 }
 
-void read_extreme(Call call, DType type, void* value, std::uint32_t& index) {
+void read_extreme(CallInfo call, DType type, void* value, std::uint32_t& index) {
   const VectorScope in(call);
   isa::read_extreme_registers(type, value, nullptr);
   index = static_cast<std::uint32_t>(isa::vector_results().extreme_index);
 }
 
-std::int64_t read_kept_count() {
-  const Scope in({"asc_get_rsvd_count"});
+std::int64_t read_kept_count(CallInfo call) {
+  const Scope in(call);
   return static_cast<std::int64_t>(isa::read_kept_count());
 }
 
 void read_merged_counts(std::uint16_t* counts) {
-  constexpr Call kCall{"asc_get_vms4_sr"};
+  constexpr CallInfo kCall{"asc_get_vms4_sr"};
   const Scope in(kCall);
   std::ranges::copy(isa::read_merged_counts(kCall.name), counts);
 }

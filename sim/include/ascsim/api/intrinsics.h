@@ -18,16 +18,6 @@ namespace ascsim::api::raw {
 
 struct PostUpdate {};
 
-/// `third` is src1 or, in the mode whose scalar is in the compare register, the bits.
-void select(AscendC::SELMODE mode, std::int64_t repeats, c_api::Operand dst, c_api::Operand src0,
-            c_api::Operand third);
-/// Pattern 0 takes the bits from `bits`. In counter mode the mask register holds the lanes of a repeat.
-void pack(std::uint32_t repeats, void* dst, c_api::Operand src, std::uint8_t pattern, c_api::Operand bits);
-std::int64_t packed_count();
-void gather(std::int64_t repeats, c_api::Operand dst, const void* offsets, std::uint32_t base);
-void broadcast_blocks(std::int64_t repeats, c_api::Operand dst, const void* src);
-void move_compare_register(const void* ub, Mode mode);
-
 }  // namespace ascsim::api::raw
 
 // clang-format off
@@ -40,10 +30,9 @@ enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 #define ASCSIM_TWO_SOURCES                                                                                  \
   std::int64_t repeat, std::uint32_t dst_block, std::uint32_t src0_block, std::uint32_t src1_block,         \
   std::uint32_t dst_repeat, std::uint32_t src0_repeat, std::uint32_t src1_repeat
-#define ASCSIM_BUILT_IN(name) ascsim::c_api::Call{name, false, true}
 #define ASCSIM_LANES(operand) ascsim::c_api::at(operand, operand##_block, operand##_repeat)
 #define ASCSIM_RAW(name, instruction, ...)                                                                  \
-  ascsim::c_api::compute(ASCSIM_BUILT_IN(name), instruction, ascsim::c_api::repeated(repeat), __VA_ARGS__)
+  ascsim::c_api::compute(ascsim::c_api::built_in(name), instruction, ascsim::c_api::repeated(repeat), __VA_ARGS__)
 
 #define ASCSIM_RAW_UNARY(name, op)                                                                          \
   template <class T>                                                                                        \
@@ -136,27 +125,29 @@ ASCSIM_RAW_ROUNDED(bf162s32, bfloat16_t, std::int32_t)
 
 template <class T>
 ASCSIM_API void vsel(T* dst, const T* src0, const void* src1, ASCSIM_TWO_SOURCES, std::uint8_t mode = 0) {
-  ascsim::api::raw::select(static_cast<AscendC::SELMODE>(mode), repeat, ASCSIM_LANES(dst), ASCSIM_LANES(src0),
-                           ascsim::c_api::at(static_cast<const T*>(src1), src1_block, src1_repeat));
+  ASCSIM_RAW("vsel", static_cast<ascsim::isa::SelectMode>(mode), ASCSIM_LANES(dst), ASCSIM_LANES(src0),
+             ascsim::c_api::at(static_cast<const T*>(src1), src1_block, src1_repeat));
 }
 
 template <class T>
 ASCSIM_API void vreducev2(T* dst, const T* src0, const ascsim::api::Given<T>* src1, std::uint16_t repeat,
                           std::uint32_t src0_block, std::uint8_t pattern, std::uint32_t src0_repeat,
                           std::uint32_t src1_repeat) {
-  ascsim::api::raw::pack(repeat, dst, ASCSIM_LANES(src0), pattern, ascsim::c_api::at(src1, 1, src1_repeat));
+  ascsim::c_api::gather_mask(ascsim::c_api::built_in("vreducev2"), ascsim::c_api::repeated(repeat), dst,
+                             ASCSIM_LANES(src0), pattern, ascsim::c_api::at(src1, 1, src1_repeat));
 }
 
 /// `base` is an offset in UB.
 template <class T>
 ASCSIM_API void vgather(T* dst, const std::uint32_t* offsets, std::uint32_t base, std::uint32_t dst_repeat,
                         std::int64_t repeat) {
-  ascsim::api::raw::gather(repeat, ascsim::c_api::at(dst, 1, dst_repeat), offsets, base);
+  ascsim::c_api::gather(ascsim::c_api::built_in("vgather"), ascsim::c_api::repeated(repeat),
+                        ascsim::c_api::at(dst, 1, dst_repeat), base, offsets);
 }
 
 template <class T>
 ASCSIM_API void vbrcb(T* dst, const T* src, std::uint32_t dst_block, std::uint32_t dst_repeat, std::int64_t repeat) {
-  ascsim::api::raw::broadcast_blocks(repeat, ASCSIM_LANES(dst), src);
+  ascsim::c_api::brcb(ascsim::c_api::built_in("vbrcb"), repeat, ASCSIM_LANES(dst), src);
 }
 
 template <class T>
@@ -167,14 +158,14 @@ ASCSIM_API void vcopy(T* dst, const T* src, ASCSIM_ONE_SOURCE) {
 template <class T>
 ASCSIM_API void vector_dup(T* dst, ascsim::api::Given<T> scalar, std::int64_t repeat, std::uint32_t dst_block,
                            std::uint16_t /*src_block*/, std::uint32_t dst_repeat, std::uint16_t /*src_repeat*/) {
-  ascsim::c_api::duplicate(ASCSIM_BUILT_IN("vector_dup"), ascsim::c_api::repeated(repeat), ASCSIM_LANES(dst),
+  ascsim::c_api::duplicate(ascsim::c_api::built_in("vector_dup"), ascsim::c_api::repeated(repeat), ASCSIM_LANES(dst),
                            ascsim::c_api::scalar(scalar));
 }
 
 #define ASCSIM_RAW_COPY(name, route)                                                                        \
   ASCSIM_API void name(void* dst, const void* src, std::uint8_t /*sid*/, std::uint32_t bursts,              \
                        std::uint32_t blocks, std::uint32_t src_gap, std::uint32_t dst_gap) {                \
-    ascsim::c_api::copy_blocks(ASCSIM_BUILT_IN(#name), {ascsim::c_api::Route::route, dst, src},             \
+    ascsim::c_api::copy_blocks(ascsim::c_api::built_in(#name), {ascsim::c_api::Route::route, dst, src},             \
                                {bursts, blocks, src_gap, dst_gap});                                         \
   }
 ASCSIM_RAW_COPY(copy_gm_to_ubuf, gm2ub)
@@ -185,7 +176,7 @@ ASCSIM_RAW_COPY(copy_ubuf_to_ubuf, ub2ub)
   ASCSIM_API void name(void* dst, const void* src, std::uint8_t /*sid*/, std::uint32_t bursts,              \
                        std::uint32_t bytes, std::uint32_t left, std::uint32_t right,                        \
                        std::uint32_t src_gap, std::uint32_t dst_gap) {                                      \
-    ascsim::c_api::copy_padded(ASCSIM_BUILT_IN(#name),                                                      \
+    ascsim::c_api::copy_padded(ascsim::c_api::built_in(#name),                                                      \
                                {ascsim::c_api::Route::route, dst, src, ascsim::DType::type},                \
                                {bursts, bytes, src_gap, dst_gap}, left, right);                             \
   }
@@ -202,7 +193,6 @@ ASCSIM_RAW_WIDTH(32)
 
 #undef ASCSIM_ONE_SOURCE
 #undef ASCSIM_TWO_SOURCES
-#undef ASCSIM_BUILT_IN
 #undef ASCSIM_LANES
 #undef ASCSIM_RAW
 #undef ASCSIM_RAW_UNARY
@@ -226,10 +216,12 @@ ASCSIM_API void set_vector_mask(std::uint64_t high, std::uint64_t low) {
 ASCSIM_API void set_mask_count() { AscendC::SetMaskCount(); }
 ASCSIM_API void set_mask_norm() { AscendC::SetMaskNorm(); }
 ASCSIM_API void set_cmpmask(const void* src) {
-  ascsim::api::raw::move_compare_register(src, ascsim::Mode::read);
+  ascsim::c_api::move_compare_register(ascsim::c_api::built_in("set_cmpmask"), src, ascsim::Mode::read);
 }
-ASCSIM_API void get_cmpmask(void* dst) { ascsim::api::raw::move_compare_register(dst, ascsim::Mode::write); }
-ASCSIM_API std::int64_t get_rsvd_cnt() { return ascsim::api::raw::packed_count(); }
+ASCSIM_API void get_cmpmask(void* dst) {
+  ascsim::c_api::move_compare_register(ascsim::c_api::built_in("get_cmpmask"), dst, ascsim::Mode::write);
+}
+ASCSIM_API std::int64_t get_rsvd_cnt() { return ascsim::c_api::read_kept_count({"get_rsvd_cnt"}); }
 ASCSIM_API void set_mov_pad_val(std::uint64_t bits) { ascsim::isa::set_pad_value(bits); }
 ASCSIM_API void set_atomic_none() { AscendC::DisableDmaAtomic(); }
 

@@ -35,7 +35,6 @@ ASCSIM_API Operand scalar(T value) {
 }
 
 enum class Dequantise : std::uint8_t { low, high, low_per_lane, high_per_lane };
-struct Select {};
 struct Copy {};
 struct Reduce {
   isa::ReducedPart part;
@@ -44,15 +43,24 @@ struct Reduce {
 };
 
 // The second argument picks the instruction.
-void compute(Call call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b = {});
-void compute(Call call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b);
-void compute(Call call, Select, Lanes lanes, Operand dst, Operand a, Operand b);
-void compute(Call call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Dequantise form, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Copy, Lanes lanes, Operand dst, Operand src);
-void compute(Call call, Reduce form, Lanes lanes, Operand dst, Operand src);
+void compute(CallInfo call, isa::Arithmetic instruction, Lanes lanes, Operand dst, Operand a, Operand b = {});
+void compute(CallInfo call, isa::Relation relation, Lanes lanes, Operand dst, Operand a, Operand b);
+/// In the mode whose scalar is in the compare register, `b` holds the bits.
+void compute(CallInfo call, isa::SelectMode mode, Lanes lanes, Operand dst, Operand a, Operand b);
+void compute(CallInfo call, numbers::Round rounding, Lanes lanes, Operand dst, Operand src);
+void compute(CallInfo call, Dequantise form, Lanes lanes, Operand dst, Operand src);
+void compute(CallInfo call, Copy, Lanes lanes, Operand dst, Operand src);
+void compute(CallInfo call, Reduce form, Lanes lanes, Operand dst, Operand src);
 
-void duplicate(Call call, Lanes lanes, Operand dst, Operand value);
+void duplicate(CallInfo call, Lanes lanes, Operand dst, Operand value);
+void brcb(CallInfo call, std::int64_t repeats, Operand dst, const void* src);
+void gather(CallInfo call, Lanes lanes, Operand dst, const void* src, const void* offsets);
+/// `base` is an offset in UB, and need not start a block.
+void gather(CallInfo call, Lanes lanes, Operand dst, std::uint32_t base, const void* offsets);
+/// Pattern 0 takes the bits from `bits`. A built-in in counter mode takes its count from the mask register.
+void gather_mask(CallInfo call, Lanes lanes, void* dst, Operand src, std::uint8_t pattern, Operand bits);
+std::int64_t read_kept_count(CallInfo call);
+void move_compare_register(CallInfo call, const void* ub, Mode mode);
 
 enum class Route : std::uint8_t { gm2ub, ub2gm, ub2ub };
 
@@ -65,9 +73,9 @@ struct Ends {
 };
 
 /// As DataCopy does it: the length and both gaps count blocks.
-void copy_blocks(Call call, const Ends& ends, const isa::Bursts& bursts);
+void copy_blocks(CallInfo call, const Ends& ends, const isa::Bursts& bursts);
 /// As DataCopyPad does it: the length and the gap in GM count bytes.
-void copy_padded(Call call, const Ends& ends, const isa::Bursts& bursts, std::uint32_t left,
+void copy_padded(CallInfo call, const Ends& ends, const isa::Bursts& bursts, std::uint32_t left,
                  std::uint32_t right);
 
 }  // namespace ascsim::c_api

@@ -34,21 +34,22 @@ using LoadCacheMode = CacheMode<asc_load_l2_cache_mode>;
 using StoreCacheMode = CacheMode<asc_store_l2_cache_mode>;
 
 /// `exact` copies need not be whole blocks on dav-2201.
-void copy_bytes(Call call, const Ends& ends, std::uint32_t bytes, bool exact);
+void copy_bytes(CallInfo call, const Ends& ends, std::uint32_t bytes, bool exact);
 /// The last two arguments of the call, whose meaning and order depend on the architecture.
-void copy_bursts(Call call, const Ends& ends, std::uint32_t count, std::uint32_t length, std::uint32_t first,
-                 std::uint32_t second);
+void copy_bursts(CallInfo call, const Ends& ends, std::uint32_t count, std::uint32_t length,
+                 std::uint32_t first, std::uint32_t second);
 /// dav-2201's form, with both gaps in blocks.
-void copy_with_gaps(Call call, const Ends& ends, isa::Bursts bursts, std::uint32_t left, std::uint32_t right);
+void copy_with_gaps(CallInfo call, const Ends& ends, isa::Bursts bursts, std::uint32_t left,
+                    std::uint32_t right);
 /// dav-3510's form.
-void copy_with_pitches(Call call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
+void copy_with_pitches(CallInfo call, const Ends& ends, std::uint32_t length, const isa::Loop& runs,
                        std::uint32_t left = 0, std::uint32_t right = 0, bool constant_padding = false);
-void copy_axes(Call call, const Ends& ends, const std::uint32_t (&sizes)[5], std::uint32_t left,
+void copy_axes(CallInfo call, const Ends& ends, const std::uint32_t (&sizes)[5], std::uint32_t left,
                std::uint32_t right, bool constant_padding);
 
-void set_loop_sizes(Call call, Route route, std::uint64_t inner, std::uint64_t outer);
-void set_loop_strides(Call call, Route route, int loop, std::uint64_t src, std::uint64_t dst);
-void set_axis_strides(Call call, int axis, std::uint64_t dst, std::uint64_t src);
+void set_loop_sizes(CallInfo call, Route route, std::uint64_t inner, std::uint64_t outer);
+void set_loop_strides(CallInfo call, Route route, int loop, std::uint64_t src, std::uint64_t dst);
+void set_axis_strides(CallInfo call, int axis, std::uint64_t dst, std::uint64_t src);
 void set_axis_padding(std::uint64_t counts);
 void set_axis_pad_value(std::uint64_t value, DType type);
 

@@ -19,7 +19,7 @@ void clean_ub_lines();
 std::uint64_t control();
 void set_control(std::uint64_t value);
 /// Holds the scalar unit, and so all later work, until `pipe` is idle.
-void await_pipe(Call call, pipe_t pipe, int id);
+void await_pipe(CallInfo call, pipe_t pipe, int id);
 void lock(pipe_t pipe, int id, ascMutexExecuteMode mode);
 void unlock(pipe_t pipe, int id, ascMutexExecuteMode mode);
 

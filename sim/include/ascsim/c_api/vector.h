@@ -11,21 +11,15 @@ enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
 namespace ascsim::c_api {
 
-void brcb(Call call, std::uint32_t repeats, Operand dst, const void* src);
-void gather(Call call, Lanes lanes, Operand dst, const void* src, const void* offsets);
-void gather_blocks(Call call, std::uint32_t repeats, Operand dst, const void* src, const void* offsets);
-/// Pattern 0 takes the bits from `bits`.
-void gather_mask(Call call, Lanes lanes, void* dst, Operand src, std::uint8_t pattern, Operand bits);
-void sort(Call call, std::int32_t repeats, Operand dst, const void* scores, const void* indices);
-void merge(Call call, std::uint32_t repeats, Operand dst, const void* const* queues,
+void gather_blocks(CallInfo call, std::uint32_t repeats, Operand dst, const void* src, const void* offsets);
+void sort(CallInfo call, std::int32_t repeats, Operand dst, const void* scores, const void* indices);
+void merge(CallInfo call, std::uint32_t repeats, Operand dst, const void* const* queues,
            const std::uint16_t (&lengths)[4], bool stop_when_exhausted, std::uint16_t valid_bits);
-void transpose(Call call, Operand dst, const void* src);
+void transpose(CallInfo call, Operand dst, const void* src);
 void set_block_list(ub_addr8_t list, const void* const* blocks);
-void transpose_blocks(Call call, ub_addr8_t dst, ub_addr8_t src, const isa::BlockTransposeArgs& args);
-void move_compare_register(Call call, const void* ub, Mode mode);
+void transpose_blocks(CallInfo call, ub_addr8_t dst, ub_addr8_t src, const isa::BlockTransposeArgs& args);
 void set_dequantisation(void* table, const float* scales, const std::int16_t* offsets, const bool* is_signed);
-void read_extreme(Call call, DType type, void* value, std::uint32_t& index);
-std::int64_t read_kept_count();
+void read_extreme(CallInfo call, DType type, void* value, std::uint32_t& index);
 void read_merged_counts(std::uint16_t* counts);
 
 }  // namespace ascsim::c_api
@@ -141,7 +135,7 @@ ASCSIM_BINARY(asc_add_relu, (std::is_same_v<D, T> ? ASCSIM_OP(add_relu) : ASCSIM
 ASCSIM_BINARY(asc_sub_relu, (std::is_same_v<D, T> ? ASCSIM_OP(sub_relu) : ASCSIM_OP(sub_relu_cast)))
 ASCSIM_BINARY(asc_mul_cast_half2int8, ASCSIM_OP(mul_cast))
 ASCSIM_BINARY(asc_mul_cast_half2uint8, ASCSIM_OP(mul_cast))
-ASCSIM_BINARY(asc_select, Select{})
+ASCSIM_BINARY(asc_select, ascsim::isa::SelectMode::same_bits)
 #undef ASCSIM_BINARY
 #undef ASCSIM_BINARY_OF
 
@@ -244,7 +238,7 @@ ASCSIM_EXTREME(min)
 
 // Each of these has a signature of its own. `suffix` is empty, or `_sync`.
 #define ASCSIM_CALL(name, suffix) \
-  ascsim::c_api::Call { #name #suffix, sizeof(#suffix)> 1 }
+  ascsim::c_api::CallInfo { #name #suffix, sizeof(#suffix)> 1 }
 #define ASCSIM_REARRANGING(suffix)                                                                          \
   template <class T>                                                                                        \
   ASCSIM_API void asc_duplicate##suffix(T* dst, ascsim::c_api::Given<T> src, std::uint32_t count) {         \
@@ -362,5 +356,7 @@ ASCSIM_API void asc_set_deq_scale(std::uint64_t* tmp, const float* scale_arr, co
   ascsim::c_api::set_dequantisation(tmp, scale_arr, offset_arr, sign_mode_arr);
 }
 
-ASCSIM_API std::int64_t asc_get_rsvd_count() { return ascsim::c_api::read_kept_count(); }
+ASCSIM_API std::int64_t asc_get_rsvd_count() {
+  return ascsim::c_api::read_kept_count({"asc_get_rsvd_count"});
+}
 ASCSIM_API void asc_get_vms4_sr(std::uint16_t* sorted_num) { ascsim::c_api::read_merged_counts(sorted_num); }
