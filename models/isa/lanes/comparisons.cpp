@@ -1,17 +1,11 @@
 // From lanes to a bit a lane, and back.
+#include "models/isa/lanes/comparisons.h"
+
 #include "models/isa/lanes/loops.h"
 
 namespace ascsim::lanes {
 namespace {
 
-// How two lanes can stand to each other. A comparison is the set of those that make it true.
-constexpr std::uint8_t kLess = 1;
-constexpr std::uint8_t kEqual = 2;
-constexpr std::uint8_t kGreater = 4;
-constexpr std::uint8_t kUnordered = 8;
-constexpr std::uint8_t kTrueFor[] = {kLess,           kGreater,          kEqual,
-                                     kLess | kEqual,  kGreater | kEqual, kLess | kGreater | kUnordered,
-                                     kLess | kGreater};
 constexpr std::uint64_t kEachByte = 0x0101'0101'0101'0101;
 
 /// A byte a lane, 1 where the relation is among `flags`.
@@ -73,13 +67,13 @@ Kernel relation_of(DType type) {
 
 template <int relation, DType type>
 void comparison(ASCSIM_LANE_PARAMETERS) {
-  compare(kTrueFor[relation], type, dst, a, b, c, lanes, flags);
+  compare(kComparisons[relation].true_for, type, dst, a, b, c, lanes, flags);
 }
 
 template <DType... types>
 Kernel find_among(int relation, DType type) {
   static constexpr DType kTypes[] = {types...};
-  static constexpr Kernel kKernels[][std::size(kTrueFor)] = {
+  static constexpr Kernel kKernels[][std::size(kComparisons)] = {
       {comparison<0, types>, comparison<1, types>, comparison<2, types>, comparison<3, types>,
        comparison<4, types>, comparison<5, types>, comparison<6, types>}...};
   const DType* const found = std::find(std::begin(kTypes), std::end(kTypes), type);
@@ -113,10 +107,10 @@ void select(ASCSIM_LANE_PARAMETERS) {
 
 }  // namespace
 
-Kernel find_comparison(Op op, DType type) {
+Kernel find_comparison(int comparison, DType type) {
   using enum DType;
-  return find_among<f32, f16, bf16, i32, u32, i16, u16, i8, u8, i64, u64, f64>(
-      static_cast<int>(op) - static_cast<int>(Op::less), type == boolean ? u8 : type);
+  return find_among<f32, f16, bf16, i32, u32, i16, u16, i8, u8, i64, u64, f64>(comparison,
+                                                                               type == boolean ? u8 : type);
 }
 
 Kernel find_select(std::uint32_t bytes) {

@@ -10,9 +10,9 @@ using numbers::as_float;
 using numbers::bits;
 
 constexpr bool heeds_flush(Op op) {
-  return op == Op::div || op == Op::rdiv || (op >= Op::exp && op <= Op::reciprocal);
+  return op == Op::div || op == Op::rdiv || op == Op::exp || op == Op::ln || op == Op::log2 ||
+         op == Op::log10 || op == Op::sqrt || op == Op::rsqrt || op == Op::reciprocal;
 }
-constexpr int operands_of(Op op) { return op < Op::fill ? 1 : op < Op::mul_add ? 2 : 3; }
 
 inline float canonical(float x) { return x != x ? as_float(numbers::kFloatNan) : x; }
 inline float relu(float x) { return x <= 0 ? 0.0F : x; }

@@ -50,11 +50,12 @@ template <class T>
   const bool relu = op == Op::relu || op == Op::add_relu || op == Op::sub_relu || op == Op::mul_add_relu;
   const bool saturate = (flags & kSaturate) != 0 && op != Op::shift_left && op != Op::div && op != Op::rdiv &&
                         op != Op::reciprocal;
+  const int operands = operands_of(op);
   const bool scalar = op == Op::ramp || (flags & kScalar) != 0;
   for (std::size_t i = 0; i < lanes; ++i) {
     Wide result =
-        exact(op, op == Op::ramp ? Wide{i} : Wide{at<T>(a, i)}, op >= Op::fill ? at<T>(b, scalar ? 0 : i) : 0,
-              op >= Op::mul_add ? at<T>(c, i) : 0, 8 * sizeof(T));
+        exact(op, op == Op::ramp ? Wide{i} : Wide{at<T>(a, i)}, operands > 1 ? at<T>(b, scalar ? 0 : i) : 0,
+              operands > 2 ? at<T>(c, i) : 0, 8 * sizeof(T));
     if (saturate)
       result = std::clamp<Wide>(result, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
     const auto lane = static_cast<T>(result);
@@ -67,7 +68,8 @@ void wrapping_loop(ASCSIM_LANE_PARAMETERS) {
   constexpr std::uint32_t kBits = 8 * sizeof(T);
   generate<T>(dst, lanes, [=](std::size_t i) -> T {
     const T x = at<T>(a, i);
-    const T y = op >= Op::fill ? at<T>(b, i) : 0;
+    constexpr bool kBinary = operands_of(op) > 1;
+    const T y = kBinary ? at<T>(b, i) : 0;
     const std::uint32_t shift = static_cast<std::make_unsigned_t<T>>(y);
     if constexpr (op == Op::abs) return x < 0 ? 0U - x : x;
     if constexpr (op == Op::relu) return x < 0 ? 0 : x;

@@ -1,5 +1,6 @@
 #include "models/isa/lanes/lanes.h"
 
+#include "models/isa/lanes/comparisons.h"
 #include "models/isa/lanes/loops.h"
 #include "models/machine/capabilities.h"
 
@@ -97,7 +98,7 @@ void spread_scalar(Kernel kernel, std::uint32_t bytes, ASCSIM_LANE_PARAMETERS) {
 }
 
 Kernel find(Op op, DType type) {
-  if (op >= Op::less && op <= Op::less_or_greater) return find_comparison(op, type);
+  if (const int comparison = comparison_of(op); comparison >= 0) return find_comparison(comparison, type);
   const Kernel kernel = kFloats.contains(type)     ? find_for_floats(op, type)
                         : kComplex.contains(type)  ? find_for_complex(op, type)
                         : kIntegers.contains(type) ? find_for_integers(op, type)

@@ -78,6 +78,18 @@ enum class Op : std::uint8_t {
   select,        // a where the lane's bit of c is 1, else b; c is laid out as a comparison's result
 };
 
+/// The last of `a`, `b` and `c` that the operation reads, counted from 1.
+constexpr int operands_of(Op op) {
+  switch (op) {
+    // clang-format off
+    case Op::copy: case Op::abs: case Op::neg: case Op::relu: case Op::bit_not: case Op::integral: case Op::exp:
+    case Op::ln: case Op::log2: case Op::log10: case Op::sqrt: case Op::rsqrt: case Op::reciprocal: return 1;
+    case Op::mul_add: case Op::mul_add_relu: case Op::select: return 3;
+    // clang-format on
+    default: return 2;
+  }
+}
+
 /// Null if the operation makes no sense for the type.
 Kernel find(Op op, DType type);
 

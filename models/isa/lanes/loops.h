@@ -87,7 +87,6 @@ void spread_scalar(Kernel kernel, std::uint32_t bytes, ASCSIM_LANE_PARAMETERS);
 Kernel find_for_floats(Op op, DType type);
 Kernel find_for_complex(Op op, DType type);
 Kernel find_for_integers(Op op, DType type);
-Kernel find_comparison(Op op, DType type);
 Kernel find_select(std::uint32_t bytes);
 
 /// Between float and half or bfloat16, with the rounding and saturation of the flags. For half they also

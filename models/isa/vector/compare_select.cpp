@@ -78,12 +78,12 @@ std::uint8_t* compare_register(Memory& memory) {
   return reinterpret_cast<std::uint8_t*>(memory.results->compare_mask);
 }
 
-class Compare : public Lanewise {
+class Compare : public LaneInstruction {
  public:
   Compare(const Definition& definition, const Extent& extent, Op op, const Argument& dst,
           const Input (&inputs)[3])
-      : Lanewise(definition, inputs[0].argument->type, extent, lanes::find(op, inputs[0].argument->type), 0,
-                 {}, inputs),
+      : LaneInstruction(definition, inputs[0].argument->type, extent,
+                        lanes::find(op, inputs[0].argument->type), 0, {}, inputs),
         to_register_(dst.kind == Argument::Kind::none),
         keeps_masked_(c_call() != nullptr),
         offset_(dst.strided.place.offset) {
@@ -104,8 +104,6 @@ class Compare : public Lanewise {
       if (input(slot).lane_bits != 0) check_overlap(bits, input(slot), inputs[slot].name);
     }
   }
-
-  lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
 
   void execute(Memory& memory) const override {
     std::uint64_t old[kRegisterBytes / 8] = {};
@@ -128,11 +126,11 @@ class Compare : public Lanewise {
   std::uint32_t offset_;
 };
 
-class Select : public Lanewise {
+class Select : public LaneInstruction {
  public:
   Select(SelectMode mode, const Extent& extent, const Argument& dst, const Argument& bits,
          const Input (&inputs)[3], bool scalar_in_register, bool inverted)
-      : Lanewise(kSelect, dst.type, extent, lanes::find(Op::select, dst.type), 0, dst, inputs),
+      : LaneInstruction(kSelect, dst.type, extent, lanes::find(Op::select, dst.type), 0, dst, inputs),
         bits_{bits.strided.place.offset, 1, kBlockBytes,
               mode == SelectMode::same_bits ? 0 : repeats_.lanes_per_repeat() / 8},
         bits_in_ub_(bits.kind == Argument::Kind::lanes),
@@ -149,8 +147,6 @@ class Select : public Lanewise {
       may_access(Mode::read, "selMask", {0, UINT32_MAX});
     }
   }
-
-  lanes::Call as_call(std::uint8_t* /*ub*/) const override { return {}; }
 
   void execute(Memory& memory) const override {
     if (repeats_.count() == 0) return;

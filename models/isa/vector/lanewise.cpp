@@ -39,8 +39,9 @@ std::uint32_t widest(const Argument& dst, const Input (&inputs)[3]) {
 
 }  // namespace
 
-Lanewise::Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
-                   lanes::Flags flags, const Argument& dst, const Input (&inputs)[3])
+LaneInstruction::LaneInstruction(const Definition& definition, DType type, const Extent& extent,
+                                 lanes::Kernel kernel, lanes::Flags flags, const Argument& dst,
+                                 const Input (&inputs)[3])
     : RepeatInstruction(definition, type, extent, widest(dst, inputs)),
       at_once_(repeats_.leading_lanes() != 0),
       kernel_(kernel),
@@ -75,19 +76,17 @@ Lanewise::Lanewise(const Definition& definition, DType type, const Extent& exten
   at_once_ = at_once_ && dst_.dense(repeats_) && !staged_;
 }
 
-void Lanewise::check_scalar_apart() const {
+void LaneInstruction::check_scalar_apart() const {
   if (element_bytes_ != 0) enforce::apart(kScalarApart, *this, "dst", "the scalar");
 }
 
-std::uint64_t Lanewise::scalar(const Memory& memory) const {
+std::uint64_t LaneInstruction::scalar(const Memory& memory) const {
   std::uint64_t value = value_;
   if (element_bytes_ != 0) std::memcpy(&value, memory.ub + element_offset_, element_bytes_);
   return value;
 }
 
-void Lanewise::execute(Memory& memory) const { run(memory, {.scalar = scalar(memory)}); }
-
-lanes::Call Lanewise::as_call(std::uint8_t* ub) const {
+lanes::Call LaneInstruction::one_call(std::uint8_t* ub) const {
   if (!at_once_ || element_bytes_ != 0) return {};
   const auto source = [&](int slot) {
     return inputs_[slot].lane_bits != 0 ? ub + inputs_[slot].offset : nullptr;
@@ -100,7 +99,7 @@ lanes::Call Lanewise::as_call(std::uint8_t* ub) const {
           flags_};
 }
 
-void Lanewise::run(Memory& memory, const Outside& outside) const {
+void LaneInstruction::run(Memory& memory, const Outside& outside) const {
   const void* operands[3];
   for (int slot = 0; slot < 3; ++slot) {
     operands[slot] = inputs_[slot].lane_bits != 0 ? memory.ub + inputs_[slot].offset

@@ -27,15 +27,12 @@ struct Input {
   bool may_accumulate = false;  // the exception to the overlap rule
 };
 
-class Lanewise : public RepeatInstruction, public ReservedUbUse {
+/// The operands of such an instruction. A subclass says how it executes.
+class LaneInstruction : public RepeatInstruction, public ReservedUbUse {
  public:
   /// The inputs are the kernel's `a`, `b` and `c`, and may be `dst` itself. At most one is a scalar.
-  Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
-           lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
-
-  void execute(Memory& memory) const override;
-  /// A subclass with an `execute` of its own must override this too.
-  lanes::Call as_call(std::uint8_t* ub) const override;
+  LaneInstruction(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
+                  lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
 
  protected:
   /// What `run` takes from outside UB's strided operands.
@@ -48,6 +45,8 @@ class Lanewise : public RepeatInstruction, public ReservedUbUse {
 
   std::uint64_t scalar(const Memory& memory) const;
   void run(Memory& memory, const Outside& outside) const;
+  /// `run` with the scalar alone, as one call. It has no kernel if that takes several.
+  lanes::Call one_call(std::uint8_t* ub) const;
 
   const Layout& destination() const { return dst_; }
   /// Has no lane bits unless the input is a tensor.
@@ -67,6 +66,15 @@ class Lanewise : public RepeatInstruction, public ReservedUbUse {
   std::uint64_t value_ = 0;
   Layout dst_;
   Layout inputs_[3];  // no lane bits: the scalar, or nothing
+};
+
+/// One that does nothing but run its kernel. Only these may be deferred as a call.
+class Lanewise : public LaneInstruction {
+ public:
+  using LaneInstruction::LaneInstruction;
+
+  void execute(Memory& memory) const final { run(memory, {.scalar = scalar(memory)}); }
+  lanes::Call as_call(std::uint8_t* ub) const final { return one_call(ub); }
 };
 
 /// Reports a type that has only the count form, in a call with a mask and strides.
