@@ -52,6 +52,24 @@ ASCSIM_API isa::Argument lanes_of(const AscendC::LocalTensor<T>& tensor, std::ui
       isa::Argument::Kind::lanes, dtype_of<AscendC::PrimT<T>>, {ref(tensor), block_stride, repeat_stride}, 0};
 }
 
+// An operand with the strides that a call's `repeatParams` gives it.
+template <class Tensor, class Params>
+ASCSIM_API isa::Argument dst_of(const Tensor& tensor, const Params& params) {
+  return api::lanes_of(tensor, params.dstBlkStride, params.dstRepStride);
+}
+template <class Tensor>
+ASCSIM_API isa::Argument src_of(const Tensor& tensor, const AscendC::UnaryRepeatParams& params) {
+  return api::lanes_of(tensor, params.srcBlkStride, params.srcRepStride);
+}
+template <class Tensor>
+ASCSIM_API isa::Argument src0_of(const Tensor& tensor, const AscendC::BinaryRepeatParams& params) {
+  return api::lanes_of(tensor, params.src0BlkStride, params.src0RepStride);
+}
+template <class Tensor>
+ASCSIM_API isa::Argument src1_of(const Tensor& tensor, const AscendC::BinaryRepeatParams& params) {
+  return api::lanes_of(tensor, params.src1BlkStride, params.src1RepStride);
+}
+
 /// A scalar for lanes of type `T`: a value, or the first element of a tensor.
 template <class T, class Scalar>
 ASCSIM_API isa::Argument scalar_for(const Scalar& scalar) {
@@ -76,12 +94,17 @@ ASCSIM_API isa::Argument either(const Source& source, const Other&, std::uint32_
   }
 }
 
-}  // namespace ascsim::api
+/// The two sources of such a call; the strides are the tensor's.
+struct Sources {
+  isa::Argument first;
+  isa::Argument second;
+};
 
-// The strided operands of a call, from its `repeatParams`.
-#define ASCSIM_STRIDED(operand) \
-  ascsim::api::lanes_of(operand, repeatParams.operand##BlkStride, repeatParams.operand##RepStride)
-// The two sources of a call with a flexible scalar; the arguments are the tensor's strides.
-#define ASCSIM_EITHER(block_stride, repeat_stride)                                           \
-  ascsim::api::either<0, config.scalarTensorIndex>(src0, src1, block_stride, repeat_stride), \
-      ascsim::api::either<1, config.scalarTensorIndex>(src1, src0, block_stride, repeat_stride)
+template <int scalar_index, class First, class Second>
+ASCSIM_API Sources either_order(const First& src0, const Second& src1, std::uint32_t block_stride = 1,
+                                std::uint32_t repeat_stride = kBlocksPerVector) {
+  return {api::either<0, scalar_index>(src0, src1, block_stride, repeat_stride),
+          api::either<1, scalar_index>(src1, src0, block_stride, repeat_stride)};
+}
+
+}  // namespace ascsim::api

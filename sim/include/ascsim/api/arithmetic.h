@@ -5,107 +5,98 @@
 #include "ascsim/api/arguments.h"
 #include "ascsim/api/precision.h"
 
+// A template cannot give a function its name, so these macros declare the overloads that the calls share.
+// `Source` is T, or U where the sources may have a type of their own. `keep` is whether the call keeps
+// subnormal numbers. The rest is the template's header.
 // clang-format off
-#define ASCSIM_ISSUE(op, ...) ascsim::isa::arithmetic(ascsim::isa::Arithmetic::op, __VA_ARGS__)
-#define ASCSIM_MASKED(Params) ascsim::api::AnyMask mask, std::int64_t repeatTime, const Params& repeatParams
-#define ASCSIM_REPEATS mask.repeated(repeatTime, isSetMask)
-#define ASCSIM_ALGO(name) (ascsim::api::checked_algo<PrimT<T>, config.algo>(name))
-
-// `Source` is T, or U where the sources may have a type of their own; the rest is the template's header.
-#define ASCSIM_UNARY_COUNT(Name, op, Source, keep, ...)                                                       \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, std::int64_t count) {       \
-    ASCSIM_ISSUE(op, ascsim::isa::Extent::first(count), ascsim::api::lanes_of(dst),                           \
-                 ascsim::api::lanes_of(src), {}, keep);                                                       \
+#define ASCSIM_UNARY_COUNT(Name, op, Source, keep, ...)                                                      \
+  template <__VA_ARGS__>                                                                                     \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, std::int64_t count) {      \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, isa::Extent::first(count), api::lanes_of(dst), api::lanes_of(src),  \
+                    {}, keep);                                                                               \
   }
-#define ASCSIM_UNARY_MASKED(Name, op, keep, ...)                                                              \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCSIM_MASKED(UnaryRepeatParams)) { \
-    ASCSIM_ISSUE(op, ASCSIM_REPEATS, ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src), {}, keep);                     \
+#define ASCSIM_UNARY_MASKED(Name, op, keep, ...)                                                             \
+  template <__VA_ARGS__>                                                                                     \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::api::AnyMask mask,      \
+                       std::int64_t repeatTime, const UnaryRepeatParams& params) {                           \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, mask.repeated(repeatTime, isSetMask), api::dst_of(dst, params),     \
+                    api::src_of(src, params), {}, keep);                                                     \
   }
-#define ASCSIM_BINARY_COUNT(Name, op, Source, keep, ...)                                                      \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                            \
-                       const LocalTensor<Source>& src1, std::int64_t count) {                                 \
-    ASCSIM_ISSUE(op, ascsim::isa::Extent::first(count), ascsim::api::lanes_of(dst),                           \
-                 ascsim::api::lanes_of(src0), ascsim::api::lanes_of(src1), keep);                             \
+#define ASCSIM_BINARY_COUNT(Name, op, Source0, Source1, keep, ...)                                           \
+  template <__VA_ARGS__>                                                                                     \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source0>& src0,                          \
+                       const LocalTensor<Source1>& src1, std::int64_t count) {                               \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, isa::Extent::first(count), api::lanes_of(dst), api::lanes_of(src0), \
+                    api::lanes_of(src1), keep);                                                              \
   }
-#define ASCSIM_BINARY_MASKED(Name, op, Source, keep, ...)                                                     \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                            \
-                       const LocalTensor<Source>& src1, ASCSIM_MASKED(BinaryRepeatParams)) {                  \
-    ASCSIM_ISSUE(op, ASCSIM_REPEATS, ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1), keep);  \
+#define ASCSIM_BINARY_MASKED(Name, op, Source, keep, ...)                                                    \
+  template <__VA_ARGS__>                                                                                     \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,                           \
+                       const LocalTensor<Source>& src1, ascsim::api::AnyMask mask, std::int64_t repeatTime,  \
+                       const BinaryRepeatParams& params) {                                                   \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, mask.repeated(repeatTime, isSetMask), api::dst_of(dst, params),     \
+                    api::src0_of(src0, params), api::src1_of(src1, params), keep);                           \
   }
-#define ASCSIM_SCALAR_COUNT(Name, op, Source, Scalar, ...)                                                    \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                             \
-                       const ascsim::api::Given<Scalar>& scalarValue, std::int64_t count) {                   \
-    ASCSIM_ISSUE(op, ascsim::isa::Extent::first(count, isSetMask), ascsim::api::lanes_of(dst),                \
-                 ascsim::api::lanes_of(src), ascsim::api::scalar_for<Source>(scalarValue));                   \
-  }
-#define ASCSIM_SCALAR_MASKED(Name, op, Source, Scalar, ...)                                                   \
-  template <__VA_ARGS__>                                                                                      \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                             \
-                       const ascsim::api::Given<Scalar>& scalarValue, ASCSIM_MASKED(UnaryRepeatParams)) {     \
-    ASCSIM_ISSUE(op, ASCSIM_REPEATS, ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src),                                \
-                 ascsim::api::scalar_for<Source>(scalarValue));                                               \
+#define ASCSIM_SCALAR_COUNT(Name, op, Source, Scalar, ...)                                                   \
+  template <__VA_ARGS__, bool isSetMask = true>                                                              \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                            \
+                       const ascsim::api::Given<Scalar>& scalarValue, std::int64_t count) {                  \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, isa::Extent::first(count, isSetMask), api::lanes_of(dst),           \
+                    api::lanes_of(src), api::scalar_for<Source>(scalarValue));                               \
   }
 
-#define ASCSIM_UNARY(Name, op)                                                                                \
-  ASCSIM_UNARY_COUNT(Name, op, T, false, class T)                                                             \
+#define ASCSIM_UNARY(Name, op)                                                                               \
+  ASCSIM_UNARY_COUNT(Name, op, T, false, class T)                                                            \
   ASCSIM_UNARY_MASKED(Name, op, false, class T, bool isSetMask = true)
-#define ASCSIM_CONFIGURED(Name, op, kDefault)                                                                 \
-  ASCSIM_UNARY_COUNT(Name, op, T, ASCSIM_ALGO(#Name), class T,                                                \
-                     const Name##Config& config = kDefault)                                                   \
-  ASCSIM_UNARY_MASKED(Name, op, ASCSIM_ALGO(#Name), class T, bool isSetMask = true,                           \
+#define ASCSIM_CONFIGURED(Name, op, kDefault)                                                                \
+  ASCSIM_UNARY_COUNT(Name, op, T, api::checked_algo<config.algo>(#Name, dst), class T,                       \
+                     const Name##Config& config = kDefault)                                                  \
+  ASCSIM_UNARY_MASKED(Name, op, api::checked_algo<config.algo>(#Name, dst), class T, bool isSetMask = true,  \
                       const Name##Config& config = kDefault)
-#define ASCSIM_BINARY(Name, op)                                                                               \
-  ASCSIM_BINARY_COUNT(Name, op, T, false, class T)                                                            \
+#define ASCSIM_BINARY(Name, op)                                                                              \
+  ASCSIM_BINARY_COUNT(Name, op, T, T, false, class T)                                                        \
   ASCSIM_BINARY_MASKED(Name, op, T, false, class T, bool isSetMask = true)
-#define ASCSIM_MIXED(Name, op)                                                                                \
-  ASCSIM_BINARY_COUNT(Name, op, U, false, class T, class U)                                                   \
+#define ASCSIM_MIXED(Name, op)                                                                               \
+  ASCSIM_BINARY_COUNT(Name, op, U, U, false, class T, class U)                                               \
   ASCSIM_BINARY_MASKED(Name, op, U, false, class T, class U, bool isSetMask = true)
-#define ASCSIM_SCALAR(Name, op, Source, Scalar, ...)                                                          \
-  ASCSIM_SCALAR_COUNT(Name, op, Source, Scalar, __VA_ARGS__, bool isSetMask = true)                           \
-  ASCSIM_SCALAR_MASKED(Name, op, Source, Scalar, __VA_ARGS__, bool isSetMask = true)
-// The form that names the scalar's type too, as in Adds<TensorTrait<half>, half>.
-#define ASCSIM_TYPED_SCALAR(Name, op) ASCSIM_SCALAR(Name, op, T, U, class T, class U)
+// With a `Scalar` of U, the call names the scalar's type too, as in Adds<TensorTrait<half>, half>.
+#define ASCSIM_SCALAR(Name, op, Source, Scalar, ...)                                                         \
+  ASCSIM_SCALAR_COUNT(Name, op, Source, Scalar, __VA_ARGS__)                                                 \
+  template <__VA_ARGS__, bool isSetMask = true>                                                              \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,                            \
+                       const ascsim::api::Given<Scalar>& scalarValue, ascsim::api::AnyMask mask,             \
+                       std::int64_t repeatTime, const UnaryRepeatParams& params) {                           \
+    using namespace ascsim;                                                                                  \
+    isa::arithmetic(isa::Arithmetic::op, mask.repeated(repeatTime, isSetMask), api::dst_of(dst, params),     \
+                    api::src_of(src, params), api::scalar_for<Source>(scalarValue));                         \
+  }
 // The scalar may come first or second, and may be the first element of a tensor.
-#define ASCSIM_FLEXIBLE(Name, op)                                                                             \
-  ASCSIM_TYPED_SCALAR(Name, op)                                                                               \
-  template <class = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
-            class T, class S, class V>                                                                        \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const S& src0, const V& src1, std::int64_t count) {         \
-    ASCSIM_ISSUE(op, ascsim::isa::Extent::first(count, isSetMask), ascsim::api::lanes_of(dst),                \
-                 ASCSIM_EITHER(1, 8));                                                                        \
-  }                                                                                                           \
-  template <class = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
-            class T, class S, class V>                                                                        \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const S& src0, const V& src1, ASCSIM_MASKED(UnaryRepeatParams)) { \
-    ASCSIM_ISSUE(op, ASCSIM_REPEATS, ASCSIM_STRIDED(dst),                                                     \
-                 ASCSIM_EITHER(repeatParams.srcBlkStride, repeatParams.srcRepStride));                        \
+#define ASCSIM_FLEXIBLE_COUNT(Name, op, sets_mask, ...)                                                      \
+  template <class = BinaryDefaultType, __VA_ARGS__, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,      \
+            class T, class S, class V>                                                                       \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const S& src0, const V& src1, std::int64_t count) {        \
+    using namespace ascsim;                                                                                  \
+    const api::Sources in = api::either_order<config.scalarTensorIndex>(src0, src1);                         \
+    isa::arithmetic(isa::Arithmetic::op, isa::Extent::first(count, sets_mask), api::lanes_of(dst), in.first, \
+                    in.second);                                                                              \
   }
-#define ASCSIM_SHIFT_BY_TENSOR(Name, op)                                                                      \
-  template <class T, class U>                                                                                 \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1,     \
-                       std::int64_t count) {                                                                  \
-    ASCSIM_ISSUE(op, ascsim::isa::Extent::first(count), ascsim::api::lanes_of(dst),                           \
-                 ascsim::api::lanes_of(src0), ascsim::api::lanes_of(src1));                                   \
-  }
-#define ASCSIM_ROUNDING_SHIFT(Scalar, ...)                                                                    \
-  template <__VA_ARGS__, bool isSetMask = true>                                                               \
-  ASCSIM_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,                            \
-                             const ascsim::api::Given<Scalar>& scalarValue, ASCSIM_MASKED(UnaryRepeatParams), \
-                             bool roundEn = false) {                                                          \
-    using ascsim::isa::Arithmetic;                                                                            \
-    ascsim::isa::arithmetic(roundEn ? Arithmetic::shift_right_rounded : Arithmetic::shift_right, ASCSIM_REPEATS, \
-                            ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src), ascsim::api::scalar_for<T>(scalarValue)); \
-  }
-#define ASCSIM_MULS_CAST(Name)                                                                                \
-  template <class = BinaryDefaultType, class = BinaryDefaultType, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
-            class T, class S, class V>                                                                        \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const S& src0, const V& src1, std::int64_t count) {         \
-    ASCSIM_ISSUE(muls_cast, ascsim::isa::Extent::first(count), ascsim::api::lanes_of(dst), ASCSIM_EITHER(1, 8)); \
+#define ASCSIM_FLEXIBLE(Name, op)                                                                            \
+  ASCSIM_SCALAR(Name, op, T, U, class T, class U)                                                            \
+  ASCSIM_FLEXIBLE_COUNT(Name, op, isSetMask, bool isSetMask = true)                                          \
+  template <class = BinaryDefaultType, bool isSetMask = true,                                                \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class T, class S, class V>                   \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const S& src0, const V& src1, ascsim::api::AnyMask mask,   \
+                       std::int64_t repeatTime, const UnaryRepeatParams& params) {                           \
+    using namespace ascsim;                                                                                  \
+    const api::Sources in =                                                                                  \
+        api::either_order<config.scalarTensorIndex>(src0, src1, params.srcBlkStride, params.srcRepStride);   \
+    isa::arithmetic(isa::Arithmetic::op, mask.repeated(repeatTime, isSetMask), api::dst_of(dst, params),     \
+                    in.first, in.second);                                                                    \
   }
 #define ASCSIM_OPERATOR(symbol, op)                                                                           \
   template <class T>                                                                                          \
@@ -128,11 +119,12 @@ constexpr bool algo_takes(Algo algo, DType type) {
 }
 
 /// Returns whether the algorithm keeps subnormal numbers.
-template <class T, auto algo>
-ASCSIM_API bool checked_algo([[maybe_unused]] const char* api) {
+template <auto algo, class T>
+ASCSIM_API bool checked_algo([[maybe_unused]] const char* api, const AscendC::LocalTensor<T>& /*dst*/) {
   if constexpr (algo != decltype(algo)::INTRINSIC) {
-    constexpr bool kSuitsType = algo_takes(algo, dtype_of<T>);
-    isa::check_algorithm(api, dtype_of<T>, kSuitsType);
+    constexpr DType kType = dtype_of<AscendC::PrimT<T>>;
+    constexpr bool kSuitsType = algo_takes(algo, kType);
+    isa::check_algorithm(api, kType, kSuitsType);
   }
   constexpr bool kKeeps = keeps_subnormals(algo);
   return kKeeps;
@@ -172,11 +164,11 @@ ASCSIM_BINARY(Max, max)
 ASCSIM_BINARY(Min, min)
 ASCSIM_BINARY(And, bit_and)
 ASCSIM_BINARY(Or, bit_or)
-ASCSIM_BINARY_COUNT(Div, div, T, ASCSIM_ALGO("Div"), class T,
+ASCSIM_BINARY_COUNT(Div, div, T, T, api::checked_algo<config.algo>("Div", dst), class T,
                     const DivConfig& config = DEFAULT_DIV_CONFIG)
-ASCSIM_BINARY_MASKED(Div, div, T, ASCSIM_ALGO("Div"), class T, bool isSetMask = true,
+ASCSIM_BINARY_MASKED(Div, div, T, api::checked_algo<config.algo>("Div", dst), class T, bool isSetMask = true,
                      const DivConfig& config = DEFAULT_DIV_CONFIG)
-ASCSIM_BINARY_COUNT(Prelu, prelu, T, false, class T)
+ASCSIM_BINARY_COUNT(Prelu, prelu, T, T, false, class T)
 
 ASCSIM_OPERATOR(+, add)
 ASCSIM_OPERATOR(-, sub)
@@ -194,41 +186,57 @@ ASCSIM_FLEXIBLE(Mins, mins)
 ASCSIM_FLEXIBLE(Ands, ands)
 ASCSIM_FLEXIBLE(Ors, ors)
 ASCSIM_SCALAR(LeakyRelu, leaky_relu, T, PrimT<T>, class T)
-ASCSIM_TYPED_SCALAR(LeakyRelu, leaky_relu)
+ASCSIM_SCALAR(LeakyRelu, leaky_relu, T, U, class T, class U)
 
 ASCSIM_SCALAR(ShiftLeft, shift_left, T, PrimT<T>, class T)
-ASCSIM_TYPED_SCALAR(ShiftLeft, shift_left)
-ASCSIM_SHIFT_BY_TENSOR(ShiftLeft, shift_left)
-ASCSIM_SCALAR_COUNT(ShiftRight, shift_right, T, PrimT<T>, class T, bool isSetMask = true)
-ASCSIM_SCALAR_COUNT(ShiftRight, shift_right, T, U, class T, class U, bool isSetMask = true)
-ASCSIM_ROUNDING_SHIFT(PrimT<T>, class T)
-ASCSIM_ROUNDING_SHIFT(U, class T, class U)
-ASCSIM_SHIFT_BY_TENSOR(ShiftRight, shift_right)
+ASCSIM_SCALAR(ShiftLeft, shift_left, T, U, class T, class U)
+ASCSIM_BINARY_COUNT(ShiftLeft, shift_left, T, U, false, class T, class U)
+ASCSIM_SCALAR_COUNT(ShiftRight, shift_right, T, PrimT<T>, class T)
+ASCSIM_SCALAR_COUNT(ShiftRight, shift_right, T, U, class T, class U)
+ASCSIM_BINARY_COUNT(ShiftRight, shift_right, T, U, false, class T, class U)
 
 ASCSIM_BINARY(AddRelu, add_relu)
 ASCSIM_BINARY(SubRelu, sub_relu)
 ASCSIM_BINARY(FusedMulAdd, fused_mul_add)
 ASCSIM_BINARY(MulAddRelu, mul_add_relu)
-ASCSIM_BINARY_COUNT(AbsSub, abs_sub, T, false, class T)
-ASCSIM_BINARY_COUNT(ExpSub, exp_sub, U, false, class T, class U)
+ASCSIM_BINARY_COUNT(AbsSub, abs_sub, T, T, false, class T)
+ASCSIM_BINARY_COUNT(ExpSub, exp_sub, U, U, false, class T, class U)
 ASCSIM_SCALAR(Axpy, axpy, U, PrimT<U>, class T, class U)
 ASCSIM_MIXED(MulAddDst, mul_add_dst)
 ASCSIM_MIXED(AddReluCast, add_relu_cast)
 ASCSIM_MIXED(SubReluCast, sub_relu_cast)
 ASCSIM_MIXED(MulCast, mul_cast)
-ASCSIM_MULS_CAST(MulsCast)
+ASCSIM_FLEXIBLE_COUNT(MulsCast, muls_cast, true, class = BinaryDefaultType)
 ASCSIM_MIXED(AddDeqRelu, add_deq_relu)
 
 // Older names.
 ASCSIM_BINARY(FusedMulAddRelu, mul_add_relu)
-ASCSIM_BINARY_COUNT(FusedAbsSub, abs_sub, T, false, class T)
-ASCSIM_BINARY_COUNT(FusedExpSub, exp_sub, U, false, class T, class U)
-ASCSIM_MULS_CAST(FusedMulsCast)
+ASCSIM_BINARY_COUNT(FusedAbsSub, abs_sub, T, T, false, class T)
+ASCSIM_BINARY_COUNT(FusedExpSub, exp_sub, U, U, false, class T, class U)
+ASCSIM_FLEXIBLE_COUNT(FusedMulsCast, muls_cast, true, class = BinaryDefaultType)
 // clang-format on
+
+template <class T, class U, bool isSetMask = true>
+ASCSIM_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                           const ascsim::api::Given<U>& scalarValue, ascsim::api::AnyMask mask,
+                           std::int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn = false) {
+  using namespace ascsim;
+  isa::arithmetic(roundEn ? isa::Arithmetic::shift_right_rounded : isa::Arithmetic::shift_right,
+                  mask.repeated(repeatTime, isSetMask), api::dst_of(dst, params), api::src_of(src, params),
+                  api::scalar_for<T>(scalarValue));
+}
+
+template <class T, bool isSetMask = true>
+ASCSIM_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalarValue,
+                           ascsim::api::AnyMask mask, std::int64_t repeatTime,
+                           const UnaryRepeatParams& params, bool roundEn = false) {
+  ShiftRight<T, PrimT<T>, isSetMask>(dst, src, scalarValue, mask, repeatTime, params, roundEn);
+}
 
 template <bool isSetMask>
 ASCSIM_API void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<std::int32_t>& src0,
-                           const LocalTensor<std::int32_t>& src1, ASCSIM_MASKED(BinaryRepeatParams)) {
+                           const LocalTensor<std::int32_t>& src1, ascsim::api::AnyMask mask,
+                           std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   AddDeqRelu<half, std::int32_t, isSetMask>(dst, src0, src1, mask, repeatTime, repeatParams);
 }
 
@@ -276,7 +284,7 @@ ASCSIM_API void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue
                           std::int64_t repeatTime, std::uint16_t dstBlockStride,
                           std::int64_t dstRepeatStride) {
   ascsim::isa::duplicate(
-      ASCSIM_REPEATS,
+      mask.repeated(repeatTime, isSetMask),
       ascsim::api::lanes_of(dst, dstBlockStride,
                             ascsim::api::narrow<std::uint8_t>("dstRepeatStride", dstRepeatStride)),
       ascsim::api::scalar_for<T>(scalarValue));
@@ -301,24 +309,16 @@ ASCSIM_API void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstV
 
 }  // namespace AscendC
 
-#undef ASCSIM_ISSUE
-#undef ASCSIM_MASKED
-#undef ASCSIM_REPEATS
-#undef ASCSIM_ALGO
 #undef ASCSIM_UNARY_COUNT
 #undef ASCSIM_UNARY_MASKED
 #undef ASCSIM_BINARY_COUNT
 #undef ASCSIM_BINARY_MASKED
 #undef ASCSIM_SCALAR_COUNT
-#undef ASCSIM_SCALAR_MASKED
 #undef ASCSIM_UNARY
 #undef ASCSIM_CONFIGURED
 #undef ASCSIM_BINARY
 #undef ASCSIM_MIXED
 #undef ASCSIM_SCALAR
-#undef ASCSIM_TYPED_SCALAR
+#undef ASCSIM_FLEXIBLE_COUNT
 #undef ASCSIM_FLEXIBLE
-#undef ASCSIM_SHIFT_BY_TENSOR
-#undef ASCSIM_ROUNDING_SHIFT
-#undef ASCSIM_MULS_CAST
 #undef ASCSIM_OPERATOR

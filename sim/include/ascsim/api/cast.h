@@ -16,8 +16,8 @@ template <class T, class U, bool isSetMask = true>
 ASCSIM_API void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode,
                      ascsim::api::AnyMask mask, std::int64_t repeatTime,
                      const UnaryRepeatParams& repeatParams) {
-  ascsim::isa::cast(mask.repeated(repeatTime, isSetMask), ASCSIM_STRIDED(dst), ASCSIM_STRIDED(src),
-                    ascsim::api::round_of(roundMode));
+  ascsim::isa::cast(mask.repeated(repeatTime, isSetMask), ascsim::api::dst_of(dst, repeatParams),
+                    ascsim::api::src_of(src, repeatParams), ascsim::api::round_of(roundMode));
 }
 
 template <class T, RoundMode roundMode>
@@ -35,8 +35,9 @@ ASCSIM_API void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, s
   template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>       \
   ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascsim::api::AnyMask mask, \
                        std::int64_t repeatTime, const UnaryRepeatParams& repeatParams) {                \
-    ascsim::isa::cast_dequantise(mask.repeated(repeatTime, isSetMask), ASCSIM_STRIDED(dst),             \
-                                 ASCSIM_STRIDED(src), isVecDeq, halfBlock);                             \
+    ascsim::isa::cast_dequantise(mask.repeated(repeatTime, isSetMask),                                  \
+                                 ascsim::api::dst_of(dst, repeatParams),                                \
+                                 ascsim::api::src_of(src, repeatParams), isVecDeq, halfBlock);          \
   }
 ASCSIM_CAST_DEQUANT(CastDequant)
 ASCSIM_CAST_DEQUANT(CastDeq)

@@ -39,7 +39,8 @@ ASCSIM_API void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, c
                         CMPMODE cmpMode, ascsim::api::AnyMask mask, std::int64_t repeatTime,
                         const BinaryRepeatParams& repeatParams) {
   ascsim::isa::compare(ascsim::api::relation_of(cmpMode), mask.repeated(repeatTime, isSetMask),
-                       ascsim::api::lanes_of(dst), ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1));
+                       ascsim::api::lanes_of(dst), ascsim::api::src0_of(src0, repeatParams),
+                       ascsim::api::src1_of(src1, repeatParams));
 }
 
 /// One repeat, into the compare register.
@@ -47,7 +48,7 @@ template <class T, bool isSetMask = true>
 ASCSIM_API void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
                         ascsim::api::AnyMask mask, const BinaryRepeatParams& repeatParams) {
   ascsim::isa::compare(ascsim::api::relation_of(cmpMode), mask.repeated(1, isSetMask), {},
-                       ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1));
+                       ascsim::api::src0_of(src0, repeatParams), ascsim::api::src1_of(src1, repeatParams));
 }
 
 #define ASCSIM_COMPARES(Name)                                                                     \
@@ -55,17 +56,19 @@ ASCSIM_API void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, 
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class S, class V>        \
   ASCSIM_API void Name(const LocalTensor<U>& dst, const S& src0, const V& src1, CMPMODE cmpMode,  \
                        std::int64_t count) {                                                      \
+    const auto in = ascsim::api::either_order<config.scalarTensorIndex>(src0, src1);              \
     ascsim::isa::compare(ascsim::api::relation_of(cmpMode), ascsim::isa::Extent::first(count),    \
-                         ascsim::api::lanes_of(dst), ASCSIM_EITHER(1, 8));                        \
+                         ascsim::api::lanes_of(dst), in.first, in.second);                        \
   }                                                                                               \
   template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,          \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class S, class V>        \
   ASCSIM_API void Name(const LocalTensor<U>& dst, const S& src0, const V& src1, CMPMODE cmpMode,  \
                        ascsim::api::AnyMask mask, std::int64_t repeatTime,                        \
                        const UnaryRepeatParams& repeatParams) {                                   \
+    const auto in = ascsim::api::either_order<config.scalarTensorIndex>(                          \
+        src0, src1, repeatParams.srcBlkStride, repeatParams.srcRepStride);                        \
     ascsim::isa::compare(ascsim::api::relation_of(cmpMode), mask.repeated(repeatTime, isSetMask), \
-                         ascsim::api::lanes_of(dst),                                              \
-                         ASCSIM_EITHER(repeatParams.srcBlkStride, repeatParams.srcRepStride));    \
+                         ascsim::api::lanes_of(dst), in.first, in.second);                        \
   }
 ASCSIM_COMPARES(Compares)
 ASCSIM_COMPARES(CompareScalar)
@@ -109,8 +112,8 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
                        const LocalTensor<T>& src1, SELMODE selMode, ascsim::api::AnyMask mask,
                        std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   ascsim::isa::select(static_cast<ascsim::isa::SelectMode>(selMode), mask.repeated(repeatTime, isSetMask),
-                      ASCSIM_STRIDED(dst), ascsim::api::lanes_of(selMask), ASCSIM_STRIDED(src0),
-                      ASCSIM_STRIDED(src1));
+                      ascsim::api::dst_of(dst, repeatParams), ascsim::api::lanes_of(selMask),
+                      ascsim::api::src0_of(src0, repeatParams), ascsim::api::src1_of(src1, repeatParams));
 }
 
 /// With a scalar on either side. One in a tensor needs `config` spelled out, or the forms above are chosen.
@@ -118,8 +121,9 @@ template <class = BinaryDefaultType, class U, const BinaryConfig& config = DEFAU
           class S, class V>
 ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const S& src0, const V& src1,
                        SELMODE selMode, std::int64_t count) {
+  const auto in = ascsim::api::either_order<config.scalarTensorIndex>(src0, src1);
   ascsim::isa::select(static_cast<ascsim::isa::SelectMode>(selMode), ascsim::isa::Extent::first(count),
-                      ascsim::api::lanes_of(dst), ascsim::api::lanes_of(selMask), ASCSIM_EITHER(1, 8));
+                      ascsim::api::lanes_of(dst), ascsim::api::lanes_of(selMask), in.first, in.second);
 }
 
 template <class = BinaryDefaultType, class U, bool isSetMask = true,
@@ -130,7 +134,7 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
   using ascsim::api::either;
   ascsim::isa::select(
       static_cast<ascsim::isa::SelectMode>(selMode), mask.repeated(repeatTime, isSetMask),
-      ASCSIM_STRIDED(dst), ascsim::api::lanes_of(selMask),
+      ascsim::api::dst_of(dst, repeatParams), ascsim::api::lanes_of(selMask),
       either<0, config.scalarTensorIndex>(src0, src1, repeatParams.src0BlkStride, repeatParams.src0RepStride),
       either<1, config.scalarTensorIndex>(src1, src0, repeatParams.src1BlkStride,
                                           repeatParams.src1RepStride));
@@ -142,7 +146,8 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,
                        std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   using namespace ascsim;
   isa::select(isa::SelectMode::scalar, isa::Extent::masked(MASK_PLACEHOLDER, repeatTime, false),
-              ASCSIM_STRIDED(dst), api::lanes_of(selMask), ASCSIM_STRIDED(src0), {});
+              ascsim::api::dst_of(dst, repeatParams), api::lanes_of(selMask),
+              ascsim::api::src0_of(src0, repeatParams), {});
 }
 
 /// The mask registers give the lanes, and the compare register the bits or their address.
@@ -151,7 +156,8 @@ ASCSIM_API void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, co
                        std::int64_t repeatTime, const BinaryRepeatParams& repeatParams) {
   using namespace ascsim;
   isa::select(static_cast<isa::SelectMode>(selMode), isa::Extent::masked(MASK_PLACEHOLDER, repeatTime, false),
-              ASCSIM_STRIDED(dst), {}, ASCSIM_STRIDED(src0), ASCSIM_STRIDED(src1));
+              ascsim::api::dst_of(dst, repeatParams), {}, ascsim::api::src0_of(src0, repeatParams),
+              ascsim::api::src1_of(src1, repeatParams));
 }
 
 }  // namespace AscendC

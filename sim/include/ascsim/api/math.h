@@ -144,7 +144,8 @@ void cumulative_sum(const CumSumArgs& args);
   inline constexpr Name##Config fallback{};                                                 \
   template <const Name##Config& config = fallback, class T, class U, class S>               \
   ASCSIM_API void Name(ASCSIM_IN(dst), const U& src0, const S& src1, std::uint32_t count) { \
-    ASCSIM_MIXED(Name, nullptr, ASCSIM_EITHER(1, ascsim::kBlocksPerVector));                \
+    const auto in = ascsim::api::either_order<config.scalarTensorIndex>(src0, src1);        \
+    ASCSIM_MIXED(Name, nullptr, in.first, in.second);                                       \
   }
 
 namespace AscendC {
