@@ -1,8 +1,7 @@
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(Threads REQUIRED)
 
-ascsim_headers(kernels)
-ascsim_headers(tools kernels_headers sim_headers)
+ascsim_headers(tools sim_headers)
 link_libraries(tools_headers)
 
 file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*.cpp)
@@ -14,7 +13,7 @@ target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS op/*.cpp aclnn/*.cpp support/files.cpp support/process.cpp)
 add_library(ascsim_op SHARED ${op_sources})
 target_compile_options(ascsim_op PRIVATE -O0)
-set_source_files_properties(op/array.cpp op/comparison.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(op/array.cpp op/comparison.cpp op/npy.cpp op/writers.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(ascsim_op PRIVATE ascsim_runtime Boost::filesystem tomlplusplus::tomlplusplus)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)

@@ -1,13 +1,13 @@
 #include "tools/op/array.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "graph/utils/type_utils.h"
-#include "kernels/common/npy.h"
 #include "models/isa/numbers/types.h"
+#include "tools/op/npy.h"
 
 namespace ascsim::op {
 namespace {
@@ -89,9 +89,9 @@ const ElementType& stored_type(const std::string& descr, const ElementType* want
 }
 
 Array read(std::FILE* file, const ElementType* wanted) {
-  const demo::npy::Header header = demo::npy::read_header(file);
+  const NpyHeader header = read_npy_header(file);
   Array array(stored_type(header.descr, wanted), header.shape);
-  demo::npy::read_data(file, header, array.type->bytes(), array.part_bytes, array.bytes);
+  read_npy_data(file, header, array);
   const bool rounds = wanted != nullptr && wanted->npy_code == nullptr && wanted != array.type &&
                       wanted->family == array.type->family;
   if (!rounds) return array;
@@ -126,8 +126,20 @@ std::string name_of(ge::DataType number) {
                                       : ge::TypeUtils::DataTypeToSerialString(number);
 }
 
-std::string to_text(const Shape& shape) { return '[' + demo::to_string(shape, ", ") + ']'; }
-std::size_t element_count(const Shape& shape) { return demo::element_count(shape); }
+std::string to_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+std::size_t element_count(const Shape& shape) {
+  if (shape.size() > 8)
+    throw std::runtime_error(fmt::format("the shape has rank {}, and the limit is 8", shape.size()));
+  // An empty shape's other extents are held to the limit too.
+  double product = 1;
+  for (const std::int64_t extent : shape) product *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+  if (product > 1 << 28) {
+    throw std::runtime_error(
+        fmt::format("the shape {} is over the limit of 2^28 elements", fmt::join(shape, "x")));
+  }
+  return std::ranges::any_of(shape, [](std::int64_t extent) { return extent <= 0; }) ? 0 : product;
+}
 
 Array::Array(const ElementType& element, Shape extents)
     : type(&element),
@@ -174,7 +186,7 @@ void write_npy(traces::OutputFile& file, const Array& array) {
     constexpr const char* kWider[] = {"int8", "float32", "complex64"};
     return write_npy(file, array.converted(type_named(kWider[array.type->family])));
   }
-  file << demo::npy::header_for(array.type->npy_code, array.shape)
+  file << npy_preamble(array)
        << std::string_view(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());
 }
 
