@@ -33,28 +33,6 @@ foreach(name lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h ad
   file(CONFIGURE OUTPUT ${home}/forwarding/${name} CONTENT "#include <kernel_operator.h>\nnamespace matmul = AscendC;\n")
 endforeach()
 
-# The high-level library has a header for each call, and another for its host functions.
-function(ascsim_forward_library group)
-  foreach(call IN LISTS ARGN)
-    ascsim_forward(kernel_operator.h adv_api/${group}/${call}.h lib/${group}/${call}.h)
-    ascsim_forward(tiling/tiling_api.h adv_api/${group}/${call}_tiling.h lib/${group}/${call}_tiling.h)
-  endforeach()
-endfunction()
-ascsim_forward_library(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash
-                       softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish)
-ascsim_forward_library(filter dropout)
-ascsim_forward_library(index arithprogression)
-ascsim_forward_library(
-  math acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fma fmod frac
-  hypot is_finite is_inf is_nan lgamma log philox power rint round sign sin sincos sinh tan tanh trunc where xor)
-ascsim_forward_library(normalization batchnorm deepnorm groupnorm layernorm layernormgrad normalize rmsnorm)
-ascsim_forward_library(pad broadcast pad)
-ascsim_forward_library(quantization ascend_antiquant ascend_dequant ascend_quant)
-ascsim_forward_library(reduce mean reduce sum)
-ascsim_forward_library(select selectwithbytesmask)
-ascsim_forward_library(sort sort topk)
-ascsim_forward_library(transpose confusion_transpose transdata)
-
 foreach(part intf struct_intf utils)
   ascsim_forward(kernel_operator.h basic_api/reg_compute/kernel_reg_compute_${part}.h)
 endforeach()
@@ -113,7 +91,7 @@ foreach(folder "" op_host/ op_common/op_host/)
   ascsim_forward(ascsim/framework/tiling_steps.h ${folder}tiling_base.h ${folder}tiling_base_class.h)
 endforeach()
 
-# The high-level API has a header for each call, and one for its host side.
+# The high-level library has a header for each call, and one for its host side.
 function(ascsim_forward_family family)
   foreach(call IN LISTS ARGN)
     ascsim_forward(kernel_operator.h lib/${family}/${call}.h adv_api/${family}/${call}.h)
