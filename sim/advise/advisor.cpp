@@ -96,7 +96,7 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
   std::vector<Note> undecided;
   std::vector<Note> withheld;
   for (std::size_t i = 0; i < judge.units().size(); ++i) {
-    const SyncUnit& unit = judge.units()[i];
+    const SyncGroup& unit = judge.units()[i];
     const Judgement& judgement = judge.judgements()[i];
     if (judgement.verdict == Judgement::Verdict::undecided) {
       undecided.push_back({unit.first().site, describe_call(unit.first()) + " gets no verdict"});
@@ -108,7 +108,7 @@ void Advisor::Parts::add_verdicts(FindingLog& findings, traces::RunRecord& recor
     }
     const std::int64_t saved = replayer.total(judgement.saved);
     const std::int64_t cycles = judgement.proposes_change() ? saved : std::max<std::int64_t>(0, saved);
-    for (const SyncUnit::Written& written : unit.written)
+    for (const SyncGroup::Written& written : unit.written)
       record.add_verdict(verdict_for(written.calls.front(), unit, judgement, cycles));
     if (!judgement.proposes_change()) continue;
     const Finding finding = finding_for(unit, judgement, cycles);

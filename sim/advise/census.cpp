@@ -167,7 +167,7 @@ void Census::on_sync(Block& block, const Step& step) {
   }
 }
 
-std::vector<SyncUnit> Census::units(SourceMap& sources) const {
+std::vector<SyncGroup> Census::units(SourceMap& sources) const {
   // A function that only synchronises is a wrapper, and the user's statement is the call of it.
   std::set<std::string> working;
   for (const Site site : work_sites_) {
@@ -199,7 +199,7 @@ std::vector<SyncUnit> Census::units(SourceMap& sources) const {
     together.union_set(number, first_at.try_emplace(depth > 0 ? line : line + what, number).first->second);
   }
 
-  std::vector<SyncUnit> units;
+  std::vector<SyncGroup> units;
   std::map<std::size_t, std::size_t> unit_of;
   std::map<std::string, std::size_t> place_in_unit;
   for (std::size_t number = 0; number < calls_.size(); ++number) {
@@ -207,7 +207,7 @@ std::vector<SyncUnit> Census::units(SourceMap& sources) const {
     const std::size_t root = together.find_set(number);
     const auto [unit, is_new] = unit_of.try_emplace(root, units.size());
     if (is_new) units.push_back({{}, root == together.find_set(library)});
-    std::vector<SyncUnit::Written>& written = units[unit->second].written;
+    std::vector<SyncGroup::Written>& written = units[unit->second].written;
     const auto [place, first] = place_in_unit.try_emplace(statements[number].first, written.size());
     if (first) written.push_back({{}, statements[number].second});
     written[place->second].calls.push_back(calls_[number]);

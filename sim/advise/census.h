@@ -32,7 +32,7 @@ struct Call {
 };
 
 /// Calls that keep the flags balanced only if they go together, one entry per call as the user wrote it.
-struct SyncUnit {
+struct SyncGroup {
   struct Written {
     std::vector<Call> calls;
     std::size_t depth = 0;  // of the frame that holds the user's statement: above 0, it calls a wrapper
@@ -46,7 +46,7 @@ struct SyncUnit {
 class Census final : public Observer {
  public:
   /// In the order of their first execution.
-  std::vector<SyncUnit> units(SourceMap& sources) const;
+  std::vector<SyncGroup> units(SourceMap& sources) const;
 
   const check::UsedFlags& used_flags() const { return used_flags_; }
   void begin_batch();

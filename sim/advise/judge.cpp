@@ -7,17 +7,17 @@ namespace ascsim::advise {
 
 using Verdict = Judgement::Verdict;
 
-void Judge::review(std::vector<SyncUnit> units, const Census& census, Replayer& replayer) {
+void Judge::review(std::vector<SyncGroup> units, const Census& census, Replayer& replayer) {
   // New calls, and new pairings of old ones, can join units or split them.
   std::map<std::size_t, std::size_t> unit_of_call;
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
-    for (const SyncUnit::Written& written : units_[unit].written) {
+    for (const SyncGroup::Written& written : units_[unit].written) {
       for (const Call& call : written.calls) unit_of_call[call.number] = unit;
     }
   }
   std::vector<std::set<std::size_t>> forebears(units.size());
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    for (const SyncUnit::Written& written : units[unit].written) {
+    for (const SyncGroup::Written& written : units[unit].written) {
       for (const Call& call : written.calls) {
         if (unit_of_call.contains(call.number)) forebears[unit].insert(unit_of_call[call.number]);
       }

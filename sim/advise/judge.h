@@ -52,14 +52,14 @@ struct Judgement {
 class Judge {
  public:
   /// Brings the judgements up to date with the batch that `replayer` holds.
-  void review(std::vector<SyncUnit> units, const Census& census, Replayer& replayer);
+  void review(std::vector<SyncGroup> units, const Census& census, Replayer& replayer);
 
-  const std::vector<SyncUnit>& units() const { return units_; }
+  const std::vector<SyncGroup>& units() const { return units_; }
   /// One for each unit.
   const std::vector<Judgement>& judgements() const { return judgements_; }
 
  private:
-  std::vector<SyncUnit> units_;
+  std::vector<SyncGroup> units_;
   std::vector<Judgement> judgements_;
 };
 

@@ -7,7 +7,7 @@
 namespace ascsim::advise {
 namespace {
 
-void append_edits(Trial& trial, const SyncUnit& unit, const Change& change) {
+void append_edits(Trial& trial, const SyncGroup& unit, const Change& change) {
   const bool moved = change.when == When::before_loop || change.when == When::after_loop;
   const auto add = [&](const Edit& edit) {
     const auto same = [&](const Edit& known) {
@@ -15,7 +15,7 @@ void append_edits(Trial& trial, const SyncUnit& unit, const Change& change) {
     };
     if (std::ranges::none_of(trial, same)) trial.push_back(edit);
   };
-  for (const SyncUnit::Written& written : unit.written) {
+  for (const SyncGroup::Written& written : unit.written) {
     for (const Call& call : written.calls) {
       const std::uint64_t key =
           call.caller != nullptr ? reinterpret_cast<std::uintptr_t>(call.caller) : key_of(call.site);

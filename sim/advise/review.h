@@ -10,7 +10,7 @@ namespace ascsim::advise {
 
 class Review {
  public:
-  Review(const std::vector<SyncUnit>& units, std::vector<Judgement>& judgements, const Census& census,
+  Review(const std::vector<SyncGroup>& units, std::vector<Judgement>& judgements, const Census& census,
          Replayer& replayer)
       : units_(units), judgements_(judgements), census_(census), replayer_(replayer) {
     for (const Judgement& judgement : judgements) turns_ = std::max(turns_, judgement.turn);
@@ -40,7 +40,7 @@ class Review {
   void accept(std::size_t unit, Verdict verdict, const Change& change, const Outcome& outcome);
   void refuse(std::size_t unit, const Outcome& removed);
   std::optional<Order> order_for(const Problem& problem) const;
-  std::optional<Order> own_order(const SyncUnit& unit) const;
+  std::optional<Order> own_order(const SyncGroup& unit) const;
   std::optional<Orders> narrowest(std::size_t unit, Orders orders);
   bool weaken(std::size_t unit, const Orders& at_least);
 
@@ -50,7 +50,7 @@ class Review {
   void try_removal(std::size_t unit);
   void try_on_our_reading(std::size_t unit, Reading reading);
 
-  const std::vector<SyncUnit>& units_;
+  const std::vector<SyncGroup>& units_;
   std::vector<Judgement>& judgements_;
   const Census& census_;
   Replayer& replayer_;

@@ -18,7 +18,7 @@ std::optional<Order> Review::order_for(const Problem& problem) const {
   return Order{Sync::set_flag(first.pipe, second.pipe, *id)};
 }
 
-std::optional<Order> Review::own_order(const SyncUnit& unit) const {
+std::optional<Order> Review::own_order(const SyncGroup& unit) const {
   const Call& call = unit.first();
   if (!is_event(unit)) return Order{call.sync, call.earlier, call.later};
   const std::optional<int> id = census_.used_flags().free_id(call.sync.from(), call.sync.to());
@@ -52,7 +52,7 @@ std::optional<Orders> Review::narrowest(std::size_t unit, Orders orders) {
 }
 
 bool Review::weaken(std::size_t number, const Orders& at_least) {
-  const SyncUnit& unit = units_[number];
+  const SyncGroup& unit = units_[number];
   const Call& call = unit.first();
   const std::optional<Order> own = own_order(unit);
   if (!own || !is_replaceable(unit)) return false;

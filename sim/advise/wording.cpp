@@ -89,7 +89,7 @@ std::string why_needed(const std::optional<Problem>& problem) {
   return fmt::format("orders {} before {}", access(problem->race->first), access(problem->race->second));
 }
 
-std::string reason(const SyncUnit& unit, const Judgement& judgement) {
+std::string reason(const SyncGroup& unit, const Judgement& judgement) {
   switch (judgement.verdict) {
     case Verdict::untried:
     case Verdict::undecided: return "";
@@ -150,10 +150,10 @@ std::string describe_call(const Call& call) {
   return text.substr(0, text.find('('));
 }
 
-Repair repair_for(const SyncUnit& unit, const Judgement& judgement, SourceMap& sources) {
+Repair repair_for(const SyncGroup& unit, const Judgement& judgement, SourceMap& sources) {
   Repair repair{.rests_on_our_reading = judgement.rests_on.has_value()};
   const std::vector<std::string> statements = statements_of(judgement.change.orders);
-  for (const SyncUnit::Written& written : unit.written) {
+  for (const SyncGroup::Written& written : unit.written) {
     const Call& call = written.calls.front();
     const bool in_place = judgement.change.when == When::always && repair.edits.empty();
     repair.edits.push_back({Action::replace, frames_from(sources, call.site, written.depth, words_for(call)),
@@ -186,7 +186,7 @@ Repair repair_for(const Finding& race, SourceMap& sources) {
   return repair;
 }
 
-Finding finding_for(const SyncUnit& unit, const Judgement& judgement, std::int64_t cycles) {
+Finding finding_for(const SyncGroup& unit, const Judgement& judgement, std::int64_t cycles) {
   const bool redundant = judgement.verdict == Verdict::redundant;
   Finding finding{
       .kind = redundant ? Kind::redundant_sync : Kind::too_strong_sync,
@@ -200,14 +200,14 @@ Finding finding_for(const SyncUnit& unit, const Judgement& judgement, std::int64
                                        : "remove it",
       .fix_code = joined(statements_of(judgement.change.orders), " "),
       .cycles_saved = cycles};
-  for (const SyncUnit::Written& written : std::span(unit.written).subspan(1)) {
+  for (const SyncGroup::Written& written : std::span(unit.written).subspan(1)) {
     finding.notes.push_back(
         {written.calls.front().site, describe_call(written.calls.front()) + " pairs with it"});
   }
   return finding;
 }
 
-traces::SyncVerdict verdict_for(const Call& call, const SyncUnit& unit, const Judgement& judgement,
+traces::SyncVerdict verdict_for(const Call& call, const SyncGroup& unit, const Judgement& judgement,
                                 std::int64_t cycles) {
   return {call.site, table_kind(judgement.verdict), describe_call(call), reason(unit, judgement), cycles};
 }

@@ -11,12 +11,12 @@ namespace ascsim::advise {
 std::string describe_call(const Call& call);
 
 /// The row of the table for one of the unit's calls.
-traces::SyncVerdict verdict_for(const Call& call, const SyncUnit& unit, const Judgement& judgement,
+traces::SyncVerdict verdict_for(const Call& call, const SyncGroup& unit, const Judgement& judgement,
                                 std::int64_t cycles);
 
 // These two are for a judgement that proposes a change.
-Finding finding_for(const SyncUnit& unit, const Judgement& judgement, std::int64_t cycles);
-Repair repair_for(const SyncUnit& unit, const Judgement& judgement, SourceMap& sources);
+Finding finding_for(const SyncGroup& unit, const Judgement& judgement, std::int64_t cycles);
+Repair repair_for(const SyncGroup& unit, const Judgement& judgement, SourceMap& sources);
 
 Repair repair_for(const Finding& race, SourceMap& sources);
 

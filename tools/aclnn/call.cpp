@@ -73,7 +73,8 @@ bool is_plain(ge::Format format) {
 
 class Reader {
  public:
-  Reader(Call& call, const framework::Definition& definition) : call_(call), definition_(definition) {}
+  Reader(OperatorCall& call, const framework::Definition& definition)
+      : call_(call), definition_(definition) {}
 
   void read(const ApiParameter& parameter, const void* argument) {
     if (parameter.optional && value_at<const void*>(argument) == nullptr) return;
@@ -170,14 +171,14 @@ class Reader {
     add_input({.name = own.name, .lines = {{"", 0}}, .shape = shape, .type = &type}, operand);
   }
 
-  Call& call_;
+  OperatorCall& call_;
   const framework::Definition& definition_;
 };
 
 }  // namespace
 
-Call::Call(const std::string& op, const framework::Definition& definition, const ApiFunction& function,
-           const void* const* arguments) try {
+OperatorCall::OperatorCall(const std::string& op, const framework::Definition& definition,
+                           const ApiFunction& function, const void* const* arguments) try {
   description.op = op;
   description.lines = {{"", 0}};
   description.infer_shapes = false;

@@ -16,12 +16,12 @@ struct Operand {
   bool gathered = false;             // the kernel gets a contiguous copy
 };
 
-struct Call {
+struct OperatorCall {
   /// `arguments` are the addresses of the function's parameters. Throws acl::Failure.
-  Call(const std::string& op, const framework::Definition& definition, const ApiFunction& function,
-       const void* const* arguments);
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
+  OperatorCall(const std::string& op, const framework::Definition& definition, const ApiFunction& function,
+               const void* const* arguments);
+  OperatorCall(const OperatorCall&) = delete;
+  OperatorCall& operator=(const OperatorCall&) = delete;
 
   op::Description description;
   std::deque<Operand> inputs;

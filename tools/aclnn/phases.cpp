@@ -35,7 +35,7 @@ ApiFunction find_function(const framework::Definition& definition, const Functio
   throw Failure{ACLNN_ERR_INNER, "the operator's definition has no such call; build the package afresh"};
 }
 
-bool makes_nothing(const Call& call) {
+bool makes_nothing(const OperatorCall& call) {
   const auto is_empty = [](const Operand& output) {
     return std::ranges::count(output.tensor->shape, 0) != 0;
   };
@@ -65,7 +65,7 @@ aclnnStatus prepare(const char* api, const Function& function, const void* const
         required(workspace_size, "workspaceSize") = 0;
         Package& package = Package::of(*function.archive);
         const framework::Definition& definition = package.definition(function.op);
-        const Call call(function.op, definition, find_function(definition, function), arguments);
+        const OperatorCall call(function.op, definition, find_function(definition, function), arguments);
         Launch launch{.op = function.op, .inputs = call.inputs, .outputs = call.outputs};
         if (!makes_nothing(call) || definition.cores.launches_for_nothing) {
           launch.plan = package.plan(call.description);

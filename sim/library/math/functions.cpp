@@ -64,12 +64,7 @@ struct Function {
 
 Function function(const char* api, const char* summary, TypeSet on_2201, TypeSet on_3510,
                   Value (*make)(const Inputs&), int traits = 0) {
-  return {isa::define({.api = api,
-                       .summary = summary,
-                       .unit = isa::Unit::composed,
-                       .on_2201 = on_2201,
-                       .on_3510 = on_3510}),
-          make, traits};
+  return {compose::composed(api, summary, on_2201, on_3510), make, traits};
 }
 
 /// x * sigmoid(-exponent)

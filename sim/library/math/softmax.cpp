@@ -40,8 +40,7 @@ const InputRange kLogRange{constrain({.calls = "LogSoftMax",
                            [](float x) { return std::abs(x) <= 0x1p31F; }};
 
 const isa::Definition* define(const char* api, const char* summary, TypeSet types = {f16, f32}) {
-  return &isa::define(
-      {.api = api, .summary = summary, .unit = isa::Unit::composed, .on_2201 = types, .on_3510 = types});
+  return &composed(api, summary, types, types);
 }
 
 // In the order of `Softmax`.

@@ -133,7 +133,7 @@ Case bind(const Subject& subject, Arguments arguments) {
 }
 
 /// ADD_INPUT(number, name, type, shape, values), and likewise for outputs.
-void add_to_graph(const Call& call, const std::vector<Parameter>& parameters, CaseSide& side) {
+void add_to_graph(const WrittenCall& call, const std::vector<Parameter>& parameters, CaseSide& side) {
   const Value& arguments = call.arguments;
   const auto parameter = std::ranges::find(parameters, arguments[1].variable, &Parameter::name);
   const std::optional<Shape> shape = shape_in(arguments[3]);
@@ -148,7 +148,7 @@ void add_to_graph(const Call& call, const std::vector<Parameter>& parameters, Ca
 Cases cases_in_example(const Subject& subject, const std::string& file, const std::string& text) {
   Cases cases;
   Case graph{.trust = Case::Trust::example};
-  follow_calls(text, [&](const Call& call, Variables& variables) {
+  follow_calls(text, [&](const WrittenCall& call, Variables& variables) {
     const std::string& name = call.name;
     const auto place = [&] { return fmt::format("{}:{}", file, call.line); };
     const std::vector<Value>& arguments = call.arguments.items;

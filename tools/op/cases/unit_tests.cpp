@@ -31,7 +31,7 @@ class Reader {
  public:
   Reader(const Subject& subject, const std::string& file) : subject_(subject), file_(file) {}
 
-  bool read(const Call& call) {
+  bool read(const WrittenCall& call) {
     const Value& arguments = call.arguments;
     if (call.name.ends_with("ContextPara")) {
       read_whole(call);
@@ -66,7 +66,7 @@ class Reader {
   };
 
   /// The name, the inputs and the outputs; then perhaps the attributes, and the counts of each side.
-  void read_whole(const Call& call) {
+  void read_whole(const WrittenCall& call) {
     const Value& arguments = call.arguments;
     if (arguments[0].kind == Value::text && arguments[0].word != subject_.op) return;
     draft_ = {tensors_in(arguments[1]), tensors_in(arguments[2])};
@@ -124,7 +124,7 @@ class Reader {
 
 Cases cases_in_unit_test(const Subject& subject, const std::string& file, const std::string& text) {
   Reader reader(subject, file);
-  follow_calls(text, [&](const Call& call, Variables&) { return reader.read(call); });
+  follow_calls(text, [&](const WrittenCall& call, Variables&) { return reader.read(call); });
   return reader.cases;
 }
 

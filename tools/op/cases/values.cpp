@@ -205,7 +205,7 @@ class Interpreter {
     if (field != object.fields.end() && !variables_.contains(name))
       return object[field - object.fields.begin()];
     if (!tokens_.is(at, "(")) return look_up(name);
-    const Call call{std::string(token.text), bracket(at), token.line};
+    const WrittenCall call{std::string(token.text), bracket(at), token.line};
     reader_(call, variables_);
     if (token.text == "push_back" && object.kind != Value::unknown) {
       Value& list = variables_[object.variable];
@@ -251,7 +251,7 @@ class Interpreter {
     if (tokens_.is(at, "{")) return bracket(at);
     if (word == "GetParam") at = tokens_.skip(at);
     if (!tokens_.is(at, "(")) return look_up(word);
-    const Call call{word, bracket(at), token.line};
+    const WrittenCall call{word, bracket(at), token.line};
     if (!reader_(call, variables_) && functions_.contains(word)) {
       enter(functions_[word], call.arguments);
       return {};
@@ -325,7 +325,7 @@ std::optional<std::vector<Number>> Value::numbers() const {
 void follow_calls(std::string_view source, const CallReader& reader) { Interpreter(source, reader).run(); }
 
 Value parse_literal(std::string_view text) {
-  return Interpreter(text, [](const Call&, Variables&) { return true; }).literal();
+  return Interpreter(text, [](const WrittenCall&, Variables&) { return true; }).literal();
 }
 
 }  // namespace ascsim::op

@@ -36,7 +36,7 @@ struct Value {
   std::string variable;             // the last that held it
 };
 
-struct Call {
+struct WrittenCall {
   std::string name;  // of a function, a method, or the type of a variable that is constructed
   Value arguments;
   int line = 0;
@@ -45,7 +45,7 @@ struct Call {
 using Variables = std::map<std::string, Value>;
 
 /// Gets each call in the order in which the program would make it. True says not to follow it into its body.
-using CallReader = std::function<bool(const Call&, Variables&)>;
+using CallReader = std::function<bool(const WrittenCall&, Variables&)>;
 
 void follow_calls(std::string_view source, const CallReader& reader);
 
