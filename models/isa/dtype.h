@@ -48,6 +48,10 @@ class TypeSet {
   std::uint32_t members_ = 0;
 };
 
+inline constexpr TypeSet kHalfAndFloat{DType::f16, DType::f32};
+/// The floats of 16 and 32 bits.
+inline constexpr TypeSet kWideFloats{DType::f16, DType::bf16, DType::f32};
+
 /// The number formats specialise this beside their definitions.
 template <class T>
 inline constexpr DType dtype_of = DType::none;

@@ -7,7 +7,6 @@
 namespace ascsim::lanes {
 namespace {
 
-constexpr TypeSet kFloats{DType::f16, DType::bf16, DType::f32};
 constexpr TypeSet kComplex{DType::c32, DType::c64};
 constexpr TypeSet kEightBitFloats{DType::f8_e4m3, DType::f8_e5m2, DType::f8_e8m0};
 constexpr TypeSet kIntegers{DType::i4,  DType::i8,  DType::u8,  DType::i16, DType::u16,
@@ -99,7 +98,7 @@ void spread_scalar(Kernel kernel, std::uint32_t bytes, ASCSIM_LANE_PARAMETERS) {
 
 Kernel find(Op op, DType type) {
   if (const int comparison = comparison_of(op); comparison >= 0) return find_comparison(comparison, type);
-  const Kernel kernel = kFloats.contains(type)     ? find_for_floats(op, type)
+  const Kernel kernel = kWideFloats.contains(type) ? find_for_floats(op, type)
                         : kComplex.contains(type)  ? find_for_complex(op, type)
                         : kIntegers.contains(type) ? find_for_integers(op, type)
                                                    : nullptr;

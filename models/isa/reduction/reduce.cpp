@@ -17,15 +17,14 @@
 namespace ascsim::isa {
 namespace {
 
-constexpr TypeSet kFloats{DType::f16, DType::f32};
-constexpr TypeSet kRepeatTypes = kFloats | TypeSet{DType::i16, DType::u16, DType::i32, DType::u32};
+constexpr TypeSet kRepeatTypes = kHalfAndFloat | TypeSet{DType::i16, DType::u16, DType::i32, DType::u32};
 constexpr TypeSet kLongs{DType::i64, DType::u64};
 constexpr std::int64_t kMaxStride = UINT16_MAX;
 constexpr std::uint32_t kLoneIndexBytes = 4;
 
 const Definition* define_reduction(const char* api, const char* mnemonic, const char* summary, CostClass cost,
                                    TypeSet on_3510) {
-  return &define({api, mnemonic, summary, Unit::vector, cost, kFloats, on_3510});
+  return &define({api, mnemonic, summary, Unit::vector, cost, kHalfAndFloat, on_3510});
 }
 
 // Each is indexed by Reduction.
@@ -36,16 +35,17 @@ const Definition* const kReduceRepeat[] = {
     define_reduction("ReduceRepeat", "vcmin", "the minimum of each repeat, and its index",
                      CostClass::reduce_max, kRepeatTypes)};
 const Definition* const kReduceDataBlock[] = {
-    define_reduction("ReduceDataBlock", "vcgadd", "the sum of each block", CostClass::reduce_block, kFloats),
+    define_reduction("ReduceDataBlock", "vcgadd", "the sum of each block", CostClass::reduce_block,
+                     kHalfAndFloat),
     define_reduction("ReduceDataBlock", "vcgmax", "the maximum of each block", CostClass::reduce_block,
-                     kFloats),
+                     kHalfAndFloat),
     define_reduction("ReduceDataBlock", "vcgmin", "the minimum of each block", CostClass::reduce_block,
-                     kFloats)};
-const Definition* const kReducePairElem =
-    define_reduction("ReducePairElem", "vcpadd", "the sum of each pair", CostClass::reduce_pair, kFloats);
+                     kHalfAndFloat)};
+const Definition* const kReducePairElem = define_reduction("ReducePairElem", "vcpadd", "the sum of each pair",
+                                                           CostClass::reduce_pair, kHalfAndFloat);
 const Definition* const kReduceTensor[] = {
     define_reduction("ReduceSum", "reduce.sum", "the sum of a tensor", CostClass::reduce_sum,
-                     kFloats | kLongs),
+                     kHalfAndFloat | kLongs),
     define_reduction("ReduceMax", "reduce.max", "the maximum of a tensor, and its index",
                      CostClass::reduce_max, kRepeatTypes | kLongs),
     define_reduction("ReduceMin", "reduce.min", "the minimum of a tensor, and its index",
@@ -431,7 +431,7 @@ class TensorReduction final : public ReductionInstruction {
 };
 
 void require_float(const char* api, DType type) {
-  if (kFloats.contains(type)) return;
+  if (kHalfAndFloat.contains(type)) return;
   stop(Kind::unsupported, fmt::format("{} does not take {}", api, name(type)), "use half or float");
 }
 

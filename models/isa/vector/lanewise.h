@@ -10,7 +10,7 @@ namespace ascsim::isa {
 
 /// The type sets that the definitions are made of.
 namespace types {
-inline constexpr TypeSet kFloat{DType::f16, DType::f32};
+inline constexpr TypeSet kFloat = kHalfAndFloat;
 inline constexpr TypeSet kBfloat{DType::bf16};
 inline constexpr TypeSet kSigned{DType::i16, DType::i32};
 inline constexpr TypeSet kUnsigned{DType::u16, DType::u32};

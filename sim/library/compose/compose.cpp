@@ -186,7 +186,7 @@ void copy(const Tile& dst, const Tile& src) {
 
 void cast(const Tile& dst, const Tile& src, Round mode) {
   if (dst.type == src.type && mode == Round::none) return copy(dst, src);
-  const bool from_float = TypeSet{DType::f16, DType::bf16, DType::f32}.contains(src.type);
+  const bool from_float = kWideFloats.contains(src.type);
   const bool needs_mode = dst.type == DType::f32 ? src.type == DType::i64 : from_float;
   if (mode == Round::none && needs_mode) mode = Round::even;
   for_each_piece(dst, {&src},

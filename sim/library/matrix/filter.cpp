@@ -16,7 +16,7 @@ using namespace matrix;
 using AscendC::DropOutShapeInfo;
 
 const isa::Definition& kDropOut =
-    composed("DropOut", "zeroes what a mask drops and scales up the rest", kHalfAndFloat, kFloats);
+    composed("DropOut", "zeroes what a mask drops and scales up the rest", kHalfAndFloat, kWideFloats);
 const isa::Definition& kSelect =
     composed("Select", "a tensor or a scalar, by a mask of elements", kHalfAndFloat, kHalfAndFloat);
 

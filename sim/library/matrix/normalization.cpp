@@ -13,9 +13,9 @@ namespace {
 
 using namespace matrix;
 
-const isa::Definition& kLayerNorm = composed("LayerNorm", "normalises each row", kHalfAndFloat, kFloats);
+const isa::Definition& kLayerNorm = composed("LayerNorm", "normalises each row", kHalfAndFloat, kWideFloats);
 const isa::Definition& kNormalize =
-    composed("Normalize", "normalises rows of known mean and variance", kHalfAndFloat, kFloats);
+    composed("Normalize", "normalises rows of known mean and variance", kHalfAndFloat, kWideFloats);
 const isa::Definition& kRmsNorm =
     composed("RmsNorm", "divides each row by its root mean square", kHalfAndFloat, kHalfAndFloat);
 const isa::Definition& kDeepNorm =

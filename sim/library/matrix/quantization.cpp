@@ -47,10 +47,10 @@ const Constraint& kNotTransposed =
 
 // In the order of `Quantiser`. The types are those of the source.
 const isa::Definition* const kDefinitions[] = {
-    &composed("AscendQuant", "dst = src * scale + offset, narrowed", kHalfAndFloat, kFloats),
+    &composed("AscendQuant", "dst = src * scale + offset, narrowed", kHalfAndFloat, kWideFloats),
     &composed("AscendDequant", "dst = src * scale", {i32}, {i32, f32}),
     &composed("AscendAntiQuant", "dst = (src + offset) * scale", {i8, i4}, kQuantised),
-    &composed("Quantize", "dst = src * scale + offset, narrowed", {}, kFloats),
+    &composed("Quantize", "dst = src * scale + offset, narrowed", {}, kWideFloats),
     &composed("Dequantize", "dst = src * scale", {}, {i32, f32}),
     &composed("AntiQuantize", "dst = (src + offset) * scale", {}, kQuantised)};
 
@@ -88,7 +88,7 @@ class Affine {
         src_(src),
         sharing_(sharing),
         mode_(mode),
-        offset_first_(!kFloats.contains(src.type)),
+        offset_first_(!kWideFloats.contains(src.type)),
         room_{padded(dst.type, padded(src.type, src.columns)) * src.rows, type} {
     const Count factors = ceil_div(src.rows, sharing.rows) * ceil_div(src.columns, sharing.columns);
     const Typed given[] = {operands.scale, operands.offset};
@@ -284,7 +284,7 @@ void ascend_quant(const QuantOperands& operands, std::uint32_t count, std::uint3
 void ascend_dequant(const QuantOperands& operands, AscendC::DequantParams shape, AscendC::DeQuantMode mode) {
   Call call(definition_of(Quantiser::AscendDequant), operands.src.type, operands.scratch);
   const DType type = operands.dst.type;
-  call.require_type(kQuantTypes, "dst", type, kFloats);
+  call.require_type(kQuantTypes, "dst", type, kWideFloats);
   call.require_type(kQuantTypes, "deqScale", operands.scale.type,
                     type == f16 ? TypeSet{u64} : TypeSet{f32, bf16});
   call.require_multiple(kDequantShape, "n", shape.n, per_block(i32));

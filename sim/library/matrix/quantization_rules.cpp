@@ -64,7 +64,7 @@ void check_policy(const Call& call, Quantiser quantiser, const api::QuantOperand
   call.require(kPolicies,
                config.policy <= Policy::PER_GROUP && (!old_name || config.policy >= Policy::PER_TOKEN),
                "it does not take this policy");
-  call.require_type(kQuantTypes, "dst", operands.dst.type, narrows ? kQuantised : kFloats);
+  call.require_type(kQuantTypes, "dst", operands.dst.type, narrows ? kQuantised : kWideFloats);
   call.require(kScalars, operands.scale.is_tensor != per_tensor,
                per_tensor ? "with PER_TENSOR the scale must be a scalar"
                           : "with this policy the scale must be a tensor");

@@ -117,13 +117,13 @@ class Ranker {
   void rank(const Tile& src, bool descending) const {
     const Count count = src.columns;
     const Tile keys = half_of(b_, 1).as(f32);
-    const Count digits = kFloats.contains(src.type) ? 1 : ceil_div(size_of(src.type), 2);
+    const Count digits = kWideFloats.contains(src.type) ? 1 : ceil_div(size_of(src.type), 2);
     count_up(order());
     for (Count digit = 0; digit < digits; ++digit) {
       // No key sorts after this one, so the padding stays at the end.
       fill(keys.slice(keys.columns - kSortGroup, kSortGroup), Operand::bits(UINT32_MAX));
       const Tile valid = keys.slice(0, count);
-      kFloats.contains(src.type) ? cast(valid, src) : load_digit(valid, src, digit, digits);
+      kWideFloats.contains(src.type) ? cast(valid, src) : load_digit(valid, src, digit, digits);
       if (!descending) mul(valid, valid, -1.0);
       sort_groups(a_, keys, order());
       take_indices(order(), merge_runs(f32, a_, b_));

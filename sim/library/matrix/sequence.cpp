@@ -31,7 +31,7 @@ const Constraint& kPhiloxShape = constrain({.calls = "PhiloxRandom",
 
 /// first + times * step, as the scalar unit works it out.
 Operand term(Typed first, Typed step, Count times) {
-  if (kFloats.contains(step.type)) return value_of(first) + static_cast<double>(times) * value_of(step);
+  if (kWideFloats.contains(step.type)) return value_of(first) + static_cast<double>(times) * value_of(step);
   return Operand::bits((first.bits + times * step.bits) & ~0ULL >> (64 - bits_of(step.type)));
 }
 

@@ -17,9 +17,7 @@ using enum DType;
 inline constexpr Count kMaxRepeats = 255;
 // Patterns of GatherMask.
 inline constexpr std::uint8_t kEvenLanes = 1, kOddLanes = 2, kFirstOfFour = 3;
-inline constexpr TypeSet kHalfAndFloat{f16, f32};
-inline constexpr TypeSet kFloats{f16, bf16, f32};
-inline constexpr TypeSet kNumbers = kFloats | TypeSet{i8, u8, i16, u16, i32, u32, i64, u64};
+inline constexpr TypeSet kNumbers = kWideFloats | TypeSet{i8, u8, i16, u16, i32, u32, i64, u64};
 
 constexpr Count padded(DType type, Count elements) { return round_up(elements, per_block(type)); }
 inline bool present(const Tile& tile) { return tile.type != none; }

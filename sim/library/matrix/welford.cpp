@@ -9,7 +9,7 @@ namespace {
 using namespace matrix;
 
 const isa::Definition& kUpdate =
-    composed("WelfordUpdate", "adds a sample to each lane's mean and variance", kHalfAndFloat, kFloats);
+    composed("WelfordUpdate", "adds a sample to each lane's mean and variance", kHalfAndFloat, kWideFloats);
 const isa::Definition& kFinalize =
     composed("WelfordFinalize", "combines the lanes' means and variances", {f32}, {f32});
 
