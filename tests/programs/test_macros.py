@@ -19,6 +19,7 @@ __global__ __vector__ void kernel() {
   AscendC::printf("<%d>", int(x.GetValue(TILE - 1)));
 }
 int main() {
+  aclrtSetDevice(0);
   kernel<<<1, 0, nullptr>>>();
   return aclrtSynchronizeDevice();
 }

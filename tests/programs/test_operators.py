@@ -73,6 +73,31 @@ def test_inputs_in_either_byte_order_and_memory_order_are_read(ascsim, scale):
     np.testing.assert_array_equal(np.load(scale.folder / "result.npy"), X * 0.5)
 
 
+def test_three_axes_in_fortran_order_are_read_from_a_file_of_version_2(ascsim, scale):
+    cube = X.reshape(9, 7, 143)
+    with (scale.folder / "x.npy").open("wb") as file:
+        np.lib.format.write_array(file, np.asfortranarray(cube), version=(2, 0))
+    scale(SCALE.replace('expect = "y.npy"', ""))
+    np.testing.assert_array_equal(saved(ascsim, "y"), cube * 0.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (b"(9, 1001)", b"(9; 1001)", "its header is malformed"),
+        (b"(9, 1001)", b"(9, -100)", "its header is malformed"),
+        (b"(9, 1001)", b"(9, 1002)", "it ends inside its data"),
+        (b"(9, 1001), }     ", b"(99999, 99999), }", "over the limit of 2^28 elements"),
+        (b"'fortran_order': False,", b" " * 23, "its header lacks"),
+        (b"NUMPY\1", b"NUMPY\4", "format version 4"),
+    ],
+)
+def test_a_damaged_npy_file_is_refused_with_the_reason(scale, old, new, words):
+    path = scale.folder / "x.npy"
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+    assert words in scale(status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
