@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ascsim/api/internals.h"
 #include "tests/support/bench.h"
 
 namespace ascsim {
