@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include "models/isa/numbers/types.h"
+#include "ascsim/api/number_types.h"
 #include "tests/unit/lanes/oracle.h"
 
 namespace ascsim::test {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernel_operator.h"
 #include "tests/unit/matrix/harness.h"
 
 namespace ascsim::test {
