@@ -1,11 +1,12 @@
 #include "models/isa/lanes/lanes.h"
 
+#include "models/isa/lanes/comparisons.h"
 #include "models/isa/lanes/loops.h"
+#include "models/machine/capabilities.h"
 
 namespace ascsim::lanes {
 namespace {
 
-constexpr TypeSet kFloats{DType::f16, DType::bf16, DType::f32};
 constexpr TypeSet kComplex{DType::c32, DType::c64};
 constexpr TypeSet kEightBitFloats{DType::f8_e4m3, DType::f8_e5m2, DType::f8_e8m0};
 constexpr TypeSet kIntegers{DType::i4,  DType::i8,  DType::u8,  DType::i16, DType::u16,
@@ -96,8 +97,8 @@ void spread_scalar(Kernel kernel, std::uint32_t bytes, ASCSIM_LANE_PARAMETERS) {
 }
 
 Kernel find(Op op, DType type) {
-  if (op >= Op::less && op <= Op::less_or_greater) return find_comparison(op, type);
-  const Kernel kernel = kFloats.contains(type)     ? find_for_floats(op, type)
+  if (const int comparison = comparison_of(op); comparison >= 0) return find_comparison(comparison, type);
+  const Kernel kernel = kWideFloats.contains(type) ? find_for_floats(op, type)
                         : kComplex.contains(type)  ? find_for_complex(op, type)
                         : kIntegers.contains(type) ? find_for_integers(op, type)
                                                    : nullptr;
@@ -105,9 +106,9 @@ Kernel find(Op op, DType type) {
 }
 
 Flags arithmetic_flags(const isa::CoreState& core, DType type) {
-  const bool newer = core.arch == Arch::dav_3510;
   if (kIntegers.contains(type)) return (core.ctrl & kIntegersSaturate) != 0 ? kSaturate : 0;
-  const bool controlled = type == DType::f16 || type == DType::c32 || (type == DType::bf16 && !newer);
+  const bool controlled = type == DType::f16 || type == DType::c32 ||
+                          (type == DType::bf16 && capabilities(core.arch).bfloat_saturates);
   return controlled && (core.ctrl & (kKeepsInfinity | kInstructionChooses)) == 0 ? kSaturate : 0;
 }
 

@@ -5,26 +5,26 @@
 #include <bit>
 
 #include "models/isa/fault.h"
+#include "models/isa/hardware.h"
 #include "models/isa/rearrange/elements.h"
 #include "models/isa/reduction/fold.h"
+#include "models/isa/reduction/whole_tensor.h"
 #include "models/isa/scalar.h"
 #include "models/isa/vector/enforce.h"
 #include "models/isa/vector/register_history.h"
 #include "models/isa/vector/reserved_ub.h"
-#include "models/machine/flags.h"
 
 namespace ascsim::isa {
 namespace {
 
-constexpr TypeSet kFloats{DType::f16, DType::f32};
-constexpr TypeSet kRepeatTypes = kFloats | TypeSet{DType::i16, DType::u16, DType::i32, DType::u32};
+constexpr TypeSet kRepeatTypes = kHalfAndFloat | TypeSet{DType::i16, DType::u16, DType::i32, DType::u32};
 constexpr TypeSet kLongs{DType::i64, DType::u64};
 constexpr std::int64_t kMaxStride = UINT16_MAX;
 constexpr std::uint32_t kLoneIndexBytes = 4;
 
 const Definition* define_reduction(const char* api, const char* mnemonic, const char* summary, CostClass cost,
                                    TypeSet on_3510) {
-  return &define({api, mnemonic, summary, Unit::vector, cost, kFloats, on_3510});
+  return &define({api, mnemonic, summary, Unit::vector, cost, kHalfAndFloat, on_3510});
 }
 
 // Each is indexed by Reduction.
@@ -35,16 +35,17 @@ const Definition* const kReduceRepeat[] = {
     define_reduction("ReduceRepeat", "vcmin", "the minimum of each repeat, and its index",
                      CostClass::reduce_max, kRepeatTypes)};
 const Definition* const kReduceDataBlock[] = {
-    define_reduction("ReduceDataBlock", "vcgadd", "the sum of each block", CostClass::reduce_block, kFloats),
+    define_reduction("ReduceDataBlock", "vcgadd", "the sum of each block", CostClass::reduce_block,
+                     kHalfAndFloat),
     define_reduction("ReduceDataBlock", "vcgmax", "the maximum of each block", CostClass::reduce_block,
-                     kFloats),
+                     kHalfAndFloat),
     define_reduction("ReduceDataBlock", "vcgmin", "the minimum of each block", CostClass::reduce_block,
-                     kFloats)};
-const Definition* const kReducePairElem =
-    define_reduction("ReducePairElem", "vcpadd", "the sum of each pair", CostClass::reduce_pair, kFloats);
+                     kHalfAndFloat)};
+const Definition* const kReducePairElem = define_reduction("ReducePairElem", "vcpadd", "the sum of each pair",
+                                                           CostClass::reduce_pair, kHalfAndFloat);
 const Definition* const kReduceTensor[] = {
     define_reduction("ReduceSum", "reduce.sum", "the sum of a tensor", CostClass::reduce_sum,
-                     kFloats | kLongs),
+                     kHalfAndFloat | kLongs),
     define_reduction("ReduceMax", "reduce.max", "the maximum of a tensor, and its index",
                      CostClass::reduce_max, kRepeatTypes | kLongs),
     define_reduction("ReduceMin", "reduce.min", "the minimum of a tensor, and its index",
@@ -139,7 +140,7 @@ class PartReduction final : public ReductionInstruction, public ReservedUbUse {
         size_(size_of(args.dst_type)),
         whole_(args.part == ReducedPart::repeat),
         order_(whole_ && !fold_.sums() ? args.order : ResultOrder::value),
-        writes_every_part_(core().arch == Arch::dav_3510) {
+        writes_every_part_(hardware().writes_masked_results) {
     check_arguments(args);
     const std::uint32_t lanes = repeats_.lanes_per_repeat();
     part_lanes_ = whole_ ? lanes : args.part == ReducedPart::block ? lanes / kBlocksPerVector : 2;
@@ -152,7 +153,7 @@ class PartReduction final : public ReductionInstruction, public ReservedUbUse {
       if (args.extent.repeats != 0) enforce::no_work(definition().api, "mask");
       return;
     }
-    reserved_on_3510 = kReservedUbBytes;
+    reserved_with_registers = kReservedUbBytes;
 
     const Strided src{args.src, static_cast<std::uint32_t>(args.src_block_stride),
                       static_cast<std::uint32_t>(args.src_repeat_stride)};
@@ -342,14 +343,14 @@ class TensorReduction final : public ReductionInstruction {
   }
 
   SumOrder sum_order(bool counted) const {
-    if (core().arch == Arch::dav_2201)
+    if (hardware().sums_in_accumulator)
       return repeats_.count_form() ? SumOrder::in_sequence : SumOrder::as_tree;
     return size_ == 8 || (counted && count_ <= 4) ? SumOrder::lanes_first : SumOrder::as_tree;
   }
 
   /// The documented size, in which a count's partial repeat is left out.
   std::uint64_t scratch_bytes(bool counted) const {
-    if (fold_.sums() ? order_ != SumOrder::as_tree : core().arch == Arch::dav_3510) return 0;
+    if (fold_.sums() ? order_ != SumOrder::as_tree : hardware().vector_registers) return 0;
     const std::uint64_t repeats =
         counted ? std::max<std::uint64_t>(repeats_.leading_lanes() / repeats_.lanes_per_repeat(), 1) : count_;
     std::uint64_t results = repeats * size_ * (fold_.sums() ? 1 : 2);
@@ -429,13 +430,8 @@ class TensorReduction final : public ReductionInstruction {
   Range scratch_;
 };
 
-void order_pipes(Pipe from, Pipe to) {
-  issue(Sync::set_flag(from, to, kAutomaticEventId));
-  issue(Sync::wait_flag(from, to, kAutomaticEventId));
-}
-
 void require_float(const char* api, DType type) {
-  if (kFloats.contains(type)) return;
+  if (kHalfAndFloat.contains(type)) return;
   stop(Kind::unsupported, fmt::format("{} does not take {}", api, name(type)), "use half or float");
 }
 
@@ -445,21 +441,11 @@ void reduce_parts(const PartReductionArgs& args) {
   issue_unless_empty(std::make_unique<PartReduction>(args));
 }
 
-void reduce_tensor(const TensorReductionArgs& args) {
-  TensorReductionArgs effective = args;
-  effective.extent.set_mask |= core().arch == Arch::dav_3510;
-  auto instruction = std::make_unique<TensorReduction>(effective);
-  if (!instruction->leaves_result_in_register()) return issue_unless_empty(std::move(instruction));
-
-  // The scalar unit stores this sum, so the call spans pipes and brings its own events.
-  const LibraryCall call("ReduceSum");
-  issue(std::move(instruction));
-  order_pipes(Pipe::v, Pipe::s);
-  const std::uint64_t sum = vector_results().accumulator;
-  const std::uint32_t size = size_of(args.type);
-  store(static_cast<std::uint8_t*>(access_ub(args.dst, size, Mode::write)), sum, size);
-  order_pipes(Pipe::s, Pipe::v);
-  order_pipes(Pipe::s, Pipe::mte3);
+WholeReduction make_reduction(TensorReductionArgs args) {
+  args.extent.set_mask |= !hardware().counts_in_mask_register;
+  auto instruction = std::make_unique<TensorReduction>(args);
+  const bool in_register = instruction->leaves_result_in_register();
+  return {std::move(instruction), in_register};
 }
 
 void read_sum_register(DType type, void* sum) {
@@ -473,12 +459,16 @@ void read_sum_register(DType type, void* sum) {
   std::memcpy(sum, &vector_results().accumulator, size_of(type));
 }
 
+std::int64_t read_accumulator() {
+  if (register_history().sum == DType::none)
+    breach(kSumIsThere, "GetAccVal does not follow a ReduceSum that takes a count");
+  return static_cast<std::int64_t>(vector_results().accumulator);
+}
+
 void read_extreme_registers(DType type, void* value, void* index) {
   require_float("GetReduceRepeatMaxMinSpr", type);
-  if (core().arch != Arch::dav_2201) {
-    stop(Kind::unsupported, fmt::format("GetReduceRepeatMaxMinSpr does not exist on {}", name(core().arch)),
-         "read the value and index from the dst of ReduceMax or ReduceMin");
-  }
+  require(&Capabilities::extreme_registers, "GetReduceRepeatMaxMinSpr",
+          {.fix = "read the value and index from the dst of ReduceMax or ReduceMin"});
   if (const RegisterHistory::Extreme last = register_history().extreme;
       last.type != type || !last.contiguous || last.counter_mode) {
     breach(kExtremeIsThere,

@@ -10,7 +10,7 @@ namespace ascsim::isa {
 
 /// The type sets that the definitions are made of.
 namespace types {
-inline constexpr TypeSet kFloat{DType::f16, DType::f32};
+inline constexpr TypeSet kFloat = kHalfAndFloat;
 inline constexpr TypeSet kBfloat{DType::bf16};
 inline constexpr TypeSet kSigned{DType::i16, DType::i32};
 inline constexpr TypeSet kUnsigned{DType::u16, DType::u32};
@@ -27,15 +27,12 @@ struct Input {
   bool may_accumulate = false;  // the exception to the overlap rule
 };
 
-class Lanewise : public RepeatInstruction, public ReservedUbUse {
+/// The operands of such an instruction. A subclass says how it executes.
+class LaneInstruction : public RepeatInstruction, public ReservedUbUse {
  public:
   /// The inputs are the kernel's `a`, `b` and `c`, and may be `dst` itself. At most one is a scalar.
-  Lanewise(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
-           lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
-
-  void execute(Memory& memory) const override;
-  /// A subclass with an `execute` of its own must override this too.
-  lanes::Call as_call(std::uint8_t* ub) const override;
+  LaneInstruction(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
+                  lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
 
  protected:
   /// What `run` takes from outside UB's strided operands.
@@ -48,6 +45,8 @@ class Lanewise : public RepeatInstruction, public ReservedUbUse {
 
   std::uint64_t scalar(const Memory& memory) const;
   void run(Memory& memory, const Outside& outside) const;
+  /// `run` with the scalar alone, as one call. It has no kernel if that takes several.
+  lanes::Call one_call(std::uint8_t* ub) const;
 
   const Layout& destination() const { return dst_; }
   /// Has no lane bits unless the input is a tensor.
@@ -69,12 +68,21 @@ class Lanewise : public RepeatInstruction, public ReservedUbUse {
   Layout inputs_[3];  // no lane bits: the scalar, or nothing
 };
 
+/// One that does nothing but run its kernel. Only these may be deferred as a call.
+class Lanewise : public LaneInstruction {
+ public:
+  using LaneInstruction::LaneInstruction;
+
+  void execute(Memory& memory) const final { run(memory, {.scalar = scalar(memory)}); }
+  lanes::Call as_call(std::uint8_t* ub) const final { return one_call(ub); }
+};
+
 /// Reports a type that has only the count form, in a call with a mask and strides.
 void require_count_form(const Definition& definition, const Extent& extent, DType type);
 /// Stops the run unless the operand has the type that the others imply.
 void require_type(const Definition& definition, const char* operand, const Argument& argument, DType type);
-/// Stops the run on dav-2201, saying that `form` needs dav-3510.
-void require_newer_core(const Definition& definition, const char* form);
+/// Stops the run unless the core takes scalars and shifts in this `form`.
+void require_flexible_scalars(const Definition& definition, const char* form);
 [[noreturn]] void stop_for_types(const Definition& definition, DType from, DType to);
 
 }  // namespace ascsim::isa

@@ -10,6 +10,7 @@
 
 #include "models/isa/fault.h"
 #include "models/isa/instruction.h"
+#include "sim/library/compose/call.h"
 #include "sim/library/compose/input_range.h"
 #include "sim/library/math/softmax_budget.h"
 #include "sim/library/math/softmax_rules.h"
@@ -39,8 +40,7 @@ const InputRange kLogRange{constrain({.calls = "LogSoftMax",
                            [](float x) { return std::abs(x) <= 0x1p31F; }};
 
 const isa::Definition* define(const char* api, const char* summary, TypeSet types = {f16, f32}) {
-  return &isa::define(
-      {.api = api, .summary = summary, .unit = isa::Unit::composed, .on_2201 = types, .on_3510 = types});
+  return &composed(api, summary, types, types);
 }
 
 // In the order of `Softmax`.

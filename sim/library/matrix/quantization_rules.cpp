@@ -52,7 +52,7 @@ const Constraint& kWholeQuantRows = constrain(
      .rule = "With a policy or a tensor of scales, a row is a multiple of 32 bytes, in src and in dst",
      .breach = Breach::stop});
 
-void check_policy(const MatrixCall& call, Quantiser quantiser, const api::QuantOperands& operands,
+void check_policy(const Call& call, Quantiser quantiser, const api::QuantOperands& operands,
                   AscendC::QuantizeConfig config, AscendC::QuantizeParams shape) {
   const bool old_name = quantiser <= Quantiser::AscendAntiQuant;
   const bool narrows = quantiser == Quantiser::AscendQuant || quantiser == Quantiser::Quantize;
@@ -60,11 +60,11 @@ void check_policy(const MatrixCall& call, Quantiser quantiser, const api::QuantO
   const bool four_bits =
       kFourBitFloats.contains(operands.src.type) || kFourBitFloats.contains(operands.dst.type);
   const bool per_tensor = config.policy == Policy::PER_TENSOR;
-  call.require_3510(kNoPolicy, "a policy");
+  call.require_extended(kNoPolicy, "a policy");
   call.require(kPolicies,
                config.policy <= Policy::PER_GROUP && (!old_name || config.policy >= Policy::PER_TOKEN),
                "it does not take this policy");
-  call.require_type(kQuantTypes, "dst", operands.dst.type, narrows ? kQuantised : kFloats);
+  call.require_type(kQuantTypes, "dst", operands.dst.type, narrows ? kQuantised : kWideFloats);
   call.require(kScalars, operands.scale.is_tensor != per_tensor,
                per_tensor ? "with PER_TENSOR the scale must be a scalar"
                           : "with this policy the scale must be a tensor");

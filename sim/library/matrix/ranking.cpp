@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "ascsim/api/ranking.h"
+#include "models/isa/hand_over.h"
 #include "models/isa/instruction.h"
-#include "sim/library/matrix/passes.h"
+#include "sim/library/matrix/shapes.h"
 #include "tiling/tensor_tiling.h"
 
 namespace ascsim::api {
@@ -116,13 +117,13 @@ class Ranker {
   void rank(const Tile& src, bool descending) const {
     const Count count = src.columns;
     const Tile keys = half_of(b_, 1).as(f32);
-    const Count digits = kFloats.contains(src.type) ? 1 : ceil_div(size_of(src.type), 2);
+    const Count digits = kWideFloats.contains(src.type) ? 1 : ceil_div(size_of(src.type), 2);
     count_up(order());
     for (Count digit = 0; digit < digits; ++digit) {
       // No key sorts after this one, so the padding stays at the end.
       fill(keys.slice(keys.columns - kSortGroup, kSortGroup), Operand::bits(UINT32_MAX));
       const Tile valid = keys.slice(0, count);
-      kFloats.contains(src.type) ? cast(valid, src) : load_digit(valid, src, digit, digits);
+      kWideFloats.contains(src.type) ? cast(valid, src) : load_digit(valid, src, digit, digits);
       if (!descending) mul(valid, valid, -1.0);
       sort_groups(a_, keys, order());
       take_indices(order(), merge_runs(f32, a_, b_));
@@ -256,28 +257,28 @@ void check_merge_repeats(std::int32_t repeats) {
 
 void sort_records(const SortOperands& operands, std::int32_t repeats, bool whole) {
   const DType type = operands.src.type;
-  MatrixCall call(kSort, type, operands.scratch);
+  Call call(kSort, type, operands.scratch);
   call.require_type(kMergedTypes, "the scores", type, kHalfAndFloat);
   call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
-  const Tile records = call.out("dst", operands.dst, lanes_of_records(type, count)).as(u64);
-  const Tile scores = call.in("concat", operands.src, count);
-  sort_groups(records, scores, call.in("index", operands.src_index, count));
+  const Tile records = call.output("dst", operands.dst, lanes_of_records(type, count)).as(u64);
+  const Tile scores = call.input("concat", operands.src, count);
+  sort_groups(records, scores, call.input("index", operands.src_index, count));
   if (whole && repeats > 1) copy(records, merge_runs(type, records, call.take(u64, count)));
 }
 
 void extract_records(const SortOperands& operands, std::int32_t repeats) {
-  MatrixCall call(kExtract, operands.src.type, nullptr);
+  Call call(kExtract, operands.src.type, nullptr);
   call.require(kRepeats, "repeatTime", repeats, 0, kMaxRepeats);
   const Count count = Count{kSortGroup} * repeats;
-  const Tile records = call.in("sorted", operands.src, lanes_of_records(operands.src.type, count));
-  take_scores(call.out("dstValue", operands.dst, count), records);
-  take_indices(call.out("dstIndex", operands.dst_index, count), records);
+  const Tile records = call.input("sorted", operands.src, lanes_of_records(operands.src.type, count));
+  take_scores(call.output("dstValue", operands.dst, count), records);
+  take_indices(call.output("dstIndex", operands.dst_index, count), records);
 }
 
 void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::SortConfig config) {
-  MatrixCall call(kSort, operands.src.type, operands.scratch);
-  call.require_3510(kNewerForms, "a SortConfig");
+  Call call(kSort, operands.src.type, operands.scratch);
+  call.require_extended(kNewerForms, "a SortConfig");
   isa::require_range(call.api(), "calCount", count, 0, kMostSorted);
   if (config.type == AscendC::SortType::MERGE_SORT) {
     call.require_type(kMergedTypes, "the values of MERGE_SORT", operands.src.type, kHalfAndFloat);
@@ -289,10 +290,10 @@ void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::Sor
                   fmt::format("MERGE_SORT needs {} bytes at dst, which pass the end of its buffer", needed));
   }
   if (count == 0) return;
-  const Tile values = call.out("dst", operands.dst, count);
-  const Tile indices = call.out("dstIndex", operands.dst_index, count);
-  const Tile src = call.in("src", operands.src, count);
-  const Tile src_indices = call.in("srcIndex", operands.src_index, count);
+  const Tile values = call.output("dst", operands.dst, count);
+  const Tile indices = call.output("dstIndex", operands.dst_index, count);
+  const Tile src = call.input("src", operands.src, count);
+  const Tile src_indices = call.input("srcIndex", operands.src_index, count);
   call.keep_apart(kApart);
   call.keep_scratch_apart();
   Ranker ranker;
@@ -306,13 +307,13 @@ void sort_values(const SortOperands& operands, std::uint32_t count, AscendC::Sor
 void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC::TopKInfo shape,
            AscendC::TopKMode mode, AscendC::TopKConfig config, bool largest) {
   const DType type = operands.src.type;
-  MatrixCall call(kTopK, type, operands.scratch);
+  Call call(kTopK, type, operands.scratch);
   const bool small = mode == AscendC::TopKMode::TOPK_NSMALL;
   const bool any_type = config.algo == AscendC::TopKAlgo::RADIX_SELECT;
-  any_type ? call.require_3510(kNewerForms, "RADIX_SELECT")
+  any_type ? call.require_extended(kNewerForms, "RADIX_SELECT")
            : call.require_type(kMergedTypes, "the values of MERGE_SORT", type, kHalfAndFloat);
   if (config.order != AscendC::TopKOrder::UNSET) {
-    call.require_3510(kNewerForms, "a TopKOrder");
+    call.require_extended(kNewerForms, "a TopKOrder");
     largest = config.order == AscendC::TopKOrder::LARGEST;
   }
   call.require(kTopShape, "outter", shape.outter, 1, INT32_MAX);
@@ -328,23 +329,23 @@ void top_k(const SortOperands& operands, Typed finished, std::int32_t k, AscendC
                "the position of tmpLocal is not VECCALC");
   const Size size{static_cast<Count>(shape.outter), static_cast<Count>(shape.inner)};
   const TopTiles all{
-      call.out("dstValue", operands.dst, k, size.rows, small ? k : padded(type, k)),
-      call.out("dstIndex", operands.dst_index, k, size.rows, small ? k : padded(i32, k)),
-      call.in("src", operands.src, size.columns, size.rows, size.columns),
-      call.in("srcIndex", operands.src_index, size.columns, size.rows, small ? size.columns : 0)};
-  const Tile flags = call.in("finish", small || any_type ? Typed{} : finished, size.rows);
+      call.output("dstValue", operands.dst, k, size.rows, small ? k : padded(type, k)),
+      call.output("dstIndex", operands.dst_index, k, size.rows, small ? k : padded(i32, k)),
+      call.input("src", operands.src, size.columns, size.rows, size.columns),
+      call.input("srcIndex", operands.src_index, size.columns, size.rows, small ? size.columns : 0)};
+  const Tile flags = call.input("finish", small || any_type ? Typed{} : finished, size.rows);
   call.keep_apart(kApart);
   TopRoom room{type, {size.rows, any_type ? round_up(shape.n, kSortGroup) : size.columns}, small, any_type};
   const Count part = call.plan(room.passes());
   any_type ? top_by_ranking(all, room, shape.n, largest) : top_by_merging(all, room, part, largest);
   if (!present(flags)) return;
   // The caller has made the flags ready for the vector pipe only.
-  hand_over(Pipe::v, Pipe::s);
+  isa::hand_over(Pipe::v, Pipe::s);
   for (Count row = 0; row < size.rows; ++row) {
     if (*static_cast<const std::uint8_t*>(isa::access_ub(flags.place + row, 1, Mode::read)) != 0)
       fill(all.indices.row(row), shape.n);
   }
-  hand_over(Pipe::s, Pipe::v);
+  isa::hand_over(Pipe::s, Pipe::v);
 }
 
 }  // namespace ascsim::api
