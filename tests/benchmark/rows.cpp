@@ -42,6 +42,7 @@ struct Job {
 const Job kAdd;
 const Job kSmallTiles{.elements = 6'144'000, .tile_bytes = 256};
 const Job kFunction{.work = "function", .elements = 12 * kMillion};
+const Job kGelu{.work = "function-gelu", .elements = 48 * kMillion, .tile_bytes = 39 * 208 * 2};
 
 using Measure = std::function<double()>;
 
@@ -66,6 +67,13 @@ double cpu_seconds(const std::function<void()>& work) {
 
 Measure simulation(const Job& job) {
   return [=] { return job.run().own_seconds; };
+}
+
+/// The workload rounds its elements up to whole tiles on every core.
+Measure per_register_instruction(const Job& job, std::size_t element_bytes, double for_each_element) {
+  const std::size_t round = job.cores * job.tile_bytes / element_bytes;
+  const std::size_t elements = (job.elements + round - 1) / round * round;
+  return [=] { return job.run().own_seconds / (double(elements) * for_each_element); };
 }
 
 Measure whole_run(const Job& job, const char* trace) {
@@ -102,6 +110,8 @@ void add_kernel_rows() {
   row("vector_function", simulation(kFunction), host_loop(kFunction.elements, scalar_polynomial));
   row("vector_function_in_place", simulation({"function-in-place", kFunction.elements}),
       host_loop(kFunction.elements, scalar_polynomial));
+  row("vector_function_half_gelu", per_register_instruction(kGelu, 2, 22 / 208.0),
+      per_register_instruction(kFunction, 4, 26 / 64.0));
 
   // A tile takes three copies and an add; an element takes three scalar accesses.
   const auto each = [](const Job& job, std::size_t count) {
