@@ -386,15 +386,13 @@ void ScalarUnit::take_address(Range buffer) { core_.context.observer.on_address_
 
 void ScalarUnit::begin_vf() {
   function_site_ = current_site();
-  function_ = std::make_unique<isa::VectorFunction>();
-  recording = function_.get();
+  function_ = vector_.new_function();
+  recording = static_cast<isa::VectorFunction*>(function_.get());
 }
 
 void ScalarUnit::end_vf() {
-  recording = nullptr;
-  function_->seal();
-  std::unique_ptr<isa::Instruction> function = std::move(function_);
-  send(function, function_site_);
+  std::exchange(recording, nullptr)->seal();
+  send(function_, function_site_);
 }
 
 }  // namespace ascsim

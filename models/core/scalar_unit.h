@@ -107,8 +107,8 @@ class ScalarUnit final : public sc_core::sc_module, public isa::Issuer {
   AutoSync auto_sync_;
   DataCache cache_;
   BlockLocals block_locals_;
-  std::unique_ptr<isa::VectorFunction> function_;
-  Step own_step_;  // the last that ran on S
+  std::unique_ptr<isa::Instruction> function_;  // until it is queued: an abandoned stack frees nothing
+  Step own_step_;                               // the last that ran on S
   Site function_site_ = 0;
   Site last_site_ = 0;
 

@@ -22,6 +22,7 @@ class VectorCore : public sc_core::sc_module {
   Place place;
   UnifiedBuffer ub;
   SyncUnit sync;
+  VfRegisterFile registers;
   VectorUnit vector;
   Mte mte2;
   Mte mte3;

@@ -60,7 +60,7 @@ Cycles whole(double cycles) { return static_cast<Cycles>(std::ceil(cycles)); }
 
 }  // namespace
 
-VectorTime VectorTiming::of(const isa::Instruction& instruction) {
+VectorTime VectorTiming::of(const isa::Instruction& instruction, isa::VfRegisters& registers) {
   const auto cost_class = static_cast<std::size_t>(instruction.definition().cost);
   const isa::Work& work = instruction.work();
   Digest key;
@@ -69,11 +69,11 @@ VectorTime VectorTiming::of(const isa::Instruction& instruction) {
     key.add(std::uint64_t{stream.offset} << 8 | static_cast<int>(stream.mode),
             std::uint64_t{stream.block_stride} << 32 | stream.repeat_stride);
   }
-  return times_.get(key, 1, [&]() -> VectorTime {
+  const auto compute = [&]() -> VectorTime {
     const VectorCost& cost = chip_.vector[cost_class];
     const bool has_vfs = chip_.arch == Arch::dav_3510;
     if (has_vfs && cost.fixed == 0) {
-      const VfTime time = functions.time(instruction);
+      const VfTime time = functions.time(instruction, registers);
       return {time.cycles, time.conflicts};
     }
     const double per_repeat = cost.per_repeat[width_index(instruction.type())];
@@ -81,7 +81,8 @@ VectorTime VectorTiming::of(const isa::Instruction& instruction) {
     const Cycles streaming =
         has_vfs ? ideal : std::max(ideal, whole(streaming_cycles(chip_.ub, work, per_repeat)));
     return {streaming, streaming - ideal, cost.fixed};
-  });
+  };
+  return times_.get(key, 1, compute, cache.verifies());
 }
 
 }  // namespace ascsim

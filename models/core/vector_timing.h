@@ -1,4 +1,5 @@
-// How long the instructions of the V pipe take. All cores share one of these, for what it remembers.
+// How long the instructions of the V pipe take. The cores of a chip share one of these, for what it
+// remembers.
 #pragma once
 
 #include "models/isa/instruction.h"
@@ -12,22 +13,27 @@ struct VectorTime {
   Cycles streaming = 0;  // the pipe is taken
   Cycles conflicts = 0;  // the part of that which bank conflicts add
   Cycles fixed = 0;      // after that, until the last result is written
+
+  bool operator==(const VectorTime&) const = default;
 };
 
 class VectorTiming {
  public:
-  explicit VectorTiming(const ChipSpec& chip) : functions(chip), chip_(chip) {}
+  /// With `verify`, whatever is remembered is also worked out again, and a difference stops the run.
+  explicit VectorTiming(const ChipSpec& chip, bool verify = false)
+      : cache(verify), functions(chip, verify), chip_(chip) {}
 
   /// Of a memory-based instruction.
-  VectorTime of(const isa::Instruction& instruction);
+  VectorTime of(const isa::Instruction& instruction, isa::VfRegisters& registers);
 
+  isa::VfCache cache;
   VfScheduler functions;
 
  private:
   static constexpr std::size_t kRemembered = 1 << 16;
 
   const ChipSpec& chip_;
-  Memo<VectorTime> times_{kRemembered};
+  Memo<VectorTime> times_{"time of a vector instruction", kRemembered};
 };
 
 }  // namespace ascsim

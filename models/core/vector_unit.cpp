@@ -5,11 +5,11 @@
 namespace ascsim {
 
 VectorUnit::VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core, VectorTiming& timing)
-    : PipeUnit(name, core), timing_(timing), registers_("registers", core.context.spec.vf) {}
+    : PipeUnit(name, core), timing_(timing) {}
 
 PipeUnit::Progress VectorUnit::run(Step& step) {
   if (core_.context.spec.arch == Arch::dav_3510) return run_as_function(step);
-  const VectorTime time = timing_.of(*step.instruction);
+  const VectorTime time = timing_.of(*step.instruction, *registers[0]);
   step.contention = time.conflicts;
   step.end = step.start + time.streaming + time.fixed;
   return {true, step.start + time.streaming};
@@ -26,11 +26,11 @@ PipeUnit::Progress VectorUnit::run_as_function(Step& step) {
     auto& function = static_cast<isa::VectorFunction&>(*step.instruction);
     const VfTime time = timing_.functions.schedule(
         function, core_.ub.memory(), static_cast<std::uint32_t>(head_start), core_.context.jitter);
-    registers_.check(function, step.site, time.vectors, time.masks);
+    registers->check(function, step.site, time.vectors, time.masks);
     step.contention = time.conflicts;
     step.end = step.start + time.cycles;
   } else {
-    const VectorTime time = timing_.of(*step.instruction);
+    const VectorTime time = timing_.of(*step.instruction, *registers[0]);
     step.contention = time.conflicts;
     step.end = step.start + std::max(time.streaming + time.fixed, head_start + 1) - head_start;
   }

@@ -11,6 +11,13 @@ class VectorUnit : public PipeUnit {
  public:
   VectorUnit(const sc_core::sc_module_name& name, const CoreParts& core, VectorTiming& timing);
 
+  sc_core::sc_port<VfRegisterInterface> registers{"registers"};
+
+  /// An empty one, for the scalar unit to record.
+  std::unique_ptr<isa::VectorFunction> new_function() {
+    return std::make_unique<isa::VectorFunction>(timing_.cache, *registers[0]);
+  }
+
   /// VFs that have been queued and have not ended.
   std::uint32_t functions = 0;
 
@@ -21,7 +28,6 @@ class VectorUnit : public PipeUnit {
   void completed(const Step& step) override;
 
   VectorTiming& timing_;
-  VfRegisterFile registers_;
 };
 
 }  // namespace ascsim

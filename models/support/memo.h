@@ -3,9 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <unordered_map>
 
+#include "models/isa/fault.h"
+
 namespace ascsim {
+
+/// For the mode that works out again whatever is remembered: the two differ.
+[[noreturn, gnu::cold]] inline void stop_for_stale(const char* what) {
+  stop(Kind::failure,
+       std::string("ascsim's remembered ") + what + " differs from the one that it works out anew",
+       "this is a defect of ascsim, not of the kernel: what it was remembered by leaves out an input");
+}
 
 /// 64 bits, of which a memo holds some thousands: two different inputs never meet in practice.
 class Digest {
@@ -24,12 +34,17 @@ class Digest {
 template <class Value>
 class Memo {
  public:
-  explicit Memo(std::size_t capacity) : capacity_(capacity) {}
+  /// `what` names a value, for `stop_for_stale`.
+  Memo(const char* what, std::size_t capacity) : what_(what), capacity_(capacity) {}
 
-  /// `weight` counts against the capacity. The result is valid until the next call.
+  /// `weight` counts against the capacity. With `verify`, a known value is computed too, and must be equal.
+  /// The result is valid until the next call.
   template <class Compute>
-  const Value& get(Digest key, std::size_t weight, Compute&& compute) {
-    if (const auto known = values_.find(key.value()); known != values_.end()) return known->second;
+  const Value& get(Digest key, std::size_t weight, Compute&& compute, bool verify) {
+    if (const auto known = values_.find(key.value()); known != values_.end()) {
+      if (verify && !(compute() == known->second)) stop_for_stale(what_);
+      return known->second;
+    }
     if (weight_ + weight > capacity_) {
       values_.clear();
       weight_ = 0;
@@ -39,6 +54,7 @@ class Memo {
   }
 
  private:
+  const char* const what_;
   const std::size_t capacity_;
   std::size_t weight_ = 0;
   std::unordered_map<std::uint64_t, Value> values_;

@@ -163,9 +163,8 @@ void Lowering::connect(std::uint32_t number) {
   const RegisterOp& op = ops_[number];
   for (const std::uint32_t value : std::span(op.sources, op.source_count)) {
     if (value == 0) continue;
-    const std::uint32_t producer = VectorFunction::producer_of(value);
-    if (ops_[producer].result_class[value - VectorFunction::value_of(producer, 0)] ==
-        RegisterClass::unaligned) {
+    const std::uint32_t producer = isa::producer_of(value);
+    if (ops_[producer].result_class[value - isa::value_of(producer, 0)] == RegisterClass::unaligned) {
       program_.edges.push_back({producer, number, 1});
     } else {
       read_register(program_, producer, number);
@@ -212,7 +211,7 @@ Spill Lowering::count_live(RegisterClass kind, std::uint32_t registers) {
     for (int result = 0; result < ops_[number].result_count; ++result) {
       if (ops_[number].result_class[result] != kind) continue;
       ++live_[number + 1];
-      --live_[function_.last_use(VectorFunction::value_of(number, result)) + 1];
+      --live_[function_.last_use(isa::value_of(number, result)) + 1];
     }
   }
   std::partial_sum(live_.begin(), live_.end(), live_.begin());

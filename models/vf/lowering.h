@@ -11,12 +11,6 @@
 
 namespace ascsim {
 
-/// The first instruction at which more values are live than there are registers for them.
-struct Spill {
-  std::uint32_t op = 0;
-  std::uint32_t most_live = 0;  // 0: it all fits
-};
-
 struct Lowered {
   MicroProgram program;
   std::vector<std::uint32_t> position;  // of each recorded instruction in `program`

@@ -7,29 +7,17 @@
 #include <span>
 #include <utility>
 
+#include "models/vf/physical_registers.h"
+
 namespace ascsim {
 namespace {
 
 using Kind = MicroOp::Kind;
 
 constexpr std::size_t kSubUnits = static_cast<std::size_t>(MicroOp::SubUnit::count);
-/// Longer than any latency that a chip file can give.
-constexpr std::uint32_t kHorizon = 512;
+constexpr std::uint32_t kHorizon = Pool::kHorizon;
 /// From dispatch to the earliest start: renaming, then the queue. A unit's own queue adds one.
 constexpr std::uint32_t kFrontCycles = 2;
-
-/// Entries that are taken now and given back at a known later cycle.
-class Pool {
- public:
-  explicit Pool(std::uint32_t size) : free(static_cast<std::int32_t>(size)) {}
-  void give_back(std::uint32_t cycle, std::uint32_t count) { due_[cycle % kHorizon] += count; }
-  void tick(std::uint32_t cycle) { free += std::exchange(due_[cycle % kHorizon], 0); }
-
-  std::int32_t free;
-
- private:
-  std::array<std::uint16_t, kHorizon> due_{};
-};
 
 struct ExecutionUnit {
   struct SubUnit {
@@ -46,7 +34,7 @@ struct ExecutionUnit {
 
 class Pipeline {
  public:
-  Pipeline(const VfSpec& spec, const MicroProgram& program);
+  Pipeline(const VfSpec& spec, const MicroProgram& program, PhysicalRegisters& registers);
   MicroSchedule run();
 
  private:
@@ -93,8 +81,7 @@ class Pipeline {
   std::uint32_t started_ = 0;
   std::uint32_t last_end_;
   Pool window_;
-  Pool vectors_;
-  Pool masks_;
+  PhysicalRegisters& registers_;
 
   // Instructions whose predecessors have all started, oldest first.
   std::vector<std::uint32_t> computes_;
@@ -120,7 +107,7 @@ Pipeline::Adjacency::Adjacency(const MicroProgram& program, std::uint32_t MicroE
   for (const MicroEdge& edge : program.edges) edges_[first_[edge.*end + 1]++] = edge;
 }
 
-Pipeline::Pipeline(const VfSpec& spec, const MicroProgram& program)
+Pipeline::Pipeline(const VfSpec& spec, const MicroProgram& program, PhysicalRegisters& registers)
     : spec_(spec),
       ops_(program.ops),
       successors_(program, &MicroEdge::from),
@@ -130,8 +117,7 @@ Pipeline::Pipeline(const VfSpec& spec, const MicroProgram& program)
       last_dispatch_(now_),
       last_end_(now_),
       window_(spec.window),
-      vectors_(spec.physical_vector_registers),
-      masks_(spec.physical_mask_registers),
+      registers_(registers),
       units_{{{.in_flight = Pool(spec.in_flight)}, {.in_flight = Pool(spec.in_flight)}}} {
   schedule_.starts.resize(ops_.size());
   for (const MicroEdge& edge : program.edges) {
@@ -142,8 +128,8 @@ Pipeline::Pipeline(const VfSpec& spec, const MicroProgram& program)
 
 MicroSchedule Pipeline::run() {
   for (; started_ < ops_.size(); ++now_) {
-    for (Pool* pool : {&window_, &vectors_, &masks_, &units_[0].in_flight, &units_[1].in_flight})
-      pool->tick(now_);
+    for (Pool* pool : {&window_, &units_[0].in_flight, &units_[1].in_flight}) pool->tick(now_);
+    registers_.tick(now_);
     dispatch();
     access_ub(loads_, 0);
     access_ub(stores_, spec_.store_port_cycles);
@@ -162,8 +148,7 @@ MicroSchedule Pipeline::run() {
 bool Pipeline::has_registers(const MicroOp& op) const {
   // A function with more live values than the chip has registers still has to end.
   const bool idle = started_ == dispatched_ && now_ > last_end_;
-  return idle ||
-         ((op.vectors == 0 || vectors_.free >= op.vectors) && (op.masks == 0 || masks_.free >= op.masks));
+  return idle || registers_.have(op.vectors, op.masks);
 }
 
 void Pipeline::dispatch() {
@@ -177,8 +162,7 @@ void Pipeline::dispatch() {
       if (states_[scalar].waits_for != 0 || now_ < states_[scalar].ready + ops_[scalar].latency) return;
     }
     window_.free -= needs_window ? 1 : 0;
-    vectors_.free -= op.vectors;
-    masks_.free -= op.masks;
+    registers_.take(op.vectors, op.masks);
     last_dispatch_ = now_;
     satisfy(dispatched_++, now_ + kFrontCycles + (op.kind == Kind::execute ? 1 : 0));
   }
@@ -198,9 +182,7 @@ void Pipeline::satisfy(std::uint32_t op, std::uint32_t time) {
 }
 
 void Pipeline::release_registers(std::uint32_t op, std::uint32_t time) {
-  const std::uint32_t cycle = std::clamp(time + spec_.release_cycles, now_ + 1, now_ + kHorizon - 1);
-  vectors_.give_back(cycle, ops_[op].vectors);
-  masks_.give_back(cycle, ops_[op].masks);
+  registers_.release(ops_[op].vectors, ops_[op].masks, time);
 }
 
 void Pipeline::start(std::uint32_t op, std::uint32_t time) {
@@ -305,8 +287,8 @@ void Pipeline::access_ub(std::vector<std::uint32_t>& waiting, std::uint32_t port
 
 }  // namespace
 
-MicroSchedule run_pipeline(const VfSpec& spec, const MicroProgram& program) {
-  return Pipeline(spec, program).run();
+MicroSchedule run_pipeline(const VfSpec& spec, const MicroProgram& program, isa::VfRegisters& registers) {
+  return Pipeline(spec, program, registers.free_physical_registers()).run();
 }
 
 }  // namespace ascsim

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/machine/chip_spec.h"
+#include "models/vf/registers.h"
 
 namespace ascsim {
 
@@ -54,6 +55,6 @@ struct MicroSchedule {
   bool met_conflict = false;  // two accesses wanted one bank
 };
 
-MicroSchedule run_pipeline(const VfSpec& spec, const MicroProgram& program);
+MicroSchedule run_pipeline(const VfSpec& spec, const MicroProgram& program, isa::VfRegisters& registers);
 
 }  // namespace ascsim

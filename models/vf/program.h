@@ -1,12 +1,13 @@
-// The instructions that a VF's body recorded.
+// The instructions that a VF's body recorded, and what follows from them alone.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "models/isa/lanes/call.h"
+#include "models/support/region.h"
 #include "models/vf/register_op.h"
 
 namespace ascsim::isa {
@@ -22,73 +23,61 @@ struct LoopMark {
   bool operator==(const LoopMark&) const = default;
 };
 
-/// In cycles from the VF's launch.
-struct OpSpan {
-  std::uint32_t start = 0;
-  std::uint32_t end = 0;
-};
-
-/// An instruction that is one lane kernel under a mask, with its registers looked up. Otherwise it has no
-/// kernel.
-struct MaskedCall {
-  lanes::Kernel kernel = nullptr;
-  std::uint8_t* dst = nullptr;
-  const void* sources[3] = {};
-  const std::uint8_t* mask = nullptr;  // null if it is known to be full
-  lanes::Flags flags = 0;
-  std::uint16_t lane_count = 0;
-};
-
-/// All that a call made its instruction from. With the same again, it would make the same instruction.
-struct Recipe {
-  const void* caller = nullptr;
-  std::uint64_t form = 0;  // its template arguments
-  std::uint64_t ctrl = 0;
-  std::uint64_t scalar = 0;
-  std::uint64_t sources[4] = {};
-
-  [[gnu::always_inline]] bool operator==(const Recipe& other) const {
-    return caller == other.caller && form == other.form && ctrl == other.ctrl && scalar == other.scalar &&
-           sources[0] == other.sources[0] && sources[1] == other.sources[1] &&
-           sources[2] == other.sources[2] && sources[3] == other.sources[3];
-  }
-};
-
 /// A broken constraint that shows only after its call has returned.
 struct VfBreach {
   const Constraint* constraint = nullptr;
   const void* caller = nullptr;
   std::string message;
+
+  bool operator==(const VfBreach&) const = default;
 };
 
 /// Keeps only the first of one constraint at one call.
 void add_breach(std::vector<VfBreach>& breaches, VfBreach breach);
 
-/// A kernel records the same instructions for tile after tile, on core after core. Such functions share one
-/// program, which then stays in the host's cache and is timed only once.
-struct VfProgram {
-  VfProgram();
+/// Compares bytes, so padding can at worst prevent sharing.
+bool same_ops(const RegisterOp* a, const RegisterOp* b, std::size_t count);
+
+/// What a recording writes to.
+struct VfListing {
+  std::vector<RegisterOp> ops;
+  std::vector<LoopMark> marks;
+  std::vector<std::uint32_t> last_use;  // by value number, once it is a program
+};
+
+/// The storage of finished programs. Fresh pages would cost more than the recording that fills them.
+class SpareListings {
+ public:
+  VfListing take();
+  void keep(VfListing listing);
+
+ private:
+  std::vector<VfListing> spares_;
+};
+
+/// Complete once constructed, and only ever held as a constant.
+struct VfProgram : VfListing {
+  /// A few ranges that bound the accesses.
+  using Bounds = boost::container::static_vector<Range, 12>;
+
+  VfProgram(std::uint64_t number, VfListing listing, std::shared_ptr<SpareListings> spares);
   ~VfProgram();
   VfProgram(const VfProgram&) = delete;
   VfProgram& operator=(const VfProgram&) = delete;
 
-  /// Zeros until the vector unit has timed it.
-  OpSpan span(std::uint32_t op) const { return op < spans.size() ? spans[op] : OpSpan{}; }
+  /// In all but `id`.
+  bool operator==(const VfProgram& other) const;
 
-  const std::uint64_t id;  // no other program has had it
-  std::vector<RegisterOp> ops;
-  std::vector<std::uint32_t> last_use;  // by value number, once the recording has ended
-  bool leaves_lanes_out = true;         // likewise: whether some instruction reaches only part of a vector
-  bool reads_unwritten = false;         // likewise: whether some source was never written
-  std::vector<VfBreach> breaches;       // likewise: those that no data decides
-  std::vector<LoopMark> marks;
-  std::vector<Recipe> recipes;  // by instruction, as far as later recordings have shown them
-  std::vector<OpSpan> spans;
-  std::vector<std::uint8_t*> slots;  // by value number: where execution keeps it
-  std::vector<MaskedCall> calls;     // by instruction, from its second execution on
+  const std::uint64_t id;  // no other program of the chip has had it
+  Bounds loaded;
+  Bounds stored;
+  bool may_reload = false;               // false if no load can read what a store wrote
+  bool reads_unwritten = false;          // some source was never written
+  std::vector<VfBreach> breaches;        // those that no data decides
+  std::vector<std::uint32_t> load_ends;  // see reg::used_load_ends
+
+ private:
+  std::shared_ptr<SpareListings> spares_;
 };
-
-/// Replaces a program with a copy that nothing else uses.
-void unshare(std::shared_ptr<VfProgram>& program);
 
 }  // namespace ascsim::isa

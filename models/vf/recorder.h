@@ -58,7 +58,7 @@ class Recorder {
     RegisterOp& op = function->append(definition, caller);
     op.kernel = kernel;
     op.type = type;
-    return {op, function->last_result()};
+    return {op, function->draft().last_result()};
   }
   explicit Recorder(Appended appended) : op_(appended.op), first_result_(appended.first_result) {}
 
@@ -68,6 +68,30 @@ class Recorder {
   std::uint8_t sources_ = 0;
   std::uint8_t results_ = 0;
 };
+
+/// Repeats the instruction that the call made from this recipe in an earlier recording, if there is one.
+/// `result` is null if the call has none.
+[[gnu::always_inline]] inline bool repeat(VectorFunction& function, const Recipe& recipe, Register* result) {
+  if (!function.draft().repeat(recipe)) return false;
+  if (result != nullptr) result->value = function.draft().last_result();
+  return true;
+}
+
+/// For a call that `repeat` has not known. `record` makes it, and returns whether that appended one
+/// instruction and did nothing else, such as report a finding. `recipe_of` takes the function.
+template <class MakeRecipe, class Record>
+[[gnu::always_inline]] inline void record_repeatable(Register* result, MakeRecipe&& recipe_of,
+                                                     Record&& record) {
+  VectorFunction* const function = function_being_recorded();
+  if (function != nullptr && function->draft().following() &&
+      function->draft().begin_call(recipe_of(*function))) {
+    if (result != nullptr) result->value = function->draft().last_result();
+    return;
+  }
+  // From one place only, so that a finding has the same site each time. Outside a VF it does not return.
+  const bool repeatable = record();
+  function_being_recorded()->draft().end_call(repeatable);
+}
 
 void record_barrier(MemClass earlier, MemClass later, const void* caller);
 

@@ -13,11 +13,15 @@ namespace ascsim::isa {
 inline constexpr int kMaxSources = 6;
 inline constexpr int kMaxResults = 2;
 
+/// Value numbers tell which instruction wrote them.
+constexpr std::uint32_t value_of(std::uint32_t op, int result) { return op * kMaxResults + result + 1; }
+constexpr std::uint32_t producer_of(std::uint32_t value) { return (value - 1) / kMaxResults; }
+
 struct Constraint;
 struct RegisterOp;
 class VfPorts;
 
-/// The registers of one executing instruction, each 256 bytes and 64-byte aligned. A mask register takes
+/// The registers of one executing instruction, each 256 bytes and 32-byte aligned. A mask register takes
 /// the first 32 bytes, bit i for byte i of a vector. Results never alias sources and start undefined.
 struct Operands {
   const std::uint8_t* source[kMaxSources];
@@ -82,6 +86,7 @@ struct RegisterOp {
   RegisterClass result_class[kMaxResults]{};
   LaneUse lanes;
   std::uint32_t sources[kMaxSources]{};  // value numbers within the VF; 0 was never written
+  std::uint32_t extent = 0;              // of an access: as `ub_bytes`, without its limit
 };
 
 }  // namespace ascsim::isa

@@ -30,7 +30,7 @@ const Constraint& kMaskIsSet = constrain({.calls = "Reg::MaskReg",
 /// The count of live unaligned registers that `value` belongs to, or null.
 int* streams_of(const VfProgram& program, std::uint32_t value, int (&live)[2]) {
   if (value == 0) return nullptr;
-  const RegisterOp& producer = program.ops[VectorFunction::producer_of(value)];
+  const RegisterOp& producer = program.ops[producer_of(value)];
   if (producer.result_class[(value - 1) % kMaxResults] != RegisterClass::unaligned) return nullptr;
   const Unit unit = producer.definition->unit;
   return unit == Unit::vf_execute ? nullptr : &live[unit == Unit::vf_store ? 1 : 0];
@@ -57,7 +57,7 @@ void judge(VfProgram& program) {
       if (int* const streams = streams_of(program, end[-1], live)) --*streams;
     }
     if (op.result_count == 0) continue;
-    const std::uint32_t result = VectorFunction::value_of(number, op.result_count - 1);
+    const std::uint32_t result = value_of(number, op.result_count - 1);
     int* const streams = streams_of(program, result, live);
     if (streams == nullptr) continue;
     if (*streams == kUnalignedRegisters) {

@@ -17,7 +17,8 @@ constexpr std::uint64_t pair(std::uint32_t high, std::uint32_t low) {
 }
 
 /// Runs the program again with a bank for every block.
-VfTime with_conflicts(const VfSpec& spec, MicroProgram program, const MicroSchedule& schedule) {
+VfTime with_conflicts(const VfSpec& spec, MicroProgram program, const MicroSchedule& schedule,
+                      isa::VfRegisters& registers) {
   if (!schedule.met_conflict && std::ranges::none_of(program.ops, &MicroOp::conflict_cycles))
     return {schedule.cycles};
   for (MicroEdge& edge : program.edges) {
@@ -29,38 +30,37 @@ VfTime with_conflicts(const VfSpec& spec, MicroProgram program, const MicroSched
     op.interval -= op.conflict_cycles;
     op.conflict_cycles = 0;
   }
-  return {schedule.cycles, schedule.cycles - std::min(schedule.cycles, run_pipeline(spec, program).cycles)};
+  return {schedule.cycles,
+          schedule.cycles - std::min(schedule.cycles, run_pipeline(spec, program, registers).cycles)};
 }
 
 }  // namespace
 
 VfTime VfScheduler::schedule(isa::VectorFunction& function, const isa::Memory& memory,
                              std::uint32_t head_start, Jitter& jitter) {
-  if (jitter.on()) function.unshare_program();
-  Digest program;
-  program.add(function.program().id);
-  VfTime time = timed_programs_.get(program, 1, [&] { return time_program(function, memory, jitter); });
+  std::shared_ptr<const VfSchedule>& planned = function.plan().schedule;
+  std::shared_ptr<const VfSchedule> schedule = planned && !verify_ ? planned : find(function, memory, jitter);
+  if (planned && verify_ && *planned != *schedule) stop_for_stale("schedule of a shared program");
+  if (!planned && !jitter.on()) planned = schedule;
+  VfTime time = schedule->time;
   time.cycles -= head_start;
-  function.set_head_start(head_start);
+  function.set_schedule(std::move(schedule), head_start);
   return time;
 }
 
-VfTime VfScheduler::time_program(const isa::VectorFunction& function, const isa::Memory& memory,
-                                 Jitter& jitter) {
+std::shared_ptr<const VfSchedule> VfScheduler::find(const isa::VectorFunction& function,
+                                                    const isa::Memory& memory, Jitter& jitter) {
   const VfAccesses& accesses = finder_.find(function, memory);
   const auto fresh = [&] { return compute(function, accesses, jitter); };
-  const auto apply = [&](const Schedule& schedule) {
-    function.program().spans = schedule.spans;
-    return schedule.time;
-  };
-  if (jitter.on()) return apply(fresh());
-  return apply(schedules_.get(digest(function, accesses), function.ops().size() + kEntryWeight, fresh));
+  if (jitter.on()) return fresh().schedule;
+  return schedules_.get(digest(function, accesses), function.ops().size() + kEntryWeight, fresh, verify_)
+      .schedule;
 }
 
-VfTime VfScheduler::time(const isa::Instruction& call) const {
+VfTime VfScheduler::time(const isa::Instruction& call, isa::VfRegisters& registers) const {
   MicroProgram program = lower(chip_, call);
-  const MicroSchedule schedule = run_pipeline(chip_.vf, program);
-  return with_conflicts(chip_.vf, std::move(program), schedule);
+  const MicroSchedule schedule = run_pipeline(chip_.vf, program, registers);
+  return with_conflicts(chip_.vf, std::move(program), schedule, registers);
 }
 
 /// Of everything that lowering reads.
@@ -88,25 +88,25 @@ Digest VfScheduler::digest(const isa::VectorFunction& function, const VfAccesses
   return all;
 }
 
-VfScheduler::Schedule VfScheduler::compute(const isa::VectorFunction& function, const VfAccesses& accesses,
-                                           Jitter& jitter) const {
+VfScheduler::Shared VfScheduler::compute(const isa::VectorFunction& function, const VfAccesses& accesses,
+                                         Jitter& jitter) {
   Lowered lowered = lower(chip_, function, accesses);
   for (MicroOp& op : lowered.program.ops) {
     if (op.kind == MicroOp::Kind::load || op.kind == MicroOp::Kind::store) {
       op.delay = static_cast<std::uint16_t>(jitter.delay(kJitterScale));
     }
   }
-  const MicroSchedule run = run_pipeline(chip_.vf, lowered.program);
-  Schedule schedule;
+  const MicroSchedule run = run_pipeline(chip_.vf, lowered.program, function.registers());
+  VfSchedule schedule{++computed_};
   schedule.spans.reserve(lowered.position.size());
   for (const std::uint32_t position : lowered.position) {
     schedule.spans.push_back(
         {run.starts[position], run.starts[position] + lowered.program.ops[position].latency});
   }
-  schedule.time = with_conflicts(chip_.vf, std::move(lowered.program), run);
+  schedule.time = with_conflicts(chip_.vf, std::move(lowered.program), run, function.registers());
   schedule.time.vectors = lowered.vectors;
   schedule.time.masks = lowered.masks;
-  return schedule;
+  return {std::make_shared<const VfSchedule>(std::move(schedule))};
 }
 
 }  // namespace ascsim

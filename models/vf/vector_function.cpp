@@ -11,6 +11,7 @@
 #include "models/isa/issuer.h"
 #include "models/isa/reg/used_lanes.h"
 #include "models/isa/sync_editor.h"
+#include "models/support/memo.h"
 #include "models/vf/execution.h"
 #include "models/vf/recorder.h"
 #include "models/vf/rules.h"
@@ -77,41 +78,17 @@ const Constraint& kOutputFits = constrain(
 }  // namespace
 
 // The frame is made odd, so that no variable is at distance 0, which stands for none.
-VectorFunction::VectorFunction()
+VectorFunction::VectorFunction(VfCache& cache, VfRegisters& registers)
     : Instruction(kFunction, DType::none),
+
+      draft_(cache),
+      cache_(cache),
+      registers_(registers),
       frame_(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) | 1) {
   is_vector_function_ = depends_on_data_ = true;
-  static std::uint64_t functions = 0;
-  serial_ = ++functions << 32;
 }
 
 VectorFunction::~VectorFunction() = default;
-
-void VectorFunction::bound(Mode mode, Range bytes) {
-  Bounds& bounds = mode == Mode::read ? loaded_ : stored_;
-  for (Range& known : bounds) {
-    if (known.begin > bytes.end || bytes.begin > known.end) continue;
-    known = {std::min(known.begin, bytes.begin), std::max(known.end, bytes.end)};
-    return;
-  }
-  const auto gap = [&](Range other) {
-    return std::max(other.begin, bytes.begin) -
-           std::min({other.end, bytes.end, std::max(other.begin, bytes.begin)});
-  };
-  const auto nearest =
-      std::min_element(bounds.begin(), bounds.end(), [&](Range a, Range b) { return gap(a) < gap(b); });
-  if (nearest == bounds.end() || (gap(*nearest) > kVectorBytes && bounds.size() < bounds.capacity())) {
-    bounds.push_back(bytes);
-  } else {
-    *nearest = {std::min(nearest->begin, bytes.begin), std::max(nearest->end, bytes.end)};
-  }
-}
-
-bool VectorFunction::may_reload() const {
-  return std::ranges::any_of(loaded_, [&](Range loaded) {
-    return std::ranges::any_of(stored_, [&](Range stored) { return stored.overlaps(loaded); });
-  });
-}
 
 void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void* caller) {
   const std::uint32_t next = draft_.size();
@@ -140,49 +117,37 @@ void VectorFunction::reserve_output(const char* api, std::uint64_t bytes) {
 
 void VectorFunction::interrupt(Memory& memory, Mode mode, std::uint32_t offset, std::uint32_t bytes,
                                const void* caller) {
-  if (!started_) started_ = std::make_unique<VfExecution>();
-  program_ = draft_.so_far();
-  started_->run(*this, memory, false);
-  memory.touch(mode, offset, bytes, static_cast<std::uint32_t>(ops().size()));
-  append(mode == Mode::read ? kScalarLoad : kScalarStore, caller).address = offset;
-  bound(mode, {offset, offset + bytes});
+  if (!started_) started_ = std::make_unique<VfProgress>();
+  execute_part(*this, draft_.so_far(), *started_, memory);
+  memory.touch(mode, offset, bytes, draft_.size());
+  RegisterOp& access = append(mode == Mode::read ? kScalarLoad : kScalarStore, caller);
+  access.address = offset;
+  access.extent = bytes;
   touched_.insert(touched_.end(), memory.touched.begin(), memory.touched.end());
-}
-
-void VectorFunction::find_last_uses() {
-  std::vector<std::uint32_t>& last_use = program_->last_use;
-  last_use.resize(ops().size() * kMaxResults + 1);
-  for (std::uint32_t number = 0; number < ops().size(); ++number) {
-    for (const std::uint32_t source : ops()[number].sources) last_use[source] = number;
-    for (int result = 0; result < kMaxResults; ++result) last_use[value_of(number, result)] = number;
-  }
-  last_use[0] = UINT32_MAX;
 }
 
 void VectorFunction::seal() {
   // The timing of the others depends on more than their instructions.
-  program_ = draft_.finish(!indexed_ && !interrupted());
-  if (program_->last_use.empty()) {
-    find_last_uses();
-    judge(*program_);
-    program_->leaves_lanes_out =
-        std::ranges::any_of(ops(), [](const RegisterOp& op) { return op.lanes.reach < kVectorBytes; });
-  }
-  writes_undefined_ = program_->reads_unwritten;
-  for (const VfBreach& known : program_->breaches) note(known);
-  for (const Range bytes : loaded_) may_access(Mode::read, "its inputs", bytes);
-  for (const Range bytes : stored_) may_access(Mode::write, "its outputs", bytes);
+  plan_ = draft_.finish(!indexed_ && !interrupted());
+  writes_undefined_ = program().reads_unwritten;
+  for (const VfBreach& known : program().breaches) note(known);
+  for (const Range bytes : program().loaded) may_access(Mode::read, "its inputs", bytes);
+  for (const Range bytes : program().stored) may_access(Mode::write, "its outputs", bytes);
 }
 
 void VectorFunction::execute(Memory& memory) const {
-  if (!started_) VfExecution::shared().restart();
-  (started_ ? *started_ : VfExecution::shared()).run(*this, memory, true);
+  started_ ? execute_rest(*this, *started_, memory) : execute_whole(*this, memory);
 }
 
 void VectorFunction::refine(std::vector<Touch>& touched) {
-  touched_.insert(touched_.end(), touched.begin(), touched.end());
-  reg::trim_unused_loads(*this, touched_);
-  touched = touched_;
+  fixed_accesses_ = plan_->calls && plan_->calls->fixed_accesses;
+  if (!fixed_accesses_ || cache_.verifies()) {
+    touched_.insert(touched_.end(), touched.begin(), touched.end());
+    reg::trim_unused_loads(program(), touched_);
+    if (fixed_accesses_ && !same_touches(touched_, plan_->calls->used))
+      stop_for_stale("list of accesses of a vector function");
+  }
+  touched = fixed_accesses_ ? plan_->calls->joined : touched_;
   Instruction::refine(touched);
 }
 
@@ -211,13 +176,13 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
                     ? static_cast<std::uint32_t>(address)
                     : ub_offset(pointer, op_.definition->api);
   op_.ub_bytes = static_cast<std::uint16_t>(std::min<std::uint32_t>(bytes, UINT16_MAX));
+  op_.extent = bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared
-  op_.variable = reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&variable) - function.frame_);
+  op_.variable = reinterpret_cast<const void*>(function.name_of(variable));
   function.indexed_ |= is_indexed(op_);
   // Only the start is checked here: which lanes are active shows when the instruction executes.
   check_ub({op_.definition->api, "a vector", mode}, UbRef::at(op_.address), {op_.address, op_.address},
            alignment);
-  function.bound(mode, {op_.address, std::uint64_t{op_.address} + bytes});
   return *this;
 }
 

@@ -1,7 +1,6 @@
 // A recorded VF: to the vector pipe, one instruction.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -14,13 +13,14 @@
 
 namespace ascsim::isa {
 
-class VfExecution;
+struct VfProgress;
 
 class VectorFunction final : public Instruction {
  public:
   static constexpr std::uint32_t kMaxOps = VfDraft::kMaxOps;
 
-  VectorFunction();
+  /// `cache` is that of its chip, and `registers` those of its core.
+  VectorFunction(VfCache& cache, VfRegisters& registers);
   ~VectorFunction() override;
 
   /// The function that `instruction` is, or null.
@@ -29,25 +29,31 @@ class VectorFunction final : public Instruction {
     return is_function ? static_cast<const VectorFunction*>(instruction) : nullptr;
   }
 
-  /// Value numbers tell which instruction wrote them.
-  static constexpr std::uint32_t value_of(std::uint32_t op, int result) {
-    return op * kMaxResults + result + 1;
-  }
-  static constexpr std::uint32_t producer_of(std::uint32_t value) { return (value - 1) / kMaxResults; }
+  VfCache& cache() const { return cache_; }
+  VfRegisters& registers() const { return registers_; }
 
-  // These are for a function that is sealed, or interrupted.
-  const std::vector<RegisterOp>& ops() const { return program_->ops; }
-  const std::vector<LoopMark>& marks() const { return program_->marks; }
-  /// Other functions may have the same one, until `unshare_program`.
-  VfProgram& program() const { return *program_; }
-  void unshare_program() { unshare(program_); }
+  // These are for a function that is sealed. Other functions may have the same plan.
+  VfPlan& plan() const { return *plan_; }
+  const VfProgram& program() const { return plan_->program; }
+  const std::vector<RegisterOp>& ops() const { return program().ops; }
+  const std::vector<LoopMark>& marks() const { return program().marks; }
+
+  /// Null until the vector unit has timed it.
+  const VfSchedule* schedule() const { return schedule_.get(); }
+  /// Zeros until then.
+  OpSpan span(std::uint32_t op) const { return schedule_ ? schedule_->spans[op] : OpSpan{}; }
+  void set_schedule(std::shared_ptr<const VfSchedule> schedule, std::uint32_t head_start) {
+    schedule_ = std::move(schedule);
+    head_start_ = head_start;
+  }
   /// The time that its instructions count from, if its step began at `start`.
   Cycles launched(Cycles start) const { return start - head_start_; }
-  void set_head_start(std::uint32_t cycles) { head_start_ = cycles; }
   /// The last instruction that reads `value`; its producer if none does.
-  std::uint32_t last_use(std::uint32_t value) const { return program_->last_use[value]; }
+  std::uint32_t last_use(std::uint32_t value) const { return program().last_use[value]; }
   /// Every UB access in program order, once the function has executed.
-  const std::vector<Touch>& touched() const { return touched_; }
+  const std::vector<Touch>& touched() const { return fixed_accesses_ ? plan_->calls->used : touched_; }
+  /// Whether `touched` is known to be the same for every function with this program.
+  bool has_fixed_accesses() const { return fixed_accesses_; }
   /// Whether scalar code inside it made it execute in parts.
   bool interrupted() const { return started_ != nullptr; }
 
@@ -58,15 +64,15 @@ class VectorFunction final : public Instruction {
   void reserve_output(const char* api, std::uint64_t bytes);
 
   /// False if no load can read what a store wrote.
-  bool may_reload() const;
+  bool may_reload() const { return program().may_reload; }
   /// Whether it gathers or scatters.
   bool is_indexed() const { return indexed_; }
 
   VfDraft& draft() { return draft_; }
-  /// What a register holds, counted as the function's own value numbers are.
-  std::uint64_t relative(const Register& source) const { return source.value - serial_; }
-  /// What a register holds once the last instruction has written it.
-  std::uint64_t last_result() const { return serial_ + value_of(draft_.size() - 1, 0); }
+  /// Stands for a variable of the function's body, and is the same on every core.
+  std::uintptr_t name_of(const Register& variable) const {
+    return reinterpret_cast<std::uintptr_t>(&variable) - frame_;
+  }
 
   void mark(LoopMark::Kind kind, std::uint32_t unroll = 1, const void* caller = nullptr);
   /// Executes what has been recorded so far, and records the scalar access that needs it.
@@ -81,12 +87,6 @@ class VectorFunction final : public Instruction {
   friend class Recorder;
   friend void record_print(const Register*, std::function<void(const Operands&)>, const void*);
 
-  /// A few ranges that bound the accesses.
-  using Bounds = boost::container::static_vector<Range, 12>;
-
-  void find_last_uses();
-  void bound(Mode mode, Range bytes);
-
   [[gnu::always_inline]] RegisterOp& append(const Definition& definition, const void* caller) {
     RegisterOp& op = draft_.append();
     op.definition = &definition;
@@ -94,20 +94,21 @@ class VectorFunction final : public Instruction {
     return op;
   }
 
-  std::uint64_t serial_;  // the high half of its registers' values, which tells them from earlier VFs'
   VfDraft draft_;
-  std::shared_ptr<VfProgram> program_;
-  std::uintptr_t frame_;  // variables are known by their distance from it, which is the same on every core
+  VfCache& cache_;
+  VfRegisters& registers_;
+  std::shared_ptr<VfPlan> plan_;
+  std::shared_ptr<const VfSchedule> schedule_;
+  std::uintptr_t frame_;  // variables are known by their distance from it
   std::uint32_t head_start_ = 0;
   std::vector<Touch> touched_;
   mutable std::vector<VfBreach> breaches_;
   std::uint64_t output_bytes_ = 0;
   std::uint64_t open_loops_ = 0;  // a bit for each, the innermost lowest; clear if it is fully unrolled
   std::vector<std::unique_ptr<std::function<void(const Operands&)>>> prints_;
-  Bounds loaded_;
-  Bounds stored_;
   bool indexed_ = false;
-  std::unique_ptr<VfExecution> started_;
+  bool fixed_accesses_ = false;
+  std::unique_ptr<VfProgress> started_;
 };
 
 /// The class of a load or store; nothing for other instructions.

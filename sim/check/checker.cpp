@@ -3,7 +3,6 @@
 #include "models/events/breach.h"
 #include "sim/check/races/race_wording.h"
 #include "sim/check/races/unfinished.h"
-#include "sim/check/races/vf_races.h"
 
 namespace ascsim::check {
 
@@ -126,7 +125,7 @@ void Checker::on_retire(Place place, const Step& step) {
   reserved_ub_.retire(place, step, clock);
   nddma_.retire(place, step);
   if (function == nullptr) return;
-  check_vf(place, step, *function, reporter_);
+  vf_races_.check(place, step, *function, reporter_);
   overruns_.retire(place, step, *function);
   for (const isa::VfBreach& breach : function->breaches())
     findings_.add(finding_of(*breach.constraint, site_within(step.site, breach.caller), breach.message));

@@ -8,6 +8,7 @@
 #include "sim/check/order/ordering.h"
 #include "sim/check/races/gm_races.h"
 #include "sim/check/races/ub_races.h"
+#include "sim/check/races/vf_races.h"
 #include "sim/check/rules/nddma_cache.h"
 #include "sim/check/rules/reserved_ub.h"
 #include "sim/check/rules/result_registers.h"
@@ -52,6 +53,7 @@ class Checker final : public Observer {
   Overruns overruns_;
   RaceReporter reporter_;
   UbRaces ub_;
+  VfRaces vf_races_;
   Polling polling_;
   GmRaces gm_;
   FlagChecker flags_;

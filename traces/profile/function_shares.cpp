@@ -5,18 +5,22 @@
 
 namespace ascsim::traces {
 
-const FunctionShares::Split& FunctionShares::of(ActivityTable& activities, ActivityId function,
-                                                const isa::VfProgram& program, Cycles first, Cycles last) {
+const FunctionShares::Split& FunctionShares::of(ActivityTable& activities, ActivityId own_id,
+                                                const isa::VectorFunction& function, Cycles first,
+                                                Cycles last) {
   constexpr std::size_t kEntryWeight = 16;
   Digest key;
-  key.add(program.id, function);
+  key.add(function.program().id, own_id);
+  key.add(function.schedule()->id);
   key.add(first, last);
-  return splits_.get(key, program.ops.size() + kEntryWeight,
-                     [&] { return compute(activities, function, program, first, last); });
+  return splits_.get(
+      key, function.ops().size() + kEntryWeight,
+      [&] { return compute(activities, own_id, function, first, last); }, function.cache().verifies());
 }
 
-FunctionShares::Split FunctionShares::compute(ActivityTable& activities, ActivityId function,
-                                              const isa::VfProgram& program, Cycles first, Cycles last) {
+FunctionShares::Split FunctionShares::compute(ActivityTable& activities, ActivityId own_id,
+                                              const isa::VectorFunction& function, Cycles first,
+                                              Cycles last) {
   Split split;
   const auto share_of = [&](ActivityId id) -> Share& {
     if (places_.size() <= id) places_.resize(activities.size());
@@ -33,10 +37,10 @@ FunctionShares::Split FunctionShares::compute(ActivityTable& activities, Activit
   // A barrier also exposes the latency of what follows, up to the first store or the next trip of a loop.
   ActivityId refilling_after = 0;
   ActivityId previous = 0;
-  for (std::uint32_t number = 0; number < program.ops.size(); ++number) {
-    const isa::RegisterOp& op = program.ops[number];
-    const ActivityId id = activities.of_op(function, op);
-    const Cycles end = std::max(reached, std::min<Cycles>(program.span(number).end, last));
+  for (std::uint32_t number = 0; number < function.ops().size(); ++number) {
+    const isa::RegisterOp& op = function.ops()[number];
+    const ActivityId id = activities.of_op(own_id, op);
+    const Cycles end = std::max(reached, std::min<Cycles>(function.span(number).end, last));
     Cycles own = end - std::exchange(reached, end);
     if (activities[id].cause == Cause::local_mem_bar) {
       split.at_barriers += own;

@@ -261,9 +261,9 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   launch_.totals.vf_instructions += ops.size();
   if (progress_.add_work(ops.size())) progress_.show(profile_.launches.size(), step.end);
 
-  const Cycles first = std::max(begin, launched + function.program().span(0).start);
+  const Cycles first = std::max(begin, launched + function.span(0).start);
   const FunctionShares::Split& split =
-      function_shares_.of(profile_.activities, id, function.program(), first - launched, step.end - launched);
+      function_shares_.of(profile_.activities, id, function, first - launched, step.end - launched);
   for (const FunctionShares::Share& part : split.shares) {
     profile_.activities[part.activity].count += part.count;
     profile_.activities[part.activity].cycles += share(part.cycles);
@@ -276,8 +276,8 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   if (options_.trace != TraceLevel::vf || !options_.trace_cores.holds(core.block.place.core)) return;
   for (std::uint32_t op = 0; op < ops.size() && tracing_; ++op) {
     const ActivityId activity = profile_.activities.of_op(id, ops[op]);
-    const Cycles start = launched + function.program().span(op).start;
-    const Cycles end = std::max(start, launched + function.program().span(op).end);
+    const Cycles start = launched + function.span(op).start;
+    const Cycles end = std::max(start, launched + function.span(op).end);
     const auto track = static_cast<std::size_t>(track_of(profile_.activities[activity]));
     Event event = span(Event::Kind::register_op, activity, start, end);
     event.lane = take_lane(core.lane_ends[track], start, end);

@@ -6,7 +6,8 @@
 #include <type_traits>
 
 #include "models/isa/issuer.h"
-#include "models/isa/reg/masked_call.h"
+#include "models/isa/reg/half_vectors.h"
+#include "models/isa/reg/plain_forms.h"
 #include "models/isa/reg/support.h"
 
 namespace ascsim::isa::reg {
@@ -120,20 +121,11 @@ std::uint32_t lane_count(const RegisterOp& op) { return kVectorBytes >> std::cou
 
 /// The sources are the vectors among a, b and c, then the mask.
 template <bool Scalar>
-MaskedCall masked_call(const RegisterOp& op, const Operands& operands) {
-  const Byte* const* source = operands.source;
-  return {.kernel = lane_kernel(op),
-          .dst = operands.result[0],
-          .sources = {source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1],
-                      source[Scalar ? 1 : 2]},
-          .mask = source[op.source_count - 1],
-          .flags = variant<lanes::Flags>(op),
-          .lane_count = static_cast<std::uint16_t>(lane_count(op))};
-}
-
-template <bool Scalar>
 void on_vectors(const RegisterOp& op, const Operands& operands) {
-  run(masked_call<Scalar>(op, operands));
+  const Byte* const* source = operands.source;
+  lane_kernel(op)(operands.result[0], source[0], Scalar ? static_cast<const void*>(&op.scalar) : source[1],
+                  source[Scalar ? 1 : 2], lane_count(op), variant<lanes::Flags>(op));
+  Mask(source[op.source_count - 1], lane_bytes(op)).zero_inactive(operands.result[0]);
 }
 
 /// Runs the lane kernel on the joined sources, and returns the mask that follows them.
@@ -238,7 +230,9 @@ void count_up(const RegisterOp& op, const Operands& operands) {
 [[gnu::always_inline]] inline lanes::Kernel kernel_for(Operation operation, DType type) {
   static lanes::Kernel found[std::size(kEntries)][std::size(kDTypes)];
   lanes::Kernel& kernel = found[static_cast<int>(operation)][static_cast<int>(type)];
-  if (kernel == nullptr) kernel = lanes::find(kEntries[static_cast<int>(operation)].op, type);
+  if (kernel != nullptr) return kernel;
+  const Op op = kEntries[static_cast<int>(operation)].op;
+  kernel = type == DType::f16 ? find_for_half_vectors(op) : lanes::find(op, type);
   return kernel;
 }
 
@@ -251,8 +245,8 @@ struct Sources {
 };
 
 template <bool Scalar>
-[[gnu::always_inline]] inline void record(const Call call, Register* dst, const Sources& sources,
-                                          const void* caller) {
+[[gnu::noinline]] void record_any(const Call call, Register* dst, const Sources& sources,
+                                  const void* caller) {
   const Entry& entry = kEntries[static_cast<int>(call.operation)];
   const Shape shape = call.shape;
   lanes::Flags flags = lanes::rounding(call.round) | (Scalar ? lanes::kScalar : 0);
@@ -277,59 +271,46 @@ template <bool Scalar>
   record_merge(shape, dst, computed, sources.mask, caller);
 }
 
-template <bool Scalar>
-[[gnu::noinline]] void record_any(Call call, Register* dst, const Sources& sources, const void* caller) {
-  record<Scalar>(call, dst, sources, caller);
-}
-
 /// Nearly every call is plain: it makes one instruction with one result.
 bool is_plain(const Call& call) { return !call.shape.paired() && call.mode != MaskMergeMode::MERGING; }
 
-[[gnu::always_inline]] inline Recipe recipe_of(const VectorFunction& function, const Call& call,
-                                               const Sources& sources, const void* caller) {
+[[gnu::always_inline]] inline Recipe recipe_of(const Call& call, const Sources& sources, const void* caller) {
   static_assert(sizeof call <= sizeof(Recipe::form) && std::has_unique_object_representations_v<Call>);
   std::uint32_t head = 0;
   std::uint32_t tail = 0;
   std::memcpy(&head, &call, sizeof head);
   std::memcpy(&tail, reinterpret_cast<const char*>(&call + 1) - sizeof tail, sizeof tail);
-  const auto value = [&](const Register* source) {
-    return source != nullptr ? function.relative(*source) : UINT64_MAX;
-  };
-  return {
-      caller,
-      std::uint64_t{tail} << 32 | head,
-      Issuer::running->state.ctrl,
-      sources.scalar,
-      {function.relative(*sources.a), value(sources.b), value(sources.c), function.relative(sources.mask)}};
+  return {caller,
+          std::uint64_t{tail} << 32 | head,
+          Issuer::running->state.ctrl,
+          sources.scalar,
+          {sources.a, sources.b, sources.c, &sources.mask}};
 }
 
-[[gnu::always_inline]] inline bool repeat(const Call& call, Register& dst, const Sources& sources,
+[[gnu::always_inline]] inline bool repeat(const Call& call, Register* dst, const Sources& sources,
                                           const void* caller) {
   VectorFunction* const function = function_being_recorded();
-  if (function == nullptr || !function->draft().repeat(recipe_of(*function, call, sources, caller)))
-    return false;
-  dst.value = function->last_result();
-  return true;
+  return function != nullptr && isa::repeat(*function, recipe_of(call, sources, caller), dst);
 }
 
+/// `lawful`: the call has broken no constraint.
 template <bool Scalar>
 [[gnu::always_inline]] inline void record_plain(const Call& call, Register* dst, const Sources& sources,
-                                                const void* caller) {
-  VectorFunction* const function = function_being_recorded();
-  if (function == nullptr || !function->draft().following())
-    return record<Scalar>(call, dst, sources, caller);
-  function->draft().check();
-  if (repeat(call, *dst, sources, caller)) return;
-  const Recipe recipe = recipe_of(*function, call, sources, caller);
-  record_any<Scalar>(call, dst, sources, caller);
-  function->draft().learn(recipe);
+                                                const void* caller, bool lawful) {
+  record_repeatable(
+      dst, [&](const VectorFunction& /*function*/) { return recipe_of(call, sources, caller); },
+      [&] {
+        record_any<Scalar>(call, dst, sources, caller);
+        return lawful;
+      });
 }
 
 [[gnu::noinline]] void compute_anew(const Call& call, Register* dst, const Sources& sources,
                                     const void* caller) {
-  if (call.operation == Operation::truncate && call.round > numbers::Round::trunc)
+  const bool lawful = call.operation != Operation::truncate || call.round <= numbers::Round::trunc;
+  if (!lawful)
     breach(kWholeRounding, fmt::format("Reg::Truncate has no RoundMode::{}", spelling(call.round)));
-  if (is_plain(call)) return record_plain<false>(call, dst, sources, caller);
+  if (is_plain(call)) return record_plain<false>(call, dst, sources, caller, lawful);
   if (sources.c == nullptr || !call.shape.paired()) return record_any<false>(call, dst, sources, caller);
   // Three pairs are more than one instruction reads. They hold integers, so two steps lose nothing.
   const Definition& definition = kEntries[static_cast<int>(call.operation)].definition;
@@ -351,32 +332,30 @@ template <bool Scalar>
     }
     sources.scalar = std::min<std::uint64_t>(sources.scalar, 64);  // so that it fits an 8-bit lane
   }
-  if (is_plain(call)) return record_plain<true>(call, dst, sources, caller);
+  if (is_plain(call)) return record_plain<true>(call, dst, sources, caller, true);
   record_any<true>(call, dst, sources, caller);
 }
 
 }  // namespace
 
-MaskedCall as_masked_call(const VfProgram& program, const RegisterOp& op, const Operands& operands) {
-  if (op.kernel != on_vectors<true> && op.kernel != on_vectors<false>) return {};
-  MaskedCall masked =
-      op.kernel == on_vectors<true> ? masked_call<true>(op, operands) : masked_call<false>(op, operands);
-  masked.kernel = lanes::for_one_vector(masked.kernel, masked.flags);
-  const std::uint32_t mask = op.sources[op.source_count - 1];
-  if (mask != 0 && makes_full_mask(program.ops[VectorFunction::producer_of(mask)], lane_bytes(op)))
-    masked.mask = nullptr;
-  return masked;
+bool is_lane_call(const RegisterOp& op) {
+  return op.kernel == on_vectors<true> || op.kernel == on_vectors<false>;
+}
+
+bool only_makes_results(const RegisterOp& op) {
+  return op.definition->unit == Unit::vf_execute && op.lanes.flow == Flow::same_lane &&
+         op.kernel != shift_by_lanes;
 }
 
 void compute(const Call& call, Register* dst, const Register* a, const Register* b, const Register* c,
              const Register& mask) {
-  if (!repeat(call, *dst, {a, b, c, mask}, ASCSIM_CALLER))
+  if (!repeat(call, dst, {a, b, c, mask}, ASCSIM_CALLER))
     compute_anew(call, dst, {a, b, c, mask}, ASCSIM_CALLER);
 }
 
 void compute_with_scalar(const Call& call, Register* dst, const Register* a, std::uint64_t b,
                          const Register* c, const Register& mask) {
-  if (!repeat(call, *dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER))
+  if (!repeat(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER))
     compute_anew_with_scalar(call, dst, {a, nullptr, c, mask, b}, ASCSIM_CALLER);
 }
 

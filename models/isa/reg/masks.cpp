@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "models/isa/modes.h"
-#include "models/isa/reg/masked_call.h"
+#include "models/isa/reg/plain_forms.h"
 #include "models/isa/reg/support.h"
 #include "models/isa/scalar.h"
 
@@ -121,17 +121,46 @@ Register new_mask(Recorder& recorder) {
   return result;
 }
 
-Register generate(const Definition& definition, Shape shape, RegisterKernel kernel, std::uint32_t count,
-                  const void* caller) {
-  Recording recording(definition, shape.type, kernel, caller, shape.lane_bytes(), 0, count);
-  if (kernel == first_lanes) recording.flow(Flow::same_lane).reach(std::uint64_t{count} * shape.lane_bytes());
-  return new_mask(recording);
+/// A mask that no data decides.
+struct Pattern {
+  Family family;
+  Shape shape;
+  RegisterKernel kernel;
+  std::uint32_t count;
+  const void* caller;
+
+  [[gnu::always_inline]] Recipe operator()(const VectorFunction& /*function*/) const {
+    return {caller, form_of(family, shape, kernel == first_lanes ? 1 : 0), 0, count};
+  }
+};
+
+[[gnu::noinline]] Register generate_anew(const Pattern& pattern) {
+  Register result;
+  record_repeatable(&result, pattern, [&] {
+    const std::uint32_t width = pattern.shape.lane_bytes();
+    Recording recording(pattern.family == Family::update_mask ? kUpdate : kCreate, pattern.shape.type,
+                        pattern.kernel, pattern.caller, width, 0, pattern.count);
+    if (pattern.kernel == first_lanes)
+      recording.flow(Flow::same_lane).reach(std::uint64_t{pattern.count} * width);
+    result = new_mask(recording);
+    return true;
+  });
+  return result;
+}
+
+[[gnu::always_inline]] inline Register generate(const Pattern& pattern) {
+  VectorFunction* const function = function_being_recorded();
+  Register result;
+  return function != nullptr && repeat(*function, pattern(*function), &result)
+             ? result
+             : generate_anew(Pattern(pattern));
 }
 
 }  // namespace
 
-bool makes_full_mask(const RegisterOp& op, std::uint32_t width) {
-  return op.kernel == first_lanes && op.lanes.reach == kVectorBytes && lane_bytes(op) <= width;
+std::optional<std::uint32_t> active_prefix(const RegisterOp& op, std::uint32_t width) {
+  if (op.kernel != first_lanes || lane_bytes(op) > width) return std::nullopt;
+  return round_up(op.lanes.reach, width);
 }
 
 Register create_mask(Shape shape, MaskPattern pattern, std::uint32_t count) {
@@ -163,11 +192,11 @@ Register create_mask(Shape shape, MaskPattern pattern, std::uint32_t count) {
       count = place <= 4 ? place : 1U << (place - 2);
     }
   }
-  return generate(kCreate, shape, kernel, count, ASCSIM_CALLER);
+  return generate({Family::create_mask, shape, kernel, count, ASCSIM_CALLER});
 }
 
 Register update_mask(Shape shape, std::uint32_t count) {
-  return generate(kUpdate, shape, first_lanes, count, ASCSIM_CALLER);
+  return generate({Family::update_mask, shape, first_lanes, count, ASCSIM_CALLER});
 }
 
 Register move_mask(Shape shape) {

@@ -2,6 +2,10 @@
 
 #include <array>
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 #include "models/isa/scalar.h"
 
 namespace ascsim::isa::reg {
@@ -15,6 +19,29 @@ constexpr std::array<std::uint64_t, 256> kByteMasks = [] {
   }
   return masks;
 }();
+
+#if defined(__x86_64__)
+/// Of 32 bytes, with a bit for each.
+[[gnu::target("avx2")]] inline void select_block(Byte* result, const Byte* active, const Byte* inactive,
+                                                 std::uint32_t bits) {
+  constexpr std::int64_t kOnes = 0x0101010101010101;
+  const __m256i own_bit = _mm256_set1_epi64x(static_cast<std::int64_t>(0x8040201008040201));
+  const __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32(static_cast<int>(bits)),
+                                             _mm256_setr_epi64x(0, kOnes, 2 * kOnes, 3 * kOnes));
+  const __m256i chosen = _mm256_cmpeq_epi8(spread & own_bit, own_bit);
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(result),
+                      (_mm256_loadu_si256(reinterpret_cast<const __m256i*>(active)) & chosen) |
+                          (_mm256_loadu_si256(reinterpret_cast<const __m256i*>(inactive)) & ~chosen));
+}
+
+[[gnu::target("avx2")]] void select_wide(Byte* result, const Byte* active, const Byte* inactive,
+                                         const std::array<std::uint64_t, kMaskWords>& bits) {
+#pragma GCC unroll 8
+  for (std::uint32_t at = 0; at < kVectorBytes; at += 32)
+    select_block(result + at, active + at, inactive + at,
+                 static_cast<std::uint32_t>(bits[at / 64] >> at % 64));
+}
+#endif
 
 /// Entry i selects the low half of every group of 2^(i+1) bits.
 constexpr std::uint64_t kLowHalves[] = {0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f,
@@ -70,6 +97,10 @@ std::uint32_t rest_of_ub(const void* pointer, const Definition& definition) {
 }
 
 void Mask::select(Byte* result, const Byte* active, const Byte* inactive) const {
+#if defined(__x86_64__)
+  if (lanes::use_wide_instructions)
+    return select_wide(result, active, inactive, {byte_bits(0), byte_bits(1), byte_bits(2), byte_bits(3)});
+#endif
   for (std::uint32_t i = 0; i < kMaskWords; ++i) {
     std::uint64_t bits = byte_bits(i);
     for (std::uint32_t k = 8 * i; k < 8 * i + 8; ++k, bits >>= 8) {

@@ -76,6 +76,14 @@ class Recording : public Recorder {
   }
 };
 
+/// The calls, beside the arithmetic, that have recipes. The numbers keep their forms apart from its.
+enum class Family : std::uint8_t { load = 0x80, store, create_mask, update_mask };
+
+constexpr std::uint64_t form_of(Family family, Shape shape, std::uint8_t mode) {
+  return std::uint64_t{static_cast<std::uint8_t>(family)} << 56 | std::uint64_t{mode} << 24 |
+         shape.registers << 16 | shape.element_bytes << 8 | static_cast<std::uint8_t>(shape.type);
+}
+
 inline std::uint32_t lane_bytes(const RegisterOp& op) { return op.options & 15U; }
 template <class T = std::uint32_t>
 T variant(const RegisterOp& op) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "models/isa/issuer.h"
+#include "models/isa/reg/plain_forms.h"
 #include "models/isa/reg/support.h"
 
 namespace ascsim::isa::reg {
@@ -287,9 +288,7 @@ struct BeforeCompares {
   MemType accesses = MemType::VEC_CMP;
 };
 
-}  // namespace
-
-void load(Shape shape, LoadDist dist, Register* dst, const void* from) {
+void record_load(Shape shape, LoadDist dist, Register* dst, const void* from, const void* caller) {
   if (dist != LoadDist::DIST_NORM) {
     require_form(dist < LoadDist::DIST_DINTLV_B8, kModeFits, kLoad,
                  "a DIST_DINTLV mode needs two destination registers");
@@ -297,11 +296,106 @@ void load(Shape shape, LoadDist dist, Register* dst, const void* from) {
     require_form(shape.element_bytes != 8, kWideModes, kLoad, "64-bit elements take only DIST_NORM");
   }
   if (shape.paired()) {
-    Transfer(kLoadTwo, shape, {load_and<separate>, 0, kPairBytes}, from, *dst, ASCSIM_CALLER)
-        .define_all(dst, shape);
+    Transfer(kLoadTwo, shape, {load_and<separate>, 0, kPairBytes}, from, *dst, caller).define_all(dst, shape);
   } else {
-    Transfer(kLoad, shape, kLoadModes[static_cast<int>(dist)], from, *dst, ASCSIM_CALLER).define(*dst);
+    Transfer(kLoad, shape, kLoadModes[static_cast<int>(dist)], from, *dst, caller).define(*dst);
   }
+}
+
+void record_store(Shape shape, StoreDist dist, void* to, const Register* src, const Register& mask,
+                  const void* caller) {
+  if (dist != StoreDist::DIST_NORM) {
+    require_form(dist < StoreDist::DIST_INTLV_B8, kModeFits, kStore,
+                 "a DIST_INTLV mode needs two source registers");
+    require_form(!shape.paired(), kPairModes, kStore, "a RegTraitNumTwo register takes only DIST_NORM");
+    require_form(shape.element_bytes != 8 || dist == StoreDist::DIST_PACK_B64, kWideModes, kStore,
+                 "64-bit elements take only DIST_NORM and DIST_PACK_B64");
+  }
+  const Distribution& mode = kStoreModes[static_cast<int>(dist)];
+  if (!shape.paired()) {
+    Transfer transfer(kStore, shape, mode, to, *src, caller);
+    transfer.use(*src);
+    if (mode.kernel == store_plain) {
+      transfer.reach(mode.ub_bytes);
+    } else {
+      transfer.gate(mask, Flow::any);
+    }
+    return;
+  }
+  // An interleaving store takes no mask, so a pair is put in memory order first.
+  Register vectors[2];
+  Register masks[2];
+  record_interleave(DType::u32, shape.lane_bytes(), false, vectors[0], vectors[1], src[0], src[1], caller);
+  record_mask_interleave(shape.lane_bytes(), false, masks[0], masks[1], mask, mask, caller);
+  for (int i = 0; i < 2; ++i) {
+    Transfer(kStore, shape, mode, static_cast<Byte*>(to) + i * kVectorBytes, *src, caller)
+        .use(vectors[i])
+        .use(masks[i]);
+  }
+}
+
+/// A call of `load` or `store`.
+struct VectorAccess {
+  Family family;
+  Shape shape;
+  std::uint8_t dist;
+  const void* pointer;
+  const Register* variable;
+  const Register* mask;  // of a store
+  const void* caller;
+
+  /// In the UB that the kernel may use. For any other pointer, the largest number.
+  [[gnu::always_inline]] std::uint64_t offset() const {
+    const CoreState& state = Issuer::running->state;
+    const std::uint64_t distance =
+        reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(state.ub);
+    return distance <= state.ub_bytes ? distance : UINT64_MAX;
+  }
+
+  [[gnu::always_inline]] Recipe operator()(const VectorFunction& function) const {
+    return {caller,
+            form_of(family, shape, dist),
+            function.name_of(*variable),
+            offset(),
+            {family == Family::store ? variable : nullptr, mask}};
+  }
+
+  [[gnu::always_inline]] bool repeat(Register* result) const {
+    VectorFunction* const function = function_being_recorded();
+    return function != nullptr && isa::repeat(*function, (*this)(*function), result);
+  }
+
+  /// Whether it is one instruction, about which there is nothing to report.
+  bool is_plain(const Distribution& mode) const {
+    return !shape.paired() && (dist == 0 || shape.element_bytes != 8) && offset() != UINT64_MAX &&
+           (offset() & (std::min(mode.ub_bytes, kBlockBytes) - 1)) == 0;
+  }
+};
+
+[[gnu::noinline]] void load_anew(const VectorAccess& access, Register* dst) {
+  record_repeatable(dst, access, [&] {
+    record_load(access.shape, static_cast<LoadDist>(access.dist), dst, access.pointer, access.caller);
+    return access.is_plain(kLoadModes[access.dist]);
+  });
+}
+
+[[gnu::noinline]] void store_anew(const VectorAccess& access, void* to) {
+  record_repeatable(nullptr, access, [&] {
+    record_store(access.shape, static_cast<StoreDist>(access.dist), to, access.variable, *access.mask,
+                 access.caller);
+    return access.is_plain(kStoreModes[access.dist]);
+  });
+}
+
+}  // namespace
+
+bool loads_whole_vector(const RegisterOp& op) { return op.kernel == load_plain && op.scalar == kVectorBytes; }
+bool stores_active_lanes(const RegisterOp& op) { return op.kernel == store_masked; }
+
+void load(Shape shape, LoadDist dist, Register* dst, const void* from) {
+  const VectorAccess access{Family::load, shape,        static_cast<std::uint8_t>(dist), from, dst,
+                            nullptr,      ASCSIM_CALLER};
+  if (!access.repeat(dst)) load_anew(VectorAccess(access), dst);
 }
 
 void load_two(Shape shape, LoadDist dist, Register& even, Register& odd, const void* from) {
@@ -327,35 +421,9 @@ void load_mask(MaskDist dist, Register& dst, const void* from) {
 }
 
 void store(Shape shape, StoreDist dist, void* to, const Register* src, const Register& mask) {
-  if (dist != StoreDist::DIST_NORM) {
-    require_form(dist < StoreDist::DIST_INTLV_B8, kModeFits, kStore,
-                 "a DIST_INTLV mode needs two source registers");
-    require_form(!shape.paired(), kPairModes, kStore, "a RegTraitNumTwo register takes only DIST_NORM");
-    require_form(shape.element_bytes != 8 || dist == StoreDist::DIST_PACK_B64, kWideModes, kStore,
-                 "64-bit elements take only DIST_NORM and DIST_PACK_B64");
-  }
-  const void* const caller = ASCSIM_CALLER;
-  const Distribution& mode = kStoreModes[static_cast<int>(dist)];
-  if (!shape.paired()) {
-    Transfer transfer(kStore, shape, mode, to, *src, caller);
-    transfer.use(*src);
-    if (mode.kernel == store_plain) {
-      transfer.reach(mode.ub_bytes);
-    } else {
-      transfer.gate(mask, Flow::any);
-    }
-    return;
-  }
-  // An interleaving store takes no mask, so a pair is put in memory order first.
-  Register vectors[2];
-  Register masks[2];
-  record_interleave(DType::u32, shape.lane_bytes(), false, vectors[0], vectors[1], src[0], src[1], caller);
-  record_mask_interleave(shape.lane_bytes(), false, masks[0], masks[1], mask, mask, caller);
-  for (int i = 0; i < 2; ++i) {
-    Transfer(kStore, shape, mode, static_cast<Byte*>(to) + i * kVectorBytes, *src, caller)
-        .use(vectors[i])
-        .use(masks[i]);
-  }
+  const VectorAccess access{Family::store, shape,        static_cast<std::uint8_t>(dist), to, src,
+                            &mask,         ASCSIM_CALLER};
+  if (!access.repeat(nullptr)) store_anew(VectorAccess(access), to);
 }
 
 void store_two(Shape shape, StoreDist dist, void* to, const Register& even, const Register& odd) {

@@ -22,7 +22,7 @@ std::vector<Prefix> active_prefixes(const std::vector<RegisterOp>& ops) {
     const RegisterOp& op = ops[i];
     active[i] = op.lanes.reach;
     if (op.lanes.gate == LaneUse::kNoGate || op.sources[op.lanes.gate] == 0) continue;
-    const std::uint32_t producer = VectorFunction::producer_of(op.sources[op.lanes.gate]);
+    const std::uint32_t producer = producer_of(op.sources[op.lanes.gate]);
     if (ops[producer].lanes.flow == Flow::same_lane)
       active[i] = std::min(active[i], whole_lanes(active[producer], op));
   }
@@ -31,10 +31,11 @@ std::vector<Prefix> active_prefixes(const std::vector<RegisterOp>& ops) {
 
 }  // namespace
 
-void trim_unused_loads(const VectorFunction& function, std::vector<Touch>& touched) {
-  if (!function.program().leaves_lanes_out) return;
+std::vector<std::uint32_t> used_load_ends(const VfListing& program) {
+  const std::vector<RegisterOp>& ops = program.ops;
+  if (std::ranges::none_of(ops, [](const RegisterOp& op) { return op.lanes.reach < kVectorBytes; }))
+    return {};
 
-  const std::vector<RegisterOp>& ops = function.ops();
   const std::vector<Prefix> active = active_prefixes(ops);
   std::vector<Prefix> used(ops.size() * kMaxResults + 1);  // of each value
   std::vector<std::uint32_t> load_end(ops.size(), UINT32_MAX);
@@ -43,10 +44,10 @@ void trim_unused_loads(const VectorFunction& function, std::vector<Touch>& touch
     const Flow flow = op.lanes.flow;
     std::uint32_t wanted = flow == Flow::any ? kVectorBytes : 0;
     for (int result = 0; result < op.result_count; ++result) {
-      const std::uint32_t value = VectorFunction::value_of(i, result);
+      const std::uint32_t value = value_of(i, result);
       if (op.result_class[result] != RegisterClass::unaligned) {
         // A result that nothing reads counts in full: the program may be unfinished, and its races matter.
-        wanted = std::max<std::uint32_t>(wanted, function.last_use(value) == i ? kVectorBytes : used[value]);
+        wanted = std::max<std::uint32_t>(wanted, program.last_use[value] == i ? kVectorBytes : used[value]);
       } else if (flow == Flow::stream_load && used[value] != 0) {
         wanted = std::max<std::uint32_t>(wanted, op.scalar + used[value]);  // counted from the next load
       }
@@ -65,7 +66,12 @@ void trim_unused_loads(const VectorFunction& function, std::vector<Touch>& touch
       prefix = std::max(prefix, static_cast<Prefix>(std::min(wanted, limit)));
     }
   }
+  return load_end;
+}
 
+void trim_unused_loads(const VfProgram& program, std::vector<Touch>& touched) {
+  const std::vector<std::uint32_t>& load_end = program.load_ends;
+  if (load_end.empty()) return;
   for (Touch& touch : touched) {
     touch.bytes = std::min(touch.bytes, std::max(load_end[touch.op], touch.offset) - touch.offset);
   }

@@ -4,11 +4,15 @@
 
 #include <vector>
 
-#include "models/vf/vector_function.h"
+#include "models/vf/program.h"
 
 namespace ascsim::isa::reg {
 
+/// For each instruction, the UB offset from which on nothing that it loads can reach a result. Empty if every
+/// instruction works on whole vectors.
+std::vector<std::uint32_t> used_load_ends(const VfListing& program);
+
 /// Cuts from the loads in `touched` the trailing bytes that masks and counts keep out of every result.
-void trim_unused_loads(const VectorFunction& function, std::vector<Touch>& touched);
+void trim_unused_loads(const VfProgram& program, std::vector<Touch>& touched);
 
 }  // namespace ascsim::isa::reg

@@ -8,19 +8,16 @@
 namespace ascsim::check {
 namespace {
 
-using SpoiledLoad = isa::VfExecution::SpoiledLoad;
+using isa::SpoiledLoad;
 
 /// What the function stores, and where. Only the bytes that it touches are copied.
 std::vector<std::uint8_t> rehearse(const isa::VectorFunction& function, std::span<const std::uint8_t> ub,
-                                   std::span<const SpoiledLoad> spoiled) {
-  static std::vector<std::uint8_t> twin;
-  twin.resize(ub.size());
+                                   std::span<std::uint8_t> twin, std::span<const SpoiledLoad> spoiled) {
   for (const isa::Touch& touch : function.touched())
     std::copy_n(ub.data() + touch.offset, touch.bytes, twin.data() + touch.offset);
   isa::VectorResults results;
   isa::Memory memory{twin.data(), static_cast<std::uint32_t>(twin.size()), &results, 0, true};
-  isa::VfExecution::shared().restart(spoiled);
-  isa::VfExecution::shared().run(function, memory, true);
+  isa::execute_whole(function, memory, spoiled);
 
   std::vector<std::uint8_t> stored(memory.fault.begin(), memory.fault.end());
   for (const isa::Touch& touch : memory.touched) {
@@ -37,11 +34,13 @@ std::vector<std::uint8_t> rehearse(const isa::VectorFunction& function, std::spa
 bool loads_matter(const isa::VectorFunction& function, std::span<const std::uint8_t> ub,
                   std::span<const Suspect> loads) {
   if (function.interrupted()) return true;
-  const std::vector<std::uint8_t> plain = rehearse(function, ub, {});
+  std::vector<std::uint8_t>& twin = function.cache().spare_ub;
+  twin.resize(ub.size());
+  const std::vector<std::uint8_t> plain = rehearse(function, ub, twin, {});
   return std::ranges::any_of(kGarbage, [&](std::uint8_t garbage) {
     std::vector<SpoiledLoad> spoiled;
     for (const Suspect& load : loads) spoiled.push_back({load.op, load.home, garbage});
-    return rehearse(function, ub, spoiled) != plain;
+    return rehearse(function, ub, twin, spoiled) != plain;
   });
 }
 

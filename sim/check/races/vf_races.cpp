@@ -16,11 +16,7 @@ using isa::RegisterOp;
 using isa::Touch;
 using isa::VectorFunction;
 
-/// Two accesses to a common byte, at least one of them a store.
-struct Conflict {
-  const Touch* earlier;
-  const Touch* later;
-};
+using Conflict = VfRaces::Conflict;
 
 Range bytes_of(const Touch& touch) { return {touch.offset, std::uint64_t{touch.offset} + touch.bytes}; }
 
@@ -33,62 +29,6 @@ bool may_conflict(const VectorFunction& function) {
     if (access.mode != Mode::read) stored -= access.region.runs() * access.region.bytes;
   }
   return stored != 0;
-}
-
-/// Each access is paired with the last store to its bytes, and a store also with the loads since. Order is
-/// transitive, so older pairs add nothing. The result is in the order of `later`.
-std::vector<Conflict> conflicts_of(const std::vector<Touch>& touched) {
-  struct Live {
-    const Touch* touch;
-    std::uint32_t bytes;  // of the block, one bit each
-  };
-  struct Block {
-    std::vector<Live> stores;
-    std::vector<Live> loads;
-  };
-  static std::vector<Block> blocks;  // kept for its capacity
-
-  std::vector<Conflict> conflicts;
-  const auto blocks_of = [](const Touch& touch) {
-    return std::pair<std::uint64_t, std::uint64_t>(touch.offset / kBlockBytes,
-                                                   ceil_div(bytes_of(touch).end, kBlockBytes));
-  };
-  for (const Touch& touch : touched) {
-    const auto [first, last] = blocks_of(touch);
-    if (blocks.size() < last) blocks.resize(last);
-    const bool store = touch.mode != Mode::read;
-    for (std::uint64_t number = first; number < last; ++number) {
-      const std::uint64_t begin = std::max<std::uint64_t>(touch.offset, number * kBlockBytes);
-      const std::uint64_t size = std::min(bytes_of(touch).end, (number + 1) * kBlockBytes) - begin;
-      const std::uint32_t bytes = ~0U >> (kBlockBytes - size) << begin % kBlockBytes;
-      const auto meet = [&](Live& live) {
-        if ((live.bytes & bytes) == 0) return false;
-        const bool known =
-            !conflicts.empty() && conflicts.back().earlier == live.touch && conflicts.back().later == &touch;
-        if (!known && live.touch->op != touch.op) conflicts.push_back({live.touch, &touch});
-        if (store) live.bytes &= ~bytes;
-        return live.bytes == 0;
-      };
-      const auto meet_all = [&](std::vector<Live>& list) {
-        std::size_t kept = 0;
-        for (Live& live : list) {
-          if (!meet(live)) list[kept++] = live;
-        }
-        list.resize(kept);
-      };
-      Block& block = blocks[number];
-      meet_all(block.stores);
-      if (store) meet_all(block.loads);
-      (store ? block.stores : block.loads).push_back({&touch, bytes});
-    }
-  }
-  for (const Touch& touch : touched) {
-    for (auto [number, last] = blocks_of(touch); number < last; ++number) {
-      blocks[number].stores.clear();
-      blocks[number].loads.clear();
-    }
-  }
-  return conflicts;
 }
 
 /// The order that the hardware keeps: data flow, accesses through one register, scalar code, and barriers.
@@ -144,7 +84,7 @@ class VfOrder {
   template <class Visit>
   void for_each_predecessor(std::uint32_t op, Visit&& visit) const {
     for (int i = 0; i < ops_[op].source_count; ++i) {
-      if (ops_[op].sources[i] != 0) visit(VectorFunction::producer_of(ops_[op].sources[i]));
+      if (ops_[op].sources[i] != 0) visit(isa::producer_of(ops_[op].sources[i]));
     }
     if (edges_.empty() || ops_[op].definition->unit == isa::Unit::vf_execute) return;
     for (auto edge = std::ranges::lower_bound(edges_, op, {}, &Edge::first);
@@ -202,28 +142,84 @@ class VfOrder {
 
 }  // namespace
 
-void check_vf(Place place, const Step& step, const VectorFunction& function, RaceReporter& reporter) {
-  if (!may_conflict(function)) return;
-  const std::vector<RegisterOp>& ops = function.ops();
-  const std::vector<Conflict> conflicts = conflicts_of(function.touched());
-  VfOrder order(ops, conflicts);
+/// Each access is paired with the last store to its bytes, and a store also with the loads since. Order is
+/// transitive, so older pairs add nothing. The result is in the order of `later`.
+std::vector<Conflict> VfRaces::conflicts_of(const std::vector<Touch>& touched) {
+  std::vector<Conflict> conflicts;
+  const auto blocks_of = [](const Touch& touch) {
+    return std::pair<std::uint64_t, std::uint64_t>(touch.offset / kBlockBytes,
+                                                   ceil_div(bytes_of(touch).end, kBlockBytes));
+  };
+  for (const Touch& touch : touched) {
+    const auto [first, last] = blocks_of(touch);
+    if (blocks_.size() < last) blocks_.resize(last);
+    const bool store = touch.mode != Mode::read;
+    for (std::uint64_t number = first; number < last; ++number) {
+      const std::uint64_t begin = std::max<std::uint64_t>(touch.offset, number * kBlockBytes);
+      const std::uint64_t size = std::min(bytes_of(touch).end, (number + 1) * kBlockBytes) - begin;
+      const std::uint32_t bytes = ~0U >> (kBlockBytes - size) << begin % kBlockBytes;
+      const auto meet = [&](Live& live) {
+        if ((live.bytes & bytes) == 0) return false;
+        const bool known =
+            !conflicts.empty() && conflicts.back().earlier == live.touch && conflicts.back().later == &touch;
+        if (!known && live.touch->op != touch.op) conflicts.push_back({live.touch, &touch});
+        if (store) live.bytes &= ~bytes;
+        return live.bytes == 0;
+      };
+      const auto meet_all = [&](std::vector<Live>& list) {
+        std::size_t kept = 0;
+        for (Live& live : list) {
+          if (!meet(live)) list[kept++] = live;
+        }
+        list.resize(kept);
+      };
+      Block& block = blocks_[number];
+      meet_all(block.stores);
+      if (store) meet_all(block.loads);
+      (store ? block.stores : block.loads).push_back({&touch, bytes});
+    }
+  }
+  for (const Touch& touch : touched) {
+    for (auto [number, last] = blocks_of(touch); number < last; ++number) {
+      blocks_[number].stores.clear();
+      blocks_[number].loads.clear();
+    }
+  }
+  return conflicts;
+}
 
+std::vector<Conflict> VfRaces::unordered_in(const VectorFunction& function) {
+  if (!may_conflict(function)) return {};
+  std::vector<Conflict> conflicts = conflicts_of(function.touched());
+  VfOrder order(function.ops(), conflicts);
+  std::erase_if(conflicts, [&](const Conflict& conflict) {
+    const std::uint32_t earlier = conflict.earlier->op;
+    const std::uint32_t later = conflict.later->op;
+    return order.kept_in_order(conflict) || order.barrier_between(earlier, later) ||
+           order.flows_into(earlier, later);
+  });
+  return conflicts;
+}
+
+void VfRaces::check(Place place, const Step& step, const VectorFunction& function, RaceReporter& reporter) {
+  if (function.has_fixed_accesses()) {
+    Digest key;
+    key.add(function.program().id, policy.documented_only ? 1 : 0);
+    if (race_free_.get(
+            key, 1, [&] { return unordered_in(function).empty(); }, function.cache().verifies()))
+      return;
+  }
   const Cycles launched = function.launched(step.start);
   const auto party = [&](const Touch& touch) {
-    const RegisterOp& op = ops[touch.op];
-    const isa::OpSpan span = function.program().span(touch.op);
+    const RegisterOp& op = function.ops()[touch.op];
+    const OpSpan span = function.span(touch.op);
     return Party{{site_within(step.site, op.caller), place.block, Pipe::v, touch.mode, bytes_of(touch),
                   launched + span.start, launched + span.end, isa::access_class(op), op.definition->api},
                  step.index,
                  {},
                  touch.op};
   };
-  for (const Conflict& conflict : conflicts) {
-    const std::uint32_t earlier = conflict.earlier->op;
-    const std::uint32_t later = conflict.later->op;
-    if (order.kept_in_order(conflict) || order.barrier_between(earlier, later) ||
-        order.flows_into(earlier, later))
-      continue;
+  for (const Conflict& conflict : unordered_in(function)) {
     const Range a = bytes_of(*conflict.earlier);
     const Range b = bytes_of(*conflict.later);
     reporter.report(place, Race::Scope::within_vf, Space::ub,

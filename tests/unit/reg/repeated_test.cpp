@@ -70,8 +70,8 @@ TEST_F(VfTest, AFunctionThatDiffersFromRecentOnesInOneDetailGetsItsOwnResult) {
     }
     known.push_back(function);
 
-    // The second and third runs of a program take shorter ways than the first.
-    for (int repeats = 1 + static_cast<int>(random_() % 3); repeats > 0; --repeats) {
+    // Later runs of a program take shorter ways than the first.
+    for (int repeats = 1 + static_cast<int>(random_() % 5); repeats > 0; --repeats) {
       run([&] { record(function, kOut); });
       for (uint32_t lane = 0; lane < 64; ++lane) {
         float sum = in<float>(kC, lane);
@@ -102,6 +102,20 @@ TEST_F(VfTest, ARepeatedFunctionHeedsAChangeOfTheSaturationMode) {
   };
   for (const bool saturate : {false, false, false, true, true, true, false})
     EXPECT_EQ(doubled(saturate), saturate ? kLargest : kInfinity);
+}
+
+TEST(RepeatedFunction, ReportsAMisalignedLoadEveryTime) {
+  constexpr int kRuns = 6;
+  Bench bench(Arch::dav_3510);
+  bench.run([] {
+    for (int i = 0; i < kRuns; ++i) {
+      const isa::VfScope scope;
+      loaded<RegTensor<float>>(kA + 4);
+    }
+  });
+  ASSERT_EQ(bench.findings().size(), 1U) << bench.report();
+  EXPECT_EQ(bench.findings()[0].kind, Kind::misaligned);
+  EXPECT_EQ(bench.findings()[0].count, kRuns);
 }
 
 }  // namespace
