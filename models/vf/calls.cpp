@@ -19,7 +19,7 @@ using Place = VfCalls::Place;
 using enum Role::Kind;
 
 // A window of the program is put in another order. These keep its live values within the host's first cache.
-constexpr std::size_t kTripsInWindow = 8;
+constexpr std::size_t kTripsInWindow = 16;
 constexpr std::uint32_t kOpsInWindow = 1024;
 
 // Kernels whose `lanes` is a number of bytes: in all, or for the last, in each lane of the mask `a`.
@@ -175,32 +175,29 @@ class CallWriter {
               .dst = result_of(number),
               .lanes = bytes / reg::lane_bytes(op),
               .flags = reg::variant<lanes::Flags>(op)};
-    bool goes_on = call.kernel == open_.kernel && call.flags == open_.flags &&
-                   call.lanes * open_bytes_ == open_.lanes * bytes && open_.dst + open_bytes_ == call.dst;
+    // Computing the lanes of a short tail costs less than another call.
+    const auto done = static_cast<std::uint32_t>(round_up(open_bytes_, kVectorBytes));
+    bool goes_on = call.kernel == open_.kernel && call.flags == open_.flags && open_.dst + done == call.dst &&
+                   done - open_bytes_ <= kVectorBytes / 2 && call.lanes * open_bytes_ == open_.lanes * bytes;
     for (int i = 0, source = 0; i < 3; ++i) {
       const bool scalar = i == 1 && (call.flags & lanes::kScalar) != 0;
       if (!scalar && source == op.source_count - 1) break;
       call.sources[i] = scalar ? place_of_scalar(op.scalar) : calls_.places[op.sources[source++]];
-      goes_on = goes_on && open_.sources[i] + (scalar ? 0 : open_bytes_) == call.sources[i];
+      goes_on = goes_on && open_.sources[i] + (scalar ? 0 : done) == call.sources[i];
     }
     if (goes_on) {
-      open_.lanes += call.lanes;
+      open_bytes_ = done + bytes;
+      open_.lanes = open_bytes_ / reg::lane_bytes(op);
     } else {
       end_lane_call();
       open_ = call;
+      open_bytes_ = bytes;
     }
-    open_bytes_ += bytes;
   }
 
   void end_lane_call() {
-    if (open_bytes_ == 0) return;
-    const lanes::Kernel quicker = lanes::for_one_vector(open_.kernel, open_.flags);
-    if (quicker != open_.kernel && open_bytes_ % kVectorBytes == 0) {
-      open_.kernel = quicker;
-      open_.vectors = static_cast<std::uint16_t>(open_bytes_ / kVectorBytes);
-      open_.lanes /= open_.vectors;
-    }
-    calls_.list.push_back(open_);
+    if (open_bytes_ == kVectorBytes) open_.kernel = lanes::for_one_vector(open_.kernel, open_.flags);
+    if (open_bytes_ != 0) calls_.list.push_back(open_);
     open_ = {};
     open_bytes_ = 0;
   }

@@ -30,7 +30,6 @@ struct VfCalls {
     Place sources[3];
     std::uint32_t lanes = 0;
     std::uint16_t op = 0;
-    std::uint16_t vectors = 1;  // it is made this many times, each a vector further on
     lanes::Flags flags = 0;
     bool logged = false;  // the instruction is a load that `touched` has
   };

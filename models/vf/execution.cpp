@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint32_t kExecutionsUnplanned = 3;
 /// A scatter takes one for each lane.
 constexpr std::uint64_t kLandings = 1024;
+constexpr std::size_t kAccessesAhead = 48;
+constexpr std::uint32_t kHostLineBytes = 64;
 
 class Execution final : private VfPorts {
  public:
@@ -89,14 +91,20 @@ void Execution::run(const VfCalls& calls) {
   const auto at = [&](VfCalls::Place place) { return bases[static_cast<int>(place.base)] + place.offset; };
   std::vector<Touch>& touched = memory_.touched;
   const std::ptrdiff_t before = std::ssize(touched);
+  // Other cores have pushed this UB out of the host's nearer caches. Each call asks for its share of what the
+  // calls after it will need.
+  const std::size_t share = ceil_div(calls.touched.size(), std::max<std::size_t>(calls.list.size(), 1));
+  std::size_t asked = 0;
+  std::size_t due = kAccessesAhead;
   for (const VfCalls::Call& call : calls.list) {
+    for (due += share; asked < std::min(due, calls.touched.size()); ++asked) {
+      const Touch& touch = calls.touched[asked];
+      for (std::uint32_t done = 0; done < touch.bytes; done += kHostLineBytes)
+        __builtin_prefetch(memory_.ub + touch.offset + done, 0, 2);
+    }
     if (call.kernel != nullptr) {
-      std::uint8_t* const dst = at(call.dst);
-      const std::uint8_t* const sources[] = {at(call.sources[0]), at(call.sources[1]), at(call.sources[2])};
-      const bool scalar = call.sources[1].base == VfCalls::Base::scalars;
-      for (std::size_t done = 0; done < std::size_t{call.vectors} * kVectorBytes; done += kVectorBytes)
-        call.kernel(dst + done, sources[0] + done, sources[1] + (scalar ? 0 : done), sources[2] + done,
-                    call.lanes, call.flags);
+      call.kernel(at(call.dst), at(call.sources[0]), at(call.sources[1]), at(call.sources[2]), call.lanes,
+                  call.flags);
     } else {
       logged_ = call.logged;
       execute(call.op, [&](std::uint32_t value) { return at(calls.places[value]); });

@@ -19,25 +19,27 @@ constexpr std::size_t kSlotsKept = 1024;
 void VfRegisterFile::rename(std::span<const isa::RegisterOp> ops, std::span<const std::uint32_t> last_use,
                             isa::Renaming& names) {
   const std::uint32_t first = names.ops();
-  std::vector<std::uint32_t>& slots = names.slots;
-  slots.resize(ops.size() * isa::kMaxResults + 1);
-  free_.clear();
+  names.slots.resize(ops.size() * isa::kMaxResults + 1);
+  // In locals, which no store to a slot can change.
+  std::uint32_t* const slots = names.slots.data();
+  std::uint32_t count = names.slot_count;
+  std::size_t free = 0;  // the first entries of `free_`
   for (std::uint32_t number = first; number < ops.size(); ++number) {
     const isa::RegisterOp& op = ops[number];
     if (op.kernel == nullptr) continue;
-    for (int i = 0; i < op.result_count; ++i) {
-      slots[isa::value_of(number, i)] = free_.empty() ? names.slot_count++ : free_.back();
-      if (!free_.empty()) free_.pop_back();
-    }
+    for (int i = 0; i < op.result_count; ++i)
+      slots[isa::value_of(number, i)] = free == 0 ? count++ : free_[--free];
     if (last_use.empty()) continue;
+    if (free_.size() < count) free_.resize(count);
     const auto release = [&](std::uint32_t value) {
-      if (last_use[value] == number && slots[value] != 0) free_.push_back(slots[value]);
+      if (last_use[value] == number && slots[value] != 0) free_[free++] = slots[value];
     };
     for (const std::uint32_t* source = op.sources; source != op.sources + op.source_count; ++source) {
-      if (std::find(op.sources, source, *source) == source) release(*source);
+      if (last_use[*source] == number && std::find(op.sources, source, *source) == source) release(*source);
     }
     for (int i = 0; i < op.result_count; ++i) release(isa::value_of(number, i));
   }
+  names.slot_count = count;
 }
 
 isa::Renaming VfRegisterFile::rename(std::span<const isa::Bundle> bundles, std::size_t values) {

@@ -104,7 +104,7 @@ void VectorFunction::mark(LoopMark::Kind kind, std::uint32_t unroll, const void*
         std::popcount(open_loops_) == kLoopLevels + 1)
       breach(kFourLoops, "this loop is the fifth level in its vector function");
   }
-  marks.push_back({kind, next, unroll, caller});
+  marks.emplace_back() = {kind, next, unroll, caller};
 }
 
 void VectorFunction::reserve_output(const char* api, std::uint64_t bytes) {

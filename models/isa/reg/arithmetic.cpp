@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "models/isa/issuer.h"
-#include "models/isa/reg/half_vectors.h"
+#include "models/isa/reg/block_kernels.h"
 #include "models/isa/reg/plain_forms.h"
 #include "models/isa/reg/support.h"
 
@@ -230,9 +230,7 @@ void count_up(const RegisterOp& op, const Operands& operands) {
 [[gnu::always_inline]] inline lanes::Kernel kernel_for(Operation operation, DType type) {
   static lanes::Kernel found[std::size(kEntries)][std::size(kDTypes)];
   lanes::Kernel& kernel = found[static_cast<int>(operation)][static_cast<int>(type)];
-  if (kernel != nullptr) return kernel;
-  const Op op = kEntries[static_cast<int>(operation)].op;
-  kernel = type == DType::f16 ? find_for_half_vectors(op) : lanes::find(op, type);
+  if (kernel == nullptr) kernel = find_for_blocks(kEntries[static_cast<int>(operation)].op, type);
   return kernel;
 }
 
@@ -245,7 +243,7 @@ struct Sources {
 };
 
 template <bool Scalar>
-[[gnu::noinline]] void record_any(const Call call, Register* dst, const Sources& sources,
+[[gnu::noinline]] void record_any(const Call& call, Register* dst, const Sources& sources,
                                   const void* caller) {
   const Entry& entry = kEntries[static_cast<int>(call.operation)];
   const Shape shape = call.shape;

@@ -33,7 +33,7 @@ Loop any_loop(std::mt19937& random) {
   const auto below = [&](auto limit) {
     return static_cast<decltype(limit)>(random() % static_cast<uint32_t>(limit));
   };
-  Loop loop{{}, 1 + below(20U), 0, below(kLanes)};
+  Loop loop{{}, 1 + below(26U), 0, below(kLanes)};
   loop.count = loop.trips * kLanes - below(std::min(2U, loop.trips) * kLanes);
   // Half of them store to another place than they load from.
   const uint32_t out = below(2U) * kElements / 2;

@@ -1,6 +1,6 @@
-// The kernels that registers of half have to themselves, against the general ones, which share no code with
+// The kernels that registers have to themselves, against the general ones, which share no code with
 // them.
-#include "models/isa/reg/half_vectors.h"
+#include "models/isa/reg/block_kernels.h"
 
 #include <gtest/gtest.h>
 
@@ -27,18 +27,18 @@ Codes results_of(lanes::Kernel kernel, const Codes& a, const Codes& b, lanes::Fl
   return results;
 }
 
-TEST(HalfVectors, FunctionsGiveTheGeneralBitsForEveryArgument) {
+TEST(BlockKernels, HalfFunctionsGiveTheGeneralBitsForEveryArgument) {
   const Codes all = every_half();
   for (const Op op : {Op::exp, Op::ln, Op::sqrt}) {
     for (const lanes::Flags flags : {lanes::Flags{0}, lanes::kFlush, lanes::kSaturate}) {
-      EXPECT_TRUE(results_of(isa::reg::find_for_half_vectors(op), all, all, flags) ==
+      EXPECT_TRUE(results_of(isa::reg::find_for_blocks(op, DType::f16), all, all, flags) ==
                   results_of(lanes::find(op, DType::f16), all, all, flags))
           << "operation " << static_cast<int>(op) << ", flags " << int{flags};
     }
   }
 }
 
-TEST(HalfVectors, ArithmeticGivesTheGeneralBitsForEveryFirstOperand) {
+TEST(BlockKernels, HalfArithmeticGivesTheGeneralBitsForEveryFirstOperand) {
   const Codes all = every_half();
   std::vector<Codes> seconds;
   // Zeros, subnormals, the least normal number, one, the largest number, infinities and NaNs.
@@ -52,9 +52,35 @@ TEST(HalfVectors, ArithmeticGivesTheGeneralBitsForEveryFirstOperand) {
       for (const Codes& second : seconds) {
         const Codes expected = results_of(lanes::find(op, DType::f16), all, second, flags);
         for (const bool widest : {false, true}) {
-          ASSERT_TRUE(results_of(isa::reg::find_for_half_vectors(op, widest), all, second, flags) == expected)
+          ASSERT_TRUE(results_of(isa::reg::find_for_blocks(op, DType::f16, widest), all, second, flags) ==
+                      expected)
               << "operation " << static_cast<int>(op) << ", flags " << int{flags} << ", second " << second[0];
         }
+      }
+    }
+  }
+}
+
+TEST(BlockKernels, FloatArithmeticGivesTheGeneralBitsAndKeepsToItsBlocks) {
+  // Zeros, subnormals, one, the largest number, infinities, and quiet and signalling NaNs.
+  constexpr std::uint32_t kSpecial[] = {0,          0x80000000, 1,          0x807fffff, 0x3f800000,
+                                        0x7f7fffff, 0x7f800000, 0xff800000, 0xffc00000, 0x7f800001};
+  std::mt19937 random(2);
+  for (std::size_t round = 0; round < 400; ++round) {
+    std::vector<std::uint32_t> a(256);
+    std::vector<std::uint32_t> b(256);
+    for (auto* codes : {&a, &b}) {
+      for (std::uint32_t& code : *codes)
+        code = random() % 2 == 0 ? random() : kSpecial[random() % std::size(kSpecial)];
+    }
+    const std::size_t count = 8 * (1 + round % 31);
+    for (const Op op : {Op::add, Op::sub, Op::mul}) {
+      for (const lanes::Flags flags : {lanes::Flags{0}, lanes::kScalar}) {
+        std::vector<std::uint32_t> expected(256, 7);
+        std::vector<std::uint32_t> results = expected;
+        lanes::find(op, DType::f32)(expected.data(), a.data(), b.data(), nullptr, count, flags);
+        isa::reg::find_for_blocks(op, DType::f32)(results.data(), a.data(), b.data(), nullptr, count, flags);
+        ASSERT_EQ(results, expected) << "operation " << static_cast<int>(op) << ", round " << round;
       }
     }
   }

@@ -1,4 +1,4 @@
-#include "models/isa/reg/half_vectors.h"
+#include "models/isa/reg/block_kernels.h"
 
 #include <array>
 #include <memory>
@@ -16,10 +16,10 @@ using lanes::Flags;
 using lanes::Op;
 using numbers::Half;
 
-template <Op op>
+template <Op op, DType type = DType::f16>
 [[gnu::noinline]] void in_general(void* dst, const void* a, const void* b, const void* c, std::size_t count,
                                   Flags flags) {
-  lanes::find(op, DType::f16)(dst, a, b, c, count, flags);
+  lanes::find(op, type)(dst, a, b, c, count, flags);
 }
 
 /// A function of one half has few enough arguments to list its results.
@@ -119,10 +119,46 @@ template <Op op, Flags flags, bool widest>
 void by_host_conversions(void* dst, const void* a, const void* b, std::size_t count) {
   (widest ? widest_loop<op, flags> : loop<on_two_eights<op>, flags>)(dst, a, b, count);
 }
+
+/// Of the sixteen floats from `first` on, those that `some` selects.
+template <Op op, bool scalar>
+[[ASCSIM_AVX512]] inline void on_some_floats(float* dst, const float* a, const float* b, __m512 one,
+                                             std::size_t first, __mmask16 some) {
+  // Both kinds of NaN take the first operand of the fix-up, and every other value stays.
+  const __m512i choices = _mm512_set1_epi32(0x11111100);
+  __m512 x = _mm512_maskz_loadu_ps(some, a + first);
+  apply<op>(x, scalar ? one : _mm512_maskz_loadu_ps(some, b + first));
+  _mm512_mask_storeu_ps(
+      dst + first, some,
+      _mm512_fixupimm_ps(_mm512_set1_ps(numbers::as_float(numbers::kFloatNan)), x, choices, 0));
+}
+
+template <Op op, bool scalar>
+[[ASCSIM_AVX512, gnu::flatten]] inline void float_loop(float* dst, const float* a, const float* b,
+                                                       std::size_t count) {
+  const __m512 one = _mm512_set1_ps(*b);
+  std::size_t first = 0;
+  for (; first + 64 <= count; first += 64) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 64; i += 16) on_some_floats<op, scalar>(dst, a, b, one, first + i, 0xffff);
+  }
+  for (; first < count; first += 16)
+    on_some_floats<op, scalar>(dst, a, b, one, first, count - first < 16 ? 0xff : 0xffff);
+}
+
+template <Op op>
+[[ASCSIM_AVX512]] void widest_on_floats(void* dst, const void* a, const void* b, const void* c,
+                                        std::size_t count, Flags flags) {
+  if (!lanes::use_wide_instructions) return in_general<op, DType::f32>(dst, a, b, c, count, flags);
+  ((flags & lanes::kScalar) != 0 ? float_loop<op, true> : float_loop<op, false>)(static_cast<float*>(dst),
+                                                                                 static_cast<const float*>(a),
+                                                                                 static_cast<const float*>(b),
+                                                                                 count);
+}
 #endif
 
 template <Op op, bool widest>
-void arithmetic(void* dst, const void* a, const void* b, const void* c, std::size_t count, Flags flags) {
+void on_halves(void* dst, const void* a, const void* b, const void* c, std::size_t count, Flags flags) {
 #if defined(__x86_64__)
   if (lanes::use_wide_instructions && kHostConverts) {
     if (flags == 0) return by_host_conversions<op, 0, widest>(dst, a, b, count);
@@ -135,26 +171,32 @@ void arithmetic(void* dst, const void* a, const void* b, const void* c, std::siz
 }
 
 template <Op op>
-lanes::Kernel arithmetic_for_host([[maybe_unused]] bool may_be_widest) {
+lanes::Kernel arithmetic_for(DType type, [[maybe_unused]] bool may_be_widest) {
 #if defined(__x86_64__)
   __builtin_cpu_init();
-  if (may_be_widest && __builtin_cpu_supports("avx512f")) return arithmetic<op, true>;
+  if (may_be_widest && __builtin_cpu_supports("avx512f")) {
+    if (type == DType::f16) return on_halves<op, true>;
+    if constexpr (op != Op::div) {
+      if (type == DType::f32) return widest_on_floats<op>;
+    }
+  }
 #endif
-  return arithmetic<op, false>;
+  return type == DType::f16 ? on_halves<op, false> : lanes::find(op, type);
 }
 
 }  // namespace
 
-lanes::Kernel find_for_half_vectors(Op op, bool may_be_widest) {
+lanes::Kernel find_for_blocks(Op op, DType type, bool may_be_widest) {
+  const bool half = type == DType::f16;
   switch (op) {
-    case Op::add: return arithmetic_for_host<Op::add>(may_be_widest);
-    case Op::sub: return arithmetic_for_host<Op::sub>(may_be_widest);
-    case Op::mul: return arithmetic_for_host<Op::mul>(may_be_widest);
-    case Op::div: return arithmetic_for_host<Op::div>(may_be_widest);
-    case Op::exp: return looked_up<Op::exp>;
-    case Op::ln: return looked_up<Op::ln>;
-    case Op::sqrt: return looked_up<Op::sqrt>;
-    default: return lanes::find(op, DType::f16);
+    case Op::add: return arithmetic_for<Op::add>(type, may_be_widest);
+    case Op::sub: return arithmetic_for<Op::sub>(type, may_be_widest);
+    case Op::mul: return arithmetic_for<Op::mul>(type, may_be_widest);
+    case Op::div: return arithmetic_for<Op::div>(type, may_be_widest);
+    case Op::exp: return half ? looked_up<Op::exp> : lanes::find(op, type);
+    case Op::ln: return half ? looked_up<Op::ln> : lanes::find(op, type);
+    case Op::sqrt: return half ? looked_up<Op::sqrt> : lanes::find(op, type);
+    default: return lanes::find(op, type);
   }
 }
 
