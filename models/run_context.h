@@ -23,7 +23,7 @@ class RunContext {
         jitter(options.jitter),
         max_cycles(options.max_cycles),
         backlog(!options.self_check, options.threads),
-        vector_timing(spec),
+        vector_timing(spec, options.self_check),
         period_(sc_core::sc_time(1 / spec.clock_mhz, sc_core::SC_US).value()) {}
 
   Environment& environment;

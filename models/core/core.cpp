@@ -23,7 +23,14 @@ Core::Core(const sc_core::sc_module_name& name, RunContext& context, std::uint32
     const char* const pipe_name = ascsim::name(unit.pipe);
     switch (unit.engine) {
       case Engine::scalar: continue;
-      case Engine::vector: pipes_.push_back(std::make_unique<VectorUnit>(pipe_name, context, place)); break;
+      case Engine::vector: {
+        auto vector = std::make_unique<VectorUnit>(pipe_name, context, place);
+        registers_ = std::make_unique<VfRegisterFile>("registers", chip.vf);
+        vector->registers(*registers_);
+        scalar.vector(*vector);
+        pipes_.push_back(std::move(vector));
+        break;
+      }
       case Engine::transfer:
         auto mte = std::make_unique<Mte>(pipe_name, context, place, unit.timing(chip));
         gm_sockets_.push_back(&mte->gm);

@@ -11,6 +11,7 @@
 #include "models/core/pipe_unit.h"
 #include "models/core/scalar_unit.h"
 #include "models/core/sync_unit.h"
+#include "models/vf/register_file.h"
 
 namespace ascsim {
 
@@ -36,6 +37,7 @@ class Core final : public sc_core::sc_module {
 
  private:
   std::vector<std::unique_ptr<LocalMemory>> memories_;
+  std::unique_ptr<VfRegisterFile> registers_;
   std::vector<std::unique_ptr<PipeUnit>> pipes_;
   std::vector<tlm::tlm_initiator_socket<>*> gm_sockets_;
 };

@@ -1,12 +1,16 @@
 // What the units of a core offer each other through their ports.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <systemc>
 
 #include "models/events/observer.h"
 
 namespace ascsim {
+namespace isa {
+class VectorFunction;
+}
 
 /// A time that is not known yet. An empty optional would be copied through the stack at every step.
 inline constexpr Cycles kNotYet = UINT64_MAX;
@@ -28,6 +32,12 @@ class QueueIf : public virtual sc_core::sc_interface {
   virtual void push() = 0;
   /// When its last step ended, or kNotYet if it has some left.
   virtual Cycles idle_since() const = 0;
+};
+
+/// The vector unit, as the scalar unit records VFs for it.
+class RecordIf : public virtual sc_core::sc_interface {
+ public:
+  virtual std::unique_ptr<isa::VectorFunction> new_function() = 0;
 };
 
 /// Flags and mutexes.

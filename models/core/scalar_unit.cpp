@@ -8,6 +8,7 @@
 #include "models/isa/c_call.h"
 #include "models/isa/constraint.h"
 #include "models/isa/fault.h"
+#include "models/isa/hand_over.h"
 #include "models/isa/sync_editor.h"
 #include "models/machine/flags.h"
 #include "models/vf/vector_function.h"
@@ -47,6 +48,7 @@ ScalarUnit::ScalarUnit(const sc_core::sc_module_name& name, RunContext& context,
       queues("queues"),
       sync("sync"),
       executor("executor"),
+      vector("vector"),
       spec_(context.spec.scalar),
       other_pipes_(context.spec.core->pipes()),
       auto_sync_(*context.spec.core) {
@@ -200,8 +202,7 @@ void ScalarUnit::issue(Sync request) {
 }
 
 void ScalarUnit::insert_event(Pipe from, Pipe to, Site site) {
-  send_automatic(Sync::set_flag(from, to, isa::kAutomaticEventId), site);
-  send_automatic(Sync::wait_flag(from, to, isa::kAutomaticEventId), site);
+  isa::hand_over(from, to, [&](const Sync& request) { send_automatic(request, site); });
 }
 
 [[gnu::always_inline]] inline void ScalarUnit::synchronise(const isa::Instruction& instruction,
@@ -315,16 +316,14 @@ void ScalarUnit::take_address(Range buffer) { context_.observer.on_address_taken
 
 void ScalarUnit::begin_vf() {
   function_site_ = current_site();
-  function_ = std::make_unique<isa::VectorFunction>();
-  recording = function_.get();
+  function_ = vector->new_function();
+  recording = static_cast<isa::VectorFunction*>(function_.get());
 }
 
 void ScalarUnit::end_vf() {
   if (dropping) return;
-  recording = nullptr;
-  function_->seal();
-  std::unique_ptr<isa::Instruction> function = std::move(function_);
-  send(function, function_site_);
+  std::exchange(recording, nullptr)->seal();
+  send(function_, function_site_);
 }
 
 }  // namespace ascsim

@@ -22,6 +22,7 @@ class ScalarUnit final : public ScalarThread {
   sc_core::sc_port<QueueIf, 0> queues;
   sc_core::sc_port<SyncIf> sync;
   sc_core::sc_port<ExecuteIf> executor;
+  sc_core::sc_port<RecordIf, 1, sc_core::SC_ZERO_OR_MORE_BOUND> vector;
 
   /// What it is blocked in, for a deadlock report.
   struct Waiting {
@@ -81,8 +82,8 @@ class ScalarUnit final : public ScalarThread {
   std::vector<Pipe> other_pipes_;
 
   AutoSync auto_sync_;
-  std::unique_ptr<isa::VectorFunction> function_;
-  Step own_step_;  // the last that ran on S
+  std::unique_ptr<isa::Instruction> function_;  // the VF that is being recorded
+  Step own_step_;                               // the last that ran on S
   DataCache cache_;
 };
 

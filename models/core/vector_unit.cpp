@@ -5,9 +5,11 @@
 namespace ascsim {
 
 VectorUnit::VectorUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place)
-    : PipeUnit(name, context, place),
-      timing_(context.vector_timing),
-      registers_("registers", context.spec.vf) {}
+    : PipeUnit(name, context, place), registers("registers"), timing_(context.vector_timing) {}
+
+std::unique_ptr<isa::VectorFunction> VectorUnit::new_function() {
+  return std::make_unique<isa::VectorFunction>(timing_.cache, *registers[0]);
+}
 
 Cycles VectorUnit::room_since() const {
   const bool too_many = functions_ == context_.spec.vf.queued_functions &&
@@ -26,8 +28,8 @@ void VectorUnit::drop() {
 }
 
 PipeUnit::Progress VectorUnit::run(Step& step) {
-  if (context_.spec.arch == Arch::dav_3510) return run_as_function(step);
-  const VectorTime time = timing_.of(*step.instruction);
+  if (capabilities(context_.spec.arch).vector_registers) return run_as_function(step);
+  const VectorTime time = timing_.of(*step.instruction, *registers[0]);
   step.contention = time.conflicts;
   step.end = step.start + time.streaming + time.fixed;
   return {true, step.start + time.streaming};
@@ -44,11 +46,11 @@ PipeUnit::Progress VectorUnit::run_as_function(Step& step) {
     auto& function = static_cast<isa::VectorFunction&>(*step.instruction);
     const VfTime time = timing_.functions.schedule(function, executor->memory(),
                                                    static_cast<std::uint32_t>(head_start), context_.jitter);
-    registers_.check(function, step.site, time.vectors, time.masks);
+    registers->check(function, step.site, time.vectors, time.masks);
     step.contention = time.conflicts;
     step.end = step.start + time.cycles;
   } else {
-    const VectorTime time = timing_.of(*step.instruction);
+    const VectorTime time = timing_.of(*step.instruction, *registers[0]);
     step.contention = time.conflicts;
     step.end = step.start + std::max(time.streaming + time.fixed, head_start + 1) - head_start;
   }

@@ -7,13 +7,16 @@
 
 namespace ascsim {
 
-class VectorUnit final : public PipeUnit {
+class VectorUnit final : public PipeUnit, public RecordIf {
  public:
   VectorUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place);
+
+  sc_core::sc_port<VfRegisterIf> registers;
 
   Cycles room_since() const override;
   void push() override;
   void drop() override;
+  std::unique_ptr<isa::VectorFunction> new_function() override;
 
  private:
   Progress run(Step& step) override;
@@ -23,7 +26,6 @@ class VectorUnit final : public PipeUnit {
 
   VectorTiming& timing_;
   std::uint32_t functions_ = 0;  // VFs that have been queued and have not ended
-  VfRegisterFile registers_;
 };
 
 }  // namespace ascsim

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/isa/definition.h"
+#include "models/machine/capabilities.h"
 #include "models/machine/core_kind.h"
 #include "models/machine/machine.h"
 
@@ -117,7 +118,7 @@ struct ChipSpec {
   const CoreKind* core = &vector_core();
 
   /// Whether the pipe ends each instruction before it starts the next.
-  bool works_in_order(Pipe pipe) const { return pipe == Pipe::v && arch == Arch::dav_3510; }
+  bool works_in_order(Pipe pipe) const { return pipe == Pipe::v && capabilities(arch).vector_registers; }
   double microseconds(double cycles) const { return cycles / clock_mhz; }
 };
 

@@ -88,7 +88,7 @@ void write_basic_info_csv(const Report& report, OutputFile& out) {
 }
 
 void write_pipe_utilization_csv(const Report& report, OutputFile& out) {
-  const char* columns = report.chip.arch == Arch::dav_2201 ? kPipeColumns2201 : kPipeColumns3510;
+  const char* columns = capabilities(report.chip.arch).vector_registers ? kPipeColumns3510 : kPipeColumns2201;
   out << columns << '\n';
   if (report.profile.details.empty()) return;
   std::map<std::uint32_t, const BlockRecord*> in_order;

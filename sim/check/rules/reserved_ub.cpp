@@ -116,7 +116,7 @@ void ReservedUb::touch(Core& core, Pipe pipe, const Use& use, Mode mode) {
 }
 
 void ReservedUb::report(Core& core, Site other, const char* what) {
-  const Constraint& constraint = arch_ == Arch::dav_2201 ? kFreeOn2201 : kFreeOn3510;
+  const Constraint& constraint = arch_ == kFreeOn2201.only_on ? kFreeOn2201 : kFreeOn3510;
   const auto& [use, call] = core.last_borrower;
   core.lost_data = true;
   if (findings_.repeat(constraint.kind, Severity::error, use.site)) return;
