@@ -1,10 +1,10 @@
-// The rows of docs/performance.md. Each measures ascsim and a baseline in turn, in CPU seconds, and reports
-// the best of several tries of each and their ratio.
+// The rows of docs/performance.md. Each measures ascsim and a baseline in turn, and reports the best of
+// several tries of each and their ratio.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -59,10 +59,10 @@ void row(const char* name, const Measure& ascsim, const Measure& baseline, int t
   benchmark::RegisterBenchmark(name, measure)->Iterations(tries)->Unit(benchmark::kSecond);
 }
 
-double cpu_seconds(const std::function<void()>& work) {
-  const std::clock_t start = std::clock();
+double seconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
   work();
-  return double(std::clock() - start) / CLOCKS_PER_SEC;
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 Measure simulation(const Job& job) {
@@ -87,13 +87,13 @@ Measure host_loop(std::size_t count, Loop loop) {
     const std::vector<float> x(count, 0.7F);
     const std::vector<float> y(count, 1.3F);
     std::vector<float> z(count, 1);
-    return cpu_seconds([&] { loop(z.data(), x.data(), y.data(), count); });
+    return seconds_of([&] { loop(z.data(), x.data(), y.data(), count); });
   };
 }
 
 double one_wait() {
   std::size_t calls = 0;
-  const double seconds = cpu_seconds([&] { calls = bare_waits(10'000); });
+  const double seconds = seconds_of([&] { calls = bare_waits(10'000); });
   return seconds / double(calls);
 }
 
@@ -119,7 +119,9 @@ void add_kernel_rows() {
   };
   row("instruction", each(kSmallTiles, 4 * kSmallTiles.elements * sizeof(float) / 256), one_wait);
   row("copied_row", each({"rows", 12 * kMillion}, 12 * kMillion * 3 / 8), one_wait);
-  row("scalar_ub_access", each({"scalar-ub", 3'145'728}, 3 * 3'145'728), one_wait);
+  const Measure ub_access = each({"scalar-ub", 3'145'728}, 3 * 3'145'728);
+  row("scalar_ub_access", ub_access, one_wait);
+  row("histogram", each({"histogram", 3'145'728}, 3 * 3'145'728), ub_access);
   row("scalar_gm_access", each({"scalar-gm", 3'145'728}, 3 * 3'145'728), one_wait);
 }
 
