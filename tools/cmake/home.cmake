@@ -20,6 +20,9 @@ foreach(name ascendc_runtime ascendcl ascsim_runtime acl_rt ascend_dump c_sec er
              msprofiler nnopbase platform profapi register runtime tiling_api unified_dlog ascendalog)
   ascsim_link(../../libascsim_runtime.so lib64/lib${name}.so)
 endforeach()
+# A program that links one of those asks the loader for the versioned name.
+get_target_property(version ascsim_runtime SOVERSION)
+ascsim_link(../../libascsim_runtime.so lib64/libascsim_runtime.so.${version})
 
 include(${CMAKE_CURRENT_LIST_DIR}/forwarding.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/kernel_headers.cmake)

@@ -1,6 +1,7 @@
 // Which set each wait of a trace points back to.
 #include <gtest/gtest.h>
 
+#include "models/events/flag_pairs.h"
 #include "models/machine/flags.h"
 #include "traces/profile/profiler.h"
 
@@ -16,14 +17,15 @@ TEST(FlagArrows, AnAutomaticEventLeavesThatOfIdZeroAlone) {
   Profiler profiler(options, chip, testing::TempDir());
   profiler.on_launch_begin({.kernel = "k", .blocks = 1});
   profiler.on_block_begin({}, 0);
+  FlagPairs pairs;
   Cycles time = 0;
   for (const Sync sync :
        {Sync::set_flag(Pipe::mte2, Pipe::v, 0), Sync::set_flag(Pipe::mte2, Pipe::v, isa::kAutomaticEventId),
         Sync::wait_flag(Pipe::mte2, Pipe::v, isa::kAutomaticEventId),
         Sync::wait_flag(Pipe::mte2, Pipe::v, 0)}) {
     time += 10;
-    const Step step{
-        .sync = sync, .pipe = sync.pipe, .site = 1, .issued = time, .start = time, .end = time + 1};
+    Step step{.sync = sync, .pipe = sync.pipe, .site = 1, .issued = time, .start = time, .end = time + 1};
+    pairs.admit(step);
     profiler.on_issue({}, step);
     profiler.on_retire({}, step);
   }

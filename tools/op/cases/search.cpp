@@ -180,9 +180,19 @@ class Finder {
       if (tried % 3 == 0) found = (variations_.*change)(std::move(found));
       if (!found.source.ends_with(kVaried)) found.source += kVaried;
       if (size_of(found) > kLargestSize || !fit_to_definition(subject_, found)) continue;
-      if (std::optional<std::string> text = try_case(found, &Finder::as_given)) return text;
+      if (try_case(found, &Finder::as_given)) return as_given(with_defaults(std::move(found)));
     }
     return std::nullopt;
+  }
+
+  /// Takes back the changes of attributes that the host functions did not ask for.
+  Case with_defaults(Case found) {
+    for (const auto& [name, value] : decltype(found.attributes)(found.attributes)) {
+      Case plainer = found;
+      plainer.attributes.erase(name);
+      if (fit_to_definition(subject_, plainer) && as_given(plainer)) found = std::move(plainer);
+    }
+    return found;
   }
 
   std::string text_of(const Case& found, Outputs outputs) const {
