@@ -133,7 +133,7 @@ TEST_F(FifthPipe, HasItsRowInTheReportTheTraceAndThePage) {
   EXPECT_THAT(text_of("trace.json"), HasSubstr(R"("cat":"MTE3ToMTE1")"));
   EXPECT_THAT(text_of("trace.json"), testing::ContainsRegex(R"("name":"FromL1"[^{]*"tid":"MTE1")"));
   EXPECT_THAT(text_of("trace.vcd"), HasSubstr("MTE1_busy"));
-  EXPECT_THAT(text_of("report.html"), HasSubstr(R"({"name":"MTE1","contention":"bandwidth")"));
+  EXPECT_THAT(text_of("report.html"), HasSubstr(R"({"name": "MTE1","contention": "bandwidth")"));
   EXPECT_THAT(text_of("report.html"), HasSubstr(R"("label": "FromL1","track": 4)"));
 }
 
