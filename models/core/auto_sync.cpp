@@ -88,7 +88,7 @@ void AutoSync::record(Pipe pipe, std::span<const isa::Access> accesses, std::uin
 void AutoSync::record_scalar(const isa::Access& access, std::uint64_t stamp) {
   newest_[Pipe::s] = stamp;
   const Entry entry{access.space != Space::gm ? access.region : tensor_at(access.region.offset), stamp};
-  log_of(Pipe::s, access).older.add_or_extend(entry, [](const Entry& /*known*/) { return true; });
+  log_of(Pipe::s, access).older.add_or_extend(entry, [](const Entry& /*each*/) { return 0; });
 }
 
 void AutoSync::record_other(const isa::Sync& sync, std::uint64_t stamp) {

@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <tuple>
+#include <memory>
 #include <vector>
 
 #include "models/support/region.h"
+#include "models/support/seen_bytes.h"
 
 namespace ascsim::isa {
 
@@ -28,32 +29,21 @@ class AccessLog {
     entries_.emplace_back(parts...);
   }
 
-  /// For scalar loops: grows one of the last few entries if `joins` accepts it and the bytes touch.
-  template <class Joins>
-  void add_or_extend(const Entry& entry, Joins&& joins) {
-    const Range added = entry.region.hull();
-    if (added.size() == 0) return;
-    std::uint32_t* const place =
-        places_.empty() ? nullptr : &places_[(added.begin >> std::countr_zero(added.size())) % kPlaces];
-    if (place != nullptr && *place < entries_.size()) {
-      Entry& known = entries_[*place];
-      if (known.stamp == entry.stamp && known.region.hull().covers(added) && joins(known)) return;
-    }
+  /// For scalar loops: grows one of the last few entries if it has the same key and the bytes touch.
+  template <class KeyOf>
+  [[gnu::always_inline]] void add_or_extend(const Entry& entry, KeyOf key_of) {
+    const Range added{entry.region.offset, entry.region.offset + entry.region.bytes};
+    if (added.size() == 0 || (seen_ && seen_->mark(added, entry.stamp, key_of(entry)))) return;
     const auto oldest = entries_.rbegin() + std::min<std::ptrdiff_t>(entries_.size(), 4);
     for (auto known = entries_.rbegin(); known != oldest && known->stamp == entry.stamp; ++known) {
-      const Range bytes = known->region.hull();
-      if (bytes.begin > added.end || added.begin > bytes.end || !joins(*known)) continue;
+      const Range bytes{known->region.offset, known->region.offset + known->region.bytes};
+      if (bytes.begin > added.end || added.begin > bytes.end || key_of(*known) != key_of(entry)) continue;
       known->region.offset = std::min(bytes.begin, added.begin);
       known->region.bytes = std::max(bytes.end, added.end) - known->region.offset;
-      if (place != nullptr) *place = static_cast<std::uint32_t>(entries_.rend() - known - 1);
       return note(added, entry.stamp);
     }
     add(entry);
-    if (place != nullptr) {
-      *place = static_cast<std::uint32_t>(entries_.size() - 1);
-    } else if (entries_.size() > kScattered) {
-      places_.resize(kPlaces, UINT32_MAX);
-    }
+    if (!seen_ && entries_.size() > kScattered) seen_ = std::make_unique<SeenBytes>();
   }
 
   /// A quick first test, which looks at no entry.
@@ -84,6 +74,7 @@ class AccessLog {
 
   void clear() {
     entries_.clear();
+    seen_.reset();
     room_ = kSmall;
     newest_ = 0;
     hull_ = kNowhere;
@@ -92,7 +83,6 @@ class AccessLog {
  private:
   static constexpr std::size_t kSmall = 24;
   static constexpr std::size_t kScattered = 2 * kSmall;
-  static constexpr std::size_t kPlaces = 1 << 16;
   static constexpr Range kNowhere{UINT64_MAX, 0};
 
   void note(Range bytes, std::uint64_t stamp) {
@@ -108,29 +98,35 @@ class AccessLog {
         const auto same = [&](const Entry& newer) { return newer.region == entries_[i].region; };
         if (std::none_of(entries_.begin() + kept, entries_.end(), same)) entries_[--kept] = entries_[i];
       }
-      entries_.erase(entries_.begin(), entries_.begin() + kept);
     } else {
-      const auto key = [](const Entry& entry) {
-        const Region& r = entry.region;
-        return std::tuple(r.offset, r.bytes, r.rows, r.row_stride, r.planes, r.plane_stride, ~entry.stamp);
-      };
-      std::sort(entries_.begin(), entries_.end(),
-                [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
-      const auto equal = [](const Entry& a, const Entry& b) { return a.region == b.region; };
-      entries_.erase(std::unique(entries_.begin(), entries_.end(), equal), entries_.end());
-      std::sort(entries_.begin(), entries_.end(),
-                [](const Entry& a, const Entry& b) { return a.stamp < b.stamp; });
+      kept = keep_newest_by_hash();
     }
-    // Entries have moved, so scattered accesses will be entered once more.
-    room_ = std::max(kSmall, (places_.empty() ? 2 : 3) * entries_.size()) - entries_.size();
+    entries_.erase(entries_.begin(), entries_.begin() + kept);
+    room_ = std::max(kSmall, 2 * entries_.size()) - entries_.size();
+  }
+
+  /// Moves them to the end, and returns where they begin.
+  std::size_t keep_newest_by_hash() {
+    std::size_t kept = entries_.size();
+    std::vector<std::uint32_t> table(std::bit_ceil(2 * kept));  // 0, or one more than an entry's index
+    const int shift = std::countl_zero(table.size() - 1);
+    for (std::size_t i = entries_.size(); i-- > 0;) {
+      const Region& region = entries_[i].region;
+      constexpr std::uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
+      std::size_t at = (region.hull().end * kMixer + region.offset) * kMixer >> shift;
+      while (table[at] != 0 && entries_[table[at] - 1].region != region) at = (at + 1) & (table.size() - 1);
+      if (table[at] != 0) continue;
+      table[at] = static_cast<std::uint32_t>(kept);
+      entries_[--kept] = entries_[i];
+    }
+    return kept;
   }
 
   std::uint64_t newest_ = 0;
   Range hull_ = kNowhere;  // of all entries
   std::vector<Entry> entries_;
-  // Once scalar accesses are scattered: by element, the entry that may cover it already.
-  std::vector<std::uint32_t> places_;
-  std::size_t room_ = kSmall;  // for entries, until the next compaction
+  std::unique_ptr<SeenBytes> seen_;  // once scalar accesses are scattered
+  std::size_t room_ = kSmall;        // for entries, until the next compaction
 };
 
 }  // namespace ascsim::isa

@@ -112,7 +112,7 @@ void Checker::on_retire(Place place, const Step& step) {
                     .start = step.start,
                     .end = step.end,
                     .call = call_of(step)};
-  const Accessor accessor{place, {end, step.index}, clock, in_order_[step.pipe]};
+  const Accessor accessor{place, {end, step.index, clock.own}, clock, in_order_[step.pipe]};
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space != Space::gm) {
       local_.check(accessor, access);
@@ -148,7 +148,8 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
                     .start = event.start,
                     .end = event.end,
                     .call = access.path == isa::ScalarPath::tensor ? tensor_call : "scalar code"};
-  const Accessor accessor{place, {end, stamp}, ordering_.scalar_clock(place), true};
+  const Clock& clock = ordering_.scalar_clock(place);
+  const Accessor accessor{place, {end, stamp, clock.own}, clock, true};
   const isa::Access bytes{{access.bytes.begin, access.bytes.size()}, "", access.space, access.mode};
   uninitialized_.scalar_access(place, event);
   if (access.space == Space::gm) host_.access(bytes.region, access.mode);

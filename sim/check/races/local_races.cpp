@@ -57,7 +57,7 @@ void LocalRaces::record(const Accessor& accessor, const isa::Access& access) {
   Logs& logs = logs_of(accessor.place, access.space)[end.pipe];
   isa::AccessLog<Entry>& log = access.mode == Mode::read ? logs.reads : logs.writes;
   if (end.pipe == Pipe::s) {
-    log.add_or_extend({accessor, access.region}, [&](const Entry& known) { return known.site == end.site; });
+    log.add_or_extend({accessor, access.region}, [](const Entry& each) { return each.site; });
   } else {
     log.emplace(access.hull(), accessor.party.stamp, accessor, access.region);
   }

@@ -19,7 +19,6 @@ struct Accessor {
   Stamp covered(Pipe pipe) const { return in_order && pipe == party.end.pipe ? UINT64_MAX : clock.own[pipe]; }
   Party doing(Mode mode, Range bytes) const {
     Party whole = party;
-    whole.finished = clock.own;
     whole.end.mode = mode;
     whole.end.bytes = bytes;
     return whole;
