@@ -41,11 +41,13 @@ const Constraint& kNotOfQueue =
                .kind = Kind::flag_misuse});
 const Constraint& kNoScalarBarrier = constrain(
     {.calls = "PipeBarrier, asc_sync_pipe", .rule = "The pipe is not PIPE_S", .kind = Kind::flag_misuse});
-const Constraint& kEightEvents =
-    constrain({.calls = "EnQue, FreeTensor, AllocEventID, FetchEventID",
-               .rule = "Queues and AllocEventID together hold at most eight event IDs of one pair of pipes",
-               .kind = Kind::queue_misuse,
-               .breach = Breach::stop});
+const Constraint& kEightEvents = constrain(
+    {.calls = "EnQue, FreeTensor, AllocEventID, FetchEventID",
+     .rule =
+         "Queues and AllocEventID together hold at most eight event IDs of one pair of pipes. On dav-3510 "
+         "a queue that finds none free waits at once instead",
+     .kind = Kind::queue_misuse,
+     .breach = Breach::stop});
 const Constraint& kWasAllocated = constrain({.calls = "ReleaseEventID, ReleaseMutexID",
                                              .rule = "The ID is one that is allocated",
                                              .kind = Kind::flag_misuse});

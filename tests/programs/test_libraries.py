@@ -57,6 +57,20 @@ def test_a_guess_outlives_a_crashing_tiling_function_and_keeps_indices_valid(asc
     assert_picked(ascsim, 1)
 
 
+def test_a_class_that_a_dependency_registers_for_the_operator_is_linked(ascsim):
+    cmake = f"{PICK}/CMakeLists.txt"
+    ascsim.write(cmake, (ascsim.folder / cmake).read_text().replace("OPTYPE", "DEPENDENCIES row_utils OPTYPE"))
+    for name in ("Pick", "Other"):
+        ascsim.write(
+            f"my lib/math/row_utils/op_host/{name}_template.cpp",
+            '#include <cstdio>\n#define REGISTER_TEMPLATE(op) static int done = fputs("for " #op "\\n", stderr)\n'
+            f"REGISTER_TEMPLATE({name});\n",
+        )
+    said = ascsim("op", PICK).stderr
+    assert "for Pick\n" in said
+    assert "for Other\n" not in said
+
+
 TABLE = """\ufefftestcase_name,op_name,input_shapes,input_dtypes,output_shapes,attributes,input_data_ranges\r
 refused,pick,"((9,),(3,))","('float32','int32')","((3, 1),)",{},"((0, 1), (0, 8))"\r
 fine,pick,"((9, 24), (3,))","('float32','int32')","((3, 24),)",{'scale_factor': -1.5},"((0, 1), (7, 8))"\r

@@ -8,7 +8,7 @@ import pytest
 
 KERNEL = """#include "kernel_operator.h"
 using namespace AscendC;
-enum { kStore, kNothing, kDeadlock, kAddToOutput, kAddInWorkspace };
+enum { kStore, kNothing, kDeadlock, kAddToOutput, kAddInWorkspace, kAddToInput };
 __global__ __aicore__ void copy(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
   GlobalTensor<float> in, out, scratch;
@@ -28,6 +28,7 @@ __global__ __aicore__ void copy(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR
     DataCopy(tile, scratch, data.count);
     PipeBarrier<PIPE_ALL>();
   }
+  if (data.mode == kAddToInput) DataCopy(in, tile, data.count), SetAtomicNone();
   DataCopyPad(out, tile, DataCopyExtParams{1, data.count * 4, 0, 0, 0});  // [store]
   SetAtomicNone();
   PipeBarrier<PIPE_ALL>();
@@ -46,7 +47,7 @@ key = 5
 workspace = 256
 data = [{name = "count", dtype = "uint32", value = %(count)d}, {name = "mode", dtype = "uint32", value = %(mode)d}]
 """
-STORE, NOTHING, DEADLOCK, ADD_TO_OUTPUT, ADD_IN_WORKSPACE = range(5)
+STORE, NOTHING, DEADLOCK, ADD_TO_OUTPUT, ADD_IN_WORKSPACE, ADD_TO_INPUT = range(6)
 X = np.arange(1, 17, dtype=np.float32)
 EXPECT = 'expect = "x.npy"\n'
 FREE = 'shape = [16]\ndtype = "float32"\n'
@@ -67,6 +68,13 @@ def op(module_ascsim):
 
     run.ascsim, run.out = ascsim, out
     return run
+
+
+def test_an_input_that_the_kernel_changes_is_saved_as_it_was_left(op):
+    op(mode=ADD_TO_INPUT)
+    np.testing.assert_array_equal(np.load(op.out / "inputs/x.changed.npy"), 2 * X)
+    op()
+    assert not (op.out / "inputs/x.changed.npy").exists()
 
 
 def test_the_report_gives_the_tiling_key_and_each_comparison(op):

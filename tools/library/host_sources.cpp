@@ -93,6 +93,19 @@ bool registers(const fs::path& source, const std::string& op, Registration what)
          (text.find('(' + op + ')') != std::string::npos || text.find('(' + op + ',') != std::string::npos);
 }
 
+/// Whether the file enters one of its classes in some registry under the operator's name.
+bool registers_class_for(const fs::path& source, const std::string& op) {
+  const std::string text = tools::read_file(source);
+  if (text.find(op) == std::string::npos) return false;
+  const Tokens tokens(text);
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at].text.starts_with("REGISTER_") && tokens.is(at + 1, "(") &&
+        (tokens.is(at + 2, op) || tokens.unquoted(at + 2) == op))
+      return true;
+  }
+  return false;
+}
+
 /// From "optiling::Tiler::Run(int) const" come its last scope and its name.
 std::pair<std::string, std::string> scope_and_name(std::string symbol) {
   const bool is_table = symbol.starts_with("vtable for ") || symbol.starts_with("typeinfo for ");
@@ -186,6 +199,12 @@ Words host_sources(const Library& library, const fs::path& folder, const std::st
       });
       sources.insert(sources.begin(), theirs.begin(), theirs.end());
       break;
+    }
+  }
+  for (const fs::path& other : dependencies(library, folder, arch)) {
+    for (const fs::path& source : sources_for(other, arch)) {
+      if (std::ranges::count(sources, source) == 0 && registers_class_for(source, op))
+        sources.push_back(source);
     }
   }
   Words words;

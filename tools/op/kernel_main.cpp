@@ -89,6 +89,10 @@ class OperatorRun {
     for (const Argument& output : plan_.outputs) {
       for (std::size_t member = 0; member < output.tensors.size(); ++member) collect(output, member);
     }
+    for (const Argument& input : plan_.inputs) {
+      if (outputs_.contains(input.name)) continue;
+      for (std::size_t member = 0; member < input.tensors.size(); ++member) save_if_changed(input, member);
+    }
   }
 
  private:
@@ -195,6 +199,19 @@ class OperatorRun {
     }
     save(facts.file, std::move(array));
     record_.outcome().op->outputs.push_back(std::move(facts));
+  }
+
+  /// Optimisers and the operators that work in place often declare no output at all.
+  void save_if_changed(const Argument& input, std::size_t member) {
+    Array array = description_.load_input(input.tensors[member].entry);
+    std::vector<std::uint8_t> bytes(array.type->bytes_in_gm(array.count()));
+    download(inputs_.at(input.name)[member], std::as_writable_bytes(std::span(bytes)));
+    if (bytes == array.packed()) return;
+    array.unpack(std::move(bytes));
+    const fs::path file = changed_file(input, member, folder_).lexically_normal();
+    traces::say(fmt::format("{}: the kernel changed this input, saved as {}\n", label_of(input, member),
+                            file.string()));
+    save(file, std::move(array));
   }
 
   void report_unwritten(const traces::OperatorOutput& output, const TensorEntry& entry,

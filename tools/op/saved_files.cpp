@@ -18,6 +18,10 @@ fs::path input_file(const Description& description, const Argument& input, std::
   return has_file ? "" : folder / "inputs" / (label_of(input, member) + ".npy");
 }
 
+fs::path changed_file(const Argument& input, std::size_t member, const fs::path& folder) {
+  return folder / "inputs" / (label_of(input, member) + ".changed.npy");
+}
+
 fs::path output_file(const Description& description, const Argument& output, std::size_t member,
                      const fs::path& folder) {
   const fs::path given = description.output(output.tensors[member].entry).file;
@@ -54,9 +58,11 @@ void make_way_for_tensors(const Description& description, const Plan& plan, cons
     saved.emplace_back(file, entry.lines);
   };
   for (const Argument& input : plan.inputs) {
-    for (std::size_t member = 0; member < input.tensors.size(); ++member)
-      add("input", input, description.inputs[input.tensors[member].entry],
-          input_file(description, input, member, path));
+    for (std::size_t member = 0; member < input.tensors.size(); ++member) {
+      const TensorEntry& entry = description.inputs[input.tensors[member].entry];
+      add("input", input, entry, input_file(description, input, member, path));
+      add("input", input, entry, changed_file(input, member, path));
+    }
   }
   for (const Argument& output : plan.outputs) {
     for (std::size_t member = 0; member < output.tensors.size(); ++member)

@@ -11,6 +11,8 @@ std::string label_of(const Argument& argument, std::size_t member);
 /// Empty for an input that has a file already.
 fs::path input_file(const Description& description, const Argument& input, std::size_t member,
                     const fs::path& folder);
+/// Where an input goes if the kernel changes it, though it is no output.
+fs::path changed_file(const Argument& input, std::size_t member, const fs::path& folder);
 fs::path output_file(const Description& description, const Argument& output, std::size_t member,
                      const fs::path& folder);
 

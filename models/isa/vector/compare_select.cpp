@@ -57,7 +57,11 @@ const Constraint& kRegisterTypes = constrain({.calls = "Compare into the compare
                                               .breach = Breach::stop});
 const Constraint& kRegisterRepeat = constrain(
     {.calls = "Compare into the compare register", .rule = "There is one repeat", .breach = Breach::stop});
-const Constraint& kMaskType = constrain({.calls = "Select", .rule = "selMask holds unsigned integers"});
+const Constraint& kMaskType = constrain({.calls = "Select", .rule = "selMask holds integers"});
+const Constraint& kMaskUnsigned = constrain({.calls = "Select",
+                                             .rule = "selMask is unsigned",
+                                             .kind = Kind::non_portable,
+                                             .breach = Breach::warning});
 const Constraint& kModeSuitsSource =
     constrain({.calls = "Select",
                .rule = "src1 is a scalar in VSEL_TENSOR_SCALAR_MODE, and a tensor in the other modes",
@@ -308,7 +312,8 @@ void select(SelectMode mode, Extent extent, Argument dst, Argument bits, Argumen
     require_register(kSelect.api, mode != SelectMode::same_bits);
   if (bits.kind != Argument::Kind::none && !TypeSet{u8, u16, u32, u64}.contains(bits.type) &&
       enforce::users_call()) {
-    breach(kMaskType, fmt::format("Select: selMask holds {}", name(bits.type)),
+    breach(TypeSet{i8, i16, i32, i64}.contains(bits.type) ? kMaskUnsigned : kMaskType,
+           fmt::format("Select: selMask holds {}", name(bits.type)),
            "pass selMask.ReinterpretCast<uint8_t>()");
   }
   const Input inputs[3] = {{&src0, "src0"}, {&src1, "src1"}};

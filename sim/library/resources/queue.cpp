@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "models/isa/hand_over.h"
+#include "models/machine/capabilities.h"
 #include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
@@ -130,6 +132,10 @@ std::uint8_t& tensors_out(Resources& block, TPosition position) {
 }  // namespace
 
 void signal(Buffer& buffer, Channel channel, const char* api) {
+  if (resources().ids(channel).all_taken() && !capabilities(isa::core().arch).queues_limited_by_events) {
+    // Waiting at once orders at least what waiting later would.
+    return isa::hand_over(channel.from, channel.to, [&](const isa::Sync& sync) { issue_as(api, sync); });
+  }
   const int id = free_event_id(channel, api);
   resources().ids(channel).of_queues |= 1U << id;
   buffer.event_id = static_cast<std::int8_t>(id);

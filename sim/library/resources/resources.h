@@ -33,6 +33,8 @@ struct Channel {
 struct EventIds {
   std::uint8_t of_queues = 0;
   std::uint8_t of_user = 0;
+
+  bool all_taken() const { return (of_queues | of_user) == (1U << isa::kEventIds) - 1; }
 };
 
 struct AllocatedEvent {

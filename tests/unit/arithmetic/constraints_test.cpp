@@ -136,6 +136,9 @@ TEST(Constraints, OfCompareAndSelect) {
       {k2201, "bad-argument: Select: selMask holds float", [](bool bad) {
          bad ? Select(at(0), at(3), at(1), at(2), kTwoTensors, 64) : Select(at(0), at<uint64_t>(3), at(1), at(2), kTwoTensors, 64);
        }},
+      {k2201, "non-portable: Select: selMask holds int8_t", [](bool bad) {
+         bad ? Select(at(0), at<int8_t>(3), at(1), at(2), kTwoTensors, 64) : Select(at(0), at<uint8_t>(3), at(1), at(2), kTwoTensors, 64);
+       }},
       {k2201, "overlap: Select: repeat 1 reads selMask", [](bool bad) { Select(at(0), at<uint8_t>(0), at(1), at(2), kTwoTensors, bad ? 128 : 64); }},
       {k2201, "bad-argument: GetCmpMask reads .* has not written", [](bool bad) {
          if (!bad) Compare(at(1), at(2), CMPMODE::LT, 64, {});

@@ -301,6 +301,35 @@ struct OneQueue {
   In in;
 };
 
+TEST(Queue, BuffersBeyondTheEventIdsAreStillOrderedOnDav3510) {
+  constexpr int kBuffers = 11;
+  Bench bench(Arch::dav_3510);
+  std::vector<int> numbers(3 * kBuffers * 8);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  int* const from = bench.gm(numbers);
+  int* const to = bench.gm(std::vector<int>(numbers.size()));
+  bench.run([&] {
+    OneQueue q(kBuffers);
+    Out out;
+    q.pipe.InitBuffer(out, 1, 32);
+    for (std::size_t first = 0; first < numbers.size(); first += 8) {
+      auto x = q.take();
+      DataCopy(x, global(from)[first], 8);
+      q.in.EnQue(x);
+      x = q.in.DeQue<int>();
+      auto y = out.AllocTensor<int>();
+      Adds(y, x, 0, 8);
+      q.in.FreeTensor(x);
+      out.EnQue(y);
+      y = out.DeQue<int>();
+      DataCopy(global(to)[first], y, 8);
+      out.FreeTensor(y);
+    }
+  });
+  EXPECT_EQ(bench.report(), "");
+  EXPECT_TRUE(std::equal(numbers.begin(), numbers.end(), to));
+}
+
 TEST(Queue, ReportsEachMisuse) {
   // clang-format off
   expect_reported({

@@ -26,6 +26,9 @@ struct LogLine {
     write(plain(format), plain(values)...);
   }
   void print(const std::string& text) const { write("%s", text.c_str()); }
+  void print(const gert::ExtendedKernelContext* who) const {
+    write("%s", who != nullptr ? who->GetNodeName() : "");
+  }
 
   /// `words` lie between the parts of the message.
   template <class Who, class... Parts>

@@ -71,7 +71,14 @@ class StorageShape {
   Shape storage_;
 };
 
+/// Formats are never rearranged, so no axis is ever added.
+struct ExpandDimsType {};
+
 struct StorageFormat {
+  StorageFormat() = default;
+  StorageFormat(ge::Format /*origin*/, ge::Format storage, const ExpandDimsType& /*added*/)
+      : format(storage) {}
+
   ge::Format GetOriginFormat() const { return format; }
   ge::Format GetStorageFormat() const { return format; }
 
@@ -96,6 +103,14 @@ enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
 
 class Tensor : public CompileTimeTensorDesc {
  public:
+  Tensor() = default;
+  Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement /*placement*/,
+         ge::DataType type, const void* data)
+      : shape_(shape), data_(data) {
+    SetDataType(type);
+    SetStorageFormat(format.format);
+  }
+
   const StorageShape& GetShape() const { return shape_; }
   StorageShape& GetShape() { return shape_; }
   const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
