@@ -47,8 +47,22 @@ class Chip::Top final : public sc_core::sc_module {
     environment.gm = &gm_.bytes();
   }
 
+  void elaborate() {
+    if (!cores_.empty()) return;
+    // Room for the checker and the reports too, which have no way to go on without it.
+    constexpr std::uint64_t kWorkingBytes = 192 << 20;
+    const ChipSpec& spec = context_.spec;
+    const std::string advice = isa::address_space_advice(
+        spec.cores * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
+    if (!advice.empty())
+      stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.cores),
+           advice);
+    sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
+    sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  }
+
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
-    if (cores_.empty()) elaborate();
+    elaborate();
     gm_.begin_launch();
     cross_core_.begin_launch();
     launching = true;
@@ -109,19 +123,6 @@ class Chip::Top final : public sc_core::sc_module {
     }
   }
 
-  void elaborate() {
-    // Room for the checker and the reports too, which have no way to go on without it.
-    constexpr std::uint64_t kWorkingBytes = 192 << 20;
-    const ChipSpec& spec = context_.spec;
-    const std::string advice = isa::address_space_advice(
-        spec.cores * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
-    if (!advice.empty())
-      stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.cores),
-           advice);
-    sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
-    sc_core::sc_start(sc_core::SC_ZERO_TIME);
-  }
-
   void run_delta_cycles() {
     while (!cores_.empty() && sc_core::sc_pending_activity_at_current_time())
       sc_core::sc_start(sc_core::SC_ZERO_TIME);
@@ -161,6 +162,11 @@ Chip::~Chip() {
 LaunchResult Chip::launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
   const InContext in(simulator_.get());
   return top_->launch(launch, kernel);
+}
+
+void Chip::elaborate() {
+  const InContext in(simulator_.get());
+  top_->elaborate();
 }
 
 bool Chip::launching() const { return top_->launching; }

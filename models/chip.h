@@ -26,6 +26,8 @@ class Chip {
   /// Runs `kernel` once per block. What stops a launch is reported to the environment, and the next launch
   /// starts afresh on the same GM.
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel);
+  /// Builds the cores, which the first launch would otherwise do.
+  void elaborate();
   bool launching() const;
   /// Tells the observers that the launch in progress, if there is one, will never return.
   void cut_short();

@@ -8,13 +8,13 @@ file(GLOB rewrite_sources CONFIGURE_DEPENDS rewrite/*.cpp)
 add_library(ascsim_rewrite STATIC ${rewrite_sources})
 target_link_libraries(ascsim_rewrite PUBLIC fmt::fmt)
 
-# What `ascsim op` links into the programs that it builds, and a package into its aclnn library.
+# What `ascsim op` and `ascsim load` link into the programs that they build, and a package into its aclnn library.
 # Only the loops over elements are worth optimising.
-file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS op/*.cpp aclnn/*.cpp support/files.cpp support/process.cpp)
+file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS op/*.cpp aclnn/*.cpp worker/*.cpp support/files.cpp support/process.cpp)
 add_library(ascsim_op SHARED ${op_sources})
 target_compile_options(ascsim_op PRIVATE -O0)
-ascsim_compile_with(-O1 op/array.cpp op/cases/coverage.cpp op/comparison.cpp op/npy.cpp op/writers.cpp)
-target_link_libraries(ascsim_op PRIVATE ascsim_runtime Boost::filesystem tomlplusplus::tomlplusplus)
+ascsim_compile_with(-O1 op/array.cpp op/cases/coverage.cpp op/comparison.cpp op/npy.cpp op/writers.cpp worker/worker.cpp)
+target_link_libraries(ascsim_op PRIVATE ascsim_runtime Boost::filesystem Boost::json PkgConfig::Libdw tomlplusplus::tomlplusplus)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM program_sources ${rewrite_sources} ${op_sources})
@@ -32,4 +32,5 @@ target_precompile_headers(ascsim PRIVATE <regex> <boost/algorithm/string.hpp> <b
 
 include(cmake/home.cmake)
 include(cmake/packages.cmake)
+include(cmake/python.cmake)
 include(cmake/install.cmake)

@@ -32,6 +32,7 @@ struct OutputOptions {
   Interval trace_cores{};
   Interval trace_cycles{};
 
+  bool page = true;
   bool csv = false;
   bool vcd = false;
   bool sarif = false;

@@ -135,6 +135,7 @@ RunRecord::RunRecord(const OutputOptions& options, const ChipSpec& chip, SourceM
 }
 
 RunRecord::~RunRecord() = default;
+RunRecord& RunRecord::operator=(RunRecord&& other) noexcept = default;
 
 Observer& RunRecord::observer() { return *parts_->profiler; }
 Outcome& RunRecord::outcome() { return parts_->outcome; }

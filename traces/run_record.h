@@ -23,6 +23,7 @@ class RunRecord {
   /// is bad.
   RunRecord(const OutputOptions& options, const ChipSpec& chip, SourceMap& sources);
   ~RunRecord();
+  RunRecord& operator=(RunRecord&& other) noexcept;
 
   Observer& observer();
   Outcome& outcome();

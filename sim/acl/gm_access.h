@@ -8,6 +8,8 @@
 
 namespace ascsim {
 
+/// As aclrtMalloc, but the byte after its last is out of bounds. Null if there is no room.
+void* allocate_unpadded(std::size_t bytes);
 /// Fills it with garbage, and leaves it unwritten.
 void poison_gm(void* device, std::size_t bytes);
 /// The parts that nothing has written, counted from `device`. None if the checks are off.

@@ -6,6 +6,7 @@
 
 #include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
+#include "sim/acl/gm_access.h"
 #include "sim/acl/pinned_memory.h"
 #include "sim/acl/state.h"
 #include "sim/check/checker.h"
@@ -63,15 +64,16 @@ void require_size(std::size_t size) {
   throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION, reason};
 }
 
-/// `guarded`: the call adds the chip's guard bytes, after it has rounded the size up to whole blocks.
-aclError allocate(const char* api, void** pointer, std::size_t size, bool guarded) {
+enum class Padding { none, to_blocks, to_blocks_and_guard };
+
+aclError allocate(const char* api, void** pointer, std::size_t size, Padding kind) {
   return call(api, [&] {
     output(pointer) = nullptr;
     const int device = require_context().device;
     require_size(size);
-    const auto padding = static_cast<std::uint32_t>(
-        round_up(size, kBlockBytes) - size +
-        (guarded && Simulation::current() != nullptr ? active_chip().gm.guard_bytes : 0));
+    auto padding = static_cast<std::uint32_t>(kind != Padding::none ? round_up(size, kBlockBytes) - size : 0);
+    if (kind == Padding::to_blocks_and_guard && Simulation::current() != nullptr)
+      padding += active_chip().gm.guard_bytes;
     *pointer = GmSpace::current().allocate(size, checker() != nullptr ? device : GmSpace::kShared, padding);
     if (*pointer == nullptr) fail_for_room("GM", size);
     const std::uint64_t offset = GmSpace::offset_of(*pointer);
@@ -255,12 +257,18 @@ aclError free_memory(const char* api, const char* argument, const void* pointer,
 
 using namespace ascsim::acl;
 
+void* ascsim::allocate_unpadded(std::size_t bytes) {
+  void* address = nullptr;
+  allocate("aclrtMalloc", &address, bytes, Padding::none);
+  return address;
+}
+
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return allocate(__func__, devPtr, size, true);
+  return allocate(__func__, devPtr, size, Padding::to_blocks_and_guard);
 }
 
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return allocate(__func__, devPtr, size, false);
+  return allocate(__func__, devPtr, size, Padding::to_blocks);
 }
 
 aclError aclrtFree(void* devPtr) {

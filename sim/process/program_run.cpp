@@ -92,12 +92,37 @@ ProgramRun::ProgramRun(RunOptions options, Arch arch)
     simulation_.checker()->policy().silenced = [this](Site site) {
       return traces::is_silenced(Kind::race, site, sources_);
     };
+  add_observers();
+  log().info("simulating {} with {} vector cores", simulation_.spec().soc, simulation_.spec().cores);
+}
+
+void ProgramRun::add_observers() {
   simulation_.observers().add(record_.observer());
   if (options_.advise) {
     advisor_ = std::make_unique<advise::Advisor>(sources_, std::make_unique<advise::ForkReplayer>());
     simulation_.observers().add(advisor_->observer());
   }
-  log().info("simulating {} with {} vector cores", simulation_.spec().soc, simulation_.spec().cores);
+}
+
+void ProgramRun::prepare_to_fork(const void* code) {
+  simulation_.elaborate();
+  sources_.frames_at(static_cast<const char*>(code) + 1);
+}
+
+pid_t ProgramRun::fork_run() {
+  const Raised own_fork(inside_launch);
+  const pid_t child = fork();
+  if (child == 0) process_ = getpid();
+  return child;
+}
+
+void ProgramRun::redirect(const RunOptions& options) {
+  simulation_.observers().remove(record_.observer());
+  if (advisor_) simulation_.observers().remove(std::exchange(advisor_, nullptr)->observer());
+  options_.output = options.output;
+  options_.advise = options.advise;
+  record_ = traces::RunRecord(options_.output, simulation_.spec(), sources_);
+  add_observers();
 }
 
 ProgramRun& ProgramRun::start(Arch arch) try {

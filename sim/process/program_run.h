@@ -41,6 +41,14 @@ class ProgramRun {
   /// Any thread may call it. Does not return if the launch cannot finish.
   void launch(const LaunchInfo& launch, const std::function<void()>& kernel);
 
+  // For a program that launches nothing itself, and makes one run after another.
+  /// Does once what each of those would repeat. `code` is an address in the program.
+  void prepare_to_fork(const void* code);
+  /// As `fork`, but the child is no part of this run: it reports for itself.
+  pid_t fork_run();
+  /// Before the first launch: takes the outputs and the advice from `options`. Throws as `RunRecord` does.
+  void redirect(const RunOptions& options);
+
   /// Writes the reports, or in a forked child hands its part over, and returns whether an error stands. Any
   /// thread may call it, and then has to end the process. If the program `crashed`, it did so in the caller.
   bool finish(const traces::ProgramEnd& end, bool crashed = false);
@@ -65,6 +73,8 @@ class ProgramRun {
   /// In a forked process: runs the launch for its findings alone.
   advise::Replay replay(const LaunchInfo& launch, const std::function<void()>& kernel);
 
+  void add_observers();
+
   void before_fork();
   void after_fork(bool in_child);
   /// In a child, before the first thing that it has to report.
@@ -81,7 +91,7 @@ class ProgramRun {
 
   static inline ProgramRun* current_ = nullptr;
 
-  const RunOptions options_;
+  RunOptions options_;
   const VerdictSender command_;
   pid_t process_;
   Simulation simulation_;

@@ -33,11 +33,15 @@ Options:
   --host-prelude=HEADER    compile an operator's host file, after this header of ascsim's
   --compiler=PROGRAM       g++ (default) or clang++
   --verbose                show the compiler's commands, and all its messages
+  --json-errors            print compile errors as JSON, on standard output
   -g, -O0                  for a debugger
 
 Other --cce-* options, --sanitizer, -mllvm and -Werror have no effect. The rest go to the C++ compiler.
 The program takes its run options from ASCSIM_OPTIONS: see ascsim run --help.
 )";
+
+/// Our CMake language names such a file in each command, for the editors that read them.
+constexpr std::string_view kEditorFlags = ".editor-flags";
 
 enum class Goal { program, object, static_library, text, launch_stubs };
 
@@ -151,7 +155,9 @@ void settle_target(Job& job) {
 
 bool take_vendor_option(Arguments& arguments, Job& job) {
   std::string value;
-  if (arguments.flag({"--cce-auto-sync"})) {
+  if (arguments.peek().starts_with('@') && arguments.peek().ends_with(kEditorFlags)) {
+    arguments.take();
+  } else if (arguments.flag({"--cce-auto-sync"})) {
     job.build.auto_sync = true;
   } else if (arguments.option("--cce-auto-sync", value)) {
     job.build.auto_sync = parse_auto_sync(value);

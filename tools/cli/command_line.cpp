@@ -46,6 +46,7 @@ po::options_description build_option_list() {
   add("std", text("STANDARD"), "the C++ standard (default: gnu++17)");
   add("cce-auto-sync", text("on|off"), "add the barriers that the vendor's compiler adds (default: on)");
   add("compiler", text("PROGRAM"), "g++ (default) or clang++");
+  add("json-errors", "print compile errors as JSON, on standard output");
   add("verbose", "show the compiler's commands, and all its messages");
   return list;
 }

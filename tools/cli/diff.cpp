@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value_from.hpp>
 #include <cmath>
 #include <iostream>
 #include <set>
@@ -15,6 +17,7 @@ namespace ascsim::tools {
 namespace {
 
 using namespace compare;
+namespace json = boost::json;
 
 constexpr std::size_t kMostRows = 8;
 constexpr std::size_t kMostSourceBytes = 60;
@@ -73,7 +76,7 @@ std::string timing_table(const SavedRun& a, const SavedRun& b) {
 }
 
 /// An edit moves lines, so they are matched by their text, and lines of equal text in order.
-std::string lines_table(const SavedRun& a, const SavedRun& b) {
+auto matched_lines(const SavedRun& a, const SavedRun& b) {
   using Key = std::pair<std::string, int>;
   std::map<Key, std::pair<SavedLine, SavedLine>> lines;
   for (const SavedRun* run : {&a, &b}) {
@@ -84,8 +87,12 @@ std::string lines_table(const SavedRun& a, const SavedRun& b) {
       (run == &a ? both.first : both.second) = line;
     }
   }
+  return lines;
+}
+
+std::string lines_table(const SavedRun& a, const SavedRun& b) {
   std::vector<std::pair<double, Cells>> changes;
-  for (const auto& [key, both] : lines) {
+  for (const auto& [key, both] : matched_lines(a, b)) {
     const auto& [before, after] = both;
     const Pair cycles{before.cycles, after.cycles};
     const Pair critical{before.critical, after.critical};
@@ -144,11 +151,49 @@ std::string gate(const SavedRun& a, const SavedRun& b, double allowed_percent) {
                      Pair{a.cycles, b.cycles}.ratio(), allowed_percent);
 }
 
+json::object run_json(const std::string& path, const SavedRun& run) {
+  json::object stalls;
+  for (const auto& [key, cycles] : run.stalls) {
+    json::value& pipe = stalls[key.first];
+    (pipe.is_object() ? pipe.as_object() : pipe.emplace_object())[key.second] = cycles;
+  }
+  return {{"path", traces::valid_utf8(path)},
+          {"soc", run.soc},
+          {"launches", run.launches},
+          {"finished", run.finished},
+          {"failure", run.failure},
+          {"cycles", static_cast<std::uint64_t>(run.cycles)},
+          {"task_duration_us", run.microseconds},
+          {"instructions", static_cast<std::uint64_t>(run.instructions)},
+          {"kernel_cycles", json::value_from(run.kernel_cycles)},
+          {"busy_cycles", json::value_from(run.busy)},
+          {"stalls", stalls}};
+}
+
+json::array findings_json(const std::vector<SavedFinding>& findings) {
+  json::array list;
+  for (const SavedFinding& f : findings)
+    list.push_back(
+        json::object{{"kind", f.kind}, {"severity", f.severity}, {"message", f.message}, {"place", f.place}});
+  return list;
+}
+
+json::array lines_json(const SavedRun& a, const SavedRun& b) {
+  const auto side = [](const SavedLine& line) -> json::value {
+    if (line.place.empty()) return nullptr;
+    return json::object{{"place", line.place}, {"cycles", line.cycles}, {"critical_cycles", line.critical}};
+  };
+  json::array list;
+  for (const auto& [key, both] : matched_lines(a, b))
+    list.push_back(json::object{{"text", key.first}, {"a", side(both.first)}, {"b", side(both.second)}});
+  return list;
+}
+
 int diff(const Command& command, const Words& arguments) {
   po::options_description options("Options", 110);
   options.add_options()("fail-over", po::value<double>()->value_name("PERCENT"),
                         "exit with 1 if B takes more than PERCENT more cycles than A, gains an error, fails "
-                        "or launches nothing");
+                        "or launches nothing")("json", "print the comparison as JSON");
   const CommandLine line = parse_plain_command(command, arguments, options);
   const Words& paths = line.operands;
   const po::variables_map& given = line.values;
@@ -160,18 +205,28 @@ int diff(const Command& command, const Words& arguments) {
 
   const SavedRun a = read_run(paths[0]);
   const SavedRun b = read_run(paths[1]);
-  const std::string findings = findings_list("gained", only_in(b, a)) + findings_list("lost", only_in(a, b));
-  std::cout << heading("A", paths[0], a) << heading("B", paths[1], b) << '\n'
-            << timing_table(a, b) << lines_table(a, b) << '\n'
-            << (findings.empty() ? "no findings gained or lost\n" : findings) << std::flush;
-
   const std::string failure = gated ? gate(a, b, allowed) : "";
+  if (given.count("json") != 0) {
+    std::cout << json::object{{"a", run_json(paths[0], a)},
+                              {"b", run_json(paths[1], b)},
+                              {"lines", lines_json(a, b)},
+                              {"gained", findings_json(only_in(b, a))},
+                              {"lost", findings_json(only_in(a, b))},
+                              {"gate", failure}}
+              << std::endl;
+  } else {
+    const std::string findings =
+        findings_list("gained", only_in(b, a)) + findings_list("lost", only_in(a, b));
+    std::cout << heading("A", paths[0], a) << heading("B", paths[1], b) << '\n'
+              << timing_table(a, b) << lines_table(a, b) << '\n'
+              << (findings.empty() ? "no findings gained or lost\n" : findings) << std::flush;
+  }
   if (!failure.empty()) std::cerr << "ascsim: --fail-over: " << failure << '\n';
   return failure.empty() ? kClean : kProgramFailed;
 }
 
 const bool kAdded = add_command(
-    {"diff", "DIR_A DIR_B [--fail-over PERCENT]", "Compare the runs in two output folders.", diff});
+    {"diff", "DIR_A DIR_B [--fail-over PERCENT] [--json]", "Compare the runs in two output folders.", diff});
 
 }  // namespace
 }  // namespace ascsim::tools

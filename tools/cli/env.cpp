@@ -3,7 +3,9 @@
 
 #include "tools/cli/command_line.h"
 #include "tools/driver/cache.h"
+#include "tools/driver/compiler.h"
 #include "tools/driver/installation.h"
+#include "tools/op/attributes.h"
 
 namespace ascsim::tools {
 namespace {
@@ -31,9 +33,36 @@ fs::path toolkit_folder() {
   return fs::exists(folder / "bin") ? folder : home_folder();
 }
 
+/// With these, clang reads Ascend C as C++ in which the keywords mean nothing.
+Words editor_flags(Arch arch) {
+  return dialect_flags(arch) + Words{"-xc++",
+                                     "-std=gnu++17",
+                                     "-include",
+                                     "ascsim/editor.h",
+                                     "-Wno-c++11-narrowing",
+                                     "-Wno-unknown-pragmas",
+                                     "-Wno-unknown-attributes"};
+}
+
+void print_clangd(Arch arch) {
+  fmt::print("If:\n  PathMatch: ['.*\\.(asc|cce)', '(.*/)?op_kernel/.*']\nCompileFlags:\n  Add:\n");
+  for (const std::string& flag : editor_flags(arch)) fmt::print("    - {}\n", op::toml_string(flag));
+}
+
 int env(const Command& command, const Words& arguments) {
-  if (!parse_plain_command(command, arguments).operands.empty())
-    throw std::runtime_error("env takes no operands");
+  po::options_description own("Options", 110);
+  own.add_options()("clangd", "print a .clangd file for a project of Ascend C sources")(
+      "compile-flags", "print the same flags one to a line, as compile_flags.txt has them")(
+      "arch", po::value<std::string>()->value_name("ARCH")->default_value(name(kDefaultArch)),
+      "for these two");
+  const CommandLine line = parse_plain_command(command, arguments, own);
+  if (!line.operands.empty()) throw std::runtime_error("env takes no operands");
+  const Arch arch = parse_arch(line.values["arch"].as<std::string>());
+  if (line.values.count("clangd") != 0) return print_clangd(arch), kClean;
+  if (line.values.count("compile-flags") != 0) {
+    for (const std::string& flag : editor_flags(arch)) fmt::print("{}\n", flag);
+    return kClean;
+  }
   const std::string home = shell_quoted(toolkit_folder());
   for (const auto& [variable, folder] : {std::pair{"ASCEND_HOME_PATH", ""},
                                          {"ASCEND_INSTALL_PATH", ""},
@@ -46,15 +75,18 @@ int env(const Command& command, const Words& arguments) {
   }
   fmt::print("[ -n \"${{CMAKE_TOOLCHAIN_FILE:-}}\" ] || export CMAKE_TOOLCHAIN_FILE={}{}\n", home,
              "/share/cmake/ASC/npu_op/toolchain.cmake");
-  for (const auto& [variable, folder] :
-       {std::pair{"PATH", "/bin"}, {"CMAKE_PREFIX_PATH", ""}, {"LD_LIBRARY_PATH", "/lib64"}}) {
+  for (const auto& [variable, folder] : {std::pair{"PATH", "/bin"},
+                                         {"CMAKE_PREFIX_PATH", ""},
+                                         {"LD_LIBRARY_PATH", "/lib64"},
+                                         {"PYTHONPATH", "/python/site-packages"}}) {
     fmt::print("export {0}={1}{2}\"${{{0}:+:${0}}}\"\n", variable, home, folder);
   }
   return kClean;
 }
 
-const bool kAdded = add_command(
-    {"env", "", "Print shell exports. After eval \"$(ascsim env)\", find_package(ASC) finds ascsim.", env});
+const bool kAdded =
+    add_command({"env", "[--clangd] [--arch ARCH]",
+                 "Print shell exports. After eval \"$(ascsim env)\", CMake and Python find ascsim.", env});
 
 }  // namespace
 }  // namespace ascsim::tools

@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/json/serialize.hpp>
 #include <csignal>
 #include <map>
 
 #include "tools/cli/command_line.h"
 #include "tools/driver/attempt.h"
+#include "tools/driver/diagnostics.h"
 #include "traces/terminal.h"
+#include "traces/text.h"
 
 namespace ascsim::tools {
 namespace {
@@ -42,6 +46,25 @@ int dispatch(const Words& words) {
   return found->second.main(found->second, Words(words.begin() + 1, words.end()));
 }
 
+/// Every command that compiles has this option, so it is taken out here.
+bool take_json_errors(Words& words) {
+  const auto end = std::ranges::find(words, "--");
+  const auto found = std::find(words.begin(), end, "--json-errors");
+  if (found == end) return false;
+  words.erase(found);
+  return true;
+}
+
+std::string as_json(const CompileError& error) {
+  boost::json::array errors;
+  for (const CompilerError& each : errors_in(error.what())) {
+    errors.push_back(boost::json::object{{"file", traces::valid_utf8(each.file)},
+                                         {"line", each.line},
+                                         {"message", traces::valid_utf8(each.message())}});
+  }
+  return serialize(boost::json::object{{"errors", errors}, {"text", traces::valid_utf8(error.what())}});
+}
+
 }  // namespace
 
 std::string Command::usage() const {
@@ -58,8 +81,10 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, [](int) { ascsim::traces::drop_closed_outputs(); });
   std::signal(SIGXFSZ, [](int) {});
   ascsim::traces::drop_closed_outputs();
+  Words words(argv + 1, argv + argc);
+  const bool json_errors = take_json_errors(words);
   try {
-    return dispatch(Words(argv + 1, argv + argc));
+    return dispatch(words);
   } catch (const Help& help) {
     std::fputs(help.text.c_str(), stdout);
     return kClean;
@@ -67,7 +92,7 @@ int main(int argc, char** argv) {
     report_failed_attempt(exit);
     return exit.status;
   } catch (const CompileError& error) {
-    std::fputs(error.what(), stderr);
+    json_errors ? std::puts(as_json(error).c_str()) : std::fputs(error.what(), stderr);
     report_failed_attempt(error);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "ascsim: %s\n", error.what());

@@ -52,10 +52,9 @@ void begin_attempt(const traces::OutputOptions& options, const ChipSpec& chip, s
 void end_attempt() { attempt.reset(); }
 
 void report_failed_attempt(const CompileError& error) {
-  constexpr std::string_view kLead = "error: ";
   std::vector<Failure> failures;
-  for (const auto& [file, line, text] : errors_in(error.what()))
-    failures.push_back({"this does not compile: " + text.substr(kLead.size()), file, static_cast<int>(line)});
+  for (const CompilerError& each : errors_in(error.what()))
+    failures.push_back({"this does not compile: " + each.message(), each.file, static_cast<int>(each.line)});
   if (failures.empty()) {
     const std::string text = error.what();
     failures.push_back({"the program does not build: " + text.substr(0, text.find_last_not_of('\n') + 1)});

@@ -82,17 +82,22 @@ Words Compiler::object_flags() const {
   return flags + Words{"-Wno-parentheses-equality", "-Wno-unused-value", "-Wno-unused-lambda-capture"};
 }
 
-Words Compiler::builtin_flags() const {
-  Words flags = {"-isystem",       home_folder() / "include", "-isystem", home_folder() / "forwarding",
-                 "-D__ASCSIM__=1", "-U__SANITIZE_THREAD__"};
-  if (separates_host_code()) flags.emplace_back("-DASCSIM_DEVICE_LEVEL");
-  if (options_.arch == Arch::dav_2201) {
+Words dialect_flags(std::optional<Arch> arch) {
+  Words flags = {"-isystem", home_folder() / "include", "-isystem", home_folder() / "forwarding",
+                 "-D__ASCSIM__=1"};
+  if (arch == Arch::dav_2201) {
     flags += {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220__", "-D__DAV_C220_VEC__",
               "-D__DAV_VEC__"};
-  } else if (options_.arch == Arch::dav_3510) {
+  } else if (arch == Arch::dav_3510) {
     flags += {"-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310__", "-D__DAV_C310_VEC__",
               "-D__DAV_VEC__"};
   }
+  return flags;
+}
+
+Words Compiler::builtin_flags() const {
+  Words flags = dialect_flags(options_.arch) + Words{"-U__SANITIZE_THREAD__"};
+  if (separates_host_code()) flags.emplace_back("-DASCSIM_DEVICE_LEVEL");
   for (const std::string& define : options_.defines) {
     if (time_of(define) == MacroTime::precompiled) flags.push_back("-D" + define);
   }

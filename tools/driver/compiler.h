@@ -5,6 +5,9 @@
 
 namespace ascsim::tools {
 
+/// Where the API is, and the macros that the vendor's compiler defines for `arch`.
+Words dialect_flags(std::optional<Arch> arch);
+
 class Compiler {
  public:
   explicit Compiler(const BuildOptions& options);

@@ -13,6 +13,8 @@ struct CompilerError {
   std::string file;
   unsigned line = 0;
   std::string text;
+
+  std::string message() const { return text.substr(std::string_view("error: ").size()); }
 };
 
 std::vector<CompilerError> errors_in(const std::string& log);

@@ -34,9 +34,13 @@ std::uint8_t* allocate_garbage(std::uint64_t bytes, const char* what) {
   return address;
 }
 
+void upload_to(std::uint8_t* device, std::span<const std::byte> bytes) {
+  copy(device, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
+}
+
 std::uint8_t* upload(std::span<const std::byte> bytes) {
   std::uint8_t* address = allocate(bytes.size(), "a tensor");
-  copy(address, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
+  upload_to(address, bytes);
   return address;
 }
 

@@ -13,6 +13,7 @@ std::uint8_t* allocate(std::uint64_t bytes, const char* what);
 std::uint8_t* allocate_garbage(std::uint64_t bytes, const char* what);
 
 std::uint8_t* upload(std::span<const std::byte> bytes);
+void upload_to(std::uint8_t* device, std::span<const std::byte> bytes);
 void download(const std::uint8_t* device, std::span<std::byte> bytes);
 
 /// Whether the launch left each element of a tensor wholly or partly unwritten. Empty if it left none, or

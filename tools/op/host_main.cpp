@@ -1,8 +1,9 @@
 // The program that holds an operator's host files. It is run as
 //   PROGRAM ARCH plan DESCRIPTION PLAN_FILE OVERRIDE...
-//   PROGRAM ARCH find OPERATOR FOLDER KERNEL HEAD PLACE RESULT OVERRIDE...
+//   PROGRAM ARCH find|outline OPERATOR FOLDER KERNEL HEAD PLACE RESULT OVERRIDE...
 //   PROGRAM ARCH structs OPERATOR PLAN_FILE
 // The second writes to RESULT a description that is to lie in the folder PLACE. KERNEL may be empty.
+// An outline gives only the names of the tensors.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -60,6 +61,14 @@ void find(const Words& words, Arch arch) {
   const fs::path kernel = words.at(5).empty() ? find_kernel(folder, subject, arch) : fs::path(words.at(5));
   const std::string head =
       fmt::format("operator = {}\nkernel = {}\n{}", toml_string(op), toml_path(kernel, place), words.at(6));
+  if (words.at(2) == "outline") {
+    std::string text = head;
+    for (const framework::Parameter& input : subject.signature.inputs)
+      text += fmt::format("[[inputs]]\nname = {}\n", toml_string(input.name));
+    for (const framework::Parameter& output : subject.signature.outputs)
+      text += fmt::format("[[outputs]]\nname = {}\n", toml_string(output.name));
+    return tools::write_file(words.at(8), text);
+  }
   const fs::path path = place / (snake_case(op) + ".toml");
   tools::write_file(words.at(8),
                     find_description(subject, {folder, head, path, {words.begin() + 9, words.end()}}));
@@ -83,7 +92,7 @@ int host_main(int argc, char** argv) try {
   const Words words(argv, argv + argc);
   const Arch arch = words.at(1) == name(Arch::dav_2201) ? Arch::dav_2201 : Arch::dav_3510;
   const Simulation simulation(choose_chip(options_from_environment(), arch), {.check = false});
-  if (words.at(2) == "find") {
+  if (words.at(2) == "find" || words.at(2) == "outline") {
     find(words, arch);
   } else if (words.at(2) == "structs") {
     Plan plan;

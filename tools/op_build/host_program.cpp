@@ -11,6 +11,7 @@
 #include "tools/driver/installation.h"
 #include "tools/library/build_settings.h"
 #include "tools/library/host_sources.h"
+#include "tools/op/attributes.h"
 
 namespace ascsim::tools {
 namespace {
@@ -52,6 +53,10 @@ fs::path generated(const std::string& name, const std::string& text) {
   return shelf.find_or_make(hash_of({name, text}), [&](const fs::path& folder) {
     write_file(folder / name, text);
   }) / name;
+}
+
+std::string as_own_header() {
+  return fmt::format("#line 1 {}\n", op::toml_string(home_folder() / "include/ascsim/generated"));
 }
 
 void explain_missing_header(const CompileError& error, const Library* library) {

@@ -28,6 +28,8 @@ fs::path op_library();
 
 /// Equal texts get equal paths, so that what is built from them stays in the cache.
 fs::path generated(const std::string& name, const std::string& text);
+/// The first line of a generated source, since findings leave out the lines of our own headers.
+std::string as_own_header();
 
 /// If the error is that a header which the library downloads is missing, throws it again with where to get
 /// that.

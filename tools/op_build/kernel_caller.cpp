@@ -7,8 +7,9 @@
 #include <set>
 
 #include "graph/utils/type_utils.h"
-#include "tools/driver/installation.h"
 #include "tools/op/attributes.h"
+#include "tools/op_build/declarations.h"
+#include "tools/op_build/host_program.h"
 #include "tools/rewrite/source.h"
 #include "tools/support/process.h"
 
@@ -17,99 +18,6 @@ namespace {
 
 using rewrite::Index;
 using rewrite::Source;
-
-struct Entry {
-  std::string name;
-  std::string scope;
-  Words parameters;  // their names; empty where there is none
-  std::vector<bool> template_takes_type;
-  bool extern_c = false;
-};
-
-/// What the kernel's text declares.
-struct Declarations {
-  explicit Declarations(const Source& source);
-
-  std::vector<Entry> entries;
-  std::set<std::string> structs;  // at global scope
-  std::set<std::string> aliases;
-  std::string default_struct;
-  std::vector<std::pair<std::string, std::string>> keyed_structs;  // with the condition on the key
-  std::string template_parameters;  // of ASCENDC_TPL_ARGS_DECL; empty if there is none
-};
-
-std::string spelling(const Source& source, Index first, Index end) {
-  std::string text;
-  for (Index at = first; at < end; ++at)
-    text += std::string(source[at].text) + (source.touches_next(at) ? "" : " ");
-  return text;
-}
-
-Index next(const Source& source, Index at, std::string_view text) {
-  while (at < source.size() && !source.is(at, text)) ++at;
-  return at;
-}
-
-/// The rewriter has made the kernel's body `{ ::ascsim::api::kernel_entry("name", ...`; `call` is that word.
-Entry entry_at(const Source& source, Index call, const std::string& scope) {
-  const std::string_view quoted = source[call + 2].text;
-  Entry entry{std::string(quoted.substr(1, quoted.size() - 2)), scope};
-  Index body = call;
-  while (!source.is(body, "{")) --body;
-  Index at = source.statement_start(body);
-  if (source.is(at, "template")) {
-    int depth = 0;
-    do {
-      ++at;
-      depth += int{source.is(at, "<")} - int{source.is(at, ">")};
-      if (depth == 1 && (source.is(at, "<") || source.is(at, ","))) {
-        entry.template_takes_type.push_back(source.is(at + 1, "typename") || source.is(at + 1, "class"));
-      }
-    } while (depth > 0 && at < body);
-  }
-  for (; at < body && !(source.is(at, entry.name) && source.is(at + 1, "(")); ++at)
-    entry.extern_c |= source.is(at, "\"C\"");
-  const Index end = std::min(source[at + 1].partner, body);
-  int depth = 0;
-  for (Index inside = at + 2; inside <= end && end != at + 2; inside = source.skip(inside)) {
-    depth += int{source.is(inside, "<")} - int{source.is(inside, ">")};
-    if (inside == end || (source.is(inside, ",") && depth == 0))
-      entry.parameters.emplace_back(source.is_word(inside - 1) ? source[inside - 1].text : "");
-  }
-  return entry;
-}
-
-Declarations::Declarations(const Source& source) {
-  std::vector<std::string> scopes = {"::"};
-  for (Index at = 0; at < source.size(); ++at) {
-    if (source.is(at, "{")) {
-      const Index start =
-          source.is(at - 2, "namespace") || source.is(at - 2, "::") ? source.statement_start(at) : at;
-      scopes.push_back(scopes.back() +
-                       (source.is(start, "namespace") ? spelling(source, start + 1, at) + "::" : ""));
-    }
-    if (source.is(at, "}") && scopes.size() > 1) scopes.pop_back();
-    if ((source.is(at, "struct") || source.is(at, "class")) && scopes.back() == "::" &&
-        (source.is(at + 2, "{") || source.is(at + 2, ":"))) {
-      structs.emplace(source[at + 1].text);
-    }
-    if (source.is(at, "kernel_entry") && source[at + 2].text.starts_with('"'))
-      entries.push_back(entry_at(source, at, scopes.back()));
-    if (source[at].text.starts_with("ascsim_template_parameters_"))
-      template_parameters = scopes.back() + std::string(source[at].text);
-    const bool is_alias = (source.is(at - 1, "using") && source.is(at + 1, "=")) ||
-                          (source.is(at + 1, ";") && source.is(at - 2, "typedef"));
-    if (is_alias && !source[at].in_system_header) aliases.emplace(source[at].text);
-    if (source.is(at, "ascsim_default_tiling") && source.is(at - 1, "using")) {
-      default_struct = spelling(source, next(source, at, "=") + 1, next(source, at, ";"));
-    }
-    if (source.is(at, "ascsim_keyed_tiling") && source.is(at + 1, "<")) {
-      const std::string_view condition = source[next(source, at, ";") - 2].text;
-      keyed_structs.emplace_back(spelling(source, at + 2, next(source, at, "*") - 1),
-                                 condition.substr(1, condition.size() - 2));
-    }
-  }
-}
 
 Entry choose_entry(const op::Description& description, const std::vector<Entry>& entries) {
   const auto found = std::ranges::find(
@@ -181,7 +89,8 @@ Words other_keys(const Source& source, std::uint64_t key) {
 
 std::string template_arguments(const Entry& entry, const std::string& declaration) {
   Words arguments;
-  for (const bool takes_type : entry.template_takes_type) {
+  for (const std::string& parameter : entry.template_parameters) {
+    const bool takes_type = parameter.starts_with("typename") || parameter.starts_with("class ");
     const std::string value =
         fmt::format("::ascsim::framework::decode_key({}, TILING_KEY_VAR, {})", declaration, arguments.size());
     arguments.push_back(takes_type ? "::ascsim::op::Element<" + value + ">::Type"
@@ -206,11 +115,6 @@ std::string tiling_structs(const op::Tiling& tiling, const Declarations& declare
                     "#undef GET_TILING_DATA\n#define GET_TILING_DATA(name, tiling) {} name; "
                     "::ascsim::api::read_tiling(&name, tiling, sizeof name);\n",
                     type);
-}
-
-/// Findings leave out the lines of ascsim's own headers.
-std::string as_own_header() {
-  return fmt::format("#line 1 {}\n", op::toml_string(home_folder() / "include/ascsim/generated"));
 }
 
 }  // namespace

@@ -46,8 +46,8 @@ std::string list_line(const char* key, const Words& items, Show show) {
 
 /// Paths count from `place`, or are in full if that is empty. Only a description that is kept needs the -I
 /// and -D.
-std::string description_text(const fs::path& folder, const std::string& op, const fs::path& place,
-                             const BuildOptions& build, const RunRequest& run,
+std::string description_text(const char* job, const fs::path& folder, const std::string& op,
+                             const fs::path& place, const BuildOptions& build, const RunRequest& run,
                              const OperatorOptions& options) {
   const Arch arch = *build.arch;
   const std::string opbase = setting_of(options, "opbase");
@@ -64,7 +64,7 @@ std::string description_text(const fs::path& folder, const std::string& op, cons
   const fs::path kernel =
       chosen.empty() ? library::named_kernel(folder, arch).value_or("") : fs::path(chosen);
   const ScratchFolder scratch;
-  host.run(run, Words{"find", op, folder, kernel, head, place, scratch / "found"} + options.overrides);
+  host.run(run, Words{job, op, folder, kernel, head, place, scratch / "found"} + options.overrides);
   return read_file(scratch / "found");
 }
 
@@ -76,10 +76,15 @@ fs::path describe_folder(const fs::path& folder, const BuildOptions& build, cons
   const std::string& op = names.front();
   if (names.size() > 1)
     fmt::print(stderr, "note: the folder defines {}; --set operator=NAME chooses\n", op::listed(names));
-  const std::string text = description_text(folder, op, "", build, run, options);
+  const std::string text = description_text("find", folder, op, "", build, run, options);
   const std::size_t source = std::string_view("# The inputs are ").size();
   fmt::print(stderr, "{}{}{}\n", op, kInputsRemark, text.substr(source, text.find('\n') - source));
   return generated(op::snake_case(op) + op::kFoundSuffix, text);
+}
+
+std::string outline_of_folder(const fs::path& folder, const BuildOptions& build, const RunRequest& run,
+                              const OperatorOptions& options) {
+  return description_text("outline", folder, operators_in(folder, options).front(), "", build, run, options);
 }
 
 void init_operator(const fs::path& folder, const BuildOptions& build, const RunRequest& run,
@@ -94,7 +99,7 @@ void init_operator(const fs::path& folder, const BuildOptions& build, const RunR
     const fs::path path = (folder / (op::snake_case(op) + ".toml")).lexically_normal();
     if (fs::exists(fs::symlink_status(path)))
       throw std::runtime_error(fmt::format("{} exists, and --init replaces nothing", path.string()));
-    write_file(path, description_text(folder, op, folder, build, run, options));
+    write_file(path, description_text("find", folder, op, folder, build, run, options));
     fmt::print("{}\n", path.string());
   }
 }

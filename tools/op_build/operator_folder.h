@@ -17,4 +17,8 @@ fs::path describe_folder(const fs::path& folder, const BuildOptions& build, cons
 void init_operator(const fs::path& folder, const BuildOptions& build, const RunRequest& run,
                    const OperatorOptions& options);
 
+/// The start of a description, with its files and the names of its tensors.
+std::string outline_of_folder(const fs::path& folder, const BuildOptions& build, const RunRequest& run,
+                              const OperatorOptions& options);
+
 }  // namespace ascsim::tools

@@ -14,6 +14,7 @@ struct Output {
 };
 
 constexpr bool always(const OutputOptions& /*options*/) { return true; }
+constexpr bool page(const OutputOptions& options) { return options.page; }
 constexpr bool traced(const OutputOptions& options) { return options.trace != TraceLevel::none; }
 constexpr bool csv(const OutputOptions& options) { return options.csv; }
 constexpr bool vcd(const OutputOptions& options) { return options.vcd; }
@@ -22,7 +23,7 @@ constexpr bool sarif(const OutputOptions& options) { return options.sarif; }
 // report.json is the first to be removed and to get room on the disk, and the last to appear.
 constexpr Output kOutputs[] = {
     {"report.json", always, write_report_json},
-    {"report.html", always, write_page},
+    {"report.html", page, write_page},
     {"trace.json", traced, write_chrome_trace},
     {"trace.vcd", vcd, write_vcd},
     {"findings.sarif", sarif, write_sarif},
