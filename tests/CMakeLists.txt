@@ -50,4 +50,13 @@ foreach(file IN LISTS program_tests)
   set_tests_properties(programs.${name} PROPERTIES ENVIRONMENT ASCSIM_BUILD_DIR=${PROJECT_BINARY_DIR} COST 100)
 endforeach()
 
+# Those under python/ use the package, where `ascsim env` would show it.
+file(GLOB package_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(file IN LISTS package_tests)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME python.${name} COMMAND ${ASCSIM_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(python.${name} PROPERTIES COST 100 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/lib/ascsim/python/site-packages;ASCSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
+endforeach()
+
 add_subdirectory(benchmark)

@@ -148,6 +148,15 @@ void add_compiler_rows() {
       "edited", [edit = 0]() mutable { return edit_and_run(++edit); }, hello);
   row(
       "unchanged", [] { return edit_and_run(0); }, hello);
+  const std::filesystem::path site =
+      std::filesystem::path(ASCSIM_PROGRAM).parent_path() / "../lib/ascsim/python/site-packages";
+  row(
+      "python_launch",
+      [=] {
+        return run({"env", "PYTHONPATH=" + site.string(), ASCSIM_PYTHON, kWorkloads / "launches.py"})
+            .own_seconds;
+      },
+      hello);
   row("host_code", host_code({ASCSIM_PROGRAM, "cc", kWorkloads / "host.asc", "-o", "a.out"}),
       host_code({"g++", "-O2", "-x", "c++", kWorkloads / "host.asc"}));
 }

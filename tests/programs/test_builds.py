@@ -134,6 +134,17 @@ def test_a_cmake_project_builds_programs_and_libraries_and_follows_headers(proje
     assert project.execute("build/whole", status=5).stdout == "22010084"
 
 
+def test_each_test_of_ctest_keeps_its_own_report(project):
+    tests = (
+        'enable_testing()\nadd_test(NAME one COMMAND whole)\nadd_test(NAME a/b COMMAND sh -c "./whole; true" "")\n'
+    )
+    project.write("CMakeLists.txt", ASC_PROJECT + tests)
+    said = shell(project, "cmake -S . -B build; cmake --build build --target whole; ctest --test-dir build || true")
+    assert "1 tests failed out of 2" in said.stdout  # the program's status is 5
+    folders = sorted(path.parent.name for path in project.folder.glob("build/ascsim-out/*/report.json"))
+    assert [name.partition("-")[0] for name in folders] == ["a_b", "one"]
+
+
 def test_an_older_project_gets_launch_headers_and_cpu_debugging(project):
     files = {"CMakeLists.txt": OLDER_PROJECT, "cpu/CMakeLists.txt": CPU_PROJECT, "cpu/test.cpp": GTEST_HOST}
     for name, text in (files | {"kernel.cpp": KERNEL, "kernel_copy.cpp": KERNEL}).items():

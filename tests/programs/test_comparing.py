@@ -61,6 +61,16 @@ def test_diff_shows_cycles_pipes_and_stalls(ascsim):
     assert ["V", "wait_MTE2", "500", "250", "-250", "-50.0%"] in rows
 
 
+def test_diff_has_a_json_form(ascsim):
+    save(ascsim, "a", cycles=1000, lines=[line(3, "Add();", 40)])
+    save(ascsim, "b", cycles=1200, findings=[finding("race", 5, "Add();")], lines=[line(5, "Add();", 90)])
+    found = json.loads(ascsim("diff", "a", "b", "--json", "--fail-over", "50", status=1).stdout)
+    assert (found["a"]["cycles"], found["b"]["cycles"], found["lost"]) == (1000, 1200, [])
+    assert [each["kind"] for each in found["gained"]] == ["race"]
+    assert [(each["a"]["cycles"], each["b"]["cycles"]) for each in found["lines"]] == [(40, 90)]
+    assert found["gate"] == "B has an error that A has not"
+
+
 def test_diff_follows_lines_and_findings_that_moved(ascsim):
     save(
         ascsim,

@@ -28,7 +28,11 @@ def test_a_race_raises_with_the_usual_diagnostic(kernels, source, line_of):
     with pytest.raises(ascsim.KernelError, match=rf"kernels.asc:{line_of('add')}: error: V reads") as caught:
         doubled(kernels, "race")
     first = caught.value.findings[0]
-    assert (first.kind, first.severity, first.locations[0]) == ("race", "error", ascsim.Location(str(source), line_of("add")))
+    assert (first.kind, first.severity, first.locations[0]) == (
+        "race",
+        "error",
+        ascsim.Location(str(source), line_of("add")),
+    )
     assert "fix:" in str(caught.value)
 
 
@@ -130,7 +134,7 @@ def test_saving_replaces_no_file_of_the_users(kernels, tmp_path):
 
 def test_advise_judges_each_barrier(kernels, line_of):
     verdicts = {each.locations[0].line: each.verdict for each in doubled(kernels)[0].advise()}
-    assert verdicts[line_of("needed")] in ("needed", "too-strong")
+    assert verdicts[line_of("needed")] == "too strong"
     assert verdicts[line_of("store") + 1] == "redundant"  # each block has one tile
 
 
@@ -138,7 +142,9 @@ def test_a_mismatch_names_the_core_and_line_that_wrote_the_worst_element(kernels
     _, z = doubled(kernels)
     wanted = 2 * X
     wanted[[5, 600]] += [1, 50]
-    with pytest.raises(AssertionError, match=rf"2 of 1024 .*\n  \[600\] .* by core 2 at .*kernels.asc:{line_of('store')}$"):
+    with pytest.raises(
+        AssertionError, match=rf"2 of 1024 .*\n  \[600\] .* by core 2 at .*kernels.asc:{line_of('store')}$"
+    ):
         assert_close(z, wanted)
     with pytest.raises(AssertionError, match=r"\[12, 9\] is 1200.0, and 1250.0 was expected; written by core 2"):
         assert_close(z.reshape(-1, 4 * 16).T[::2], wanted.reshape(-1, 4 * 16).T[::2])

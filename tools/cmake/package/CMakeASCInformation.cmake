@@ -3,7 +3,7 @@ set(CMAKE_ASC_FLAGS_RELEASE_INIT "-O3 -DNDEBUG")
 set(CMAKE_ASC_FLAGS_RELWITHDEBINFO_INIT "-O2 -g -DNDEBUG")
 cmake_initialize_per_config_variable(CMAKE_ASC_FLAGS "Flags for the Ascend C compiler")
 
-# These come first on the command line, so that a target's own options win.
+# These come before the flags, so that a target's own options win.
 set(ascsim_options "")
 if(CMAKE_ASC_ARCHITECTURES)
   string(APPEND ascsim_options " --npu-arch=${CMAKE_ASC_ARCHITECTURES}")
@@ -18,14 +18,15 @@ if(CMAKE_ASC_ENABLE_SIMT)
   string(APPEND ascsim_options " --enable-simt")
 endif()
 
-# clangd reads these flags through compile_commands.json, and the driver passes over them.
+# clangd reads these flags through compile_commands.json, and the driver passes over them. Their final `--` hides the
+# vendor's options from clang.
 set(ascsim_editor_flags "${CMAKE_BINARY_DIR}/CMakeFiles/asc.editor-flags")
 string(REGEX MATCH "dav-[0-9]+" ascsim_arch "${CMAKE_ASC_ARCHITECTURES} ${CMAKE_ASC_FLAGS} dav-3510")
 get_filename_component(ascsim_program "${CMAKE_CURRENT_LIST_DIR}/../../../bin/ascsim" ABSOLUTE)
 execute_process(COMMAND "${ascsim_program}" env --compile-flags --arch ${ascsim_arch}
                 OUTPUT_VARIABLE ascsim_flags ERROR_QUIET)
 string(REGEX REPLACE "([^\n]+)" "\"\\1\"" ascsim_flags "${ascsim_flags}")
-file(WRITE "${ascsim_editor_flags}" "${ascsim_flags}")
+file(WRITE "${ascsim_editor_flags}" "${ascsim_flags}--\n")
 
 set(CMAKE_INCLUDE_FLAG_ASC -I)
 set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")
@@ -40,9 +41,8 @@ foreach(kind EXECUTABLE SHARED_LIBRARY)
 endforeach()
 set(CMAKE_SHARED_LIBRARY_SONAME_ASC_FLAG "-Wl,-soname,")
 
-set(CMAKE_ASC_COMPILE_OBJECT
-    "<CMAKE_ASC_COMPILER>${ascsim_options} <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c -x asc \
-\"@${ascsim_editor_flags}\" <SOURCE>")
+set(CMAKE_ASC_COMPILE_OBJECT "<CMAKE_ASC_COMPILER> <DEFINES> <INCLUDES> \"@${ascsim_editor_flags}\"${ascsim_options} \
+<FLAGS> -o <OBJECT> -c -x asc <SOURCE>")
 set(CMAKE_ASC_LINK_EXECUTABLE "<CMAKE_ASC_COMPILER> <FLAGS> <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
 set(CMAKE_ASC_CREATE_SHARED_LIBRARY
     "<CMAKE_ASC_COMPILER> -shared <LINK_FLAGS> <SONAME_FLAG><TARGET_SONAME> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")

@@ -28,10 +28,8 @@ def spelling(type_: Json) -> str:
     return str(type_.get("name", "void"))
 
 
-def _refuse(name: str, type_: Json, value: object, wanted: str) -> TypeError:
-    given = (
-        f"an array of shape {tuple(np.shape(value))}" if is_array(value) else f"{type(value).__name__} {value!r:.40}"
-    )  # type: ignore[call-overload]
+def _refuse(name: str, type_: Json, value: Any, wanted: str) -> TypeError:
+    given = f"an array of shape {tuple(value.shape)}" if is_array(value) else f"{type(value).__name__} {value!r:.40}"
     return TypeError(f"{name} is a {spelling(type_)}, and takes {wanted}, not {given}")
 
 

@@ -57,7 +57,7 @@ def program() -> Path:
 
 
 def main() -> None:
-    os.execv(program(), [program(), *sys.argv[1:]])
+    os.execv(program(), [str(program()), *sys.argv[1:]])
 
 
 def option_words(

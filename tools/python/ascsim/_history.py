@@ -33,7 +33,10 @@ class _Blank:
         return np.ravel((array.addresses() - self.address)[:, None] + np.arange(array.raw.itemsize))
 
     def garbage_at(self, indices: slice | NDArray[np.int64]) -> Bytes:
-        return np.tile(self.garbage, len(self.marks) // len(self.garbage))[indices]
+        if isinstance(indices, slice):
+            size = indices.stop - indices.start
+            return np.tile(np.roll(self.garbage, -indices.start), size // len(self.garbage) + 1)[:size]
+        return self.garbage[indices % len(self.garbage)]
 
 
 @dataclass
@@ -64,7 +67,7 @@ _known: dict[int, _Memory] = {}
 def _memory_of(array: Array) -> _Memory:
     key = id(array.owner)
     if key not in _known:
-        weakref.finalize(array.owner, _known.pop, key, None)
+        weakref.finalize(array.owner, lambda: _known.pop(key, None))
     return _known.setdefault(key, _Memory())
 
 

@@ -78,7 +78,7 @@ class _Call:
             expected = np.load(folder / f"{label}.npy")
             expected.flat[index] = not expected.flat[index]
             np.save(Path(scratch, "expected.npy"), expected)
-            settings = [f"expect={_toml(f'{scratch}/expected.npy')}", "rtol=0", "atol=0"]
+            settings = [f"expect={scratch}/expected.npy", "rtol=0", "atol=0"]
             said = self.replay(folder, ["--trace=none", *(f"--set={label}.{each}" for each in settings)]).err
         found = re.search(r"; (written by .*)", said)
         return found[1] if found else None
@@ -141,7 +141,7 @@ class Operator:
             known: Json = next((each for each in self._description.get(side, []) if each["name"] == name), {})
             kept = {key: known[key] for key in known.keys() & {"format", "list", "partial"}}
             for array in members:
-                entry = {"name": name, "shape": array.raw.shape, "dtype": array.dtype, **kept}
+                entry: Json = {"name": name, "shape": array.raw.shape, "dtype": array.dtype, **kept}
                 if side == "inputs":
                     entry["file"] = f"{len(call.files)}.bin"
                     call.files[entry["file"]] = array.contents().tobytes()

@@ -52,7 +52,7 @@ def _keep_reports(item: pytest.Item) -> str:
     return "\n\n".join(reversed(parts))
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
     if report.failed and _runs:
