@@ -26,6 +26,7 @@ PROJECT = """cmake_minimum_required(VERSION 3.16)
 find_package(ASC REQUIRED)
 project(twice LANGUAGES ASC)
 add_library(twice OBJECT twice.asc)
+target_compile_definitions(twice PRIVATE ARCH=${ARCH} OTHER)
 target_compile_options(twice PRIVATE --cce-auto-sync=off)
 """
 
@@ -35,14 +36,16 @@ def lines_with_errors(ascsim):
     return {int(line) for line in re.findall(r"^E\[.*\] Line (\d+):", said, re.MULTILINE)}
 
 
-@pytest.mark.parametrize("route", ["env", "cmake"])
+@pytest.mark.parametrize("route", ["env", "Ninja", "Unix Makefiles"])
 def test_clangd_sees_the_real_error_and_no_other(ascsim, arch, route):
-    ascsim.write("twice.asc", KERNEL.replace("ARCH)", f"{arch[4:]})"))
+    ascsim.write("twice.asc", KERNEL)
     if route == "env":
+        ascsim.write("twice.asc", KERNEL.replace("ARCH)", f"{arch[4:]})"))
         ascsim.write(".clangd", ascsim("env", "--clangd", "--arch", arch).stdout)
     else:
         ascsim.write("CMakeLists.txt", PROJECT)
-        configure = f"cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_ASC_ARCHITECTURES={arch}"
+        configure = f"cmake -B build -G '{route}' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+        configure += f" -DCMAKE_ASC_ARCHITECTURES={arch} -DARCH={arch[4:]}"
         ascsim.execute("bash", "-c", f'eval "$({ascsim.program} env)"; {configure}')
     assert lines_with_errors(ascsim) == {ascsim.line_of("twice.asc", "Mulss")}
 

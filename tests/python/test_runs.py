@@ -135,7 +135,7 @@ def test_saving_replaces_no_file_of_the_users(kernels, tmp_path):
 def test_advise_judges_each_barrier(kernels, line_of):
     verdicts = {each.locations[0].line: each.verdict for each in doubled(kernels)[0].advise()}
     assert verdicts[line_of("needed")] == "too strong"
-    assert verdicts[line_of("store") + 1] == "redundant"  # each block has one tile
+    assert verdicts.keys() == {line_of("needed"), line_of("add") + 1, line_of("store") + 1}
 
 
 def test_a_mismatch_names_the_core_and_line_that_wrote_the_worst_element(kernels, line_of):

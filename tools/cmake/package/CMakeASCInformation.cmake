@@ -27,6 +27,7 @@ execute_process(COMMAND "${ascsim_program}" env --compile-flags --arch ${ascsim_
                 OUTPUT_VARIABLE ascsim_flags ERROR_QUIET)
 string(REGEX REPLACE "([^\n]+)" "\"\\1\"" ascsim_flags "${ascsim_flags}")
 file(WRITE "${ascsim_editor_flags}" "${ascsim_flags}--\n")
+include("${CMAKE_CURRENT_LIST_DIR}/editor_commands.cmake")
 
 set(CMAKE_INCLUDE_FLAG_ASC -I)
 set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import fcntl
 import json
 import os
@@ -22,6 +23,15 @@ from ._findings import Json
 from ._image import Image
 
 
+def _file_in_memory() -> int:
+    """conda's builds of Python have no `os.memfd_create`."""
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"ascsim", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 def _stop(owner: int, process: subprocess.Popen[bytes], descriptors: list[int], folder: Path) -> None:
     if os.getpid() != owner:
         return
@@ -37,7 +47,7 @@ class Worker:
     def __init__(self, program: str, options: Sequence[str]) -> None:
         self.owner = os.getpid()
         self.folder = Path(tempfile.mkdtemp(prefix="ascsim-"))
-        self._data, self._out, self._err = (os.memfd_create(name) for name in ("data", "out", "err"))
+        self._data, self._out, self._err = (_file_in_memory() for _ in range(3))
         for descriptor in (self._out, self._err):
             fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
         their_requests, self._requests = os.pipe()
