@@ -112,6 +112,8 @@ class Chip::Top final : public sc_core::sc_module {
     run_delta_cycles();
   }
 
+  const StoreAudit& audit() const { return context_.audit; }
+
   bool launching = false;
 
  private:
@@ -169,6 +171,7 @@ void Chip::elaborate() {
   top_->elaborate();
 }
 
+const StoreAudit& Chip::audit() const { return top_->audit(); }
 bool Chip::launching() const { return top_->launching; }
 void Chip::cut_short() { top_->cut_short(); }
 

@@ -14,6 +14,8 @@ class sc_simcontext;
 
 namespace ascsim {
 
+class StoreAudit;
+
 /// Each chip has a SystemC context to itself, so several can take turns.
 class Chip {
  public:
@@ -29,6 +31,8 @@ class Chip {
   /// Builds the cores, which the first launch would otherwise do.
   void elaborate();
   bool launching() const;
+  /// Of the last launch.
+  const StoreAudit& audit() const;
   /// Tells the observers that the launch in progress, if there is one, will never return.
   void cut_short();
 

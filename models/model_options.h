@@ -14,6 +14,7 @@ struct ModelOptions {
   bool self_check = false;
   /// The most host threads that move bytes; 0 is one for each processor. Results do not depend on it.
   std::uint32_t threads = 0;
+  bool audit = false;  // see StoreAudit
 };
 
 }  // namespace ascsim

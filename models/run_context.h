@@ -8,6 +8,7 @@
 #include "models/events/environment.h"
 #include "models/events/observers.h"
 #include "models/exec/data_backlog.h"
+#include "models/exec/store_audit.h"
 #include "models/machine/chip_spec.h"
 #include "models/model_options.h"
 #include "models/support/jitter.h"
@@ -22,6 +23,7 @@ class RunContext {
         observer(observers),
         jitter(options.jitter),
         max_cycles(options.max_cycles),
+        audits(options.audit),
         backlog(!options.self_check, options.threads),
         vector_timing(spec, options.self_check),
         period_(sc_core::sc_time(1 / spec.clock_mhz, sc_core::SC_US).value()) {}
@@ -32,6 +34,8 @@ class RunContext {
   Jitter jitter;
   const Cycles max_cycles;
   LaunchInfo launch{};
+  const bool audits;
+  StoreAudit audit;
   DataBacklog backlog;
   VectorTiming vector_timing;
   /// Notified after each write to GM, for cores that wait on a word.
@@ -39,6 +43,7 @@ class RunContext {
 
   void begin_launch(const LaunchInfo& next) {
     launch = next;
+    if (audits) audit.begin_launch(*environment.gm);
     stamp_ = origin_ = clock_.value();
     now_ = 0;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/events/finding.h"
+#include "traces/history.h"
 
 namespace ascsim::traces {
 
@@ -58,6 +59,7 @@ struct Comparison {
   double atol = 0;
   std::uint64_t differing = 0;
   double largest_difference = 0;
+  std::uint64_t worst_element = 0;  // its flat index, if any differs
 };
 
 struct OperatorOutput {
@@ -84,6 +86,7 @@ struct Outcome {
   std::optional<OperatorFacts> op{};
   /// What is wrong with the program or its results, as opposed to what the checks found.
   std::vector<Finding> failures{};
+  std::vector<History> histories{};
   /// The program was not started by `ascsim`, so a failure leaves it its own status.
   bool run_directly = false;
   /// It copied something back from the device, so it may be a test of the host calls alone.

@@ -13,6 +13,9 @@
 namespace ascsim::traces {
 namespace {
 
+constexpr const char* kLimits[] = {"", "GM bandwidth", "MTE2's peak rate", "MTE3's peak rate",
+                                   "the vector work"};
+
 template <class Key, class T>
 std::vector<T> longest_first(const std::map<Key, T>& by_key) {
   std::vector<T> all;
@@ -115,8 +118,6 @@ std::string bottleneck_sentence(const Report& report, const Kernel& kernel) {
   }
   if (!kernel.longest.finished || totals.bound_cycles < 1) return text;
 
-  constexpr const char* kLimits[] = {"", "GM bandwidth", "MTE2's peak rate", "MTE3's peak rate",
-                                     "the vector work"};
   text += fmt::format("; {:.1f}x the bound of {} set by {}", double(totals.cycles) / totals.bound_cycles,
                       counted(std::llround(totals.bound_cycles), "cycle"),
                       kLimits[static_cast<int>(kernel.longest.bound)]);
@@ -201,6 +202,29 @@ std::string Report::label(const Event& event) const {
     case Event::Kind::unfinished_step: return label(activity) + ", never finished";
     default: return label(activity);
   }
+}
+
+std::string Report::diagnosis(const Launch& launch, const std::vector<Slowdown>& slowdowns) const {
+  constexpr double kNear = 0.8;
+  const auto cycles = double(launch.totals.cycles);
+  if (!slowdowns.empty()) {
+    const Slowdown& first = slowdowns.front();
+    const Location line = line_of(first.sites.front());
+    return fmt::format("{}{}{}. That costs about {} ({}).", line.line != 0 ? short_place(line) : "",
+                       line.line != 0 ? ": " : "", first.message, counted(first.cycles, "cycle"),
+                       percent(double(first.cycles), cycles));
+  }
+  if (!launch.finished) return "";
+  const bool whole_chip = launch.bound == Bound::gm_bandwidth || 2 * launch.cores > chip.cores;
+  if (!whole_chip || launch.totals.bound_cycles < kNear * cycles)
+    return "No single change that ascsim knows would save much.";
+  return fmt::format("It is near the chip's bound: {} alone needs {} of its time.",
+                     kLimits[static_cast<int>(launch.bound)], percent(launch.totals.bound_cycles, cycles));
+}
+
+const LaunchDetail* Report::detail_of(std::uint64_t launch) const {
+  const auto found = std::ranges::lower_bound(profile.details, launch, {}, &LaunchDetail::launch);
+  return found != profile.details.end() && found->launch == launch ? &*found : nullptr;
 }
 
 std::string Report::verdict() const {

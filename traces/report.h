@@ -50,6 +50,10 @@ struct Report {
   /// "DataCopy", "Brcb in Broadcast", "WaitFlag<V_S>(7), automatic".
   std::string label(const Activity& activity) const;
   std::string label(const Event& event) const;
+  /// What its first slowdown comes to, or that it has none.
+  std::string diagnosis(const Launch& launch, const std::vector<Slowdown>& slowdowns) const;
+  /// Null for a launch whose details were not kept.
+  const LaunchDetail* detail_of(std::uint64_t launch) const;
   /// The tally of the findings, and the program's failure if none of them tells of it.
   std::string verdict() const;
 

@@ -94,9 +94,11 @@ class Archive {
     (*this)(a.site, a.sync, a.origin, a.pipe, a.cause, a.function, a.count, a.cycles, a.contention, a.scalar,
             a.full_queue, a.definition, a.library_call, a.name);
   }
-  void pass(Kernel& k) { (*this)(k.name, k.launches, k.longest, k.totals, k.critical); }
+  void pass(Slowdown& s) { (*this)(s.cause, s.cycles, s.sites, s.message, s.fix); }
+  void pass(Kernel& k) { (*this)(k.name, k.launches, k.longest, k.totals, k.critical, k.slowdowns); }
   void pass(LaunchDetail& d) {
-    (*this)(d.launch, d.start_us, d.blocks, d.buffers, d.first_event, d.end_event, d.last_critical);
+    (*this)(d.launch, d.start_us, d.blocks, d.buffers, d.first_event, d.end_event, d.last_critical,
+            d.slowdowns);
   }
   void pass(Part& p) {
     (*this)(p.frames, p.files, p.findings, p.activities, p.kernels, p.launches, p.details, p.events,
@@ -119,6 +121,10 @@ void for_each_site(Part& part, Visit visit) {
   for (Activity& activity : part.activities) visit(activity.site);
   for (LaunchDetail& detail : part.details) {
     for (BufferRecord& buffer : detail.buffers) visit(buffer.site);
+    for (Slowdown& slowdown : detail.slowdowns) std::ranges::for_each(slowdown.sites, visit);
+  }
+  for (Kernel& kernel : part.kernels) {
+    for (Slowdown& slowdown : kernel.slowdowns) std::ranges::for_each(slowdown.sites, visit);
   }
 }
 

@@ -93,6 +93,7 @@ void PipeUnit::begin_block(Cycles time) {
     under_way_ = !progress.started;
     if (progress.started) break;
   }
+  step.released = free_at_;
   drained_at_ = step.end = std::max(step.end + jitter.delay(kJitterScale), drained_at_);
   return true;
 }
@@ -101,6 +102,8 @@ void PipeUnit::begin_block(Cycles time) {
   executor->complete(step);
   completed(step);
   context_.observer.on_retire(place_, step);
+  if (InstructionKeeper* const keeper = context_.environment.keeper)
+    keeper->keep(std::move(step.instruction));
   step.instruction.reset();
 }
 

@@ -267,6 +267,7 @@ void ScalarUnit::access(const isa::ScalarAccess& access) {
   const auto is_busy = [&](Pipe pipe) { return queue_of_[pipe]->idle_since() == kNotYet; };
   if (access.space == Space::gm || std::ranges::any_of(other_pipes_, is_busy)) catch_up();
   executor->memory();
+  if (access.space == Space::gm && context_.audits) context_.audit.note(bytes);
   if (access.mode != Mode::read) {
     ++supervision::work_done;
     executor->before_write(bytes);

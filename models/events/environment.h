@@ -2,6 +2,8 @@
 // it.
 #pragma once
 
+#include <memory>
+
 #include "models/events/finding.h"
 
 namespace ascsim {
@@ -10,8 +12,18 @@ struct ChipSpec;
 
 namespace isa {
 class GmSpace;
+class Instruction;
 class SyncEditor;
 }  // namespace isa
+
+/// Takes over each instruction once it has retired.
+class InstructionKeeper {
+ public:
+  virtual void keep(std::unique_ptr<isa::Instruction> instruction) = 0;
+
+ protected:
+  ~InstructionKeeper() = default;
+};
 
 class Environment {
  public:
@@ -21,6 +33,7 @@ class Environment {
   const ChipSpec& chip;
   isa::GmSpace* gm = nullptr;
   isa::SyncEditor* editor = nullptr;
+  InstructionKeeper* keeper = nullptr;
 
   /// Where `stop`, `error` and `warn` go.
   virtual void report(Finding finding) = 0;

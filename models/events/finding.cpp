@@ -21,11 +21,11 @@ void report_call(Kind kind, Severity severity, std::string_view message, std::st
 }  // namespace
 
 const char* name(Kind kind) {
-  constexpr const char* kNames[] = {"race",          "deadlock",       "flag-misuse",    "queue-misuse",
-                                    "out-of-bounds", "misaligned",     "uninitialized",  "bad-argument",
-                                    "overlap",       "unsupported",    "non-portable",   "limit",
-                                    "crash",         "stale-state",    "host-misuse",    "mismatch",
-                                    "failure",       "redundant-sync", "too-strong-sync"};
+  constexpr const char* kNames[] = {"race",          "deadlock",    "flag-misuse",    "queue-misuse",
+                                    "out-of-bounds", "misaligned",  "uninitialized",  "bad-argument",
+                                    "overlap",       "unsupported", "non-portable",   "limit",
+                                    "crash",         "stale-state", "non-finite",     "host-misuse",
+                                    "mismatch",      "failure",     "redundant-sync", "too-strong-sync"};
   return kNames[static_cast<int>(kind)];
 }
 

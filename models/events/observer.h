@@ -34,6 +34,7 @@ struct Step {
   Cycles queue_stall = 0;  // how long the scalar unit stood before that, because the queue was full
   Cycles start = 0;        // its pipe took it up; a wait or barrier is blocked from here to `end`
   Cycles end = 0;
+  Cycles released = 0;    // of an instruction: its pipe could take up the next, which may be before `end`
   Cycles contention = 0;  // the part of [start, end) lost to bank conflicts (V) or to other cores (MTE)
 
   std::uint64_t ticket = 0;  // of a set, wait or lock: how many of its flag or mutex there have been
@@ -84,6 +85,13 @@ struct ScalarEvent {
   Cycles end = 0;
 };
 
+/// A pointer to GM that a kernel is given.
+struct Parameter {
+  std::string name;
+  std::uint64_t offset = 0;
+  DType type = DType::none;  // of its elements, if it says
+};
+
 struct LaunchInfo {
   std::string kernel;
   std::uint32_t blocks = 1;
@@ -91,6 +99,7 @@ struct LaunchInfo {
   bool auto_sync = true;
   Site site = 0;
   bool batch_mode = false;  // it starts only when all of its cores are free
+  std::vector<Parameter> parameters{};
 };
 
 /// What the transfer engines asked of L2 and of GM behind it, in bytes.

@@ -21,7 +21,7 @@ bool DataBacklog::append(const isa::Instruction& instruction, std::uint32_t core
   if (call.kernel == nullptr) return false;
   behind_ = true;
   filling_->add(instruction, call, core);
-  if (filling_->size() == kCallsInBatch) hand_over();
+  if (filling_->size() >= kCallsInBatch) hand_over();
   return true;
 }
 

@@ -17,6 +17,10 @@ class DataBacklog {
   bool add(const isa::Instruction& instruction, std::uint32_t core, std::uint8_t* ub) {
     return (behind_ || instruction.local_bytes() >= least_bytes_) && append(instruction, core, ub);
   }
+  /// For a call that only reads the core's UB, which it then finds as the instructions so far leave it.
+  void run_in_turn(const lanes::Call& call, std::uint32_t core) {
+    behind_ ? filling_->add(call, core) : call();
+  }
   void settle() {
     if (behind_) run_all();
   }

@@ -31,8 +31,15 @@ class Reach {
 
 }  // namespace
 
-void DataBatch::add(const isa::Instruction& instruction, const lanes::Call& call, std::uint32_t core) {
+void DataBatch::add(const lanes::Call& call, std::uint32_t core) {
   if (shares_.size() <= core) shares_.resize(core + 1);
+  if (shares_[core].calls.empty()) busy_cores_.push_back(core);
+  shares_[core].calls.push_back(call);
+  order_.push_back(core);
+}
+
+void DataBatch::add(const isa::Instruction& instruction, const lanes::Call& call, std::uint32_t core) {
+  add(call, core);
   Share& share = shares_[core];
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space != Space::gm) continue;
@@ -48,9 +55,6 @@ void DataBatch::add(const isa::Instruction& instruction, const lanes::Call& call
       share.uses.push_back({access.hull(), core, writes});
     }
   }
-  if (share.calls.empty()) busy_cores_.push_back(core);
-  share.calls.push_back(call);
-  order_.push_back(core);
   bytes_ += instruction.local_bytes();
 }
 

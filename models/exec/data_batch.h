@@ -14,6 +14,8 @@ class DataBatch {
   std::size_t size() const { return order_.size(); }
   /// Not between `start` and `finish`.
   void add(const isa::Instruction& instruction, const lanes::Call& call, std::uint32_t core);
+  /// One that reads only that core's UB.
+  void add(const lanes::Call& call, std::uint32_t core);
   /// Sets up to `helpers` other threads to work, if the batch is worth it.
   void start(std::uint32_t helpers);
   /// Does what is left, and empties the batch. No thread outlives this call, so the program can fork.

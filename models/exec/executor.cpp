@@ -67,6 +67,8 @@ void Executor::complete(const Step& step) {
     if (access.mode != Mode::read) before_write(access);
   }
 
+  if (context_.audits && instruction.gm_bytes() != 0)
+    context_.audit.note(instruction, place_.core, memory_.ub, context_.backlog);
   const bool watched = context_.observer.watches(place_, step);
   if (!overwritten_.empty()) {
     execute_on_old_bytes(step, watched);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
 namespace ascsim {
 
@@ -28,6 +29,14 @@ constexpr const char* name(DType type) { return kDTypes[static_cast<int>(type)].
 constexpr std::uint32_t bits_of(DType type) { return kDTypes[static_cast<int>(type)].bits; }
 /// The 4-bit types take the byte that holds two of them.
 constexpr std::uint32_t size_of(DType type) { return (bits_of(type) + 7) / 8; }
+
+/// By its name in a kernel. None if there is no such type.
+constexpr DType dtype_named(std::string_view cpp_name) {
+  for (const DTypeInfo& each : kDTypes) {
+    if (cpp_name == each.name) return static_cast<DType>(&each - kDTypes);
+  }
+  return DType::none;
+}
 
 class TypeSet {
  public:

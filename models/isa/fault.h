@@ -23,6 +23,7 @@ enum class Kind : std::uint8_t {
   limit,
   crash,
   stale_state,
+  non_finite,
   host_misuse,
   mismatch,
   failure,

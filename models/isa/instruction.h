@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -63,6 +64,15 @@ class Instruction {
   /// What `execute` would do to this UB, if that is one call on whole operands of its footprint, each a
   /// single run. Otherwise the call has no kernel.
   virtual lanes::Call as_call(std::uint8_t* /*ub*/) const { return {}; }
+
+  /// Of the elements of one of its operands.
+  virtual DType type_of(const Access& /*access*/) const { return type_; }
+  struct Scalar {
+    DType type;
+    std::uint64_t bits;
+  };
+  /// A number that it was given to compute with.
+  virtual std::optional<Scalar> scalar_operand() const { return std::nullopt; }
 
   const Definition& definition() const { return definition_; }
   DType type() const { return type_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,19 @@ struct Touch {
   Mode mode = Mode::read;
 };
 
+struct Operands;
+
+/// Is shown all that a VF does, instruction by instruction.
+class VfTap {
+ public:
+  virtual void loaded(std::uint32_t op, std::uint64_t offset, std::span<const std::uint8_t> bytes) = 0;
+  virtual void stored(std::uint32_t op, std::uint64_t offset, std::span<const std::uint8_t> bytes) = 0;
+  virtual void executed(std::uint32_t op, const Operands& operands) = 0;
+
+ protected:
+  ~VfTap() = default;
+};
+
 /// An instruction must have no effect but through this and GM: the checker of uninitialised data runs it a
 /// second time, on a UB whose unwritten bytes hold other values.
 struct Memory {
@@ -33,6 +47,7 @@ struct Memory {
   const void* fault_caller = nullptr;  // inside a VF, the call that made it
   Kind fault_kind = Kind::out_of_bounds;
   const PerSpace<std::uint8_t*>* local = nullptr;  // all of the core's memories; a rehearsal only reads them
+  VfTap* tap = nullptr;
 
   /// For operands declared with `may_access`: logs the exact bytes and returns them. Outside
   /// UB it records a fault and returns scratch space.

@@ -45,6 +45,7 @@ class Execution final : private VfPorts {
   }
   void hold(std::uint32_t bytes) override { holds_.push_back({next_, bytes}); }
 
+  void undo_late_stores(std::uint64_t offset, void* to, std::uint32_t bytes);
   /// `find` gives the bytes of a value.
   template <class Find>
   void execute(std::uint32_t number, Find&& find);
@@ -73,6 +74,7 @@ template <class Find>
   for (int i = 0; i < kMaxSources; ++i) operands.source[i] = find(op.sources[i]);
   for (int i = 0; i < kMaxResults; ++i) operands.result[i] = find(value_of(number, i));
   op.kernel(op, operands);
+  if (memory_.tap != nullptr) memory_.tap->executed(number, operands);
   if (!memory_.fault.empty() && memory_.fault_caller == nullptr) memory_.fault_caller = op.caller;
 }
 
@@ -122,9 +124,13 @@ void Execution::load(std::uint64_t offset, void* to, std::uint32_t bytes) {
     if (!spoiled_.front().kept.covers({offset + i, offset + i + 1}))
       static_cast<std::uint8_t*>(to)[i] = spoiled_.front().garbage;
   }
-  if (landing_count_ == 0) return;
+  if (landing_count_ != 0) undo_late_stores(offset, to, bytes);
+  if (memory_.tap != nullptr)
+    memory_.tap->loaded(next_, offset, {static_cast<const std::uint8_t*>(to), bytes});
+}
 
-  // Stores were applied in program order, so undo those that have not landed when this load issues.
+/// Stores were applied in program order, and some have not landed when this load issues.
+void Execution::undo_late_stores(std::uint64_t offset, void* to, std::uint32_t bytes) {
   const std::uint32_t issued = function_.span(next_).start;
   const Range wanted{offset, offset + bytes};
   const std::uint64_t oldest = landing_count_ - std::min<std::uint64_t>(landing_count_, kLandings);
@@ -152,6 +158,7 @@ void Execution::store(std::uint64_t offset, const void* from, std::uint32_t byte
     std::memcpy(landing.old, place + done, landing.bytes.size());
   }
   std::memcpy(place, from, bytes);
+  if (memory_.tap != nullptr) memory_.tap->stored(next_, offset, {place, bytes});
 }
 
 void note_unended_streams(const VectorFunction& function, const std::vector<Hold>& holds,
@@ -226,7 +233,7 @@ void execute_whole(const VectorFunction& function, Memory& memory, std::span<con
     plan.calls = plan_calls(plan.program, memory.ub_bytes, function.registers());
 
   std::vector<Hold> holds;
-  if (!plan.calls || !spoiled.empty()) {
+  if (!plan.calls || !spoiled.empty() || memory.tap != nullptr) {
     run_in_order(function, plan.names, memory, holds, spoiled);
   } else if (!verify) {
     run_calls(function, *plan.calls, memory, holds);

@@ -7,8 +7,10 @@
 
 #include "ascsim/dialect.h"
 #include "ascsim/launch.h"
+#include "models/events/observer.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/memory/gm_space.h"
 #include "sim/acl/state.h"
 #include "sim/issue/host_pointers.h"
 #include "sim/process/cpu_debug.h"
@@ -18,11 +20,18 @@ namespace {
 
 thread_local const LaunchConfig* pending = nullptr;
 thread_local std::uint64_t dynamic_ub_bytes = 0;
+thread_local std::vector<Parameter> named;
 std::uint64_t current_tiling_key = 0;
 
 }  // namespace
 
 const LaunchConfig* LaunchConfig::push(const LaunchConfig* config) { return std::exchange(pending, config); }
+
+void name_parameter(const char* name, const volatile void* pointer, DType type) {
+  const void* const address = const_cast<const void*>(pointer);
+  if (!isa::in_kernel() && isa::GmSpace::contains(address))
+    named.push_back({name, isa::GmSpace::offset_of(address), type});
+}
 
 void enter_kernel(const KernelCall& call) {
   end_callable_probe();
@@ -42,10 +51,13 @@ void enter_kernel(const KernelCall& call) {
   std::memcpy(arguments.data(), call.closure, call.closure_bytes);
   runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync,
                          call.body, nullptr,        call.batch_mode};
-  const auto work = [launch, arguments, bytes = call.closure_bytes]() mutable {
+  const auto work = [launch, arguments, bytes = call.closure_bytes,
+                     parameters = std::exchange(named, {})]() mutable {
     note_launching_thread(arguments.data(), bytes);
     dynamic_ub_bytes = launch.dynamic_ub_bytes;
     launch.closure = arguments.data();
+    launch.parameters = parameters.data();
+    launch.parameter_count = parameters.size();
     runtime::launch(launch);
   };
   if (acl::launch(config->stream, call.name, work) != ACL_SUCCESS) {

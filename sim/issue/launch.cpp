@@ -19,10 +19,14 @@ void launch(const Launch& launch) {
   if (isa::in_kernel()) stop(Kind::unsupported, "a kernel cannot launch another kernel");
   isa::require_range(launch.kernel, "the number of blocks", static_cast<std::int64_t>(launch.blocks), 1,
                      Simulation::kMaxBlocks);
-  ProgramRun::current()->launch(
-      {launch.kernel, static_cast<std::uint32_t>(launch.blocks), launch.dynamic_ub_bytes, launch.auto_sync,
-       current_site(), launch.batch_mode},
-      [&] { launch.body(launch.closure); });
+  ProgramRun::current()->launch({launch.kernel,
+                                 static_cast<std::uint32_t>(launch.blocks),
+                                 launch.dynamic_ub_bytes,
+                                 launch.auto_sync,
+                                 current_site(),
+                                 launch.batch_mode,
+                                 {launch.parameters, launch.parameters + launch.parameter_count}},
+                                [&] { launch.body(launch.closure); });
 }
 
 bool register_block_local(void* variable, std::size_t bytes) {

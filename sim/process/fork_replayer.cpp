@@ -19,6 +19,7 @@
 
 #include "sim/advise/fingerprint.h"
 #include "sim/check/checker.h"
+#include "sim/process/replay_process.h"
 #include "sim/session/simulation.h"
 
 namespace ascsim::advise {
@@ -26,16 +27,6 @@ namespace {
 
 template <class T, std::size_t kCapacity>
 using Fixed = boost::container::static_vector<T, kCapacity>;
-
-/// Site numbers differ between processes; return addresses do not.
-using Frames = Fixed<const void*, kMaxFrames>;
-
-Frames pack(Site site) {
-  const std::vector<const void*> frames = frames_of(site);
-  return {frames.begin(), frames.end()};
-}
-
-Site unpack(const Frames& frames) { return site_of({frames.begin(), frames.end()}); }
 
 void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot replay the launch");
@@ -84,7 +75,7 @@ struct ForkReplayer::Board {
   std::size_t trials;
   std::size_t at_once;
   Rules rules;
-  rlim_t seconds;  // of processor time, for a replay whose corrupted data makes it spin
+  rlim_t seconds;
   Slot slots[32];
 };
 
@@ -153,12 +144,7 @@ void ForkReplayer::keep(std::uint64_t signature) {
 void ForkReplayer::serve(int socket, const std::function<Replay()>& launch) {
   // It keeps none of the program's files and pipes open.
   socket = dup2(socket, STDERR_FILENO + 1);
-  const int nowhere = open("/dev/null", O_RDWR);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
-  closefrom(socket + 1);
-  for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
-  const rlimit no_core_dump{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_dump);
+  leave_the_program(socket);
 
   for (char go = 0; read(socket, &go, 1) == 1;) {
     for (std::size_t slot = 0; slot < board_->trials; ++slot) {
@@ -173,13 +159,8 @@ void ForkReplayer::serve(int socket, const std::function<Replay()>& launch) {
 }
 
 void ForkReplayer::replay(std::size_t number, const std::function<Replay()>& launch) {
-  const rlimit time{board_->seconds, board_->seconds};
-  setrlimit(RLIMIT_CPU, &time);
-  alarm(30 * board_->seconds);  // it may wait for a lock that another thread held at the fork
-  // A kernel can save a tensor, and must not replace that file with what a replay computes.
   std::ifstream rollup = rollup_of(getpid());
-  const rlimit no_files{0, 0};
-  setrlimit(RLIMIT_NOFILE, &no_files);
+  limit_replay(board_->seconds);
 
   Simulation& simulation = *Simulation::current();
   simulation.checker()->policy() = {.every_pair = true,

@@ -9,11 +9,13 @@
 #include <cstdlib>
 #include <utility>
 
+#include "models/exec/store_audit.h"
 #include "sim/acl/state.h"
 #include "sim/check/checker.h"
 #include "sim/process/built_units.h"
 #include "sim/process/exits.h"
 #include "sim/process/fork_replayer.h"
+#include "sim/process/non_finite_replay.h"
 #include "sim/process/signals.h"
 #include "traces/files/run_files.h"
 #include "traces/findings/silencing.h"
@@ -102,6 +104,18 @@ void ProgramRun::add_observers() {
     advisor_ = std::make_unique<advise::Advisor>(sources_, std::make_unique<advise::ForkReplayer>());
     simulation_.observers().add(advisor_->observer());
   }
+  if (!options_.why.empty())
+    simulation_.observers().add(*(historian_ = std::make_unique<history::Historian>(options_.why)));
+  if (!options_.watch.lines.empty())
+    simulation_.observers().add(
+        *(watcher_ = std::make_unique<history::Watcher>(options_.watch, sources_, record_.files())));
+}
+
+void ProgramRun::remove_observers() {
+  simulation_.observers().remove(record_.observer());
+  if (advisor_) simulation_.observers().remove(advisor_->observer());
+  if (historian_) simulation_.observers().remove(*historian_);
+  if (watcher_) simulation_.observers().remove(*watcher_);
 }
 
 void ProgramRun::prepare_to_fork(const void* code) {
@@ -117,8 +131,12 @@ pid_t ProgramRun::fork_run() {
 }
 
 void ProgramRun::redirect(const RunOptions& options) {
-  simulation_.observers().remove(record_.observer());
-  if (advisor_) simulation_.observers().remove(std::exchange(advisor_, nullptr)->observer());
+  remove_observers();
+  advisor_.reset();
+  historian_.reset();
+  watcher_.reset();
+  options_.why = options.why;
+  options_.watch = options.watch;
   options_.output = options.output;
   options_.advise = options.advise;
   record_ = traces::RunRecord(options_.output, simulation_.spec(), sources_);
@@ -161,6 +179,7 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
     if (family_.is_child()) join_family();
     ++launches_;
     if (advisor_) advisor_->before_launch([&] { return replay(launch, kernel); });
+    const auto began = std::chrono::steady_clock::now();
     LaunchResult result;
     {
       const Watchdog watchdog;
@@ -171,15 +190,39 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
     elapsed_us_ += result.task_duration_us;
     cycles_ += result.cycles;
     if (!result.finished) quit();
+    if (simulation_.audit().stored_non_finite())
+      explain_non_finite(launch, kernel, std::chrono::steady_clock::now() - began);
   }
   obey_late_signal();
   // A destructor that runs after the report has been written.
   if (has_taken_over && finish(end_)) exit_now(kErrorStatus);
 }
 
+/// A kernel that stores infinities on purpose does so in every launch, so ever fewer of them are replayed.
+void ProgramRun::explain_non_finite(const LaunchInfo& launch, const std::function<void()>& kernel,
+                                    std::chrono::duration<double> took) {
+  constexpr std::uint64_t kAlwaysReplayed = 8;
+  FindingLog& findings = simulation_.findings();
+  const auto spoils_data = [&](const Finding& each) {
+    return each.launch == launches_ - 1 && each.severity == Severity::error;
+  };
+  const std::uint64_t count = ++non_finite_launches_[launch.kernel];
+  if ((count > kAlwaysReplayed && !std::has_single_bit(count)) ||
+      std::ranges::any_of(findings.all(), spoils_data))
+    return;
+  if (!simulation_.audit().can_undo()) {
+    return add(findings,
+               limit(Severity::advice,
+                     launch.kernel +
+                         " stores a NaN or an infinity, but changes too much of its own input to be replayed",
+                     "--why shows where an element came from"));
+  }
+  for (Finding& finding : replay_for_non_finite(simulation_, took, [&] { replay(launch, kernel); }))
+    findings.add(std::move(finding));
+}
+
 advise::Replay ProgramRun::replay(const LaunchInfo& launch, const std::function<void()>& kernel) {
-  simulation_.observers().remove(record_.observer());
-  simulation_.observers().remove(advisor_->observer());
+  remove_observers();
   simulation_.findings() = {};
   const LaunchResult result = simulation_.launch(launch, kernel);
   return {result, simulation_.findings().all()};
@@ -287,6 +330,7 @@ int ProgramRun::report(const ProgramEnd& end) {
   if (end.how != How::killed && !family_.any_joined()) add_advice();
   phase_ = Phase::writing;
   add_children();
+  add_answers();
 
   traces::Outcome& outcome = record_.outcome();
   outcome.end = end;
@@ -298,6 +342,11 @@ int ProgramRun::report(const ProgramEnd& end) {
   family_.set_reported(status != 0);
   command_.send({status, cycles_, outcome.message});
   return status;
+}
+
+void ProgramRun::add_answers() {
+  if (historian_) record_.outcome().histories = historian_->answers(simulation_.findings());
+  if (watcher_) traces::say(watcher_->conclude(simulation_.findings()));
 }
 
 void ProgramRun::add_children() {

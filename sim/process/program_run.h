@@ -9,6 +9,8 @@
 #include <mutex>
 
 #include "sim/advise/advisor.h"
+#include "sim/history/historian.h"
+#include "sim/history/watcher.h"
 #include "sim/process/family.h"
 #include "sim/process/verdict_file.h"
 #include "sim/session/dwarf_source_map.h"
@@ -46,7 +48,7 @@ class ProgramRun {
   void prepare_to_fork(const void* code);
   /// As `fork`, but the child is no part of this run: it reports for itself.
   pid_t fork_run();
-  /// Before the first launch: takes the outputs and the advice from `options`. Throws as `RunRecord` does.
+  /// Before the first launch: takes the outputs and the questions from `options`. Throws as `RunRecord` does.
   void redirect(const RunOptions& options);
 
   /// Writes the reports, or in a forked child hands its part over, and returns whether an error stands. Any
@@ -74,6 +76,11 @@ class ProgramRun {
   advise::Replay replay(const LaunchInfo& launch, const std::function<void()>& kernel);
 
   void add_observers();
+  void remove_observers();
+  /// For the launch that has just ended.
+  void explain_non_finite(const LaunchInfo& launch, const std::function<void()>& kernel,
+                          std::chrono::duration<double> took);
+  void add_answers();
 
   void before_fork();
   void after_fork(bool in_child);
@@ -98,6 +105,9 @@ class ProgramRun {
   DwarfSourceMap sources_;
   traces::RunRecord record_;
   std::unique_ptr<advise::Advisor> advisor_;
+  std::unique_ptr<history::Historian> historian_;
+  std::unique_ptr<history::Watcher> watcher_;
+  std::map<std::string, std::uint64_t> non_finite_launches_;  // by kernel
   std::timed_mutex launching_;
   double elapsed_us_ = 0;
   Cycles cycles_ = 0;

@@ -6,6 +6,7 @@
 #include <boost/program_options/parsers.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <limits>
 #include <stdexcept>
 
@@ -40,6 +41,16 @@ traces::Interval interval(const std::string& text) try {
                                  : traces::Interval{first, number(text.substr(dash + 1), first)};
 } catch (const std::invalid_argument&) {
   throw std::invalid_argument("a number or a rising range, such as 7, 2-5 or 100-");
+}
+
+/// "y:37" or "add.asc:12".
+template <class Number>
+std::pair<std::string, Number> name_and_number(const std::string& text, const char* form) try {
+  const std::size_t colon = text.rfind(':');
+  if (colon == 0 || colon == std::string::npos) throw std::invalid_argument("");
+  return {text.substr(0, colon), number<Number>(text.substr(colon + 1), 0)};
+} catch (const std::invalid_argument&) {
+  throw std::invalid_argument(form);
 }
 
 struct Option {
@@ -82,6 +93,21 @@ constexpr Option kOptions[] = {
      [](RunOptions& o, Text) { o.check = false; }},
     {"advise", nullptr, "judge every synchronisation site, as `ascsim advise` does",
      [](RunOptions& o, Text) { o.advise = true; }},
+    {"why", "NAME:INDEX", "print the history of that element of a kernel's parameter or an operator's output",
+     [](RunOptions& o, Text value) {
+       const auto [name, index] =
+           name_and_number<std::uint64_t>(value, "a name and a flat index, such as y:37");
+       o.why.push_back({name, index});
+     }},
+    {"watch", "FILE:LINE", "save the operands and results of that line's instructions as .npy files",
+     [](RunOptions& o, Text value) {
+       const auto [file, line] = name_and_number<int>(value, "a file and a line, such as add.asc:12");
+       o.watch.lines.push_back({std::filesystem::path(file).lexically_normal(), line});
+     }},
+    {"watch-blocks", "A-B", "watch these blocks (default: 0)",
+     [](RunOptions& o, Text value) { o.watch.blocks = interval(value); }},
+    {"watch-trips", "A-B", "watch these executions of the line in each block (default: 0-7)",
+     [](RunOptions& o, Text value) { o.watch.trips = interval(value); }},
     {"strict", nullptr, "treat warnings as errors", [](RunOptions& o, Text) { o.output.strict = true; }},
     {"baseline", "FILE", "count only the findings that FILE does not list",
      [](RunOptions& o, Text value) { o.output.baseline = value; }},
@@ -136,6 +162,7 @@ RunOptions parse_run_options(const std::vector<std::string>& words) {
       }
     }
   }
+  options.model.audit = options.check;
   if (options.advise && !options.check)
     throw std::runtime_error("advice needs the checks: leave out --no-check");
   if (!options.output.write_baseline.empty() && !options.check)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "models/events/site.h"
 #include "models/machine/chip_spec.h"
 #include "models/model_options.h"
 #include "traces/output_options.h"
@@ -16,6 +17,17 @@ class options_description;
 
 namespace ascsim {
 
+struct ElementName {
+  std::string name;
+  std::uint64_t index = 0;
+};
+
+struct WatchOptions {
+  std::vector<Location> lines;
+  traces::Interval blocks{0, 0};
+  traces::Interval trips{0, 7};
+};
+
 struct RunOptions {
   std::string soc;        // empty: the default of the architecture
   std::string chip_file;  // empty: none
@@ -23,6 +35,8 @@ struct RunOptions {
   bool advise = false;
   /// How long a kernel may run without issuing an instruction or writing to UB or GM.
   std::uint32_t max_idle_seconds = 10;
+  std::vector<ElementName> why;
+  WatchOptions watch;
   ModelOptions model;
   traces::OutputOptions output;
 };

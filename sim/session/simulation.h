@@ -48,6 +48,7 @@ class Simulation final : public Environment {
   /// It may be called again after a launch that did not finish.
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel);
   void elaborate() { chip_.elaborate(); }
+  const StoreAudit& audit() const { return chip_.audit(); }
   bool launching() const { return chip_.launching(); }
   /// Tells the observers that the launch in progress, if there is one, will never return.
   void cut_short() { chip_.cut_short(); }

@@ -143,7 +143,7 @@ def test_a_mismatch_names_the_core_and_line_that_wrote_the_worst_element(kernels
     wanted = 2 * X
     wanted[[5, 600]] += [1, 50]
     with pytest.raises(
-        AssertionError, match=rf"2 of 1024 .*\n  \[600\] .* by core 2 at .*kernels.asc:{line_of('store')}$"
+        AssertionError, match=rf"2 of 1024 .*\n  \[600\] .* by core 2 at .*kernels.asc:{line_of('store')}\n"
     ):
         assert_close(z, wanted)
     with pytest.raises(AssertionError, match=r"\[12, 9\] is 1200.0, and 1250.0 was expected; written by core 2"):

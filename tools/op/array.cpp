@@ -8,6 +8,7 @@
 #include "graph/utils/type_utils.h"
 #include "models/isa/numbers/types.h"
 #include "tools/op/npy.h"
+#include "traces/files/npy.h"
 
 namespace ascsim::op {
 namespace {
@@ -186,7 +187,7 @@ void write_npy(traces::OutputFile& file, const Array& array) {
     constexpr const char* kWider[] = {"int8", "float32", "complex64"};
     return write_npy(file, array.converted(type_named(kWider[array.type->family])));
   }
-  file << npy_preamble(array)
+  file << traces::npy_preamble(array.type->npy_code, array.shape)
        << std::string_view(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());
 }
 

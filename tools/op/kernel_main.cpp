@@ -97,6 +97,9 @@ class OperatorRun {
 
  private:
   void pass(const Argument& argument, const Addresses& addresses) {
+    for (std::size_t member = 0; member < std::min(addresses.size(), argument.tensors.size()); ++member)
+      api::name_parameter(label_of(argument, member).c_str(), addresses[member],
+                          dtype_named(argument.tensors[member].type->cpp_name));
     arguments_.push_back(addresses.empty() ? nullptr
                          : argument.list   ? upload_all(list_words(argument, addresses))
                                            : addresses.front());
@@ -141,6 +144,7 @@ class OperatorRun {
     workspace_ = allocate(size, "a workspace");
     if (size > kSystem) poison_gm(workspace_ + kSystem, size - kSystem);
     arguments_.push_back(workspace_ + kSystem);
+    api::name_parameter("workspace", workspace_ + kSystem);
   }
 
   void save(const fs::path& file, Array array) const {
@@ -196,6 +200,7 @@ class OperatorRun {
                   entry.partial ? by_element(writers_.untouched(address), array) : std::vector<bool>{});
       report_comparison(facts.name, compared, entry, address, tensor.type->packing());
       facts.comparison = compared.figures;
+      if (!compared.worst.empty()) facts.comparison->worst_element = compared.worst.front().first;
     }
     save(facts.file, std::move(array));
     record_.outcome().op->outputs.push_back(std::move(facts));

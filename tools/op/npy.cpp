@@ -7,11 +7,12 @@
 #include <cstring>
 #include <set>
 
+#include "traces/files/npy.h"
+
 namespace ascsim::op {
 namespace {
 
-constexpr std::string_view kSignature = "\x93NUMPY";
-constexpr std::size_t kDataAlignment = 64;
+constexpr std::string_view kSignature = traces::kNpySignature;
 
 void fill(std::FILE* file, void* to, std::size_t bytes, const char* part) {
   if (bytes != 0 && std::fread(to, bytes, 1, file) != 1) {
@@ -133,18 +134,6 @@ void read_npy_data(std::FILE* file, const NpyHeader& header, Array& array) {
       std::reverse(part, part + array.part_bytes);
   }
   if (header.fortran_order) to_row_major(array);
-}
-
-std::string npy_preamble(const Array& array) {
-  std::string dictionary =
-      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{})}}", array.type->npy_code,
-                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
-  const std::size_t lead = kSignature.size() + 4;
-  dictionary.resize((lead + dictionary.size()) / kDataAlignment * kDataAlignment + kDataAlignment - lead,
-                    ' ');
-  dictionary.back() = '\n';
-  return fmt::format("{}\1{:c}{:c}{:c}{}", kSignature, '\0', static_cast<char>(dictionary.size()),
-                     static_cast<char>(dictionary.size() >> 8), dictionary);
 }
 
 }  // namespace ascsim::op

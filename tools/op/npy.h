@@ -19,7 +19,4 @@ NpyHeader read_npy_header(std::FILE* file);
 /// Fills `array`, which has the header's shape, in row-major order and little-endian.
 void read_npy_data(std::FILE* file, const NpyHeader& header, Array& array);
 
-/// All that comes before the data.
-std::string npy_preamble(const Array& array);
-
 }  // namespace ascsim::op

@@ -22,7 +22,8 @@ Index next(const Source& source, Index at, std::string_view text) {
   return at;
 }
 
-/// The rewriter has made the kernel's body `{ ::ascsim::api::kernel_entry("name", ...`; `call` is that word.
+/// The rewriter has made the kernel's body `{ ... ::ascsim::api::kernel_entry("name", ...`; `call` is that
+/// word.
 Entry entry_at(const Source& source, Index call, const std::string& scope) {
   const std::string_view quoted = source[call + 2].text;
   Entry entry{std::string(quoted.substr(1, quoted.size() - 2)), scope};

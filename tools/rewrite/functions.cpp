@@ -123,6 +123,23 @@ void enter_workspace(Source& source, const DeviceFunction& function, unsigned fr
                       fmt::format(" {0} = ::ascsim::api::enter_workspace({0});", source[name].text));
 }
 
+/// A statement for each parameter that is written as a pointer with a name.
+std::string naming_of_pointers(const Source& source, const DeviceFunction& function) {
+  std::string text;
+  const Index close = source[function.parameters].partner;
+  for (Index at = function.parameters + 1; at < close; at = source.skip(at)) {
+    const auto qualifies = [&](Index word) {
+      return source.is(word, "const") || source[word].text.starts_with("__restrict");
+    };
+    Index star = at - 1;
+    while (qualifies(star)) --star;
+    if (source.is_word(at) && !qualifies(at) && source.is(star, "*") &&
+        (at + 1 == close || source.is(at + 1, ",")))
+      text += fmt::format(" ::ascsim::api::name_parameter(\"{0}\", {0});", source[at].text);
+  }
+  return text;
+}
+
 /// Follows the braces that enclose a rising series of positions.
 class Scopes {
  public:
@@ -239,8 +256,9 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     const std::string quoted_name = fmt::format("\"{}\"", source[name].text);
     const Index end = source[function.body].partner;
     source.insert_before(function.body,
-                         fmt::format("{{ ::ascsim::api::kernel_entry({}, {}, [=]() {} -> void ", quoted_name,
-                                     options.auto_sync, options.device_attribute.with_mutable()));
+                         fmt::format("{{{} ::ascsim::api::kernel_entry({}, {}, [=]() {} -> void ",
+                                     naming_of_pointers(source, function), quoted_name, options.auto_sync,
+                                     options.device_attribute.with_mutable()));
     const auto mode = modes.find(source[name].text);
     source.insert_after(end, mode == modes.end() ? "); }" : ", " + mode->second + " == 1); }");
     enter_workspace(source, function, options.workspace_from_end);

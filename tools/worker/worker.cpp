@@ -23,7 +23,6 @@
 #include "sim/process/exits.h"
 #include "sim/process/program_run.h"
 #include "tools/op/device_memory.h"
-#include "tools/op/writers.h"
 #include "tools/worker/signature.h"
 
 namespace ascsim::worker {
@@ -67,6 +66,10 @@ struct Buffer {
   }
 };
 
+const std::uint8_t* address_in(const std::vector<Buffer>& buffers, const json::value& pointer) {
+  return buffers.at(number(pointer.at("buffer"))).device + number(pointer.at("offset"));
+}
+
 std::vector<Buffer> place_buffers(const json::value& request, std::uint8_t* data) {
   std::vector<Buffer> buffers;
   for (const json::value& each : request.at("buffers").as_array()) {
@@ -79,8 +82,7 @@ std::vector<Buffer> place_buffers(const json::value& request, std::uint8_t* data
       throw std::runtime_error(fmt::format("GM has no room for an array of {} bytes", bytes));
   }
   for (const json::value& each : request.at("pointers").as_array()) {
-    const std::uint8_t* const address =
-        buffers.at(number(each.at("buffer"))).device + number(each.at("offset"));
+    const std::uint8_t* const address = address_in(buffers, each);
     std::memcpy(data + number(each.at("at")), &address, sizeof address);
   }
   for (const Buffer& buffer : buffers) buffer.upload();
@@ -101,12 +103,9 @@ json::object launch(const json::value& request, int data_file, std::span<const E
   std::vector<std::uint8_t*> arguments;
   for (const json::value& at : request.at("arguments").as_array()) arguments.push_back(data + number(at));
 
-  const json::value* const question = request.as_object().if_contains("writer");
-  const Buffer* const watched = question != nullptr ? &buffers.at(number(question->at("buffer"))) : nullptr;
-  op::Writers writers;
-  if (watched != nullptr) {
-    writers.watch(watched->device, watched->shared.size(), 1);
-    run.simulation().observers().add(writers);
+  for (const json::value& each : request.at("pointers").as_array()) {
+    api::name_parameter(each.at("name").as_string().c_str(), address_in(buffers, each),
+                        dtype_named(each.at("type").as_string()));
   }
   {
     api::set_tiling_key(number(request.at("tiling_key")));
@@ -115,14 +114,11 @@ json::object launch(const json::value& request, int data_file, std::span<const E
     entry.call(entry.function, arguments.data());
   }
   aclrtSynchronizeDevice();
-  run.simulation().observers().remove(writers);
 
   json::array changed;
   for (const Buffer& buffer : buffers) changed.emplace_back(buffer.download());
-  json::object reply{{"changed", changed}};
-  if (watched != nullptr) reply["writer"] = writers.describe(watched->device, number(question->at("offset")));
   run.finish({});
-  return reply;
+  return {{"changed", changed}};
 }
 
 /// Closes `done` when it ends, and writes to it first if it has replied.

@@ -7,6 +7,7 @@
 
 #include "traces/profile/activity.h"
 #include "traces/profile/spool.h"
+#include "traces/slowdowns/slowdown.h"
 
 namespace ascsim::traces {
 
@@ -53,7 +54,8 @@ struct Kernel {
   std::uint64_t launches = 0;
   Launch longest{};
   Totals totals{};
-  std::vector<Cycles> critical{};  // by packed PathKey
+  std::vector<Cycles> critical{};     // by packed PathKey
+  std::vector<Slowdown> slowdowns{};  // of its longest launch
 };
 
 struct BlockRecord {
@@ -101,6 +103,7 @@ struct LaunchDetail {
   std::size_t first_event = 0;          // places in `Profile::events`
   std::size_t end_event = 0;
   EventId last_critical = 0;
+  std::vector<Slowdown> slowdowns{};
 };
 
 struct Profile {

@@ -123,6 +123,7 @@ inline void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, C
 void Profiler::on_issue(Place place, const Step& step) {
   if (paths_.crowded()) compact_paths();
   if (progress_.add_work()) progress_.show(profile_.launches.size(), step.issued);
+  if (place.block == 0) sample_.issue(step);
   Core& core = cores_[place.core];
   const ActivityId id = profile_.activities.of_step(step);
   ++profile_.activities[id].count;
@@ -168,6 +169,7 @@ void Profiler::on_issue(Place place, const Step& step) {
 void Profiler::on_retire(Place place, const Step& step) {
   Core& core = cores_[place.core];
   if (core.queues[step.pipe].empty()) return;
+  if (place.block == 0) sample_.retire(step);
   if (step.instruction) return retire_instruction(core, step);
   const SyncKind kind = step.sync.kind;
   if (tracing_ || step.pipe == Pipe::s || (kind != SyncKind::set_flag && kind != SyncKind::wait_flag))
@@ -293,6 +295,7 @@ void Profiler::on_scalar_access(Place place, const ScalarEvent& event) {
                                                {"scalar GM read", "scalar GM write"}};
   if (paths_.crowded()) compact_paths();
   if (progress_.add_work()) progress_.show(profile_.launches.size(), event.end);
+  if (place.block == 0) sample_.scalar_access(event);
   const char* what = kNames[event.access.space == Space::gm][event.access.mode != Mode::read];
   const ActivityId id = profile_.activities.of_scalar(event.site, what, Cause::work);
   ++profile_.activities[id].count;

@@ -10,6 +10,7 @@
 #include "traces/profile/path_forest.h"
 #include "traces/profile/profile.h"
 #include "traces/progress.h"
+#include "traces/slowdowns/sample.h"
 
 namespace ascsim::isa {
 class VectorFunction;
@@ -68,6 +69,7 @@ class Profiler final : public Observer {
   void compact_paths();
   void sum_critical_path(PathEnd last);
   void set_bound();
+  void find_slowdowns();
 
   EventId record(const Core& core, Event event);
   EventId record_step(Core& core, const Step& step, const Retiring& retiring, Cycles contention,
@@ -94,6 +96,11 @@ class Profiler final : public Observer {
   std::vector<Core> cores_;
   std::vector<Core*> used_;
   PathForest paths_;
+  Site launch_site_ = 0;
+  Sample sample_{chip_};
+  // A launch that takes the same course as the one before has the same slowdowns.
+  std::tuple<std::uint32_t, Site, Cycles, std::uint64_t> diagnosed_{};
+  std::vector<Slowdown> slowdowns_;
 };
 
 }  // namespace ascsim::traces

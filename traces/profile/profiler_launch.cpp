@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "traces/profile/profiler_core.h"
+#include "traces/slowdowns/diagnosis.h"
 
 namespace ascsim::traces {
 
@@ -31,6 +32,8 @@ void Profiler::on_launch_begin(const LaunchInfo& launch) {
       .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.cores)};
   weight_ = 1.0 / launch_.cores;
   running_ = true;
+  launch_site_ = launch.site;
+  sample_.clear();
 
   const std::uint64_t number = profile_.launches.size();
   const bool selected = options_.trace_launches.holds(number);
@@ -57,6 +60,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
       result.finished ? result.task_duration_us : chip_.microseconds(double(totals.cycles)) + chip_.launch_us;
   totals.traffic = result.traffic;
   launch_.finished = result.finished;
+  find_slowdowns();
 
   PathEnd last;
   for (Core* core : used_) {
@@ -78,9 +82,13 @@ void Profiler::on_launch_end(const LaunchResult& result) {
   if (detail_ != nullptr) {
     detail_->end_event = profile_.events.size();
     detail_->last_critical = last.event;
+    detail_->slowdowns = slowdowns_;
   }
   Kernel& kernel = profile_.kernels[launch_.kernel];
-  if (kernel.launches++ == 0 || totals.cycles > kernel.longest.totals.cycles) kernel.longest = launch_;
+  if (kernel.launches++ == 0 || totals.cycles > kernel.longest.totals.cycles) {
+    kernel.longest = launch_;
+    kernel.slowdowns = slowdowns_;
+  }
   kernel.totals += totals;
   profile_.totals += totals;
   profile_.finished = profile_.finished && result.finished;
@@ -90,6 +98,19 @@ void Profiler::on_launch_end(const LaunchResult& result) {
   used_.clear();
   paths_.clear();
   running_ = false;
+}
+
+void Profiler::find_slowdowns() {
+  const Totals& totals = launch_.totals;
+  const std::tuple course(launch_.kernel, launch_site_, totals.cycles, totals.instructions);
+  if (std::exchange(diagnosed_, course) == course) return;
+  std::vector<CoreLoad> loads;
+  for (const Core* core : used_) loads.push_back({core->block.place.core, core->latest().time});
+  std::ranges::sort(loads, {}, &CoreLoad::core);
+  slowdowns_.clear();
+  if (launch_.finished && chip_.core == &vector_core())
+    slowdowns_ = diagnose(chip_, sample_, loads, totals.traffic.read_from_gm + totals.traffic.written_to_gm,
+                          launch_site_);
 }
 
 void Profiler::sum_critical_path(PathEnd last) {

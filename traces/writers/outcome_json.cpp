@@ -18,7 +18,10 @@ void write_output(const OperatorOutput& output, JsonWriter& json) {
   if (output.unwritten) json.field("unwritten", *output.unwritten);
   if (const auto& comparison = output.comparison) {
     json.key("comparison").object().field("agrees", comparison->differing == 0);
-    json.field("expected", comparison->expected).field("differing", comparison->differing);
+    json.field("expected", comparison->expected)
+
+        .field("differing", comparison->differing);
+    if (comparison->differing != 0) json.field("worst_element", comparison->worst_element);
     json.key("largest_difference").exact(comparison->largest_difference);
     json.key("rtol").exact(comparison->rtol).key("atol").exact(comparison->atol).end();
   }

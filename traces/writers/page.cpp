@@ -75,8 +75,7 @@ class PageData {
   }
 
   void write_launch(const LaunchDetail& detail) {
-    write_launch_fields(report_, profile_.launches[detail.launch],
-                        json_.object().field("number", detail.launch));
+    write_launch_fields(report_, detail.launch, json_.object().field("number", detail.launch));
     json_.field("first_event", std::min(detail.first_event, kMostEvents))
         .field("end_event", std::min(detail.end_event, kMostEvents));
     if (detail.end_event > kMostEvents) {
@@ -143,6 +142,10 @@ class PageData {
     for (const PlacedFinding& finding : report_.findings.standing) {
       for (const Location& location : finding.locations) files_.insert(location.file);
     }
+    for (const History& history : report_.outcome.histories) {
+      for (const HistoryStep& step : history.steps) files_.insert(report_.line_of(step.site).file);
+    }
+    files_.erase("");
     json_.key("files").array();
     for (const std::string& file : files_) {
       const std::vector<std::string>& lines = report_.sources.lines(file);

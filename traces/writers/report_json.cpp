@@ -88,6 +88,32 @@ void write_kernels(const Report& report, JsonWriter& json) {
   json.end();
 }
 
+void write_histories(const Report& report, JsonWriter& json) {
+  json.key("histories").array();
+  for (const History& history : report.outcome.histories) {
+    json.object()
+        .field("element", history.element)
+        .field("launch", history.launch)
+        .field("written", history.written);
+    json.field("summary", history_summary(report, history))
+        .field("text", history_text(report, history))
+        .key("steps")
+        .array();
+    for (const HistoryStep& step : history.steps) {
+      json.object()
+          .field("depth", step.depth)
+          .field("begins_branch", step.begins_branch)
+          .field("text", step.text);
+      if (step.site != 0)
+        json.field("core", step.place.core).field("block", step.place.block).field("cycle", step.cycle);
+      write_locations(report.sources.locate(step.site), json);
+      json.end();
+    }
+    json.end().end();
+  }
+  json.end();
+}
+
 void write_lines(const Report& report, JsonWriter& json) {
   json.key("lines").array();
   for (const LineCost& cost : report.lines) {
@@ -122,12 +148,27 @@ void write_run_fields(const Report& report, JsonWriter& json) {
   write_outcome_fields(report.outcome, json);
 }
 
-void write_launch_fields(const Report& report, const Launch& launch, JsonWriter& json) {
+void write_launch_fields(const Report& report, std::uint64_t number, JsonWriter& json) {
+  const Launch launch = report.profile.launches[number];
   json.field("kernel", report.profile.kernels[launch.kernel].name).field("blocks", launch.blocks);
   json.field("cores", launch.cores).field("finished", launch.finished);
   write_totals(launch.totals, *report.chip.core, json);
   json.field("bound", name(launch.bound))
       .field("bottleneck", name(bottleneck_pipe(launch.totals, *report.chip.core)));
+  const LaunchDetail* const detail = report.detail_of(number);
+  if (detail != nullptr) json.field("diagnosis", report.diagnosis(launch, detail->slowdowns));
+  json.key("slowdowns").array();
+  for (const Slowdown& slowdown : detail != nullptr ? detail->slowdowns : std::vector<Slowdown>{}) {
+    json.object().field("cause", slowdown.cause).field("cycles", slowdown.cycles);
+    json.field("message", slowdown.message).field("fix", slowdown.fix);
+    std::vector<Location> lines;
+    for (const Site site : slowdown.sites) {
+      if (const Location line = report.line_of(site); line.line != 0) lines.push_back(line);
+    }
+    write_locations(lines, json);
+    json.end();
+  }
+  json.end();
 }
 
 void write_analysis_fields(const Report& report, JsonWriter& json) {
@@ -135,6 +176,7 @@ void write_analysis_fields(const Report& report, JsonWriter& json) {
   write_findings(report, report.findings.ignored, json.key("ignored_findings"));
   write_findings(report, report.findings.known, json.key("known_findings"));
   write_kernels(report, json);
+  write_histories(report, json);
 
   json.key("critical_path").array();
   for (const PathShare& share : report.critical_path) {
@@ -170,7 +212,7 @@ void write_report_json(const Report& report, OutputFile& out) {
   write_run_fields(report, json.object());
   json.key("launches").array();
   for (std::size_t i = 0; i < report.profile.launches.size(); ++i) {
-    write_launch_fields(report, report.profile.launches[i], json.object());
+    write_launch_fields(report, i, json.object());
     json.end();
   }
   write_analysis_fields(report, json.end());

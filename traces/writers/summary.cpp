@@ -36,6 +36,7 @@ class Summary {
       text_ += fmt::format("... and {} in report.json\n\n",
                            counted(findings.size() - kMostFindings, "more finding"));
     }
+    for (const History& history : report_.outcome.histories) text_ += history_text(report_, history) + '\n';
     add_verdicts();
     add_timing();
     add_tally();
@@ -134,6 +135,14 @@ class Summary {
     text_ += '\n';
   }
 
+  void add_diagnosis(const Kernel& kernel) {
+    const std::string sentence = report_.diagnosis(kernel.longest, kernel.slowdowns);
+    if (!sentence.empty()) text_ += fmt::format("  {}\n", printable(sentence));
+    if (kernel.slowdowns.empty()) return;
+    text_ += fmt::format("  {} {} [{}]\n", styled(kGreen, "to gain them:"), kernel.slowdowns.front().fix,
+                         kernel.slowdowns.front().cause);
+  }
+
   void add_timing() {
     const Profile& profile = report_.profile;
     text_ += fmt::format("{} {} ({}), {}", styled(kBold, "ascsim:"), printable(report_.chip.soc),
@@ -150,6 +159,7 @@ class Summary {
                    ? fmt::format(", {}\n", counted(kernel.longest.blocks, "block"))
                    : fmt::format(" in {} launches, the longest {}\n", grouped(kernel.launches),
                                  counted(kernel.longest.totals.cycles, "cycle"));
+      add_diagnosis(kernel);
       for (const Pipe pipe : report_.chip.core->pipes()) add_pipe(pipe, kernel.totals);
       text_ += fmt::format("  bottleneck: {}\n", printable(report_.bottlenecks[number]));
     }
@@ -181,6 +191,34 @@ class Summary {
 };
 
 }  // namespace
+
+std::string history_summary(const Report& report, const History& history) {
+  if (!history.written) return "never written";
+  const HistoryStep& last = history.steps.front();
+  const std::string block =
+      last.place.block != last.place.core ? fmt::format(" (block {})", last.place.block) : "";
+  return fmt::format("written by core {}{} at {}", last.place.core, block,
+                     file_and_line(report.line_of(last.site)));
+}
+
+std::string history_text(const Report& report, const History& history) {
+  std::vector<std::string> places;
+  std::size_t width = 0;
+  for (const HistoryStep& step : history.steps) {
+    places.push_back(step.site != 0 ? short_place(report.line_of(step.site)) : "");
+    width = std::max(width, places.back().size());
+  }
+  std::string text = fmt::format("{}, in launch {}: {}\n", history.element, history.launch,
+                                 history_summary(report, history));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const HistoryStep& step = history.steps[i];
+    const std::string when =
+        step.site != 0 ? fmt::format("core {}, cycle {}", step.place.core, step.cycle) : "";
+    text += fmt::format("  {:{}}  {:22}  {:>{}}{}\n", places[i], width, when, step.begins_branch ? "- " : "",
+                        2 * step.depth, step.text);
+  }
+  return printable(text);
+}
 
 std::string summary(const Report& report, bool colour) { return Summary(report, colour).text(); }
 

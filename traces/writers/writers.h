@@ -9,6 +9,9 @@
 namespace ascsim::traces {
 
 /// Everything for the terminal but the list of files.
+/// "written by core 2 at add.asc:14", or "never written".
+std::string history_summary(const Report& report, const History& history);
+std::string history_text(const Report& report, const History& history);
 std::string summary(const Report& report, bool colour);
 
 /// A chart of one core's pipes in the first traced launch, `width` characters wide.
@@ -30,7 +33,7 @@ void write_instruction_csv(const Report& report, OutputFile& out);
 void write_run_fields(const Report& report, JsonWriter& json);
 void write_outcome_fields(const Outcome& outcome, JsonWriter& json);
 void write_analysis_fields(const Report& report, JsonWriter& json);
-void write_launch_fields(const Report& report, const Launch& launch, JsonWriter& json);
+void write_launch_fields(const Report& report, std::uint64_t number, JsonWriter& json);
 void write_locations(const std::vector<Location>& locations, JsonWriter& json);
 
 }  // namespace ascsim::traces

@@ -53,10 +53,12 @@ LaneInstruction::LaneInstruction(const Definition& definition, DType type, const
     if (argument.kind == Argument::Kind::lanes) {
       inputs_[slot] = declare(Mode::read, inputs[slot].name, argument.strided, bits_of(argument.type));
       at_once_ = at_once_ && inputs_[slot].dense(repeats_);
+      if (inputs[slot].argument != &dst) source_type_ = argument.type;
       continue;
     }
     if (slot == 1) flags_ |= lanes::kScalar;
     value_ = argument.value;
+    if (argument.kind == Argument::Kind::value) scalar_type_ = argument.type;
     if (argument.kind == Argument::Kind::element && repeats_.count() != 0) {
       element_bytes_ = static_cast<std::uint8_t>(size_of(argument.type));
       element_offset_ = argument.strided.place.offset;
@@ -65,6 +67,7 @@ LaneInstruction::LaneInstruction(const Definition& definition, DType type, const
   }
   if (dst.kind != Argument::Kind::lanes) return;
 
+  dst_type_ = dst.type;
   dst_ = declare(Mode::write, "dst", dst.strided, bits_of(dst.type));
   check_block_stride(dst_);
   // Duplicate may spread an element over the tensor that holds it.
@@ -78,6 +81,16 @@ LaneInstruction::LaneInstruction(const Definition& definition, DType type, const
 
 void LaneInstruction::check_scalar_apart() const {
   if (element_bytes_ != 0) enforce::apart(kScalarApart, *this, "dst", "the scalar");
+}
+
+DType LaneInstruction::type_of(const Access& access) const {
+  const std::string_view operand = access.operand;
+  if (access.mode != Mode::read || operand == "dst") return dst_type_;
+  return operand == "selMask" ? DType::u8 : source_type_ != DType::none ? source_type_ : type();
+}
+
+std::optional<Instruction::Scalar> LaneInstruction::scalar_operand() const {
+  return scalar_type_ != DType::none ? std::optional(Scalar{scalar_type_, value_}) : std::nullopt;
 }
 
 std::uint64_t LaneInstruction::scalar(const Memory& memory) const {

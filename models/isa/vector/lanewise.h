@@ -34,6 +34,9 @@ class LaneInstruction : public RepeatInstruction, public ReservedUbUse {
   LaneInstruction(const Definition& definition, DType type, const Extent& extent, lanes::Kernel kernel,
                   lanes::Flags flags, const Argument& dst, const Input (&inputs)[3]);
 
+  DType type_of(const Access& access) const final;
+  std::optional<Scalar> scalar_operand() const final;
+
  protected:
   /// What `run` takes from outside UB's strided operands.
   struct Outside {
@@ -62,6 +65,9 @@ class LaneInstruction : public RepeatInstruction, public ReservedUbUse {
   lanes::Flags flags_;
   bool staged_ = false;  // operands overlap, so each repeat works on copies
   std::uint8_t element_bytes_ = 0;
+  DType dst_type_ = DType::u8;  // that of a comparison's bits
+  DType source_type_ = DType::none;
+  DType scalar_type_ = DType::none;
   std::uint32_t element_offset_ = 0;
   std::uint64_t value_ = 0;
   Layout dst_;

@@ -7,6 +7,7 @@
 
 #include "ascsim/helpers.h"
 #include "ascsim/runtime.h"
+#include "models/isa/dtype.h"
 
 namespace ascsim::api {
 
@@ -48,6 +49,17 @@ struct KernelCall {
   std::size_t closure_bytes;
   bool batch_mode;  // `__schedmode__(1)`
 };
+
+/// Tells the next launch of this thread what the kernel calls `pointer`, for --why. The first name of two
+/// counts.
+void name_parameter(const char* name, const volatile void* pointer, DType type);
+
+template <class T>
+void name_parameter(const char* name, T* pointer) {
+  // GM_ADDR stands for any type.
+  if constexpr (!std::is_function_v<T>)
+    name_parameter(name, pointer, dtype_of<T> == DType::u8 ? DType::none : dtype_of<T>);
+}
 
 /// Launches with the pending LaunchConfig. Inside a kernel it just runs the body.
 void enter_kernel(const KernelCall& call);

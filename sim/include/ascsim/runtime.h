@@ -10,6 +10,10 @@
 /// Inlined so that the call into the library has the user's line, and hidden from the debugger's steps.
 #define ASCSIM_API __attribute__((always_inline, artificial)) inline
 
+namespace ascsim {
+struct Parameter;
+}
+
 namespace ascsim::runtime {
 
 struct Launch {
@@ -20,6 +24,8 @@ struct Launch {
   void (*body)(void* closure) = nullptr;  // runs once per block
   void* closure = nullptr;
   bool batch_mode = false;
+  const Parameter* parameters = nullptr;
+  std::size_t parameter_count = 0;
 };
 
 /// Runs the kernel to its end. If it cannot end, writes the reports and exits.

@@ -5,7 +5,7 @@ run = kernels.add[8](x, y, z, n)
 """
 
 from . import testing
-from ._findings import CompileError, Finding, KernelError, KernelWarning, Location, OperatorError, Verdict
+from ._findings import CompileError, Finding, KernelError, KernelWarning, Location, OperatorError, Slowdown, Verdict
 from ._history import empty
 from ._kernels import Kernel, Kernels, load
 from ._operators import Operator, operator
@@ -22,6 +22,7 @@ __all__ = [
     "Operator",
     "OperatorError",
     "Run",
+    "Slowdown",
     "Verdict",
     "empty",
     "load",

@@ -64,6 +64,7 @@ class Blob:
     """The bytes of one value, and the arrays whose addresses belong in them."""
 
     def __init__(self, name: str, type_: Json, value: object) -> None:
+        self.name = name
         self.bytes = bytearray(type_["bytes"])
         self.pointers: list[tuple[int, Array | Blob]] = []
         self._put(0, name, type_, value)

@@ -46,6 +46,11 @@ class Array:
         return Array(name, dtype, np.asarray(value).view(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}"), owner)
 
     @property
+    def label(self) -> str:
+        """Without the kernel's name, as --why takes it."""
+        return self.name.rpartition(": ")[2]
+
+    @property
     def address(self) -> int:
         return int(self.raw.__array_interface__["data"][0])
 

@@ -56,6 +56,26 @@ class Verdict:
         return Verdict(entry["call"], entry["verdict"], entry["cycles"], entry["reason"], _locations(entry))
 
 
+@dataclass(frozen=True)
+class Slowdown:
+    cause: str
+    cycles: int
+    message: str
+    fix: str
+    locations: tuple[Location, ...]
+
+    @staticmethod
+    def of(entry: Json) -> Slowdown:
+        return Slowdown(entry["cause"], entry["cycles"], entry["message"], entry["fix"], _locations(entry))
+
+
+@dataclass(frozen=True)
+class History:
+    written: bool
+    summary: str
+    text: str
+
+
 class _Diagnosed(Exception):
     def __init__(self, text: str, findings: list[Finding] | None = None) -> None:
         super().__init__(text)

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from . import _dtypes
 from ._arrays import Array, Bytes
+from ._findings import History
 
 Marks = NDArray[np.bool_]
-# From the flat index of an element to a sentence about it, or None if that launch did not write it.
-Explain = Callable[[int], str | None]
+# Takes the flat index of an element.
+Explain = Callable[[int], History]
 _LAUNCHES_KEPT = 8
 
 
@@ -124,13 +125,13 @@ def note_write(array: Array, explain: Explain) -> None:
     del writes[:-_LAUNCHES_KEPT]
 
 
-def explain(array: Array, index: tuple[int, ...]) -> str | None:
-    """Who wrote an element. None if no launch is known to have had it."""
+def explain(array: Array, index: tuple[int, ...]) -> History | None:
+    """From the last launch that wrote an element, or else from the last that had it."""
     address = array.address + sum(at * stride for at, stride in zip(index, array.raw.strides, strict=True))
-    seen = False
+    latest = None
     for write in reversed(_known.get(id(array.owner), _Memory()).writes):
         if (flat := write.index_of(address)) is not None:
-            seen = True
-            if (sentence := write.explain(flat)) is not None:
-                return sentence
-    return "never written by a kernel" if seen else None
+            if (history := write.explain(flat)).written:
+                return history
+            latest = latest or history
+    return latest

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import _history
+from . import _dtypes, _history
 from ._arguments import Blob
 from ._arrays import Array, Bytes
 from ._findings import Json
@@ -65,11 +65,11 @@ class Image:
                     uses[target] = base + at
                     continue
                 buffer = self._add_buffer(bytes(target.bytes), None)
-                self.layout["pointers"].append({"at": base + at, "buffer": buffer, "offset": 0})
+                self._add_pointer(base + at, buffer, 0, target.name.rpartition(": ")[2], "")
                 pending.append((self.layout["buffers"][buffer]["at"], target))
         placed = [each for group in _overlapping(list(uses)) for each in self._add_group(group)]
         for each in placed:
-            self.layout["pointers"].append({"at": uses[each.array], "buffer": each.buffer, "offset": each.offset})
+            self._add_pointer(uses[each.array], each.buffer, each.offset, each.array.label, each.array.dtype)
         return placed
 
     def result(self, placed: Placed, read: Reader) -> tuple[Bytes, _history.Marks | None]:
@@ -84,6 +84,10 @@ class Image:
         self.parts.append((at, contents))
         self.size += -(-len(contents) // _ALIGNMENT) * _ALIGNMENT
         return at
+
+    def _add_pointer(self, at: int, buffer: int, offset: int, name: str, dtype: str) -> None:
+        type_name = "complex64" if dtype == "complex64" else _dtypes.TYPES[dtype].cpp_name if dtype in _dtypes.TYPES else ""
+        self.layout["pointers"].append({"at": at, "buffer": buffer, "offset": offset, "name": name, "type": type_name})
 
     def _add_buffer(self, contents: bytes, marks: _history.Marks | None) -> int:
         unwritten = None if marks is None else self._add(marks.tobytes())

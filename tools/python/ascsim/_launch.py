@@ -13,7 +13,7 @@ from . import _history
 from ._arguments import Blob
 from ._findings import Finding, Json, KernelError
 from ._image import Image
-from ._run import Outcome, Run, deliver
+from ._run import Outcome, Run, deliver, history_of
 from ._worker import Worker, Workers
 
 
@@ -26,11 +26,11 @@ class _Launch:
     options: list[str]
     image: Image
 
-    def run(self, worker: Worker, folder: Path, options: Sequence[str], more: Json) -> tuple[Json, Outcome]:
+    def run(self, worker: Worker, folder: Path, options: Sequence[str]) -> tuple[Json, Outcome]:
         words = [*self.workers.options, *self.options, *options, f"--out={folder}"]
         if folder == worker.folder:
             (folder / "report.json").unlink(missing_ok=True)
-        reply = worker.ask(self.request | {"options": words, "page": folder != worker.folder} | more, self.image)
+        reply = worker.ask(self.request | {"options": words, "page": folder != worker.folder}, self.image)
         out, err = worker.printed()
         if "refused" in reply:
             raise ValueError(reply["refused"])
@@ -42,13 +42,7 @@ class _Launch:
 
     def replay(self, folder: Path, options: Sequence[str]) -> Outcome:
         with self.workers.borrow() as worker:
-            return self.run(worker, folder, options, {})[1]
-
-    def writer_of(self, buffer: int, offset: int, size: int, index: int) -> str | None:
-        question = {"writer": {"buffer": buffer, "offset": offset + index * size}}
-        with self.workers.borrow() as worker:
-            answer: str = self.run(worker, worker.folder, ["--trace=none"], question)[0]["writer"]
-        return None if answer == "never written" else answer
+            return self.run(worker, folder, options)[1]
 
 
 def launch(workers: Workers, request: Json, options: list[str], arguments: Sequence[Blob]) -> Run:
@@ -57,12 +51,11 @@ def launch(workers: Workers, request: Json, options: list[str], arguments: Seque
     placed = image.fill(arguments)
     job = _Launch(workers, request, options, image)
     with workers.borrow() as worker:
-        reply, outcome = job.run(worker, worker.folder, ["--trace=none"], {})
+        reply, outcome = job.run(worker, worker.folder, ["--trace=none"])
         # A launch that did not finish leaves the arrays as they were.
         changed = [each for each in placed if "changed" in reply and reply["changed"][each.buffer]]
         results = [image.result(each, worker.read) for each in changed]
     for each, (contents, marks) in zip(changed, results, strict=True):
         _history.store(each.array, contents, marks)
-        size = each.array.raw.itemsize
-        _history.note_write(each.array, functools.partial(job.writer_of, each.buffer, each.offset, size))
+        _history.note_write(each.array, functools.partial(history_of, job.replay, each.array.label))
     return deliver(Run(outcome, job.replay))

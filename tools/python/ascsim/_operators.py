@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import json
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from . import _arrays, _command, _dtypes, _history
 from ._arrays import Array
 from ._command import PathLike
 from ._findings import Json, OperatorError
-from ._run import Outcome, Run, deliver
+from ._run import Outcome, Run, deliver, history_of
 
 
 def operator(
@@ -58,9 +57,9 @@ class _Call:
     words: list[str]
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def replay(self, folder: Path, options: Sequence[str], files: Mapping[str, bytes] | None = None) -> Outcome:
+    def replay(self, folder: Path, options: Sequence[str]) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-            for name, contents in (self.files | dict(files or {})).items():
+            for name, contents in self.files.items():
                 Path(scratch, name).write_bytes(contents)
             # With this ending, messages point at the kernel and not at the description.
             path = Path(scratch, "call.found.toml")
@@ -69,19 +68,6 @@ class _Call:
         if not (folder / "report.json").exists():
             raise OperatorError(done.stderr.strip())
         return Outcome(json.loads((folder / "report.json").read_bytes()), done.stdout, done.stderr)
-
-    def writer_of(self, label: str, index: int) -> str | None:
-        """`op` names the writer of an element that differs, so it is told to expect another value there."""
-        with tempfile.TemporaryDirectory(prefix="ascsim-") as scratch:
-            folder = Path(scratch, "out")
-            self.replay(folder, ["--trace=none"])
-            expected = np.load(folder / f"{label}.npy")
-            expected.flat[index] = not expected.flat[index]
-            np.save(Path(scratch, "expected.npy"), expected)
-            settings = [f"expect={scratch}/expected.npy", "rtol=0", "atol=0"]
-            said = self.replay(folder, ["--trace=none", *(f"--set={label}.{each}" for each in settings)]).err
-        found = re.search(r"; (written by .*)", said)
-        return found[1] if found else None
 
 
 class Operator:
@@ -115,8 +101,8 @@ class Operator:
                 value = _arrays.in_kind(np.load(entry["file"]), entry["dtype"], as_tensors)
                 if given := outputs.get(name) or inputs.get(name):
                     _store(given[int(member or 0)], value)
-                    _history.note_write(given[int(member or 0)], functools.partial(call.writer_of, entry["name"]))
-                _history.note_write(Array.of(value, name), functools.partial(call.writer_of, entry["name"]))
+                    _history.note_write(given[int(member or 0)], functools.partial(history_of, call.replay, entry["name"]))
+                _history.note_write(Array.of(value, name), functools.partial(history_of, call.replay, entry["name"]))
                 run.outputs[name] = [*run.outputs.get(name, []), value] if member else value
             for file in Path(scratch).glob("inputs/*.changed.npy"):
                 name, _, member = file.name.removesuffix(".changed.npy").partition(".")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ._command import PathLike
-from ._findings import Finding, Json, KernelError, KernelWarning, Verdict
+from ._findings import Finding, History, Json, KernelError, KernelWarning, Slowdown, Verdict
 
 
 @dataclass
@@ -30,6 +30,15 @@ Replay = Callable[[Path, Sequence[str]], Outcome]
 listeners: list[Callable[[Run], None]] = []
 
 
+def history_of(replay: Replay, name: str, index: int) -> History:
+    with tempfile.TemporaryDirectory(prefix="ascsim-") as folder:
+        report = replay(Path(folder), [f"--why={name}:{index}", "--trace=none"]).report
+    if not report["histories"]:
+        raise ValueError(next(each["message"] for each in report["findings"] if each["message"].startswith("--why")))
+    found = report["histories"][-1]
+    return History(found["written"], found["summary"], found["text"].rstrip())
+
+
 class Run:
     """It keeps a copy of the launch's inputs. Equal runs give equal bytes, so the rest is made again on demand."""
 
@@ -38,6 +47,7 @@ class Run:
         self.findings = [Finding.of(entry) for entry in self.report["findings"]]
         self.cycles: int = sum(launch["cycles"] for launch in self.report["launches"])
         self.task_duration_us: float = sum(launch["task_duration_us"] for launch in self.report["launches"])
+        self.slowdowns = [Slowdown.of(each) for launch in self.report["launches"] for each in launch["slowdowns"]]
         self.printed = outcome.out
         self.summary = re.sub(r"^(files in .*|.*, saved as .*)\n", "", outcome.err, flags=re.MULTILINE).strip()
         self.outputs: dict[str, Any] = {}
@@ -55,6 +65,10 @@ class Run:
             report = self._replay(Path(folder), ["--advise", "--trace=none"]).report
         _warn([each for each in map(Finding.of, report["findings"]) if each.kind == "limit"])
         return [Verdict.of(entry) for entry in report["sync_sites"]]
+
+    def why(self, name: str, index: int) -> str:
+        """The history of one element of a parameter or of an output, by its flat index."""
+        return history_of(self._replay, name, index).text
 
     def __repr__(self) -> str:
         return f"<ascsim.Run: {self.cycles} cycles, {self.task_duration_us:.2f} us, {len(self.findings)} findings>"

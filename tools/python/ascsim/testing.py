@@ -15,7 +15,7 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
     """Elements agree if they are within `atol + rtol * abs(expected)`, or are both NaN.
 
     The tolerances default to those of the dtype of `actual`. If that is an array that a launch wrote, or a view of
-    one, a failure names the core and the line that wrote the worst element.
+    one, a failure shows the history of the worst element.
     """
     __tracebackhide__ = True
     got, wanted = _arrays.numbers(actual), _arrays.numbers(expected)
@@ -45,5 +45,5 @@ def assert_close(actual: Any, expected: Any, *, rtol: float | None = None, atol:
         f"{np.count_nonzero(differs)} of {got.size} elements differ (rtol {rtol:g}, atol {atol:g}); the worst:\n"
         f"  {list(worst)} is {got[worst]!s}, and {wanted[worst]!s} was expected"
     )
-    writer = _history.explain(_arrays.Array.of(actual, "actual"), worst) if _arrays.is_array(actual) else None
-    raise AssertionError(text if writer is None else f"{text}; {writer}")
+    history = _history.explain(_arrays.Array.of(actual, "actual"), worst) if _arrays.is_array(actual) else None
+    raise AssertionError(text if history is None else f"{text}; {history.summary}\n{history.text}")

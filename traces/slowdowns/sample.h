@@ -1,0 +1,74 @@
+// The steps of a launch's first block, with what each of them cost, for replays with one thing changed.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "models/events/observer.h"
+#include "models/machine/chip_spec.h"
+#include "traces/slowdowns/vf_limits.h"
+
+namespace ascsim::traces {
+
+struct SampledStep {
+  enum class Kind : std::uint8_t { instruction, sync, scalar_access };
+
+  Kind kind = Kind::sync;
+  Pipe pipe = Pipe::s;
+  Origin origin = Origin::user;
+  isa::Sync sync{};
+  std::uint32_t pair = 0;
+  Site site = 0;
+  const char* call = "";
+
+  double scalar = 0;     // what S spends up to its issue
+  double occupancy = 0;  // until its pipe can take the next
+  double latency = 0;    // until it ends; of a wait, how long it stood
+  double contention = 0;
+
+  Range reads[2]{};  // in UB
+  Range writes{};
+  std::uint64_t gm_bytes = 0;
+  std::uint64_t gm_offset = 0;
+  std::uint64_t gm_stride = 0;  // from one burst to the next
+  std::uint64_t bursts = 0;
+  const VfLimits* function = nullptr;
+};
+
+/// The operands of a vector instruction that lost cycles to bank conflicts.
+struct Conflict {
+  isa::Work work;
+  std::vector<const char*> operands;
+  double ideal_cycles = 0;
+};
+
+class Sample {
+ public:
+  static constexpr std::size_t kMostSteps = 8192;
+
+  explicit Sample(const ChipSpec& chip) : chip_(chip) {}
+
+  void clear();
+  /// All take the steps of block 0 alone.
+  void issue(const Step& step);
+  void retire(const Step& step);
+  void scalar_access(const ScalarEvent& event);
+
+  const std::vector<SampledStep>& steps() const { return steps_; }
+  bool is_whole() const { return steps_.size() < kMostSteps; }
+  const std::map<Site, Conflict>& conflicts() const { return conflicts_; }
+
+ private:
+  void describe(const Step& step, SampledStep& sampled);
+
+  const ChipSpec& chip_;
+  std::vector<SampledStep> steps_;
+  PerPipe<std::deque<std::size_t>> under_way_;
+  Cycles scalar_time_ = 0;
+  std::map<Site, Conflict> conflicts_;
+  std::map<std::uint64_t, VfLimits> functions_;  // by schedule
+  std::size_t ops_analysed_ = 0;
+};
+
+}  // namespace ascsim::traces
