@@ -137,6 +137,12 @@ std::string note_on_trace(const OutputOptions& options, const Profile& profile) 
              : counted(profile.details.size(), "launch", "launches"),
         grouped(profile.cut_cycle), profile.cut_launch, full ? ", or raise --trace-limit" : "");
   }
+  if (profile.trace_thinned) {
+    return fmt::format(
+        "only core {} has the instructions of all its vector functions; statistics cover the whole run. "
+        "Choose another with --trace-cores, or raise --trace-limit",
+        options.trace_cores.first);
+  }
   std::string narrowed;
   const auto add = [&](const char* what, Interval kept) {
     if (kept.everything()) return;

@@ -153,6 +153,7 @@ std::vector<std::uint32_t> add_kernels(const Part& part, ActivityId by, std::vec
     if (sum.launches == 0 || kernel.longest.totals.cycles > sum.longest.totals.cycles) {
       sum.longest = kernel.longest;
       sum.longest.kernel = places.back();
+      sum.slowdowns = kernel.slowdowns;
     }
     sum.launches += kernel.launches;
     sum.totals += kernel.totals;

@@ -7,6 +7,8 @@
 extern "C" {
 std::int64_t block_idx asm("ascsim_block_idx") = 0;
 std::int64_t block_num asm("ascsim_block_num") = 1;
+/// For the debugger's printers, which cannot call into a stopped kernel.
+const std::uint8_t* ascsim_ub = nullptr;
 }
 
 namespace ascsim {
@@ -41,6 +43,7 @@ void BlockLocals::begin_block() { values_ = all.initial; }
 void BlockLocals::resume(const isa::CoreState& state) {
   block_idx = state.block_index;
   block_num = state.block_count;
+  ascsim_ub = state.ub;
   if (values_.empty()) return;
   std::size_t done = 0;
   for (const auto variable : all.variables) {

@@ -24,7 +24,7 @@ struct Maker {
 
 /// Nobody multiplies or divides by an infinity on purpose, so scalar code has computed it.
 bool scales(const Derivation& step) {
-  return std::ranges::any_of(std::initializer_list{"Mul", "Div", "Axpy"},
+  return std::ranges::any_of(std::array{"Mul", "Div", "Axpy"},
                              [&](const char* word) { return step.what.find(word) != std::string::npos; });
 }
 

@@ -42,7 +42,7 @@ void Recorder::on_block_begin(Place place, Cycles /*time*/) { cores_.erase(place
 
 bool Recorder::has_constant_scalar(Site site) const {
   const auto found = scalars_.find(site);
-  return found != scalars_.end() && found->second.repeated && !found->second.varied;
+  return found != scalars_.end() && found->second.reads_varied && !found->second.varied;
 }
 
 std::uint64_t Recorder::call_of(Core& core, const char* library_call, Site site) {
@@ -59,8 +59,12 @@ void Recorder::on_issue(Place place, const Step& step) {
   const auto scalar = step.instruction->scalar_operand();
   if (scalar || step.instruction->is_vector_function()) issued.scalar_reads = core.scalar_reads;
   if (!scalar) return;
-  const auto [known, is_new] = scalars_.try_emplace(step.site, Scalars{scalar->bits});
-  known->second.repeated |= !is_new;
+  std::vector<std::uint8_t> read;
+  for (const NodeRef& node : core.scalar_reads) {
+    for (const Slice& slice : node->reads) read.insert(read.end(), slice.data.begin(), slice.data.end());
+  }
+  const auto known = scalars_.try_emplace(step.site, Scalars{scalar->bits, read}).first;
+  known->second.reads_varied |= known->second.first_read != read;
   known->second.varied |= known->second.first != scalar->bits;
 }
 

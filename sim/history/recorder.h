@@ -31,7 +31,7 @@ class Recorder : public Observer, public InstructionKeeper {
 
   const LaunchInfo& launch() const { return launch_; }
   const Writers& gm() const { return gm_; }
-  /// Whether the instructions at `site` ran more than once, always with the same scalar.
+  /// Whether the instructions at `site` always had the same scalar, whatever scalar code had just read.
   bool has_constant_scalar(Site site) const;
 
  protected:
@@ -59,7 +59,8 @@ class Recorder : public Observer, public InstructionKeeper {
   };
   struct Scalars {
     std::uint64_t first = 0;
-    bool repeated = false;
+    std::vector<std::uint8_t> first_read;
+    bool reads_varied = false;
     bool varied = false;
   };
 

@@ -71,7 +71,7 @@ std::optional<std::uint64_t> lane_of(const isa::Instruction& instruction, const 
 bool takes_number(const isa::Definition& definition) {
   using enum isa::CostClass;
   return std::ranges::count(
-             std::initializer_list{add, mul, adds, muls, max, logic, div, axpy, compare, select, duplicate},
+             std::array{add, mul, adds, muls, max, logic, div, axpy, compare, select, duplicate},
              definition.cost) != 0;
 }
 

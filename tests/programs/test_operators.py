@@ -64,6 +64,10 @@ def test_a_mismatch_names_the_worst_element_and_who_wrote_it(ascsim, scale):
     assert worst.startswith("  y[8, 1000]")
     assert worst.endswith(f"core 4 at my op/op_kernel/scale.cpp:{line}")
     assert "core 0" in second
+    [history] = result.report["histories"]
+    assert (history["element"], history["steps"][0]["locations"][0]["line"]) == ("y[9008]", line)
+    assert "x[9008]" in history["steps"][-1]["text"]
+    assert history["text"].strip() in result.stderr
     scale(SCALE + "atol = 10")
 
 

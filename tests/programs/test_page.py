@@ -9,6 +9,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
            --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1500,1200"""
@@ -63,7 +64,18 @@ class Page:
 
     @property
     def selected_lines(self):
-        return [int(cell.get_attribute("textContent")) for cell in self.all(".line.selected > span:nth-child(4)")]
+        return [int(cell.get_attribute("textContent")) for cell in self.all(".line.selected .number")]
+
+    def in_window(self, selector):
+        """Whether nothing covers the middle of its left edge."""
+        return self.value(f"""(() => {{
+            const element = document.querySelector({selector!r}), box = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(box.left + 2, box.top + box.height / 2));
+        }})()""")
+
+    @property
+    def markers(self):
+        return self.value("timeline.markers.map(({row, text}) => [row.core, TRACKS[row.track], text])")
 
     @property
     def view(self):
@@ -72,6 +84,7 @@ class Page:
 
 @pytest.fixture
 def page(ascsim, browser):
+    browser.set_window_size(1500, 1200)
     yield Page(ascsim, browser)
     assert browser.get_log("browser") == []
 
@@ -179,3 +192,105 @@ def test_a_barrier_carries_its_verdict_and_cost(page):
         assert f"{site['verdict']} {site['reason']}" in page.find("#sync").text
         place.click()
         assert page.find(".line.selected .badge").text == f"{site['verdict']}, {site['cycles']:,} cycles"
+
+
+def test_the_top_leads_with_the_first_slowdown(page):
+    [slowdown, *_] = page.open().launches[0]["slowdowns"]
+    assert slowdown["message"] in page.find("#diagnosis").text
+    assert slowdown["fix"] in page.find("#slowdowns").text
+    page.find("#slowdowns .place").click()
+    assert page.selected_lines == [slowdown["locations"][0]["line"]]
+
+
+def test_a_step_of_a_history_selects_its_own_event(page):
+    [history] = page.open("--why", f"y:{13 * 2048}").report["histories"]
+    page.all("#histories .place")[1].click()
+    step = history["steps"][1]
+    assert page.value("[timeline.selected.label, timeline.selected.core, timeline.selected.end]") == [
+        "Muls",
+        1,
+        step["cycle"],
+    ]
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (700, 900)])
+def test_a_link_beside_a_stall_shows_that_stall_with_its_line(page, size):
+    page.browser.set_window_size(*size)
+    stall = page.open().report["stalls"][0]
+    link = page.find("#stalls .place")
+    page.browser.execute_script("arguments[0].scrollIntoView()", link)
+    link.click()
+    assert page.value("[TRACKS[timeline.selected.track], timeline.selected.cause]") == [stall["pipe"], stall["cause"]]
+    assert page.in_window("#canvas") and page.in_window(".line.selected .number")
+
+
+def test_line_numbers_stay_while_the_source_scrolls_sideways(page):
+    page.browser.set_window_size(1366, 768)
+    page.open()
+    page.point_at("V", "Muls").click().perform()
+    assert page.value("byId('source').scrollLeft = 200, byId('source').scrollLeft") > 0
+    assert page.in_window(".line.selected .number")
+
+
+def test_a_deadlock_marks_its_wait_and_its_near_miss(page):
+    page.open("-DDEADLOCK", status=3)
+    assert [0, "V", "waits for ever"] in page.markers and [0, "MTE3", "near miss"] in page.markers
+    assert page.value("timeline.onLine.size") == 0
+    assert page.find(f"#source .line:nth-child({page.line('[miss]')}) .badge").text == "near miss"
+    page.all(".finding .place")[1].click()
+    assert page.value("timeline.selected.label").startswith("SetFlag<MTE3_V>")
+
+
+def test_a_race_between_cores_marks_both(page):
+    page.source = page.source.replace("y + GetBlockIdx() * tiles * kTile", "y").replace("!= 6.0f", "< 0")
+    page.open(status=3)
+    assert [marker[:2] for marker in sorted(page.markers)] == [[0, "MTE3"], [1, "MTE3"]]
+
+
+def test_a_fix_names_its_line_and_can_be_copied(page):
+    finding = page.open("-DRACE", status=3).findings[0]
+    assert f"before line {finding['locations'][0]['line']} add" in page.find(".finding .fix").text
+    page.find(".finding .copy").click()
+    WebDriverWait(page.browser, 10).until(
+        lambda _: page.find(".finding .copy").text == "Copied" or page.value("`${getSelection()}`.trim()") != ""
+    )
+
+
+def test_keys_work_after_a_click_and_a_change_of_core_clears_the_details(page):
+    cycles = page.open().cycles
+    page.point_at("MTE3", "DataCopy").click().perform()
+    page.all("#cores button")[0].click()
+    assert "DataCopy" not in page.find("#selection").text
+    assert "ends last" in page.find("#imbalance").text
+    ActionChains(page.browser).send_keys("w").perform()
+    assert page.view != [0, cycles]
+
+
+def test_buffers_have_a_name_and_a_size(page):
+    page.open("-DBUFFERS=2")
+    assert "2 × 8,192 bytes" in page.find("#ub table").text and "inputs" in page.find("#ub table").text
+    assert "32,768 of" in page.find("#ub-use").text and "free" in page.find("#ub-use").text
+
+
+def test_no_transfer_loses_all_its_cycles_to_other_cores(page):
+    page.open("-DBUFFERS=2", "--", 16, 64)
+    assert page.value("spans.some((span) => span.bytes && span.contention)")
+    assert not page.value("spans.some((span) => span.contention && span.contention >= span.end - span.begin)")
+
+
+def test_the_core_that_the_page_opens_on_has_all_its_vf_events(page):
+    page.open("-DVF", "--trace", "vf", "--trace-limit", 12000, "--", 2, 64)
+    stores = "timeline.rows.filter((row) => TRACKS[row.track] === 'store').flatMap((row) => row.spans).length"
+    assert page.value(stores) == 2 * 32 * 2
+    assert "Only core 0" in page.find("#omitted").text
+
+
+def test_a_source_that_has_gone_leaves_the_rest_of_the_page(page):
+    page.ascsim.write(page.name, page.source)
+    page.ascsim("cc", page.name, "-o", "scale")
+    (page.ascsim.folder / page.name).unlink()
+    page.ascsim.execute("./scale")
+    page.browser.get((page.ascsim.folder / "ascsim-out/report.html").as_uri())
+    page.find("#stalls .place").click()
+    assert "could not be read" in page.find("#source").text
+    assert page.value("timeline.selected !== null")

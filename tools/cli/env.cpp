@@ -53,12 +53,17 @@ int env(const Command& command, const Words& arguments) {
   po::options_description own("Options", 110);
   own.add_options()("clangd", "print a .clangd file for a project of Ascend C sources")(
       "compile-flags", "print the same flags one to a line, as compile_flags.txt has them")(
+      "gdb", "print the path of the script that lets gdb show tensors: gdb -x \"$(ascsim env --gdb)\"")(
       "arch", po::value<std::string>()->value_name("ARCH")->default_value(name(kDefaultArch)),
-      "for these two");
+      "for the editors' flags");
   const CommandLine line = parse_plain_command(command, arguments, own);
   if (!line.operands.empty()) throw std::runtime_error("env takes no operands");
   const Arch arch = parse_arch(line.values["arch"].as<std::string>());
   if (line.values.count("clangd") != 0) return print_clangd(arch), kClean;
+  if (line.values.count("gdb") != 0) {
+    fmt::print("{}\n", (home_folder() / "python/site-packages/ascsim/_gdb.py").string());
+    return kClean;
+  }
   if (line.values.count("compile-flags") != 0) {
     for (const std::string& flag : editor_flags(arch)) fmt::print("{}\n", flag);
     return kClean;
@@ -85,7 +90,7 @@ int env(const Command& command, const Words& arguments) {
 }
 
 const bool kAdded =
-    add_command({"env", "[--clangd] [--arch ARCH]",
+    add_command({"env", "[--clangd | --gdb] [--arch ARCH]",
                  "Print shell exports. After eval \"$(ascsim env)\", CMake and Python find ascsim.", env});
 
 }  // namespace

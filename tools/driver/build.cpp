@@ -257,7 +257,11 @@ Object compile(const fs::path& source, const BuildOptions& options) {
 
 void link(const Words& inputs, const fs::path& output, const BuildOptions& options) {
   const std::string libraries = library_folder();
-  Compiler(options).run(inputs + options.link_flags +
+  const Words for_debugger =
+      options.debug
+          ? Words{"-g", "-fPIC", "-xc++", home_folder() / "include/ascsim/debugger_names.h", "-xnone"}
+          : Words{};
+  Compiler(options).run(for_debugger + inputs + options.link_flags +
                         Words{"-o", output, "-L", home_folder() / "lib64", "-Xlinker", "-rpath", "-Xlinker",
                               libraries, Compiler::wrap_flag(), "-Wl,--allow-shlib-undefined",
                               libraries + "/libascsim_runtime.so", "-pthread"});

@@ -45,13 +45,17 @@ function baseName(file) {
 /**
  * "add.asc:14", which selects that line when clicked.
  * @param {Partial<Place> | undefined} place
+ * @param {(place: Place) => void} select selects the event that the text beside the link describes
  * @returns {Node | string}
  */
-function placeLink(place) {
+function placeLink(place, select = selectLine) {
   if (place?.file === undefined || place.line === undefined) return "";
   const { file, line } = place;
   const link = make("button", "place", `${baseName(file)}:${line}`);
   link.title = file;
-  link.onclick = () => selectLine({ file, line });
+  link.onclick = () => {
+    select({ file, line });
+    showSelection();
+  };
   return link;
 }

@@ -11,6 +11,8 @@ const RULER = 22;
 /** Narrower events are summed per pixel. */
 const NARROW = 3;
 const DIMMED = 0.3;
+/** A marked event may take no time. */
+const LEAST_OUTLINE = 10;
 const MOST_ARROWS = 400;
 
 class Painter {
@@ -98,7 +100,8 @@ class Painter {
     for (let time = Math.ceil(view.from / step) * step; time <= view.to; time += step) {
       const x = Math.round(view.xOf(time));
       this.fill(this.paint("rule"), x, 4, 1, view.height);
-      this.write(whole(time), x + 4, RULER / 2, this.paint("quiet"));
+      // Half a label would read as another number.
+      if (x + 4 + this.context.measureText(whole(time)).width <= view.width) this.write(whole(time), x + 4, RULER / 2, this.paint("quiet"));
     }
   }
 
@@ -138,8 +141,7 @@ class Painter {
       context.fillRect(x, row.top + (row.height - height) / 2, length, height);
     });
     for (const [span, left, right] of wide) {
-      context.globalAlpha = picking && !view.onLine.has(span.activity) ? DIMMED : 1;
-      this.drawSpan(span, row, left, right);
+      this.drawSpan(span, row, left, right, picking && !view.onLine.has(span.activity));
     }
     context.globalAlpha = 1;
     forEachRun(onLine, (_, x, length) => this.fill(this.paint("text"), x, row.top - 3, length, 3));
@@ -150,22 +152,25 @@ class Painter {
    * @param {Row} row
    * @param {number} left
    * @param {number} right
+   * @param {boolean} dimmed its label is not
    */
-  drawSpan(span, row, left, right) {
+  drawSpan(span, row, left, right, dimmed) {
+    this.context.globalAlpha = dimmed ? DIMMED : 1;
     const working = span.cause === "work";
     const width = right - left - (right - left > 9 ? 1 : 0);
     const inset = working ? 0 : stallInset(row);
     this.fill(this.paint(colourOf(span.cause, span.track), !working), left, row.top + inset, width, row.height - 2 * inset);
     if (span.contention > 0) {
       const from = Math.max(left, this.view.xOf(span.end - span.contention));
-      if (from < left + width) this.fill(this.paint("contention", true), from, row.top + row.height * 0.7, left + width - from, row.height * 0.3);
+      if (from < left + width) this.fill(this.paint(colourOf(run.core_pipes[span.track].contention, span.track), true), from, row.top + row.height * 0.7, left + width - from, row.height * 0.3);
     }
     if (width < 28 || row.height < 11) return;
     const text = [span.label, span.label.replace("Reg::", "").split(/ in |, |</)[0]].find((form) => this.context.measureText(form).width < width - 8);
     if (text === undefined) return;
+    this.context.globalAlpha = 1;
     const middle = row.top + row.height / 2;
     if (!working) this.fill(this.paint("card"), left + 2, middle - 6, this.context.measureText(text).width + 4, 12);
-    this.write(text, left + 4, middle + 0.5, working ? "#101318" : this.paint("quiet"));
+    this.write(text, left + 4, middle + 0.5, !working ? this.paint("quiet") : dimmed ? this.paint("text") : "#101318");
   }
 
   /**
@@ -236,13 +241,16 @@ class Painter {
    * @param {string} colour
    */
   outline({ row, begin, end, text }, colour) {
-    const left = Math.max(0, this.view.xOf(begin));
-    const width = Math.max(2, Math.min(this.view.width + 4, this.view.xOf(end)) - left);
+    if (begin > this.view.to || end < this.view.from) return;
+    const left = Math.max(0, Math.min(this.view.xOf(begin), this.view.width - LEAST_OUTLINE - 2));
+    const width = Math.max(text ? LEAST_OUTLINE : 2, Math.min(this.view.width + 4, this.view.xOf(end)) - left);
     Object.assign(this.context, { strokeStyle: this.paint(colour), lineWidth: 2 });
     this.context.strokeRect(left, row.top - 1, width, row.height + 2);
     if (!text) return;
-    this.fill(this.paint(colour), left - 1, row.top - 13, this.context.measureText(text).width + 8, 13);
-    this.write(text, left + 3, row.top - 6, this.paint("card"));
+    const length = this.context.measureText(text).width + 8;
+    const x = Math.max(GUTTER, Math.min(left - 1, this.view.width - length));
+    this.fill(this.paint(colour), x, row.top - 13, length, 13);
+    this.write(text, x + 4, row.top - 6, this.paint("card"));
   }
 }
 

@@ -24,22 +24,6 @@ function showHeader() {
   byId("bottleneck").append(make("b", "", others ? `Bottleneck of ${kernel.kernel}: ` : "Bottleneck: "), `${kernel.bottleneck}.`);
 }
 
-function showFindings() {
-  for (const finding of run.findings) {
-    const saved = finding.cycles_saved === undefined ? "" : `, saves ${whole(finding.cycles_saved)} cycles`;
-    const tag = `${finding.kind}${finding.count > 1 ? `, ${whole(finding.count)} times` : ""}${saved}`;
-    const show = make("button", "show", "Show");
-    show.onclick = () => selectFinding(finding);
-    const heading = make("span", "grow", placeLink(finding.locations[0]), " ", make("b", "", `${finding.severity}: ${finding.message} `), make("span", "quiet", tag));
-    const card = make("div", `finding ${finding.severity}`, make("div", "bar", heading, show));
-    for (const note of finding.notes) card.append(make("p", "", placeLink(note), ` ${note.text}`));
-    const [advice, ...code] = finding.fix.split("\n");
-    if (finding.fix) card.append(make("p", "", make("b", "", "Fix: "), advice));
-    if (code.length > 0) card.append(make("pre", "", code.join("\n")));
-    byId("findings").append(card);
-  }
-}
-
 /**
  * @param {string} id
  * @param {(Node | string)[][]} rows
@@ -49,14 +33,30 @@ function fillTable(id, rows, most = MOST_TABLE_ROWS) {
   const shown = rows.slice(0, most);
   if (rows.length > most) shown.push(["", "", make("span", "quiet", `${rows.length - most} more in report.json`)]);
   if (rows.length === 0) shown.push(["", "", make("span", "quiet", "none")]);
-  byId(id).append(...shown.map((cells) => make("tr", "", ...cells.map((cell) => make("td", "", cell)))));
+  byId(id).replaceChildren(...shown.map(tableRow));
+}
+
+/** @param {(Node | string)[]} cells */
+function tableRow(cells) {
+  return make("tr", "", ...cells.map((cell) => make("td", "", cell)));
+}
+
+/** @param {Launch} launch */
+function showSlowdowns(launch) {
+  byId("diagnosis").textContent = launch.diagnosis ?? "";
+  if (launch.slowdowns.length > 0) byId("diagnosis").append(" ", make("b", "", "To gain them: "), `${launch.slowdowns[0].fix}.`);
+  byId("slowdowns-section").hidden = launch.slowdowns.length === 0;
+  fillTable("slowdowns", launch.slowdowns.map(({ cause, cycles, message, fix, locations }) => [
+    whole(cycles), make("span", "", ...locations.flatMap((place) => [placeLink(place), " "])),
+    make("span", "", make("b", "", `${cause}: `), `${message}. `, make("b", "", "Fix: "), `${fix}.`),
+  ]));
 }
 
 function showTables() {
-  fillTable("path", run.critical_path.map((share) => [percent(share.cycles, totalCycles), placeLink(share), `${share.pipe}: ${share.what}`]),
+  fillTable("path", run.critical_path.map((share) => [percent(share.cycles, totalCycles), placeLink(share, selectOnPath), `${share.pipe}: ${share.what}`]),
     Math.min(MOST_TABLE_ROWS, run.critical_path.filter((share) => share.cycles >= totalCycles / 200).length));
   fillTable("stalls", run.stalls.map((stall) => [
-    whole(stall.cycles), placeLink(stall.locations[0]),
+    whole(stall.cycles), placeLink(stall.locations[0], (place) => selectStall(stall, place)),
     Object.assign(make("span", "", `${stall.pipe} ${phraseOf(stall.cause)}`, stall.locations.length > 1 ? ", from " : "", placeLink(stall.locations[1])), { title: stall.what }),
   ]));
   byId("sync-section").hidden = run.sync_sites.length === 0;
@@ -91,7 +91,7 @@ function showPipes(launch) {
 }
 
 /**
- * A column per core, as tall as the time at which it ended. The coloured part is the bottleneck pipe's work.
+ * A column per core, as tall as the time at which it ended. The coloured part is when the bottleneck pipe was busy.
  * @param {Launch} launch
  * @param {number} chosen
  */
@@ -101,16 +101,17 @@ function showCores(launch, chosen) {
   const cores = new Map();
   for (const [, core, , end, ...busy] of launch.block_rows) cores.set(core, { end, busy: (cores.get(core)?.busy ?? 0) + busy[pipe] });
   const ends = [...cores.values()].map(({ end }) => end);
+  const [slowest] = [...cores].find(([, { end }]) => end === Math.max(...ends)) ?? [];
   const complete = launch.block_rows.length >= launch.blocks;
   byId("imbalance").textContent = !complete ? `only ${whole(launch.block_rows.length)} of ${whole(launch.blocks)} blocks shown`
     : cores.size === 1 ? "one in use"
-    : `${cores.size} in use; the first ends ${percent(launch.cycles - Math.min(...ends), launch.cycles)} early`;
+    : `${cores.size} in use; core ${slowest} ends last, and the first ${percent(launch.cycles - Math.min(...ends), launch.cycles)} earlier`;
   byId("cores").replaceChildren(...[...cores].sort((a, b) => a[0] - b[0]).map(([core, { end, busy }]) => {
     const rest = swatch("work", pipe, { height: `${(100 * (end - busy)) / launch.cycles}%`, opacity: "0.3" });
     const column = make("button", "", swatch("work", pipe, { height: `${(100 * busy) / launch.cycles}%` }), rest);
     column.title = `core ${core}: ends at cycle ${whole(end)}, ${PIPES[pipe]} busy for ${whole(busy)}`;
     column.setAttribute("aria-pressed", `${core === chosen}`);
-    column.onclick = () => chooseCore(core);
+    column.onclick = () => changeCore(core);
     return column;
   }));
 }
@@ -124,7 +125,8 @@ function showUb(launch, race) {
   const accesses = race?.space === "UB" ? race.accesses : [];
   const extent = Math.max(...[...launch.buffers, ...accesses].map(({ end }) => end));
   byId("ub-section").hidden = !(extent > 0);
-  byId("ub-use").textContent = `first ${whole(extent)} bytes`;
+  const used = Math.max(0, ...launch.buffers.map(({ end }) => end));
+  byId("ub-use").textContent = used > 0 ? `${whole(used)} of ${whole(run.ub_bytes)} bytes in use, ${whole(run.ub_bytes - used)} free` : `first ${whole(extent)} bytes`;
   /** @param {{begin: number, end: number}} bytes */
   const placed = ({ begin, end }) => ({ left: `${(100 * begin) / extent}%`, width: `${(100 * (end - begin)) / extent}%` });
   /** @param {{begin: number, end: number}} bytes */
@@ -133,8 +135,8 @@ function showUb(launch, race) {
   const strip = make("div", "strip", ...launch.buffers.map((buffer) => {
     const [place] = buffer.locations;
     const hit = race?.space === "UB" && buffer.begin < race.end && race.begin < buffer.end;
-    const button = make("button", hit ? "hit" : "", place ? `${baseName(place.file)}:${place.line}` : "");
-    button.title = `${range(buffer)}, ${whole(buffer.end - buffer.begin)} bytes`;
+    const button = make("button", hit ? "hit" : "", nameOfBuffer(place));
+    button.title = `${nameOfBuffer(place)} ${range(buffer)}, ${whole(buffer.end - buffer.begin)} bytes`;
     Object.assign(button.style, placed(buffer));
     if (place) button.onclick = () => selectLine(place);
     return button;
@@ -142,8 +144,35 @@ function showUb(launch, race) {
   strip.hidden = launch.buffers.length === 0;
   byId("ub").replaceChildren(strip, ...accesses.flatMap((access, i) => [
     make("div", "strip access", swatch("work", PIPES.indexOf(access.pipe), placed(access))),
-    make("p", "", make("b", "", `${i + 1} `), `${access.pipe} ${access.mode}s ${range(access)} `, placeLink(access)),
-  ]));
+    make("p", "", make("b", "", `${i + 1} `), `${access.pipe} ${access.mode}s ${range(access)} `, placeLink(access, () => selectAccess(access))),
+  ]), make("table", "", ...bufferRows(launch).map(tableRow)));
+}
+
+/**
+ * The first argument of the InitBuffer on that line, or the variable that the line declares.
+ * @param {Place} [place]
+ */
+function nameOfBuffer(place) {
+  const text = (place && run.files.find((file) => file.name === place.file)?.lines[place.line - 1]) ?? "";
+  const [, argument, variable] = /InitBuf\w*\(\s*(?:this->)?([^,]+),|(\w+)\s*[=({[]/.exec(text.replace(/^.*?(?=InitBuf)/, "")) ?? [];
+  return argument ?? variable ?? (place ? `line ${place.line}` : "");
+}
+
+/**
+ * One for each line that allocates, and each size.
+ * @param {Launch} launch
+ */
+function bufferRows(launch) {
+  /** @type {Map<string, {count: number, bytes: number, begin: number, place?: Place}>} */
+  const kinds = new Map();
+  for (const { begin, end, locations: [place] } of launch.buffers) {
+    const key = JSON.stringify([place, end - begin]);
+    const kind = kinds.get(key) ?? { count: 0, bytes: end - begin, begin, place };
+    kinds.set(key, { ...kind, count: kind.count + 1 });
+  }
+  return [...kinds.values()].map(({ count, bytes, begin, place }) => [
+    `${count > 1 ? `${count} \u00d7 ` : ""}${whole(bytes)} bytes`, placeLink(place), `${nameOfBuffer(place)}, at 0x${begin.toString(16)}`,
+  ]);
 }
 
 /** @param {Launch} [launch] */

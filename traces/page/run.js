@@ -7,12 +7,17 @@
  * @typedef {{space: string, begin: number, end: number, accesses: Access[]}} Race
  * @typedef {{kind: string, severity: string, message: string, count: number, fix: string, locations: Place[],
  *   notes: (Partial<Place> & {text: string})[], launch: number, race?: Race, cycles_saved?: number}} Finding
+ * @typedef {{cause: string, cycles: number, message: string, fix: string, locations: Place[]}} Slowdown
+ * @typedef {{depth: number, text: string, core?: number, cycle?: number, locations: Place[]}} HistoryStep
+ * @typedef {{element: string, launch: number, summary: string, steps: HistoryStep[]}} ValueHistory
+ * @typedef {{pipe: string, cause: string, what: string, cycles: number, locations: Place[]}} Stall
  * @typedef {{busy_cycles: number, work_cycles: number, critical_cycles: number,
  *   stalls: Record<string, number>}} PipeTimes
  * @typedef {{kernel: string, cycles: number, task_duration_us: number, bound_cycles: number,
  *   pipes: Record<string, PipeTimes>, bottleneck: string}} Totals
  * @typedef {Totals & {number: number, blocks: number, first_event: number, end_event: number,
  *   cut_cycle?: number, block_rows: number[][], critical_events: number[],
+ *   diagnosis?: string, slowdowns: Slowdown[],
  *   buffers: {begin: number, end: number, locations: Place[]}[]}} Launch
  * @typedef {Place & {count: number, busy_cycles: number, blocked_cycles: number, critical_cycles: number,
  *   stalls: Record<string, number>}} LineCost
@@ -30,7 +35,10 @@
  * @property {Launch[]} launches those that the page holds
  * @property {LineCost[]} lines
  * @property {(Partial<Place> & {pipe: string, what: string, cycles: number})[]} critical_path
- * @property {{pipe: string, cause: string, what: string, cycles: number, locations: Place[]}[]} stalls
+ * @property {Stall[]} stalls
+ * @property {ValueHistory[]} histories
+ * @property {number} ub_bytes
+ * @property {number} [whole_core] the one core that has all the instructions of its VFs, if others lack some
  * @property {{call: string, verdict: string, cycles: number, reason: string, locations: Place[]}[]} sync_sites
  * @property {{events: number, note: string}} trace
  * @property {{name: string, phrase: string}[]} causes
@@ -51,6 +59,7 @@
  * @property {number} end
  * @property {number} contention
  * @property {number} bytes
+ * @property {boolean} stuck it never finished
  * @property {Span | null} releasedBy the set that a wait took
  */
 
@@ -74,7 +83,7 @@ function decodeSpans() {
     begin += advance;
     const span = {
       activity, label: activity.label, track: activity.track, cause: run.causes[activity.cause].name,
-      core, block, lane, begin, end: begin + cycles, contention, bytes,
+      core, block, lane, begin, end: begin + cycles, contention, bytes, stuck: kind === UNFINISHED,
       releasedBy: partner < 0 ? decoded[decoded.length + partner] : null,
     };
     if (kind === SCALAR_CODE) Object.assign(span, { label: "scalar code", track: 0, cause: "work" });
@@ -90,7 +99,7 @@ const totalCycles = run.kernels.reduce((sum, kernel) => sum + kernel.cycles, 0);
 
 /** @type {Record<string, string>} A wait takes the colour of the pipe that it waits for. */
 const STALL_COLOURS = {
-  bank_conflict: "contention", bandwidth: "contention", local_mem_bar: "barrier",
+  bank_conflict: "conflict", bandwidth: "contention", local_mem_bar: "mem-bar",
   ...Object.fromEntries(PIPES.map((pipe, slot) => [`wait_${pipe}`, `pipe${slot}`])),
   barrier: "barrier", mutex: "mutex", other_cores: "cores", full_queue: "queue",
 };
@@ -121,7 +130,7 @@ function samePlace(a, b) {
 function describeSpan(span) {
   const parts = [`on ${TRACKS[span.track]}, block ${span.block}`, `cycles ${whole(span.begin)} to ${whole(span.end)}`];
   parts.push(`${whole(span.end - span.begin)} ${span.cause === "work" ? "busy" : phraseOf(span.cause)}`);
-  if (span.contention) parts.push(`${whole(span.contention)} lost to ${phraseOf(run.core_pipes[span.track].contention)}`);
+  if (span.contention) parts.push(`${whole(span.contention)} of them lost to ${phraseOf(run.core_pipes[span.track].contention)}`);
   if (span.bytes) parts.push(`${whole(span.bytes)} bytes`);
   return parts.join("; ");
 }

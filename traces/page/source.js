@@ -5,6 +5,8 @@ class SourceView {
     this.box = byId("source");
     this.chooser = byId("file", HTMLSelectElement);
     this.shown = "";
+    /** @type {Place | undefined} */
+    this.selected = undefined;
     /** @type {HTMLElement[]} */
     this.rows = [];
     const unique = new Set(run.files.map((file) => baseName(file.name))).size === run.files.length;
@@ -31,8 +33,13 @@ class SourceView {
         if (event.key === "Enter") selectLine(place);
       };
     }
-    for (const { severity, kind, message, locations } of run.findings) {
-      if (severity !== "advice" || run.sync_sites.length === 0) this.addBadge(locations[0], severity, `${severity}: ${kind}`, message);
+    for (const { severity, kind, message, locations, notes } of run.findings) {
+      if (severity === "advice" && run.sync_sites.length > 0) continue;
+      this.addBadge(locations[0], severity, `${severity}: ${kind}`, message);
+      for (const place of locations.slice(1)) {
+        const note = notes.find((candidate) => samePlace(candidate, place));
+        this.addBadge(place, severity, isNearMiss(note) ? "near miss" : `part of the ${kind} at line ${locations[0].line}`, note?.text ?? message);
+      }
     }
     for (const { verdict, cycles, reason, locations } of run.sync_sites) {
       const caller = locations.length > 1 ? ` from line ${locations[1].line}` : "";
@@ -41,7 +48,7 @@ class SourceView {
 
     const content = make("div");
     for (const row of this.rows) content.append(row);
-    if (file.line_count === 0) content.append(make("p", "notice", "The file could not be read."));
+    if (file.line_count === 0) content.append(make("p", "notice", "The file could not be read, so its lines are missing."));
     if (file.line_count > file.lines.length) content.append(make("p", "notice", `The page leaves out the lines after ${whole(file.lines.length)}.`));
     this.box.replaceChildren(content);
   }
@@ -52,11 +59,12 @@ class SourceView {
    * @param {LineCost} [cost]
    */
   makeRow(text, number, cost) {
-    const cycles = (value = 0) => make("span", "", value < 0.5 ? "" : value < 1e5 ? whole(value) : SourceView.compact.format(value));
+    const cycles = (value = 0) => make("span", "", value < 0.5 ? "" : value < 1e4 ? whole(value) : SourceView.compact.format(value));
     const critical = make("span", "", cost?.critical_cycles ? percent(cost.critical_cycles, totalCycles) : "");
     if (cost?.critical_cycles) critical.style.setProperty("--share", `${(100 * cost.critical_cycles) / totalCycles}%`);
     const stalled = cycles(cost?.blocked_cycles);
-    const row = make("div", "line", critical, cycles(cost?.busy_cycles), stalled, make("span", "", `${number}`), make("div", "", make("code", "", text)));
+    const gutter = make("div", "gutter", critical, cycles(cost?.busy_cycles), stalled, make("span", "number", `${number}`));
+    const row = make("div", "line", gutter, make("div", "", make("code", "", text)));
     if (cost) {
       const stalls = Object.entries(cost.stalls).map(([cause, lost]) => `${phraseOf(cause)}: ${whole(lost)} cycles`);
       row.title = [`${whole(cost.count)} instructions`, ...stalls].join("\n");
@@ -87,7 +95,8 @@ class SourceView {
     if (places.length > 0) this.showFile(places[0].file);
     for (const row of this.box.querySelectorAll(".selected")) row.classList.remove("selected");
     for (const place of places) this.rowAt(place)?.classList.add("selected");
-    this.reveal(places[0]);
+    [this.selected] = places;
+    this.reveal(this.selected);
   }
 
   /** @param {Place} [place] */

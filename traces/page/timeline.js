@@ -3,7 +3,6 @@
 const ALL_CORES = -1;
 /** From the top: data comes in, is worked on, and goes out. */
 const TRACK_ORDER = [...TRACKS.keys()].sort((a, b) => stageOf(a) - stageOf(b));
-const TALLEST_VIEW = 520;
 
 /** @param {number} track */
 function stageOf(track) {
@@ -119,7 +118,7 @@ class Timeline {
       }
     }
     this.rowOfLane = new Map(this.rows.map((row) => [row.spans, row]));
-    this.height = Math.min(top, TALLEST_VIEW);
+    this.height = Math.min(top, parseFloat(getComputedStyle(this.scroller).maxHeight));
     byId("extent").style.height = `${top}px`;
     this.canvas.style.height = `${this.height}px`;
     this.redraw();
@@ -228,8 +227,10 @@ class Timeline {
       enter: () => this.selected && this.frameOn(this.selected), escape: () => this.onSelect(null),
     };
     const action = actions[event.key.toLowerCase()];
-    const focused = event.target === this.canvas || (event.target === document.body && event.key.length === 1);
-    if (!action || !focused || event.ctrlKey || event.metaKey || event.altKey) return;
+    // A list keeps its arrows, and a control its Enter. Otherwise the arrows scroll until an event is selected.
+    const control = event.target instanceof HTMLSelectElement || (event.key === "Enter" && event.target !== document.body);
+    const ours = event.target === this.canvas || event.key.length === 1 || (this.selected !== null && !control);
+    if (!action || !ours || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
   }

@@ -120,6 +120,7 @@ struct Profile {
   bool trace_cut = false;  // it reached a limit in this launch, at this cycle
   std::uint64_t cut_launch = 0;
   Cycles cut_cycle = 0;
+  bool trace_thinned = false;  // only the first core traced has the instructions of all its VFs
 };
 
 /// The rows of a timeline: the core's pipes by slot, then the units inside a VF.

@@ -228,7 +228,13 @@ void Profiler::on_retire(Place place, const Step& step) {
 [[gnu::noinline]] void Profiler::retire_instruction(Core& core, const Step& step) {
   const Pipe pipe = step.pipe;
   const Retiring retiring = begin_retiring(core, step);
-  const Cycles contention = std::min(step.contention, retiring.end - retiring.begin);
+  const std::uint64_t bytes = step.instruction->gm_bytes();
+  const Cycles own = retiring.end - retiring.begin;
+  // A transfer is held up all along its way, also in the cycles that stay with the one before it.
+  const Cycles contention =
+      bytes != 0 && step.contention != 0
+          ? std::min(own, own * step.contention / std::max<Cycles>(step.end - step.start, 1))
+          : std::min(step.contention, own);
   if (contention != 0) {
     core.cycles[pipe][Cause::work] -= contention;
     core.cycles[pipe][contention_cause(pipe, *chip_.core)] += contention;
@@ -236,7 +242,6 @@ void Profiler::on_retire(Place place, const Step& step) {
   }
   paths_.extend(core.ends[pipe], PathKey{retiring.activity}.packed(), retiring.end);
 
-  const std::uint64_t bytes = step.instruction->gm_bytes();
   (step.instruction->stores_gm() ? core.block.bytes_out : core.block.bytes_in) += bytes;
   if (tracing_) record_step(core, step, retiring, contention, bytes);
   if (const auto* function = isa::VectorFunction::from(step.instruction.get()))
@@ -279,6 +284,12 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
   core.cycles[Pipe::v][Cause::local_mem_bar] += at_barriers;
 
   if (options_.trace != TraceLevel::vf || !options_.trace_cores.holds(core.block.place.core)) return;
+  // The other cores get a quarter of the limit, so that the first is whole and all have their pipes.
+  if (core.block.place.core != options_.trace_cores.first && tracing_ &&
+      profile_.events.size() + ops.size() > options_.trace_limit / 4) {
+    profile_.trace_thinned = true;
+    return;
+  }
   for (std::uint32_t op = 0; op < ops.size() && tracing_; ++op) {
     const ActivityId activity = profile_.activities.of_op(id, ops[op]);
     const Cycles start = launched + function.span(op).start;

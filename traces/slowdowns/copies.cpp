@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/memory/l2_cache.h"
 #include "traces/slowdowns/trial.h"
 #include "traces/text.h"
 
@@ -72,6 +73,25 @@ double overfetch(const SampledStep& copy, std::uint64_t unit) {
   return as_double(bytes + unit) / as_double(bytes);
 }
 
+/// The share of a copy's time that alignment would save. Its bytes limit it, or else its requests for lines.
+double lost_to_alignment(const SampledStep& copy, const ChipSpec& chip) {
+  const std::uint64_t unit = chip.gm.alignment_bytes;
+  const std::uint64_t bytes = burst_bytes(copy);
+  if (overfetch(copy, unit) == 1) return 0;
+  const MteSpec& engine = engine_of(copy, chip);
+  const double latency = engine.latency_cycles + (copy.pipe == Pipe::mte2 ? chip.gm.miss_cycles : 0);
+  const auto cycles = [&](std::uint64_t offset, std::uint64_t stride, double factor) {
+    const std::uint64_t bursts = std::clamp<std::uint64_t>(copy.bursts, 1, 16);
+    std::uint64_t lines = 0;
+    for (std::uint64_t i = 0; i < bursts; ++i)
+      lines += ceil_div((offset + i * stride) % L2Cache::kLineBytes + bytes, L2Cache::kLineBytes);
+    return std::max(as_double(bursts * bytes) * factor / engine.bytes_per_cycle,
+                    as_double(lines) * latency / engine.requests_in_flight);
+  };
+  return std::max(0.0, 1 - cycles(copy.gm_offset / unit * unit, ceil_div(copy.gm_stride, unit) * unit, 1) /
+                               cycles(copy.gm_offset, copy.gm_stride, overfetch(copy, unit)));
+}
+
 }  // namespace
 
 Found small_copies(const Trial& trial) {
@@ -109,17 +129,19 @@ Found small_copies(const Trial& trial) {
 
 Found misaligned_copies(const Trial& trial) {
   const std::uint64_t unit = trial.chip.gm.alignment_bytes;
-  const auto loss = [&](const SampledStep& step) { return step.occupancy * (1 - 1 / overfetch(step, unit)); };
+  const auto loss = [&](const SampledStep& step) {
+    return step.occupancy * lost_to_alignment(step, trial.chip);
+  };
   const SampledStep* const copy = trial.heaviest(loss);
   if (copy == nullptr) return {};
-  return Slowdown{
-      "misaligned-copies",
-      trial.saving([&](SampledStep& step) { shorten(step, loss(step)); }),
-      {copy->site},
-      fmt::format("{} moves runs of {} bytes that do not begin at a multiple of {} in GM, so each costs as "
-                  "much as {}",
-                  copy->call, grouped(burst_bytes(*copy)), unit, grouped(burst_bytes(*copy) + unit)),
-      fmt::format("start each tile and each row at a multiple of {} bytes", unit)};
+  return Slowdown{"misaligned-copies",
+                  trial.saving([&](SampledStep& step) { shorten(step, loss(step)); }),
+                  {copy->site},
+                  fmt::format("{} moves runs of {} bytes that do not begin at a multiple of {} in GM, so "
+                              "each takes {:.1f} times as long",
+                              copy->call, grouped(burst_bytes(*copy)), unit,
+                              1 / (1 - lost_to_alignment(*copy, trial.chip))),
+                  fmt::format("start each tile and each row at a multiple of {} bytes", unit)};
 }
 
 }  // namespace ascsim::traces

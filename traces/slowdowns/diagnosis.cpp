@@ -24,6 +24,12 @@ double one_trip(const Trial& trial) {
   return sum;
 }
 
+double share_of_conflicts(const Trial& trial) {
+  double sum = 0;
+  for (const SampledStep& step : trial.steps()) sum += step.pipe == Pipe::v ? step.contention : 0;
+  return sum / trial.baseline;
+}
+
 /// If the work were spread evenly over `count` cores.
 Cycles saving_on(const Trial& trial, std::span<const CoreLoad> cores, std::size_t count) {
   const double fixed = std::min(one_trip(trial), trial.cycles);
@@ -64,16 +70,25 @@ std::vector<Slowdown> diagnose(const ChipSpec& chip, const Sample& sample, std::
   const Trial trial{chip, sample, as_double(cycles),
                     as_double(gm_bytes) * chip.clock_mhz / (chip.gm.gigabytes_per_second * 1000)};
   std::vector<Slowdown> all;
+  const auto is_large = [&](const Found& found) {
+    return found && found->cycles >= kLeastCycles && as_double(found->cycles) >= kLeastShare * trial.cycles;
+  };
   const auto add = [&](const Found& found) {
-    if (found && found->cycles >= kLeastCycles && as_double(found->cycles) >= kLeastShare * trial.cycles)
-      all.push_back(*found);
+    if (is_large(found)) all.push_back(*found);
   };
   add(uneven_cores(trial, cores, launch));
   // A first block with little to do says nothing about the others.
   if (trial.baseline > 0 && 4 * cores.front().end >= cycles) {
     for (const auto cause : {late_issue, single_buffer, barriers, scalar_bound, small_copies,
-                             misaligned_copies, bank_conflicts, vf_dependency, vf_port})
+                             misaligned_copies, vf_dependency, vf_port})
       add(cause(trial));
+    // The summary shows heavy conflicts, so it must also say when another pipe hides them.
+    if (Found conflicts = bank_conflicts(trial); is_large(conflicts)) {
+      all.push_back(*conflicts);
+    } else if (conflicts && !all.empty() && share_of_conflicts(trial) > 4 * kLeastShare) {
+      conflicts->message += "; for now, other work hides them";
+      all.push_back(*conflicts);
+    }
   }
   std::ranges::stable_sort(all, std::greater(), &Slowdown::cycles);
   // Few blocks are often a choice, made to study one core. So they are named only when that core has little

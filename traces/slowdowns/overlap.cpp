@@ -44,7 +44,7 @@ Found single_buffer(const Trial& trial) {
     return step.kind == Kind::sync && std::ranges::count(sites, step.site) != 0 ? step.latency : 0;
   });
   if (wait == nullptr) return {};
-  std::ranges::stable_partition(sites, [&](Site site) { return site == wait->site; });
+  std::stable_partition(sites.begin(), sites.end(), [&](Site site) { return site == wait->site; });
   return Slowdown{
       "single-buffer", trial.saving(time_of(trial.steps(), trial.chip, {.second_buffers = true})), sites,
       fmt::format(

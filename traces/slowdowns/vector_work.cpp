@@ -82,10 +82,10 @@ std::string use_text(const VfLimits& limits) {
   return text + " busy)";
 }
 
-/// Shortens each function by `loss`, and returns the one that loses most.
+/// Shortens each function by the share `loss`, and returns the one that loses most.
 const SampledStep* try_functions(const Trial& trial, double (*loss)(const VfLimits&), Slowdown& found) {
   const auto own = [&](const SampledStep& step) {
-    return step.function != nullptr ? std::min(loss(*step.function), step.occupancy) : 0;
+    return step.function != nullptr ? loss(*step.function) * step.occupancy : 0;
   };
   const SampledStep* const worst = trial.heaviest(own);
   if (worst != nullptr) found.cycles = trial.saving([&](SampledStep& step) { shorten(step, own(step)); });
@@ -95,7 +95,7 @@ const SampledStep* try_functions(const Trial& trial, double (*loss)(const VfLimi
 double lost_to_waiting(const VfLimits& limits) {
   const double bound = limits.bound(limits.has_barriers ? limits.needed_use : limits.use);
   const bool has_chain = limits.has_barriers || limits.chain_length > 2 * limits.fixed / 10;
-  return has_chain && limits.cycles > kSlack * bound ? limits.cycles - bound : 0;
+  return has_chain && limits.cycles > kSlack * bound ? 1 - bound / limits.cycles : 0;
 }
 
 }  // namespace
@@ -141,7 +141,9 @@ Found vf_port(const Trial& trial) {
   const SampledStep* const worst = try_functions(
       trial,
       [](const VfLimits& limits) {
-        return lost_to_waiting(limits) > 0 ? 0 : limits.bound(limits.use) - limits.bound(limits.needed_use);
+        const double busiest = std::ranges::max(limits.use);
+        if (lost_to_waiting(limits) > 0 || busiest == 0 || limits.cycles <= limits.fixed) return 0.0;
+        return (1 - limits.fixed / limits.cycles) * (1 - std::ranges::max(limits.needed_use) / busiest);
       },
       found);
   if (worst == nullptr) return {};

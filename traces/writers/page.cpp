@@ -26,6 +26,8 @@ constexpr std::string_view kScripts[] = {
     ,
 #include "traces/page/panels.js.inc"
     ,
+#include "traces/page/findings.js.inc"
+    ,
 #include "traces/page/main.js.inc"
 };
 
@@ -43,6 +45,8 @@ class PageData {
     write_run_fields(report_, json_.object());
     write_analysis_fields(report_, json_);
     json_.field("tally", report_.verdict()).field("finished", profile_.finished);
+    json_.field("ub_bytes", report_.chip.ub.usable_bytes);
+    if (profile_.trace_thinned) json_.field("whole_core", report_.options.trace_cores.first);
     json_.field("launch_count", profile_.launches.size()).key("causes").array();
     for (std::size_t i = 0; i < kCauseCount; ++i) {
       json_.object().field("name", name(Cause(i), kind_)).field("phrase", phrase(Cause(i), kind_)).end();

@@ -204,7 +204,8 @@ void write_analysis_fields(const Report& report, JsonWriter& json) {
     json.end();
   }
   json.end().key("trace").object().field("events", report.profile.events.size());
-  json.field("truncated", report.profile.trace_cut).field("note", report.trace_note).end();
+  json.field("truncated", report.profile.trace_cut || report.profile.trace_thinned);
+  json.field("note", report.trace_note).end();
 }
 
 void write_report_json(const Report& report, OutputFile& out) {
