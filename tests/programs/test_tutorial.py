@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md, and checks what its text promises."""
+"""Runs the commands of docs/tutorial.md and docs/hunts.md, and checks what their text promises."""
 
 import csv
 import json
@@ -9,10 +9,10 @@ import pytest
 
 
 class Tutorial:
-    def __init__(self, ascsim):
+    def __init__(self, ascsim, name="tutorial"):
         self.folder = ascsim.folder
-        self.source = (ascsim.root / "docs/tutorial/saxpy.asc").read_text()
-        page = (ascsim.root / "docs/tutorial.md").read_text()
+        self.source = next((ascsim.root / "docs" / name).glob("*.asc")).read_text()
+        page = (ascsim.root / f"docs/{name}.md").read_text()
         blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
         (_, self.excerpt), (_, setup), *steps = blocks
 
@@ -36,6 +36,13 @@ class Tutorial:
                 )
                 self.outputs[command] = result.stdout
 
+    def check_quotes(self):
+        assert any(textwrap.indent(self.excerpt, " " * depth) in self.source for depth in (2, 4))
+        assert self.quoted
+        for block, printed in self.quoted:
+            pieces = [re.escape(piece.strip()) for piece in re.split(r"\.\.\.|\n", block) if piece.strip()]
+            assert re.search(".*?".join(pieces), printed, re.DOTALL), f"{block}\nis not in\n{printed}"
+
     def report(self, run):
         return json.loads((self.folder / run / "report.json").read_text())
 
@@ -49,11 +56,14 @@ def tutorial(module_ascsim):
 
 
 def test_the_quoted_code_and_output_are_real(tutorial):
-    assert textwrap.indent(tutorial.excerpt, "  ") in tutorial.source
-    assert tutorial.quoted
-    for block, printed in tutorial.quoted:
-        pieces = [re.escape(piece.strip()) for piece in re.split(r"\.\.\.|\n", block) if piece.strip()]
-        assert re.search(".*?".join(pieces), printed, re.DOTALL), f"{block}\nis not in\n{printed}"
+    tutorial.check_quotes()
+
+
+def test_both_hunts_go_as_their_page_says(ascsim):
+    hunts = Tutorial(ascsim, "hunts")
+    hunts.check_quotes()
+    right, ahead = hunts.launch("right"), hunts.launch("ahead")
+    assert right["cycles"] - ahead["cycles"] == pytest.approx(right["slowdowns"][0]["cycles"], rel=0.25)
 
 
 def test_the_draft_is_wrong_and_waits_at_barriers(tutorial):

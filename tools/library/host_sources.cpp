@@ -166,7 +166,8 @@ Words operators_defined_in(const fs::path& folder) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   const std::string own = boost::erase_all_copy(fs::canonical(folder).filename().string(), "_");
-  std::ranges::stable_partition(names, [&](const std::string& name) { return boost::iequals(name, own); });
+  std::stable_partition(names.begin(), names.end(),
+                        [&](const std::string& name) { return boost::iequals(name, own); });
   return names;
 }
 
@@ -232,7 +233,7 @@ Words sources_that_define(const Library& library, const std::string& log, const 
   std::set<fs::path> stems;
   for (const std::string& header : included)
     stems.insert(fs::absolute(header).lexically_normal().replace_extension());
-  std::ranges::stable_partition(candidates, [&](const fs::path& source) {
+  std::stable_partition(candidates.begin(), candidates.end(), [&](const fs::path& source) {
     return stems.contains(fs::path(source).replace_extension());
   });
 

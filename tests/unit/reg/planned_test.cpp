@@ -69,7 +69,7 @@ void record(const Loop& loop) {
           LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
           break;
         case Statement::Kind::add: Add(dst, a, b, mask); break;
-        case Statement::Kind::adds: Adds(dst, a, static_cast<float>(trip / 3), mask); break;
+        case Statement::Kind::adds: Adds(dst, a, static_cast<float>(trip - trip % 3), mask); break;
         case Statement::Kind::max: Max(dst, a, b, mask); break;
         case Statement::Kind::select: Select(dst, a, b, mask); break;
         default: Compare<float, CMPMODE::LT>(masks[3], a, b, mask);
@@ -96,7 +96,7 @@ void run_on_the_host(const Loop& loop, std::vector<float>& memory) {
           case Statement::Kind::broadcast: dst = place[0]; break;
           case Statement::Kind::store: place[lane] = active ? a : place[lane]; break;
           case Statement::Kind::add: dst = active ? a + b : 0; break;
-          case Statement::Kind::adds: dst = active ? a + static_cast<float>(trip / 3) : 0; break;
+          case Statement::Kind::adds: dst = active ? a + static_cast<float>(trip - trip % 3) : 0; break;
           case Statement::Kind::max: dst = active ? std::max(a, b) : 0; break;
           case Statement::Kind::select: dst = active ? a : b; break;
           default: by_data[lane] = active && a < b;

@@ -1,6 +1,8 @@
 #include <deque>
+#include <numeric>
 #include <random>
 
+#include "ascsim/api/arithmetic.h"
 #include "ascsim/api/fill.h"
 #include "tests/unit/resources/support.h"
 
