@@ -135,9 +135,7 @@ def test_a_cmake_project_builds_programs_and_libraries_and_follows_headers(proje
 
 
 def test_each_test_of_ctest_keeps_its_own_report(project):
-    tests = (
-        'enable_testing()\nadd_test(NAME one COMMAND whole)\nadd_test(NAME a/b COMMAND sh -c "./whole; true" "")\n'
-    )
+    tests = 'enable_testing()\nadd_test(NAME one COMMAND whole)\nadd_test(NAME a/b COMMAND sh -c "./whole; true" "")\n'
     project.write("CMakeLists.txt", ASC_PROJECT + tests)
     said = shell(project, "cmake -S . -B build; cmake --build build --target whole; ctest --test-dir build || true")
     assert "1 tests failed out of 2" in said.stdout  # the program's status is 5

@@ -80,7 +80,7 @@ def test_an_error_wins_over_the_programs_own_failure(ascsim):
 
 def test_the_command_line_wins_over_the_environment_and_soc_implies_arch(ascsim):
     ascsim.write("k.asc", 'int main() { printf("%d", __NPU_ARCH__); }')
-    folder = "it's \"quoted\" \\ 输出"
+    folder = 'it\'s "quoted" \\ 输出'
     result = ascsim("run", "k.asc", "--out", folder, env={"ASCSIM_OPTIONS": "--out other --soc Ascend910B3"})
     assert (result.stdout, result.report["soc"]) == ("2201", "Ascend910B3")
     assert not (ascsim.folder / "other").exists()
@@ -153,7 +153,7 @@ def test_runs_at_once_share_a_new_cache(ascsim):
 
 
 def test_a_source_as_windows_saves_it_keeps_its_lines(ascsim):
-    name = "我的 \"k\" it's/核 $1.asc"
+    name = '我的 "k" it\'s/核 $1.asc'
     source = ascsim.write_kernel(name, "// @GBK@ k<<<1>>>\n/* 注释 */" + RACY)
     text = source.read_bytes().replace(b"@GBK@", "搬运数据".encode("gbk")).replace(b"\n", b"\r\n")
     source.write_bytes(b"\xef\xbb\xbf" + text)

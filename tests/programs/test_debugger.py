@@ -32,7 +32,9 @@ def test_gdb_shows_the_block_and_its_tensors(ascsim):
     commands = ["set print elements 2", stop, "run", "p block_idx", "p tile", "p tile.GetValue(9)", "p out"]
     script = ascsim("env", "--gdb").stdout.strip()
     options = [f"--eval-command={command}" for command in commands]
-    printed = ascsim.execute("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", script, *options, "./k")
+    printed = ascsim.execute(
+        "gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", script, *options, "./k"
+    )
     block, tile, element, out = [line.split(" = ", 1)[1] for line in printed.stdout.splitlines() if line[:1] == "$"]
     assert (block.split()[-1], element) == ("2", "9.5")
     assert tile == "LocalTensor<half> of 16384 at UB 0x40 = {9.5, 9.5...}"

@@ -15,9 +15,7 @@ def test_an_access_in_code_with_no_keyword_races(ascsim, compiler):
     result = ascsim("run", *FILES, "--compiler", compiler, "--", "hurry", status=3)
     lines = FILES[-1].read_text().splitlines()
     wanted = {number for number, line in enumerate(lines, 1) if line.endswith("// seen")}
-    named = {
-        place["line"] for race in result.findings for place in race["locations"] if place["file"].endswith(".asc")
-    }
+    named = {place["line"] for race in result.findings for place in race["locations"] if place["file"].endswith(".asc")}
     assert set(result.kinds) == {"race"}
     assert [lines[number - 1] for number in sorted(wanted - named)] == []
 

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import pytest
-
 import ascsim
+import pytest
 
 pytest_plugins = ["pytester"]
 SOURCE = Path(__file__).with_name("kernels.asc")

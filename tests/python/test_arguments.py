@@ -4,10 +4,9 @@ import ctypes
 import gc
 import weakref
 
+import ascsim
 import numpy as np
 import pytest
-
-import ascsim
 
 PLAN = {
     "negate": True,

@@ -1,9 +1,8 @@
 """The bundled kernels and the bundled operator, over seeded shapes, against NumPy and PyTorch."""
 
+import ascsim
 import numpy as np
 import pytest
-
-import ascsim
 from ascsim.testing import assert_close
 
 

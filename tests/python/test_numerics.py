@@ -4,10 +4,9 @@ import functools
 import re
 from pathlib import Path
 
+import ascsim
 import numpy as np
 import pytest
-
-import ascsim
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascsim.KernelWarning")
 SOURCE = Path(__file__).with_name("numerics.asc")

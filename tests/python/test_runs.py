@@ -10,10 +10,9 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import ascsim
 import numpy as np
 import pytest
-
-import ascsim
 from ascsim.testing import assert_close
 
 X = np.arange(1024, dtype=np.float32)

@@ -4,10 +4,9 @@ import functools
 import re
 from pathlib import Path
 
+import ascsim
 import numpy as np
 import pytest
-
-import ascsim
 
 SOURCE = Path(__file__).with_name("slow.asc")
 ARCHS = ["dav-2201", "dav-3510"]

@@ -3,9 +3,8 @@
 import time
 from pathlib import Path
 
-import numpy as np
-
 import ascsim
+import numpy as np
 
 LAUNCHES = 200
 add = ascsim.load(Path(__file__).with_name("small.asc"), defines={"EDIT": 1}).add[8]

@@ -133,7 +133,8 @@ TEST(Simulation, TwoChipsTakeTurnsAndKeepTheirOwnGmAndFindings) {
 
 TEST(Simulation, AFaultInHostCodeIsAnExceptionThatNamesIt) {
   const Bench bench(Arch::dav_2201);
-  EXPECT_THAT([] { GetBlockIdx(); }, testing::ThrowsMessage<Simulation::Stopped>(HasSubstr("from host code")));
+  EXPECT_THAT([] { GetBlockIdx(); },
+              testing::ThrowsMessage<Simulation::Stopped>(HasSubstr("from host code")));
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class _Blank:
         if isinstance(indices, slice):
             size = indices.stop - indices.start
             return np.tile(np.roll(self.garbage, -indices.start), size // len(self.garbage) + 1)[:size]
-        return self.garbage[indices % len(self.garbage)]
+        return np.asarray(self.garbage[indices % len(self.garbage)])
 
 
 @dataclass

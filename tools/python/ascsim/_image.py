@@ -86,7 +86,9 @@ class Image:
         return at
 
     def _add_pointer(self, at: int, buffer: int, offset: int, name: str, dtype: str) -> None:
-        type_name = "complex64" if dtype == "complex64" else _dtypes.TYPES[dtype].cpp_name if dtype in _dtypes.TYPES else ""
+        type_name = (
+            "complex64" if dtype == "complex64" else _dtypes.TYPES[dtype].cpp_name if dtype in _dtypes.TYPES else ""
+        )
         self.layout["pointers"].append({"at": at, "buffer": buffer, "offset": offset, "name": name, "type": type_name})
 
     def _add_buffer(self, contents: bytes, marks: _history.Marks | None) -> int:

@@ -101,7 +101,9 @@ class Operator:
                 value = _arrays.in_kind(np.load(entry["file"]), entry["dtype"], as_tensors)
                 if given := outputs.get(name) or inputs.get(name):
                     _store(given[int(member or 0)], value)
-                    _history.note_write(given[int(member or 0)], functools.partial(history_of, call.replay, entry["name"]))
+                    _history.note_write(
+                        given[int(member or 0)], functools.partial(history_of, call.replay, entry["name"])
+                    )
                 _history.note_write(Array.of(value, name), functools.partial(history_of, call.replay, entry["name"]))
                 run.outputs[name] = [*run.outputs.get(name, []), value] if member else value
             for file in Path(scratch).glob("inputs/*.changed.npy"):
