@@ -75,7 +75,7 @@ int sc_main(int /*argc*/, char** /*argv*/) {
   dispatcher.start({.kernel = "twice"}, kernel);
   sc_core::sc_start();
 
-  const sc_time took = sc_core::sc_time_stamp();
+  const sc_time& took = sc_core::sc_time_stamp();
   std::cout << "twice took " << took << '\n';
   bool right = dispatcher.finished() && memory.bytes_read == 1024 && memory.bytes_written == 1024;
   for (unsigned i = 0; i < kCount; ++i) right &= data[i] == 2.0F * static_cast<float>(i);
