@@ -33,6 +33,7 @@ class Recorder : public Observer, public InstructionKeeper {
   const Writers& gm() const { return gm_; }
   /// Whether the instructions at `site` always had the same scalar, whatever scalar code had just read.
   bool has_constant_scalar(Site site) const;
+  bool has_varying_scalar(Site site) const { return scalars_.contains(site) && scalars_.at(site).varied; }
 
  protected:
   /// `bytes` of GM now hold elements of `type`, which is none for scalar code. Returns whether their history

@@ -238,6 +238,10 @@ void Tracer::derive_instruction(const Value& value, Derivation& step) {
     const bool is_copy =
         step.scalar_sources.size() == 1 && step.scalar_sources[0].number.bits == scalar->bits;
     if (!is_copy && recorder_.has_constant_scalar(node.site)) step.scalar_sources.clear();
+    // Whatever a kernel does, it has just read its tiling data.
+    if (!is_copy && !recorder_.has_varying_scalar(node.site))
+      std::erase_if(step.scalar_sources,
+                    [](const Value& each) { return each.writer->reads.front().space == Space::gm; });
   }
 }
 

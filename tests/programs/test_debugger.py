@@ -38,4 +38,4 @@ def test_gdb_shows_the_block_and_its_tensors(ascsim):
     block, tile, element, out = [line.split(" = ", 1)[1] for line in printed.stdout.splitlines() if line[:1] == "$"]
     assert (block.split()[-1], element) == ("2", "9.5")
     assert tile == "LocalTensor<half> of 16384 at UB 0x40 = {9.5, 9.5...}"
-    assert out.endswith("= {9.5, 9.5}")
+    assert out.startswith("GlobalTensor<half> at") and "= {9.5, 9.5" in out

@@ -69,7 +69,7 @@ Steps with_larger_tiles(const Trial& trial, std::size_t factor) {
 /// How many times its own bytes a burst moves, since it pays for whole units at both ends.
 double overfetch(const SampledStep& copy, std::uint64_t unit) {
   const std::uint64_t bytes = burst_bytes(copy);
-  if (bytes < unit || (copy.gm_offset % unit == 0 && copy.gm_stride % unit == 0)) return 1;
+  if (bytes == 0 || bytes < unit || (copy.gm_offset % unit == 0 && copy.gm_stride % unit == 0)) return 1;
   return as_double(bytes + unit) / as_double(bytes);
 }
 

@@ -355,7 +355,7 @@ TEST(Queue, ReportsEachMisuse) {
       {"wrong route", "queue-misuse: DeQue waits for MTE2_V, but the tensor's EnQue set V_MTE3",
        [](int*) { OneQueue q(1); q.in.EnQue<TPosition::VECOUT, TPosition::GM>(q.take()); q.in.DeQue<int>(); }},
       {"nine events", "queue-misuse: FreeTensor needs an event ID for V_MTE2",
-       [](int*) { OneQueue q(9); for (int i = 0; i < 9; ++i) q.in.FreeTensor(q.take()); }},
+       [](int*) { OneQueue q(9); for (int i = 0; i < 9; ++i) q.in.FreeTensor(q.take()); }, kOld},
       {"65 buffers", "queue-misuse: InitBuffer asks for buffer number 65", [](int*) { OneQueue q(65); }},
       {"two pipes", "queue-misuse: a second TPipe", [](int*) { OneQueue q(1); TPipe second; }},
       {"never dequeued", "flag-misuse", [](int*) { OneQueue q(1); q.in.EnQue(q.take()); }},
