@@ -71,6 +71,7 @@ ASCSIM_API void asc_mem_bar(MEM_TYPE mem_type) {
   // Each group of four runs: all, store to load, load to store, store to store.
   constexpr int kEarlier[] = {0, 1, 2, 1};
   constexpr int kLater[] = {0, 2, 1, 1};
-  ascsim::isa::reg::local_barrier((mem_type >= SV_ALL ? kScalar : kVector)[kEarlier[mem_type % 4]],
-                                  (mem_type / 4 == 1 ? kScalar : kVector)[kLater[mem_type % 4]]);
+  const Side* const earlier = mem_type >= SV_ALL ? kScalar : kVector;
+  const Side* const later = mem_type / 4 == 1 ? kScalar : kVector;
+  ascsim::isa::reg::local_barrier(earlier[kEarlier[mem_type % 4]], later[kLater[mem_type % 4]]);
 }
