@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ class DebugInfo {
   static std::string text(const char* maybe) { return maybe != nullptr ? maybe : ""; }
 
  private:
+  /// The stretches of a unit's code, by where they end.
+  using Functions = std::map<Dwarf_Addr, Dwarf_Die>;
+
+  std::map<const void*, Functions> units_;
   Dwfl* process_ = nullptr;
 };
 
