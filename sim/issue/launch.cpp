@@ -54,12 +54,6 @@ void scalar_code(std::uint64_t work) {
   if (core != nullptr && core->recording == nullptr) core->run_code(ScalarWork(work));
 }
 
-void thread_reads(const volatile void* address, std::size_t bytes) {
-  if (!simt::in_thread()) return;
-  isa::issuer().threads->touch(const_cast<const void*>(address), bytes, simt::Use::read, false,
-                               __builtin_frame_address(0));
-}
-
 void keep_vfs_apart() { isa::core().vf_fusion = false; }
 
 bool register_block_local(void* variable, std::size_t bytes) {

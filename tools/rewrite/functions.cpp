@@ -60,31 +60,6 @@ void keep_memory_call(Source& source, Index name) {
   source.insert_before(source[open].partner, ")");
 }
 
-/// Whether the `=` at `equals` follows `x[i]`, `*p`, `*(...)` or `p->x`, and is no part of a declaration.
-bool assigns_through_pointer(const Source& source, Index equals) {
-  if (source.is(equals + 1, "=")) return false;
-  if (source.is(equals - 1, "]"))
-    return !is_one_of(source[source[equals - 1].partner - 1].text, {"auto", "&"});
-  return source.is(equals - 2, "->") || source.is(equals - 1, ")") ||
-         (source.is(equals - 2, "*") && is_one_of(source[equals - 3].text, {";", "{", "}", ")", "else"}));
-}
-
-/// Wraps the value of such an assignment, if it ends with a call.
-void hold_returned(Source& source, Index equals) {
-  const Index end = [&] {
-    Index at = equals + 1;
-    while (at < source.size() && !is_one_of(source[at].text, {";", ","}) && !source.closes(at))
-      at = source.is(at, "<") && source.is(after_angles(source, at), "(") ? after_angles(source, at)
-                                                                          : source.skip(at);
-    return at;
-  }();
-  if (!source.is(end, ";") || !source.is(end - 1, ")") || !source.closes(end - 1)) return;
-  const Index callee = source[end - 1].partner - 1;
-  if ((!source.is_word(callee) && !source.is(callee, ">")) || source.is(callee, "GetPhyAddr")) return;
-  source.insert_after(equals, " ::ascsim::api::returned(");
-  source.insert_before(end, ")");
-}
-
 Index name_of(const Source& source, const DeviceFunction& function) {
   const Index before = function.parameters - 1;
   return source.is(before, ">") ? source.template_open(before) - 1 : before;
@@ -201,7 +176,6 @@ void expose_accesses(Source& source, Index begin, Index end, const Attribute& at
     if (!attribute.text.empty() && starts_lambda(source, at)) mark_lambda(source, at, attribute);
     if (is_one_of(source[at].text, {"memcpy", "memmove", "memset", "memcmp", "memchr", "strncmp", "strncpy"}))
       keep_memory_call(source, at);
-    if (source.is(at, "=") && assigns_through_pointer(source, at)) hold_returned(source, at);
   }
 }
 

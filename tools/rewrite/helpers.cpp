@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/rewrite/operands.h"
 #include "tools/rewrite/passes.h"
 #include "tools/rewrite/reach.h"
 #include "tools/rewrite/unseen.h"
@@ -53,6 +54,7 @@ class Helpers {
         attribute_(attribute),
         declarations_(declarations),
         tracer_(tracer),
+        operands_(source, declarations),
         reached_(reach(source, declarations)),
         unseen_(source, declarations, reached_.declarations) {
     for (Index at = 0; at < source.size() && !opens_std_; ++at) {
@@ -89,6 +91,7 @@ class Helpers {
 
   /// Into local classes, and into the standard library.
   void follow_calls(Index begin, Index end) {
+    operands_.expose(begin, end);
     for (Index at = begin, classes_end = begin; at < end; ++at) {
       if (!source_.is_word(at) || source_[at].in_system_header) continue;
       if (at >= classes_end && is_one_of(source_[at].text, {"struct", "class"})) {
@@ -220,6 +223,7 @@ class Helpers {
   const Attribute& attribute_;
   const std::vector<Declaration>& declarations_;
   PointerTracer& tracer_;
+  CallOperands operands_;
   const Reached reached_;
   UnseenCalls unseen_;
   bool opens_std_ = false;
@@ -233,6 +237,10 @@ MarkedHelpers mark_helpers(Source& source, const std::vector<Declaration>& decla
                            const DeviceFunctions& functions, PointerTracer& tracer, const Options& options) {
   if (!options.device_attribute.text.empty())
     return Helpers(source, declarations, tracer, options.device_attribute).run(functions);
+  CallOperands operands(source, declarations);
+  for (const Declaration& declaration : declarations) {
+    if (declaration.body != kNone) operands.expose(declaration.body, declaration.end);
+  }
   announce_seen(source, declarations, [](std::string_view) { return true; });
   return {};
 }

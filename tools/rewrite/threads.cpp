@@ -35,28 +35,6 @@ bool is_warp_call(const Source& source, Index at) {
          is_one_of(word, {"asc_ballot", "asc_all", "asc_any", "asc_activemask"});
 }
 
-/// Marks each `name[index]` that is a whole argument of a call of the program's own.
-void mark_element_arguments(Source& source, Index begin, Index end) {
-  for (Index open = begin; open < end; ++open) {
-    if (!source.is(open, "(") || !source.opens(open)) continue;
-    const Index callee = source.is(open - 1, ">") ? source.template_open(open - 1) - 1 : open - 1;
-    const std::string_view name = source[callee].text;
-    if (!source.is_word(callee) || name.starts_with("__") || name.ends_with("_cast") ||
-        is_number_type(name) ||
-        is_one_of(name,
-                  {"sizeof", "decltype", "alignof", "if", "while", "switch", "return", "static_assert"}))
-      continue;
-    for (Index at = open + 1; at < source[open].partner;
-         at = parameter_end(source, at, source[open].partner) + 1) {
-      if (!source.is_word(at) || !source.is(at + 1, "[") || !source.opens(at + 1)) continue;
-      const Index close = source[at + 1].partner;
-      if (!source.is(close + 1, ",") && close + 1 != source[open].partner) continue;
-      source.insert_before(at, "::ascsim::api::argument(");
-      source.insert_after(close, ")");
-    }
-  }
-}
-
 }  // namespace
 
 bool has_warp_calls(const Source& source, const DeviceFunctions& functions) {
@@ -97,7 +75,6 @@ void mark_thread_code(Source& source, const DeviceFunctions& functions) {
     // A function that was evaluated while compiling could call none of these.
     std::string text = " using namespace ::ascsim::simt::builtins;";
     if (!is_constant(source, function.start, function.body)) {
-      if (is_marked || index != kNone) mark_element_arguments(source, function.body, end);
       if (function.is_simt_vf) text += " ::ascsim::simt::require_thread(\"a __simt_vf__ function\");";
       if (!is_marked && index != kNone)
         text += fmt::format(" ::ascsim::simt::require_thread(\"{}\");", source[index].text);

@@ -39,4 +39,34 @@ namespace ascsim::api {
   return size;
 }
 
+// g++ shows the hooks no struct that a call returns straight into memory, or takes straight from it. These go
+// around a call whose result is assigned, and around an operand that is passed by value.
+template <class T>
+[[gnu::always_inline, gnu::artificial]] constexpr T&& returned(T&& value) {
+  return static_cast<T&&>(value);
+}
+
+template <class T, bool IsCopied = __is_trivially_constructible(T, const T&)>
+struct Operand {
+  using Copy = T;
+};
+template <class T>
+struct Operand<T, false> {
+  using Other = T;
+};
+template <class T>
+struct Operand<T&, true> : Operand<T> {};
+template <class T>
+struct Operand<T&, false> : Operand<T> {};
+
+/// A const reference binds to a bit field too.
+template <class T, class = typename Operand<T>::Copy>
+[[gnu::always_inline, gnu::artificial]] constexpr T copied(const T& value) {
+  return value;
+}
+template <class T, class = typename Operand<T>::Other>
+[[gnu::always_inline, gnu::artificial]] constexpr T&& copied(T&& value) {
+  return static_cast<T&&>(value);
+}
+
 }  // namespace ascsim::api

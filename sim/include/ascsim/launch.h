@@ -115,24 +115,6 @@ bool block_local() {
   return registered;
 }
 
-// g++ shows the hooks no struct that a call returns straight into memory, or takes straight from it.
-
-/// Around a call whose result is assigned to an element.
-template <class T>
-ASCSIM_API T&& returned(T&& value) {
-  return static_cast<T&&>(value);
-}
-
-/// Around an element that is an argument. One that is not const may be meant for the callee to write.
-template <class T>
-ASCSIM_API T argument(T&& element) {
-  using Value = std::remove_reference_t<T>;
-  if constexpr (std::is_lvalue_reference_v<T> && std::is_class_v<Value> && std::is_const_v<Value>) {
-    if constexpr (sizeof(Value) <= 32) runtime::thread_reads(&element, sizeof(Value));
-  }
-  return static_cast<T&&>(element);
-}
-
 /// The `min` and `max` that device code may call without declaring them.
 template <class A, class B>
 ASCSIM_API constexpr std::common_type_t<A, B> min(A a, B b) {

@@ -34,9 +34,6 @@ void launch(const Launch& launch);
 /// Before a statement of device code. `work` is a packed ScalarWork.
 void scalar_code(std::uint64_t work);
 
-/// Outside a SIMT thread it does nothing.
-void thread_reads(const volatile void* address, std::size_t bytes);
-
 /// At the top of a kernel that is built with `--cce-simd-vf-fusion=false`.
 void keep_vfs_apart();
 
