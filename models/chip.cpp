@@ -54,18 +54,20 @@ class Chip::Top final : public sc_core::sc_module {
     constexpr std::uint64_t kWorkingBytes = 192 << 20;
     const ChipSpec& spec = context_.spec;
     const std::string advice = isa::address_space_advice(
-        spec.cores * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
+        spec.all_cores() * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
     if (!advice.empty())
-      stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.cores),
+      stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.all_cores()),
            advice);
     sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
 
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
+    if (context_.spec.room_for(launch.mix) == 0)
+      stop(Kind::bad_argument, fmt::format("{} needs a cube core, and a chip with one vector core has none", launch.kernel));
     elaborate();
     gm_.begin_launch(caches_);
-    cross_core_.begin_launch();
+    cross_core_.begin_launch(launch);
     launching = true;
     dispatcher_.start(launch, kernel);
     const Cycles limit = std::min(context_.max_cycles, context_.cycles_left()) + 1;
@@ -98,7 +100,7 @@ class Chip::Top final : public sc_core::sc_module {
         cycles = std::min(std::max(cycles, core->scalar.time()), context_.max_cycles);
     }
     const ChipSpec& spec = context_.spec;
-    const std::uint32_t cores = std::min(context_.launch.blocks, spec.cores);
+    const std::uint32_t cores = std::min(context_.launch.blocks, spec.room_for(context_.launch.mix));
     return {finished,
             cycles,
             spec.microseconds(as_double(cycles)) + spec.launch_us + spec.launch_us_per_core * cores,
@@ -131,9 +133,13 @@ class Chip::Top final : public sc_core::sc_module {
  private:
   /// A program that launches nothing pays for no cores.
   void before_end_of_elaboration() override {
-    for (std::uint32_t i = 0; i < context_.spec.cores; ++i) {
+    for (std::uint32_t i = 0; i < context_.spec.all_cores(); ++i) {
       cores_.push_back(std::make_unique<Core>(fmt::format("core{}", i).c_str(), context_, i));
       cores_.back()->bind(dispatcher_, cross_core_, gm_.socket);
+      if (i < context_.spec.cores) continue;
+      const std::size_t first = std::size_t{2} * (i - context_.spec.cores);
+      cores_.back()->pair_with(*cores_[first], Space::ub);
+      cores_.back()->pair_with(*cores_[first + 1], Space::second_ub);
     }
   }
 

@@ -23,6 +23,8 @@ struct ModelOptions {
   std::uint32_t threads = 0;
   bool audit = false;  // see StoreAudit
   Caches caches = Caches::kept;
+  /// The instructions of cube cores take their time, and move and compute nothing.
+  bool timing_only = false;
 };
 
 }  // namespace ascsim

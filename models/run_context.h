@@ -27,6 +27,7 @@ class RunContext {
         jitter(options.jitter),
         max_cycles(options.max_cycles),
         audits(options.audit),
+        timing_only(options.timing_only),
         backlog(!options.self_check, options.threads),
         vector_timing(spec, options.self_check),
         cold_start(spec, options.caches),
@@ -39,6 +40,7 @@ class RunContext {
   const Cycles max_cycles;
   LaunchInfo launch{};
   const bool audits;
+  const bool timing_only;
   StoreAudit audit;
   DataBacklog backlog;
   VectorTiming vector_timing;
@@ -58,7 +60,7 @@ class RunContext {
   void begin_launch(const LaunchInfo& next) {
     launch = next;
     ++launches;
-    cold_start.begin_launch(next.kernel, next.blocks);
+    cold_start.begin_launch(next.kernel, next.blocks, next.mix);
     costs.clear();
     simt = {};
     if (audits) audit.begin_launch(*environment.gm);
@@ -72,6 +74,8 @@ class RunContext {
     if (cycles != 0) costs.add(spec.cold.translation_cycles, as_double(cycles));
     return cycles;
   }
+
+  Layout layout() const { return {spec.cores, launch.mix}; }
 
   /// Cycles since the launch began.
   Cycles now() const {

@@ -36,6 +36,7 @@ struct OutputOptions {
   bool csv = false;
   bool vcd = false;
   bool sarif = false;
+  bool timing_only = false;  // as in ModelOptions, for every report to say so
   bool timeline = false;
 
   bool has_baseline() const { return !baseline.empty() || !write_baseline.empty(); }

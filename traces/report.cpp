@@ -14,7 +14,7 @@ namespace ascsim::traces {
 namespace {
 
 constexpr const char* kLimits[] = {"", "GM bandwidth", "MTE2's peak rate", "MTE3's peak rate",
-                                   "the vector work"};
+                                   "the vector work", "the peak rate of M"};
 
 template <class Key, class T>
 std::vector<T> longest_first(const std::map<Key, T>& by_key) {
@@ -40,7 +40,7 @@ std::vector<PathShare> path_by_line(const Report& report, const std::vector<Cycl
   const auto add = [&](const Activity& activity, bool scalar, double cycles) {
     if (cycles <= 0) return;
     const Location line = report.line_of(activity.site);
-    const Pipe pipe = scalar ? Pipe::s : activity.pipe;
+    const Pipe pipe = scalar ? activity.scalar_pipe() : activity.pipe;
     PathShare& share =
         shares.try_emplace({line.file, line.line, pipe}, PathShare{line, "", pipe}).first->second;
     share.cycles += cycles;
@@ -60,12 +60,12 @@ std::vector<PathShare> path_by_line(const Report& report, const std::vector<Cycl
 
 /// Calls `visit(pipe, cause, cycles)` for each way in which the activity lost time.
 template <class Visit>
-void for_each_stall(const Activity& activity, const CoreKind& kind, Visit&& visit) {
+void for_each_stall(const Activity& activity, Visit&& visit) {
   if (activity.cause != Cause::work && activity.cycles > 0)
     visit(activity.pipe, activity.cause, activity.cycles);
   if (activity.contention > 0)
-    visit(activity.pipe, contention_cause(activity.pipe, kind), activity.contention);
-  if (activity.full_queue > 0) visit(Pipe::s, Cause::full_queue, activity.full_queue);
+    visit(activity.pipe, contention_cause(activity.pipe), activity.contention);
+  if (activity.full_queue > 0) visit(activity.scalar_pipe(), Cause::full_queue, activity.full_queue);
 }
 
 std::vector<LineCost> cost_by_line(const Report& report) {
@@ -77,9 +77,9 @@ std::vector<LineCost> cost_by_line(const Report& report) {
     const Activity& activity = report.profile.activities[id];
     LineCost& cost = at(report.line_of(activity.site));
     cost.count += activity.count;
-    cost.busy[Pipe::s] += activity.scalar;
+    cost.busy[activity.scalar_pipe()] += activity.scalar;
     if (is_busy(activity.cause)) cost.busy[activity.pipe] += activity.cycles;
-    for_each_stall(activity, *report.chip.core,
+    for_each_stall(activity,
                    [&](Pipe, Cause cause, double cycles) { cost.stalls[cause] += cycles; });
   }
   for (const PathShare& share : report.critical_path) at(share.location).critical += share.cycles;
@@ -95,7 +95,7 @@ std::vector<Stall> stalls_by_site(const Report& report) {
   std::map<std::tuple<std::string, Pipe, Cause>, Stall> stalls;
   for (ActivityId id = 0; id < report.profile.activities.size(); ++id) {
     const Activity& activity = report.profile.activities[id];
-    for_each_stall(activity, *report.chip.core, [&](Pipe pipe, Cause cause, double cycles) {
+    for_each_stall(activity, [&](Pipe pipe, Cause cause, double cycles) {
       const Stall stall{report.sources.locate(activity.site), report.label(activity), pipe, cause};
       std::string key = stall.what;
       for (const Location& frame : stall.locations) key += '\n' + file_and_line(frame);
@@ -108,7 +108,7 @@ std::vector<Stall> stalls_by_site(const Report& report) {
 std::string bottleneck_sentence(const Report& report, const Kernel& kernel) {
   const Totals& totals = kernel.totals;
   if (totals.cycles == 0) return "none, since the kernel took no time";
-  const Pipe pipe = bottleneck_pipe(totals, *report.chip.core);
+  const Pipe pipe = bottleneck_pipe(totals);
   std::string text = fmt::format("{} takes {} of the critical path", name(pipe),
                                  percent(double(totals.critical[pipe]), double(totals.cycles)));
   for (const PathShare& share : path_by_line(report, kernel.critical)) {
@@ -121,9 +121,16 @@ std::string bottleneck_sentence(const Report& report, const Kernel& kernel) {
   text += fmt::format("; {:.1f}x the bound of {} set by {}", double(totals.cycles) / totals.bound_cycles,
                       counted(std::llround(totals.bound_cycles), "cycle"),
                       kLimits[static_cast<int>(kernel.longest.bound)]);
-  if (kernel.longest.cores < report.chip.cores)
-    text += fmt::format(" on {} of {} cores", kernel.longest.cores, report.chip.cores);
+  if (const std::uint32_t room = report.chip.room_for(kernel.longest.mix); kernel.longest.cores < room)
+    text += fmt::format(" on {} of {} cores", kernel.longest.cores, room);
   return text;
+}
+
+const CoreKind& kind_for(const Profile& profile) {
+  for (ActivityId id = 0; id < profile.activities.size(); ++id) {
+    if (profile.activities[id].pipe >= Pipe::cube_s) return both_kinds();
+  }
+  return vector_core();
 }
 
 std::string note_on_trace(const OutputOptions& options, const Profile& profile) {
@@ -166,6 +173,7 @@ Report::Report(const OutputOptions& options, const ChipSpec& chip, const Profile
                std::vector<SyncVerdict> verdicts)
     : options(options),
       chip(chip),
+      kind(kind_for(profile)),
       profile(profile),
       outcome(outcome),
       sources(sources),
@@ -237,15 +245,16 @@ std::string Report::verdict() const {
   const bool told = std::ranges::any_of(findings.standing, [](const Finding& finding) {
     return finding.fatal && (finding.kind == Kind::failure || finding.kind == Kind::mismatch);
   });
-  return findings.tally() + (outcome.end.failed() && !told ? "; the program " + outcome.end.phrase() : "");
+  return findings.tally() + (outcome.end.failed() && !told ? "; the program " + outcome.end.phrase() : "") +
+         (options.timing_only ? "; results are not computed (--timing-only)" : "");
 }
 
-Pipe bottleneck_pipe(const Totals& totals, const CoreKind& kind) {
-  return std::ranges::max(kind.pipes(), {}, [&](Pipe pipe) { return totals.critical[pipe]; });
+Pipe bottleneck_pipe(const Totals& totals) {
+  return std::ranges::max(both_kinds().pipes(), {}, [&](Pipe pipe) { return totals.critical[pipe]; });
 }
 
 const char* name(Bound bound) {
-  constexpr const char* kNames[] = {"none", "gm_bandwidth", "mte2_rate", "mte3_rate", "vector_work"};
+  constexpr const char* kNames[] = {"none", "gm_bandwidth", "mte2_rate", "mte3_rate", "vector_work", "cube_work"};
   return kNames[static_cast<int>(bound)];
 }
 

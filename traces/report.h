@@ -17,7 +17,7 @@ namespace ascsim::traces {
 struct LineCost {
   Location location;
   std::uint64_t count = 0;  // instructions and scalar accesses, on all cores
-  PerPipe<double> busy{};
+  PerRow<double> busy{};
   PerCause<double> stalls{};
   double critical = 0;
 
@@ -59,6 +59,7 @@ struct Report {
 
   const OutputOptions& options;
   const ChipSpec& chip;
+  const CoreKind& kind;  // both kinds, if a cube core has run
   const Profile& profile;
   const Outcome& outcome;
   SourceMap& sources;
@@ -73,7 +74,7 @@ struct Report {
   std::string trace_note;                 // what the trace leaves out, if anything
 };
 
-Pipe bottleneck_pipe(const Totals& totals, const CoreKind& kind);
+Pipe bottleneck_pipe(const Totals& totals);
 const char* name(Bound bound);
 /// "cold", "partly warm" or "warm".
 const char* warmth_name(double share);

@@ -44,7 +44,7 @@ bool BlockLocals::holds(const void* address) {
 void BlockLocals::begin_block() { values_ = all.initial; }
 
 void BlockLocals::show(const isa::CoreState& state) {
-  block_idx = state.block_index;
+  block_idx = state.sub_blocks() == 2 ? state.block_index / 2 : state.block_index;
   block_num = state.block_count;
   ascsim_block_index = {state.block_index, 0, 0};
   ascsim_grid_dim = {state.block_count, 1, 1};

@@ -15,27 +15,28 @@ namespace ascsim {
 
 class ColdStart {
  public:
-  ColdStart(const ChipSpec& chip, Caches caches) : spec_(chip.cold), caches_(caches), cores_(chip.cores) {}
+  ColdStart(const ChipSpec& chip, Caches caches) : chip_(chip), caches_(caches), cores_(chip.all_cores()) {}
 
-  void begin_launch(const std::string& kernel, std::uint32_t blocks) {
-    used_ = std::min<std::uint32_t>(blocks, cores_.size());
+  void begin_launch(const std::string& kernel, std::uint32_t blocks, CoreMix mix) {
+    layout_ = {chip_.cores, mix};
+    used_ = std::min(blocks, chip_.room_for(mix));
     last_ = &warm_cores_[kernel];
     were_warm_ = caches_ == Caches::kept ? *last_ : caches_ == Caches::warm ? used_ : 0;
     *last_ = std::max(*last_, used_);
-    for (std::uint32_t core = were_warm_; core < used_; ++core) cores_[core] = {};
+    for (std::uint32_t core = 0; core < cores_.size() && were_warm_ < used_; ++core) cores_[core] = {};
   }
   /// As if the last launch had not run.
   void rewind() {
     if (last_ != nullptr) *last_ = were_warm_;
   }
 
-  bool is_cold(std::uint32_t core) const { return core >= were_warm_; }
+  bool is_cold(std::uint32_t core) const { return (layout_.mix.cubes != 0 ? layout_.ai_core_of(core) : core) >= were_warm_; }
   /// Of the cores of the last launch.
   double warm_share() const { return std::min(1.0, double(were_warm_) / used_); }
 
   /// For a pipe's access to GM.
   Cycles translate(std::uint32_t core, Pipe pipe) {
-    return is_cold(core) && !std::exchange(cores_[core].translated[pipe], true) ? spec_.translation_cycles
+    return is_cold(core) && !std::exchange(cores_[core].translated[pipe], true) ? chip_.cold.translation_cycles
                                                                                 : 0;
   }
   /// Whether a cold core meets the code of this call for the first time.
@@ -53,7 +54,8 @@ class ColdStart {
     std::vector<bool> fetched{};
   };
 
-  const ColdSpec& spec_;
+  const ChipSpec& chip_;
+  Layout layout_;
   const Caches caches_;
   std::vector<Core> cores_;
   std::map<std::string, std::uint32_t> warm_cores_;  // by kernel: a launch always takes the first cores

@@ -1,5 +1,6 @@
 #include "models/core/core.h"
 
+#include "models/core/fixed_rate_unit.h"
 #include "models/core/mte.h"
 #include "models/core/vector_unit.h"
 
@@ -7,19 +8,20 @@ namespace ascsim {
 
 Core::Core(const sc_core::sc_module_name& name, RunContext& context, std::uint32_t number)
     : sc_module(name),
+      kind(context.spec.kind_of(number)),
       place{number, number},
       executor("executor", context, place),
       sync("sync", context, place),
       scalar("S", context, place) {
   const ChipSpec& chip = context.spec;
-  for (const auto& [space, bytes] : chip.core->memories)
+  for (const auto& [space, bytes] : kind.memories)
     executor.memories(
         *memories_.emplace_back(std::make_unique<LocalMemory>(ascsim::name(space), space, bytes(chip))));
   scalar.sync(sync);
   scalar.executor(executor);
   sync.pipes(scalar);
 
-  for (const CoreKind::Unit& unit : chip.core->units) {
+  for (const CoreKind::Unit& unit : kind.units) {
     const char* const pipe_name = ascsim::name(unit.pipe);
     switch (unit.engine) {
       case Engine::scalar: continue;
@@ -32,6 +34,7 @@ Core::Core(const sc_core::sc_module_name& name, RunContext& context, std::uint32
         pipes_.push_back(std::move(vector));
         break;
       }
+      case Engine::fixed_rate: pipes_.push_back(std::make_unique<FixedRateUnit>(pipe_name, context, place)); break;
       case Engine::transfer:
         auto mte = std::make_unique<Mte>(pipe_name, context, place, unit.timing(chip));
         gm_sockets_.push_back(&mte->gm);
@@ -54,6 +57,13 @@ void Core::bind(Dispatcher& dispatcher, CrossCoreUnit& cross_core, GmSocket& gm)
   cross_core.cores(sync);
   sync.cross_core(cross_core);
   for (tlm::tlm_initiator_socket<>* socket : gm_sockets_) socket->bind(gm);
+}
+
+void Core::pair_with(Core& vector, Space its_ub) {
+  executor.reach(its_ub, vector.executor, Space::ub);
+  vector.executor.reach(Space::l1, executor, Space::l1);
+  // A vector function that a cube core comes to is recorded, and then passed over.
+  if (its_ub == Space::ub) scalar.vector(dynamic_cast<RecordIf&>(vector.pipe(Pipe::v)));
 }
 
 void Core::drop() {

@@ -1,4 +1,4 @@
-// One core: a scalar unit that feeds the other pipes, around the core's own memories. The chip's CoreKind
+// One core: a scalar unit that feeds the other pipes, around the core's own memories. Its CoreKind
 // says which there are.
 #pragma once
 
@@ -24,12 +24,16 @@ class Core final : public sc_core::sc_module {
   /// Call it for the cores in the order of their numbers. `gm` must take one initiator for each transfer
   /// engine.
   void bind(Dispatcher& dispatcher, CrossCoreUnit& cross_core, GmSocket& gm);
+  /// Gives a cube core the ways to and from one of its vector cores.
+  void pair_with(Core& vector, Space its_ub);
+
   /// In the next delta cycle, forgets a launch that failed.
   void drop();
 
   /// Not for S.
   PipeUnit& pipe(Pipe which) { return *pipes_[index(which) - 1]; }
 
+  const CoreKind& kind;
   Place place;
   Executor executor;
   SyncUnit sync;

@@ -2,48 +2,34 @@
 
 #include <algorithm>
 
-#include "models/machine/flags.h"
-
 namespace ascsim {
 
 CrossCoreUnit::CrossCoreUnit(const sc_core::sc_module_name& name, RunContext& context)
     : sc_module(name), cores("cores"), context_(context) {}
 
-bool CrossCoreUnit::Round::has(std::uint32_t block) const {
-  return std::ranges::find(arrivals, block, &Place::block) != arrivals.end();
+void CrossCoreUnit::begin_launch(const LaunchInfo& launch) {
+  flags_.begin_launch(launch.blocks, launch.mix);
+  sleepers_.clear();
 }
 
-void CrossCoreUnit::arrive(Place place, const isa::Sync& set, Cycles time) {
-  const std::uint32_t block = place.block;
-  const Range group = cross_core_group(set.mode, block, context_.launch.blocks);
-  auto round = std::ranges::find_if(rounds_, [&](const Round& open) {
-    return open.id == set.id && open.group == group && !open.has(block);
-  });
-  if (round == rounds_.end()) round = rounds_.insert(round, {set.id, group, {}, 0});
-  round->arrivals.push_back(place);
-  round->latest = std::max(round->latest, time);
-  if (round->arrivals.size() < group.size()) return;
-
-  const Round complete = std::move(*round);
-  rounds_.erase(round);
+void CrossCoreUnit::arrive(Place place, const Step& set) {
   const ScalarSpec& spec = context_.spec.scalar;
   const std::uint32_t& latency =
-      set.mode == isa::CrossCoreMode::all_cores ? spec.cross_core_cycles : spec.ai_core_cycles;
-  for (const Place arrival : complete.arrivals) {
+      set.sync.mode == isa::CrossCoreMode::all_cores ? spec.cross_core_cycles : spec.ai_core_cycles;
+  const std::optional<Meeting> meeting = flags_.set(place.block, set.sync, [&](CrossSignal& signal) {
+    signal = {std::max(signal.from, set.end + latency), place.block, set.sync, set.site};
+  });
+  if (!meeting) return;
+  for (std::uint64_t block = meeting->receivers.begin; block < meeting->receivers.end; ++block) {
     context_.costs.add(latency, latency);
-    cores[static_cast<int>(arrival.core)]->release(arrival.block, set.id, complete.latest + latency);
+    if (const auto sleeper = sleepers_.extract(block)) cores[static_cast<int>(sleeper.mapped())]->wake();
   }
 }
 
-std::vector<std::uint32_t> CrossCoreUnit::missing(std::uint32_t block, int id) const {
-  std::vector<std::uint32_t> blocks;
-  const auto round =
-      std::ranges::find_if(rounds_, [&](const Round& open) { return open.id == id && open.has(block); });
-  if (round == rounds_.end()) return blocks;
-  for (auto member = static_cast<std::uint32_t>(round->group.begin); member < round->group.end; ++member) {
-    if (!round->has(member)) blocks.push_back(member);
-  }
-  return blocks;
+std::optional<CrossSignal> CrossCoreUnit::take(Place place, const isa::Sync& wait) {
+  const std::optional<CrossSignal> signal = flags_.take(place.block, wait);
+  if (!signal) sleepers_[place.block] = place.core;
+  return signal;
 }
 
 }  // namespace ascsim

@@ -1,49 +1,46 @@
 // The flags that join cores.
 #pragma once
 
+#include <map>
 #include <systemc>
-#include <vector>
 
+#include "models/core/interfaces.h"
+#include "models/events/cross_flags.h"
 #include "models/run_context.h"
 
 namespace ascsim {
 
-class ReleaseIf : public virtual sc_core::sc_interface {
- public:
-  /// From `time` on, `block` may pass one wait for the flag `id`.
-  virtual void release(std::uint32_t block, int id, Cycles time) = 0;
+/// A round of sets, as a wait gets it.
+struct CrossSignal {
+  Cycles from = 0;
+  std::uint32_t block = 0;  // of the last set
+  isa::Sync set{};
+  Site site = 0;
 };
 
 class ArriveIf : public virtual sc_core::sc_interface {
  public:
-  virtual void arrive(Place place, const isa::Sync& set, Cycles time) = 0;
+  virtual void arrive(Place place, const Step& set) = 0;
+  /// If it has none for this wait, the core is woken when it may have.
+  virtual std::optional<CrossSignal> take(Place place, const isa::Sync& wait) = 0;
 };
 
-/// Gathers cross-core sets. When every block of a group has made its n-th, each may pass its n-th wait.
 class CrossCoreUnit final : public sc_core::sc_module, public ArriveIf {
  public:
   CrossCoreUnit(const sc_core::sc_module_name& name, RunContext& context);
 
   /// By core.
-  sc_core::sc_port<ReleaseIf, 0, sc_core::SC_ZERO_OR_MORE_BOUND> cores;
+  sc_core::sc_port<WakeIf, 0, sc_core::SC_ZERO_OR_MORE_BOUND> cores;
 
-  void begin_launch() { rounds_.clear(); }
-  void arrive(Place place, const isa::Sync& set, Cycles time) override;
-  /// The blocks that the oldest open round of this flag still lacks, if `block` has joined it.
-  std::vector<std::uint32_t> missing(std::uint32_t block, int id) const;
+  void begin_launch(const LaunchInfo& launch);
+  void arrive(Place place, const Step& set) override;
+  std::optional<CrossSignal> take(Place place, const isa::Sync& wait) override;
+  const CrossFlags<CrossSignal>& flags() const { return flags_; }
 
  private:
-  struct Round {
-    int id;
-    Range group;
-    std::vector<Place> arrivals;
-    Cycles latest;
-
-    bool has(std::uint32_t block) const;
-  };
-
   RunContext& context_;
-  std::vector<Round> rounds_;  // oldest first
+  CrossFlags<CrossSignal> flags_;
+  std::map<std::uint32_t, std::uint32_t> sleepers_;  // the cores of blocks that found a counter at 0
 };
 
 }  // namespace ascsim

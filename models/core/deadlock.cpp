@@ -34,19 +34,20 @@ struct Stuck {
   /// Lower is more likely the cause than a consequence.
   int rank() const {
     if (is(SyncKind::wait_flag)) return set_was_issued() ? 2 : 0;
+    if (is(SyncKind::cross_wait) && step->sync.mode == isa::CrossCoreMode::message) return 2;
     if (step == nullptr || is(SyncKind::cross_wait)) return 1;
     return is(SyncKind::lock) ? 2 : 3;
   }
 };
 
-std::vector<Stuck> stuck_pipes(const std::vector<std::unique_ptr<Core>>& cores, const CoreKind& kind) {
+std::vector<Stuck> stuck_pipes(const std::vector<std::unique_ptr<Core>>& cores) {
   std::vector<Stuck> stuck;
   for (const auto& core : cores) {
     if (!core->scalar.in_block()) continue;
     const ScalarUnit::Waiting& waiting = core->scalar.waiting();
     if (waiting.step != nullptr || waiting.gm_call != nullptr)
       stuck.push_back({core.get(), Pipe::s, waiting.step});
-    for (const Pipe pipe : kind.pipes()) {
+    for (const Pipe pipe : core->kind.pipes()) {
       if (pipe == Pipe::s) continue;
       if (const Step* step = core->pipe(pipe).blocked()) stuck.push_back({core.get(), pipe, step});
     }
@@ -98,22 +99,50 @@ void explain_flag(Finding& finding, const Stuck& waiter) {
   add_near_miss(finding, waiter);
 }
 
-void explain_cross_core(Finding& finding, const Stuck& waiter, const CrossCoreUnit& cross_core,
-                        const RunContext& context) {
-  const std::vector<std::uint32_t> missing =
-      cross_core.missing(waiter.core->place.block, waiter.step->sync.id);
-  if (missing.empty()) {
-    finding.message += ": this core has not set that flag, and every core that it joins must";
-  } else {
-    finding.message += fmt::format(": block {}", missing.front());
-    finding.message +=
-        missing.size() == 1 ? " never arrives" : fmt::format(" and {} more never arrive", missing.size() - 1);
+/// A counter of the AI Core that is up, or half way there, and that nothing waits for.
+void add_near_miss(Finding& finding, const Stuck& waiter, const CrossFlags<CrossSignal>& flags) {
+  const isa::Sync& wanted = waiter.step->sync;
+  const auto note = [&](const CrossSignal& signal) {
+    const char* const difference = signal.set.id % isa::kCrossCoreIds != wanted.id % isa::kCrossCoreIds ? "ID" : "mode or core";
+    finding.notes.push_back({signal.site, fmt::format("near miss: {} of {} has had no wait; it has another {}",
+                                                      describe(signal.set), block_name(signal.block), difference)});
+    finding.fix = fmt::format("make this wait and the set at line {{line:{}}} name the same mode and ID", signal.site);
+  };
+  const std::uint32_t block = waiter.core->place.block;
+  const auto raised = flags.raised().lower_bound({block, 0});
+  if (raised != flags.raised().end() && raised->first.first == block) return note(raised->second.front());
+  for (const auto& round : flags.open()) {
+    if (round.value.set.id == wanted.id || round.meeting.receivers.covers({block, block + 1})) return note(round.value);
   }
+}
+
+void explain_cross_core(Finding& finding, const Stuck& waiter, const CrossFlags<CrossSignal>& flags,
+                        const RunContext& context) {
+  const std::uint32_t block = waiter.core->place.block;
+  const isa::Sync& wait = waiter.step->sync;
+  const LaunchInfo& launch = context.launch;
+  const auto round = std::ranges::find_if(flags.open(), [&](const auto& each) {
+    return each.meeting.counter == counter_of(wait.mode, wait.id) && each.meeting.receivers.covers({block, block + 1});
+  });
   finding.fix = "make every block reach this call the same number of times";
-  if (context.launch.blocks > context.spec.cores) {
-    finding.fix =
-        fmt::format("launch at most {} blocks: {} has no more vector cores, and the other {} cannot start",
-                    context.spec.cores, context.spec.soc, context.launch.blocks - context.spec.cores);
+  if (wait.mode == isa::CrossCoreMode::message) {
+    finding.fix = "let every vector core pass REGIST_MATMUL_OBJ, and wait only for work that it has asked for";
+  } else if (round == flags.open().end()) {
+    finding.message += launch.mix.is_mixed() ? ": no set of that flag is left for it"
+                                             : ": this core has not set that flag, and every core that it joins must";
+    if (launch.mix.is_mixed()) finding.fix = "give each wait one CrossCoreSetFlag of the same ID on the other side";
+    add_near_miss(finding, waiter, flags);
+  } else {
+    auto first = static_cast<std::uint32_t>(round->meeting.senders.begin);
+    while (round->has(first)) ++first;
+    const std::uint64_t more = round->meeting.senders.size() - round->arrived.size() - 1;
+    finding.message += ": " + block_name(first) + (more == 0 ? " never arrives" : fmt::format(" and {} more never arrive", more));
+  }
+  const std::uint32_t room = context.spec.room_for(launch.mix);
+  const bool joins_all = round != flags.open().end() && round->value.set.mode == isa::CrossCoreMode::all_cores;
+  if (launch.blocks > room && (joins_all || launch.mix.cubes == 0)) {
+    finding.fix = fmt::format("launch at most {} blocks: {} has no more {} cores, and the other {} cannot start", room,
+                              context.spec.soc, launch.mix.cubes != 0 ? "cube" : "vector", launch.blocks - room);
   }
 }
 
@@ -121,17 +150,17 @@ void explain_cross_core(Finding& finding, const Stuck& waiter, const CrossCoreUn
 
 Finding explain_deadlock(const std::vector<std::unique_ptr<Core>>& cores, const CrossCoreUnit& cross_core,
                          const RunContext& context) {
-  const std::vector<Stuck> stuck = stuck_pipes(cores, *context.spec.core);
+  const std::vector<Stuck> stuck = stuck_pipes(cores);
   const Stuck& cause = stuck.front();
   Finding finding{.kind = Kind::deadlock,
                   .site = cause.site(),
-                  .message = fmt::format("{} of block {} waits for ever in {}", name(cause.pipe),
-                                         cause.core->place.block, cause.call()),
+                  .message = fmt::format("{} of {} waits for ever in {}", name(cause.pipe),
+                                         block_name(cause.core->place.block), cause.call()),
                   .fatal = true};
   if (cause.is(SyncKind::wait_flag)) {
     explain_flag(finding, cause);
   } else if (cause.is(SyncKind::cross_wait)) {
-    explain_cross_core(finding, cause, cross_core, context);
+    explain_cross_core(finding, cause, cross_core.flags(), context);
   } else if (cause.step == nullptr) {
     finding.message += ": no other core is left to write the word of GM that it watches";
     finding.fix =
@@ -144,7 +173,7 @@ Finding explain_deadlock(const std::vector<std::unique_ptr<Core>>& cores, const 
     if (finding.notes.size() == kMaxNotes || !shown.insert(other.site()).second) continue;
     const bool queue_full = other.step != nullptr && other.step->pipe != other.pipe;
     finding.notes.push_back(
-        {other.site(), fmt::format("{} of block {} {} {}", name(other.pipe), other.core->place.block,
+        {other.site(), fmt::format("{} of {} {} {}", name(other.pipe), block_name(other.core->place.block),
                                    queue_full ? "finds the queue full for" : "waits in", other.call())});
   }
   return finding;

@@ -18,11 +18,34 @@ void Dispatcher::start(const LaunchInfo& launch, const std::function<void()>& ke
   last_end_ = 0;
   abandoned_ = false;
   context_.observer.on_launch_begin(launch);
-  started_ = std::min<std::uint32_t>(launch.blocks, cores.size());
+  if (launch.mix.cubes != 0) {
+    at_work_.assign(context_.spec.cube_cores(), 0);
+    for (started_ = 0; started_ < std::min<std::size_t>(launch.blocks, at_work_.size());) start_ai_core(started_);
+    return;
+  }
+  started_ = std::min({launch.blocks, context_.spec.cores, static_cast<std::uint32_t>(cores.size())});
   for (std::uint32_t core = 0; core < started_; ++core) cores[static_cast<int>(core)]->start(core);
 }
 
-std::optional<std::uint32_t> Dispatcher::next_block(Cycles time) {
+void Dispatcher::start_ai_core(std::uint32_t number) {
+  const std::uint32_t vectors = context_.launch.mix.vectors;
+  at_work_[number] = 1 + vectors;
+  cores[static_cast<int>(context_.spec.cores + number)]->start(kFirstCubeBlock + started_);
+  for (std::uint32_t each = 0; each < vectors; ++each)
+    cores[static_cast<int>(2 * number + each)]->start(started_ * vectors + each);
+  ++started_;
+}
+
+std::optional<std::uint32_t> Dispatcher::next_block(std::uint32_t core, Cycles time) {
+  if (context_.launch.mix.cubes != 0) {
+    const std::uint32_t number = context_.layout().ai_core_of(core);
+    if (--at_work_[number] != 0) return std::nullopt;
+    if (started_ < context_.launch.blocks) {
+      ++ended_;
+      start_ai_core(number);
+      return std::nullopt;
+    }
+  }
   ++ended_;
   last_end_ = std::max(last_end_, time);
   if (finished()) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <systemc>
+#include <vector>
 
 #include "models/core/interfaces.h"
 #include "models/run_context.h"
@@ -23,13 +24,17 @@ class Dispatcher final : public sc_core::sc_module, public BlockIf {
   bool abandoned() const { return abandoned_; }
   Cycles last_end() const { return last_end_; }
 
-  std::optional<std::uint32_t> next_block(Cycles time) override;
+  std::optional<std::uint32_t> next_block(std::uint32_t core, Cycles time) override;
   void run_kernel() override;
   void abandon_launch() override;
 
  private:
+  /// The cores of an AI Core start each block together.
+  void start_ai_core(std::uint32_t number);
+
   RunContext& context_;
   const std::function<void()>* kernel_ = nullptr;
+  std::vector<std::uint32_t> at_work_;  // by AI Core: how many of its cores
   std::uint32_t started_ = 0;
   std::uint32_t ended_ = 0;
   Cycles last_end_ = 0;

@@ -50,19 +50,21 @@ class SyncIf : public virtual sc_core::sc_interface {
   virtual Cycles take(const Step& step) = 0;
   /// Once the observers have seen the step retire. This is when a set or unlock takes effect.
   virtual void retire(const Step& step) = 0;
+  /// The block whose set the last cross-core wait took.
+  virtual std::uint32_t last_sender() const = 0;
 };
 
 class StartIf : public virtual sc_core::sc_interface {
  public:
-  /// Starts the core on its first block of a launch.
+  /// Starts the core on a block, now.
   virtual void start(std::uint32_t block) = 0;
 };
 
 /// Where a core gets its blocks.
 class BlockIf : public virtual sc_core::sc_interface {
  public:
-  /// The core's block ended at `time`. Returns its next, if any is left.
-  virtual std::optional<std::uint32_t> next_block(Cycles time) = 0;
+  /// The core's block ended at `time`. Returns its next, unless none is left or it must wait to be started.
+  virtual std::optional<std::uint32_t> next_block(std::uint32_t core, Cycles time) = 0;
   virtual void run_kernel() = 0;
   /// Stops the simulation at the end of this delta cycle.
   virtual void abandon_launch() = 0;

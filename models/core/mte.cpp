@@ -63,6 +63,7 @@ inline void Mte::begin(const Step& step) {
   // A copy that repeats or pads its source has more bytes in UB than in GM.
   least_cycles_ = std::max(as_double(transfer.work().bursts) * spec_.burst_cycles,
                            as_double(transfer.local_bytes()) / spec_.bytes_per_cycle);
+  if (transfer.work().cycles != 0) least_cycles_ = transfer.work().cycles;
   round_.request.core = place_.core;
   round_.request.bypass_l2 = transfer.work().bypass_l2;
   payload_.set_command(transfer.stores_gm() ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);

@@ -36,9 +36,10 @@ void ScalarThread::run() {
     wait();
   }
   for (; !quitting_; wait()) {
-    time_ = next_look_ = 0;
-    begin_launch();
-    for (std::optional<std::uint32_t> block = place_.block; block; block = blocks->next_block(time_)) {
+    time_ = context_.now();
+    next_look_ = 0;
+    if (std::exchange(launch_, context_.launches) != context_.launches) begin_launch();
+    for (std::optional<std::uint32_t> block = place_.block; block; block = blocks->next_block(place_.core, time_)) {
       place_.block = *block;
       run_block();
     }
@@ -133,6 +134,7 @@ void ScalarThread::forget_block() {
   locals = {};
   modes = {};
   library_call = nullptr;
+  lent_site = 0;
   recording = nullptr;
   vf_depth = 0;
   hidden_from_compiler = dropping = in_block_ = asleep_ = false;

@@ -24,10 +24,13 @@ const isa::Constraint& kIdExists = isa::constrain({.calls = "SetFlag, WaitFlag, 
                                                    .kind = Kind::flag_misuse,
                                                    .breach = isa::Breach::stop});
 
+constexpr const char* kGuardVectorCode = "declare the kernel __mix__(1, 2), and put vector code under `if ASCEND_IS_AIV`";
+
 void require_valid_id(const Sync& sync) {
   const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
   const bool cross_core = sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait;
-  const int ids = mutex ? isa::kMutexIds : cross_core ? isa::kCrossCoreIds : isa::kEventIds;
+  const int cross_core_ids = (sync.mode >= isa::CrossCoreMode::one_vector ? 2 : 1) * isa::kCrossCoreIds;
+  const int ids = mutex ? isa::kMutexIds : cross_core ? cross_core_ids : isa::kEventIds;
   if (sync.id >= 0 && sync.id < ids) return;
   breach(kIdExists, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
                                 mutex        ? "mutex"
@@ -50,8 +53,9 @@ ScalarUnit::ScalarUnit(const sc_core::sc_module_name& name, RunContext& context,
       executor("executor"),
       vector("vector"),
       spec_(context.spec.scalar),
-      other_pipes_(context.spec.core->pipes()),
-      auto_sync_(*context.spec.core),
+      on_cube_(place.core >= context.spec.cores),
+      other_pipes_(context.spec.kind_of(place.core).pipes()),
+      auto_sync_(vector_core()),
       cache_(spec_.data_cache_bytes, spec_.data_cache_ways) {
   std::erase(other_pipes_, Pipe::s);
 }
@@ -78,12 +82,19 @@ void ScalarUnit::begin_block() {
   const ChipSpec& chip = context_.spec;
   executor->begin_block();
   state = {.arch = chip.arch,
-           .block_index = place_.block,
+           .block_index = block_number(place_.block),
            .block_count = context_.launch.blocks,
+           .mix = context_.launch.mix,
+           .on_cube = on_cube_,
            .ub_bytes = chip.ub.usable_bytes,
            .ub_physical_bytes = chip.ub.bytes,
            .dynamic_ub_bytes = context_.launch.dynamic_ub_bytes,
            .ub = executor->memory().ub};
+  if (on_cube_) {
+    if (!absent_ub_) absent_ub_.reset(new std::uint8_t[chip.ub.bytes]());
+    state.ub = absent_ub_.get();
+  }
+  relay = nullptr;
   index_ = 0;
   auto_sync_.reset();
   sync->begin_block();
@@ -125,14 +136,23 @@ void ScalarUnit::drain() {
   time_ = std::max(drained, time_);
 }
 
-void ScalarUnit::stop_for_pipe(const std::string& call, Pipe pipe) const {
+void ScalarUnit::stop_for_other_kind(const std::string& call, Pipe pipe) const {
   stop(Kind::unsupported,
-       fmt::format("{} needs the pipe {}, which this core lacks", call, ascsim::name(pipe)));
+       fmt::format("{} needs {} of a {} core, but runs on a {} core", call, ascsim::name(pipe),
+                   on_cube_ ? "vector" : "cube", on_cube_ ? "cube" : "vector"),
+       on_cube_ ? kGuardVectorCode
+                : "declare the kernel __cube__ or __mix__(1, 2), and put cube code under `if ASCEND_IS_AIC`");
+}
+
+/// In a mixed kernel, the API's calls do nothing on the kind of core that they are not for.
+[[gnu::noinline]] void ScalarUnit::pass_over(std::unique_ptr<isa::Instruction> instruction) {
+  if (!state.mix.is_mixed()) stop_for_other_kind(instruction->definition().api, instruction->pipe());
+  if (relay != nullptr && instruction->pipe() == Pipe::mte2) relay(std::move(instruction));
 }
 
 [[gnu::always_inline]] inline void ScalarUnit::begin_step(Step& step, Site site, Origin origin) {
   step.origin = origin == Origin::user && library_call != nullptr ? Origin::library : origin;
-  step.site = last_site_ = site;
+  step.site = last_site_ = lent_site != 0 ? lent_site : site;
   step.library_call = library_call != nullptr || !hidden_from_compiler ? library_call : isa::c_call();
   step.index = ++index_;
   step.start = step.end = step.contention = step.ticket = 0;
@@ -164,7 +184,7 @@ void ScalarUnit::stop_for_pipe(const std::string& call, Pipe pipe) const {
   step.sync = request;
   step.pipe = request.pipe;
   sync->admit(step);
-  auto_sync_.record(step);
+  if (!on_cube_) auto_sync_.record(step);
   if (queue == nullptr) {
     execute_here(step);
   } else {
@@ -198,13 +218,16 @@ void ScalarUnit::execute_here(Step& step) {
 }
 
 bool ScalarUnit::screen(Sync request, Site site) {
-  if (library_call == nullptr || request.id != isa::kAutomaticEventId) require_valid_id(request);
+  if (library_call == nullptr || request.id < isa::kEventIds || !request.is_flag()) require_valid_id(request);
   if (recording != nullptr) {
     stop(Kind::unsupported, describe(request) + " was called inside a vector function",
          "move it outside; inside a vector function, use Reg::LocalMemBar");
   }
   for (const Pipe pipe : {request.pipe, request.peer}) {
-    if (pipe_in_slot_[pipe] != pipe) stop_for_pipe(describe(request), pipe);
+    if (pipe_in_slot_[pipe] == pipe) continue;
+    const bool crosses = request.kind == SyncKind::cross_set || request.kind == SyncKind::cross_wait;
+    if (crosses || !state.mix.is_mixed()) stop_for_other_kind(describe(request), pipe);
+    return false;
   }
   if (editor_ != nullptr && !editor_->keep(request, site)) return false;
   // A pipe that works in order has no such instruction.
@@ -225,6 +248,7 @@ void ScalarUnit::issue(Sync request) {
 
 [[gnu::always_inline]] inline std::optional<std::uint64_t> ScalarUnit::auto_sync_scope(
     bool seen_by_compiler) {
+  if (on_cube_) return std::nullopt;
   if (library_call != nullptr && std::exchange(seen_library_call_, library_calls) != library_calls) {
     library_call_begin_ = ++index_;
   }
@@ -250,7 +274,7 @@ void ScalarUnit::insert_event(Pipe from, Pipe to, Site site) {
 [[gnu::always_inline]] inline void ScalarUnit::send(std::unique_ptr<isa::Instruction>& instruction,
                                                     Site site) {
   const Pipe pipe = instruction->pipe();
-  if (pipe_in_slot_[pipe] != pipe) stop_for_pipe(instruction->definition().api, pipe);
+  if (instruction->definition().on_cube() != on_cube_) return pass_over(std::move(instruction));
   if (editor_ != nullptr) editor_->before_work(pipe);
   // A VF works on raw pointers, which the compiler does not follow.
   const bool is_function = instruction->is_vector_function() || instruction->is_simt();
@@ -281,6 +305,11 @@ void ScalarUnit::issue(std::unique_ptr<isa::Instruction> instruction) {
 
 void ScalarUnit::access(const isa::ScalarAccess& access) {
   const Site site = last_site_ = site_of_frame(__builtin_frame_address(0));
+  if (on_cube_ && access.space == Space::ub) {
+    if (access.path == isa::ScalarPath::pointer || !state.mix.is_mixed())
+      stop(Kind::unsupported, "scalar code uses UB on a cube core, which has none", kGuardVectorCode);
+    return;
+  }
   if (recording != nullptr && access.space == Space::ub) return access_inside_vf(access, site);
   if (editor_ != nullptr) editor_->before_work(Pipe::s);
 
@@ -351,16 +380,23 @@ void ScalarUnit::await_gm(const std::function<bool()>& ready, const char* what) 
 }
 
 const isa::VectorResults& ScalarUnit::results() {
-  insert_event(Pipe::v, Pipe::s, current_site());
+  if (!on_cube_) insert_event(Pipe::v, Pipe::s, current_site());
   return *executor->memory().results;
 }
 
 void ScalarUnit::declare_buffer(Range bytes) {
+  if (bytes.begin >= isa::UbRef::kSpaceBytes)
+    return context_.observer.on_buffer(place_, bytes, current_site());
+  if (on_cube_) return;
   state.ub_declared_bytes = std::max(state.ub_declared_bytes, static_cast<std::uint32_t>(bytes.end));
   context_.observer.on_buffer(place_, bytes, current_site());
 }
 
-void ScalarUnit::take_address(Range buffer) { context_.observer.on_address_taken(place_, buffer); }
+void ScalarUnit::take_address(Range buffer) {
+  if (!on_cube_) context_.observer.on_address_taken(place_, buffer);
+}
+
+const std::uint8_t* ScalarUnit::look_at(Space space) { return (*executor->memory().local)[space]; }
 
 void ScalarUnit::begin_vf() {
   function_site_ = current_site();

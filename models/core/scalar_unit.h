@@ -44,6 +44,8 @@ class ScalarUnit final : public ScalarThread {
   void take_address(Range buffer) override;
   void spend_on(std::uint32_t ScalarSpec::*cost) override;
   void run_code(ScalarWork work) override;
+  std::uint32_t last_sender() override { return sync->last_sender(); }
+  const std::uint8_t* look_at(Space space) override;
   void begin_vf() override;
   void end_vf() override;
 
@@ -70,7 +72,8 @@ class ScalarUnit final : public ScalarThread {
   void execute_here(Step& step);
   /// For what is not a flag in a plain run. False if nothing is to be issued.
   bool screen(isa::Sync request, Site site);
-  [[noreturn]] void stop_for_pipe(const std::string& call, Pipe pipe) const;
+  [[noreturn]] void stop_for_other_kind(const std::string& call, Pipe pipe) const;
+  void pass_over(std::unique_ptr<isa::Instruction> instruction);
 
   /// The stamps that automatic synchronisation ignores for this call, or nothing if it does not apply.
   std::optional<std::uint64_t> auto_sync_scope(bool seen_by_compiler);
@@ -88,6 +91,8 @@ class ScalarUnit final : public ScalarThread {
   Site function_site_ = 0;
   Site last_site_ = 0;
   Waiting waiting_;
+  const bool on_cube_;
+  std::unique_ptr<std::uint8_t[]> absent_ub_;  // what vector code points at on a cube core
   std::vector<Pipe> other_pipes_;
   bool is_cold_ = false;
   bool has_started_ = false;             // a block of this launch

@@ -18,7 +18,6 @@ void SyncUnit::begin_block() {
   pairs_.clear();
   signals_.clear();
   mutexes_ = {};
-  cross_flags_ = {};
 }
 
 void SyncUnit::admit(Step& step) { step.sync.is_flag() ? pairs_.admit(step) : admit_other(step); }
@@ -37,8 +36,6 @@ void SyncUnit::retire(const Step& step) {
 [[gnu::noinline]] void SyncUnit::admit_other(Step& step) {
   isa::Sync& sync = step.sync;
   switch (sync.kind) {
-    case SyncKind::cross_set: step.ticket = ++cross_flags_[sync.id].sets; break;
-    case SyncKind::cross_wait: step.ticket = ++cross_flags_[sync.id].waits; break;
     case SyncKind::lock:
       sync.peer = std::exchange(mutexes_[sync.id].holder, std::nullopt).value_or(sync.pipe);
       step.ticket = ++mutexes_[sync.id].locks;
@@ -54,32 +51,24 @@ void SyncUnit::retire(const Step& step) {
 [[gnu::noinline]] void SyncUnit::retire_other(const Step& step) {
   if (step.sync.kind != SyncKind::unlock && step.sync.kind != SyncKind::cross_set) return;
   const Cycles arrival = arrival_of(step);
-  if (step.sync.kind == SyncKind::cross_set) return cross_core->arrive(place_, step.sync, step.end);
+  if (step.sync.kind == SyncKind::cross_set) return cross_core->arrive(place_, step);
   mutexes_[step.sync.id].unlocked = step.ticket;
   mutexes_[step.sync.id].last_unlock = arrival;
-  wake_all();
+  wake();
 }
 
 [[gnu::noinline]] Cycles SyncUnit::take_other(const Step& step) {
   if (step.sync.kind == SyncKind::cross_wait) {
-    isa::Fifo<Cycles>& raised = cross_flags_[step.sync.id].raised;
-    if (raised.empty()) return kNotYet;
-    const Cycles time = raised.front();
-    raised.pop();
-    return time;
+    const std::optional<CrossSignal> signal = cross_core->take(place_, step.sync);
+    if (signal) last_sender_ = signal->block;
+    return signal ? signal->from : kNotYet;
   }
   if (step.sync.peer == step.sync.pipe) return 0;  // a mutex does not order one pipe with itself
   const Mutex& mutex = mutexes_[step.sync.id];
   return mutex.unlocked + 1 >= step.ticket ? mutex.last_unlock : kNotYet;
 }
 
-void SyncUnit::release(std::uint32_t block, int id, Cycles time) {
-  if (block != place_.block) return;  // that block has ended
-  cross_flags_[id].raised.push() = time;
-  wake_all();
-}
-
-void SyncUnit::wake_all() {
+void SyncUnit::wake() {
   for (int slot = 0; slot < pipes.size(); ++slot) pipes[slot]->wake();
 }
 

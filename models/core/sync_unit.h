@@ -9,11 +9,10 @@
 #include "models/core/interfaces.h"
 #include "models/events/flag_pairs.h"
 #include "models/run_context.h"
-#include "models/support/fifo.h"
 
 namespace ascsim {
 
-class SyncUnit final : public sc_core::sc_module, public SyncIf, public ReleaseIf {
+class SyncUnit final : public sc_core::sc_module, public SyncIf, public WakeIf {
  public:
   SyncUnit(const sc_core::sc_module_name& name, RunContext& context, const Place& place);
 
@@ -25,7 +24,9 @@ class SyncUnit final : public sc_core::sc_module, public SyncIf, public ReleaseI
   void admit(Step& step) override;
   Cycles take(const Step& step) override;
   void retire(const Step& step) override;
-  void release(std::uint32_t block, int id, Cycles time) override;
+  std::uint32_t last_sender() const override { return last_sender_; }
+  /// Wakes every pipe.
+  void wake() override;
 
   const FlagPairs& pairs() const { return pairs_; }
 
@@ -35,11 +36,6 @@ class SyncUnit final : public sc_core::sc_module, public SyncIf, public ReleaseI
     std::uint64_t unlocked = 0;
     std::optional<Pipe> holder;
     Cycles last_unlock = 0;
-  };
-  struct CrossFlag {
-    std::uint64_t sets = 0;  // as issued
-    std::uint64_t waits = 0;
-    isa::Fifo<Cycles> raised;
   };
   struct Signal {
     Cycles from = kNotYet;
@@ -51,7 +47,6 @@ class SyncUnit final : public sc_core::sc_module, public SyncIf, public ReleaseI
   Cycles take_other(const Step& step);
   /// When what the step raises reaches the other pipes.
   Cycles arrival_of(const Step& step) { return step.end + flag_cycles_ + context_.jitter.delay(16); }
-  void wake_all();
 
   RunContext& context_;
   const Cycles flag_cycles_;
@@ -59,7 +54,7 @@ class SyncUnit final : public sc_core::sc_module, public SyncIf, public ReleaseI
   PerPair<Signal> signals_;
   FlagPairs pairs_;
   std::array<Mutex, isa::kMutexIds> mutexes_;
-  std::array<CrossFlag, isa::kCrossCoreIds> cross_flags_;
+  std::uint32_t last_sender_ = 0;
 };
 
 }  // namespace ascsim

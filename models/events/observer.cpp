@@ -19,12 +19,19 @@ std::string describe(const isa::Sync& sync) {
     case SyncKind::lock: return fmt::format("Mutex::Lock<PIPE_{}>({})", name(sync.pipe), sync.id);
     case SyncKind::unlock: return fmt::format("Mutex::Unlock<PIPE_{}>({})", name(sync.pipe), sync.id);
     case SyncKind::cross_set:
+      if (sync.mode == isa::CrossCoreMode::message) return "a message";
       return fmt::format("CrossCoreSetFlag<{}, PIPE_{}>({})", static_cast<int>(sync.mode), name(sync.pipe),
                          sync.id);
-    case SyncKind::cross_wait: return fmt::format("CrossCoreWaitFlag({})", sync.id);
+    case SyncKind::cross_wait:
+      if (sync.mode == isa::CrossCoreMode::message) return "the wait for a message";
+      return fmt::format("CrossCoreWaitFlag{}({})", sync.mode == isa::CrossCoreMode::one_vector ? "<4>" : "", sync.id);
     case SyncKind::none: break;
   }
   return "";
+}
+
+std::string block_name(std::uint32_t block) {
+  return fmt::format("{}block {}", is_cube_block(block) ? "cube " : "", block_number(block));
 }
 
 std::string describe(const Step& step) {

@@ -75,11 +75,8 @@ class PerPair {
 std::string describe(const isa::Sync& sync);
 std::string describe(const Step& step);
 
-/// Which block, on which core.
-struct Place {
-  std::uint32_t core = 0;
-  std::uint32_t block = 0;
-};
+/// "block 3", or "cube block 3".
+std::string block_name(std::uint32_t block);
 
 struct ScalarEvent {
   isa::ScalarAccess access;
@@ -136,6 +133,7 @@ struct LaunchInfo {
   Site site = 0;
   bool batch_mode = false;  // it starts only when all of its cores are free
   std::vector<Parameter> parameters{};
+  CoreMix mix{};
 };
 
 /// What the transfer engines asked of L2 and of GM behind it, in bytes.

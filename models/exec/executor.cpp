@@ -12,7 +12,7 @@ Executor::Executor(const sc_core::sc_module_name& name, RunContext& context, con
     : sc_module(name), memories("memories"), context_(context), place_(place) {}
 
 void Executor::end_of_elaboration() {
-  for (int i = 0; i < memories.size(); ++i) local_[memories[i]->space()] = memories[i]->bytes().data();
+  local_[Space::ub] = others_[Space::ub].owner != nullptr ? others_[Space::ub].owner->own_bytes(Space::ub) : own_bytes(Space::ub);
   memory_ = {.ub = local_[Space::ub],
              .ub_bytes = context_.spec.ub.bytes,
              .results = &results_,
@@ -20,7 +20,19 @@ void Executor::end_of_elaboration() {
              .local = &local_};
 }
 
+std::uint8_t* Executor::own_bytes(Space space) {
+  for (int i = 0; i < memories.size(); ++i) {
+    if (memories[i]->space() == space) return memories[i]->bytes().data();
+  }
+  return nullptr;
+}
+
 void Executor::begin_block() {
+  // A chip that runs no cube code never maps those memories.
+  for (std::size_t i = 0; i < kMaxSpaces && context_.launch.mix.cubes != 0; ++i) {
+    const auto [owner, theirs] = others_.items[i];
+    local_.items[i] = owner != nullptr ? owner->own_bytes(theirs) : own_bytes(static_cast<Space>(i));
+  }
   // A launch that failed leaves these behind.
   in_flight_.clear();
   overwritten_.clear();
@@ -67,6 +79,10 @@ void Executor::complete(const Step& step) {
     if (access.mode != Mode::read) before_write(access);
   }
   if (instruction.is_simt()) return;
+  if (instruction.uses_cube_memory()) {
+    complete_for_cube(step);
+    if (context_.timing_only) return;
+  }
 
   if (context_.audits && instruction.gm_bytes() != 0)
     context_.audit.note(instruction, place_.core, memory_.ub, context_.backlog);
@@ -79,6 +95,15 @@ void Executor::complete(const Step& step) {
     instruction.execute(memory());
   }
   if (instruction.stores_gm()) context_.gm_written.notify();
+}
+
+void Executor::complete_for_cube(const Step& step) {
+  for (isa::Access access : step.instruction->footprint()) {
+    const auto [owner, theirs] = others_[access.space];
+    access.space = theirs;
+    if (owner != nullptr && access.mode != Mode::read) owner->before_write(access);
+  }
+  if (context_.timing_only) std::erase_if(overwritten_, [&](const Overwritten& each) { return each.reader == &step; });
 }
 
 void Executor::execute(const Step& step, bool watched) {

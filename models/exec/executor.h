@@ -29,6 +29,9 @@ class Executor final : public sc_core::sc_module, public ExecuteIf {
 
   sc_core::sc_port<LocalMemoryIf, 0> memories;
 
+  /// Lets its instructions use a memory of another core, which that core knows as `theirs`.
+  void reach(Space space, Executor& owner, Space theirs) { others_[space] = {&owner, theirs}; }
+
   void begin_block() override;
   void start(const Step& step) override;
   void complete(const Step& step) override;
@@ -57,7 +60,14 @@ class Executor final : public sc_core::sc_module, public ExecuteIf {
     Bytes old;
   };
 
+  struct Other {
+    Executor* owner = nullptr;
+    Space space = Space::ub;
+  };
+
   void end_of_elaboration() override;
+  std::uint8_t* own_bytes(Space space);
+  void complete_for_cube(const Step& step);
   Bytes copy_of(Space space, Range range) const;
   void keep_old_bytes(const Step& reader, const isa::Access& write);
   void execute(const Step& step, bool watched);
@@ -72,6 +82,7 @@ class Executor final : public sc_core::sc_module, public ExecuteIf {
   isa::Memory memory_;
   isa::VectorResults results_;
   PerSpace<std::uint8_t*> local_;
+  PerSpace<Other> others_;
 };
 
 }  // namespace ascsim

@@ -9,6 +9,7 @@
 #include "models/isa/constraint.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 
 namespace ascsim::isa {
@@ -22,7 +23,7 @@ const Constraint& kAligned = constrain(
      .kind = Kind::misaligned});
 const Constraint& kInBounds =
     constrain({.calls = "every call",
-               .rule = "An operand lies within its buffer in UB, or within its allocation in GM",
+               .rule = "An operand lies within its buffer, or within its allocation in GM",
                .kind = Kind::out_of_bounds});
 const Constraint& kNotInPadding =
     constrain({.calls = "every call",
@@ -119,6 +120,7 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
     stop(Kind::out_of_bounds, fmt::format("{}, a tensor that has no buffer", subject(who)),
          "take the tensor from a queue, a TBuf or an allocator first");
   }
+  if (!place.in_ub()) stop_for_memory(who, place.space());
   const std::uint32_t limit =
       core.library_call != nullptr ? core.state.ub_physical_bytes : core.state.ub_bytes;
   // Offsets in UB are 32 bits wide.
@@ -140,6 +142,29 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
                        place.buffer_begin, place.buffer_end, hint),
            "check the offset, count and strides, or make the buffer larger");
   }
+}
+
+void stop_for_memory(const Accessor& who, Space space) {
+  stop(Kind::bad_argument, fmt::format("{} in {}, which that call cannot reach", subject(who), name(space)),
+       "check the TPosition of the tensor; docs/cube.md lists the routes between memories");
+}
+
+void check_cube_memory(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment) {
+  const Space space = place.space();
+  const std::uint32_t limit = capacity_of(space, active_chip());
+  if (bytes.end > limit || bytes.begin > bytes.end) {
+    stop(Kind::out_of_bounds,
+         fmt::format("{} at {} [{:#x}, {:#x}), past its {} KiB", subject(who), name(space), bytes.begin, bytes.end, limit / 1024),
+         "check the offset, count and strides, or use smaller tiles");
+  }
+  if (place.address() % alignment != 0) report_misaligned(who, space, place.address(), alignment);
+  // Whole fractals are read though a matrix may end inside one, so only a write has to stay in its buffer.
+  const Range buffer{place.buffer_begin - UbRef::base_of(space), place.buffer_end - UbRef::base_of(space)};
+  if (who.mode == Mode::read || buffer.covers(bytes)) return;
+  breach(kInBounds,
+         fmt::format("{} at {} [{:#x}, {:#x}), outside its buffer of {} bytes at [{:#x}, {:#x})", subject(who), name(space),
+                     bytes.begin, bytes.end, buffer.size(), buffer.begin, buffer.end),
+         "check the offset, count and strides, and round the buffer up to whole fractals");
 }
 
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment) {

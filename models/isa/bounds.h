@@ -28,6 +28,11 @@ void check_ub_closely(const Accessor& who, UbRef place, Range bytes, std::uint32
                              bytes.end <= issuer().state.ub_bytes && (place.offset & (alignment - 1)) == 0;
   if (!plainly_right) check_ub_closely(Accessor(who), place, bytes, alignment);
 }
+/// `bytes` count from the start of the memory.
+void check_cube_memory(const Accessor& who, UbRef place, Range bytes, std::uint32_t alignment);
+/// For an operand in a memory that the call has no route to.
+[[noreturn]] void stop_for_memory(const Accessor& who, Space space);
+
 /// Returns the offset of `address`. `extent` counts from there.
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment);
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "models/isa/dtype.h"
-#include "models/machine/machine.h"
+#include "models/machine/ai_core.h"
 
 namespace ascsim::isa {
 
@@ -15,7 +15,9 @@ enum class AtomicOp : std::uint8_t { none, add, max, min };
 struct CoreState {
   Arch arch = Arch::dav_3510;
   std::uint32_t block_index = 0;
-  std::uint32_t block_count = 1;
+  std::uint32_t block_count = 1;  // as launched, whatever the mix
+  CoreMix mix{};
+  bool on_cube = false;
   std::uint32_t ub_bytes = 0;           // what a kernel may use
   std::uint32_t ub_physical_bytes = 0;  // with the part that is reserved for the library
   std::uint32_t ub_static_bytes = 0;    // taken by `__ubuf__` arrays, from offset 0
@@ -31,6 +33,12 @@ struct CoreState {
   std::uint64_t deq_scale = 0;
   // The bits that differ from the documented reset value. Bit 48 starts set: half keeps infinity and NaN.
   std::uint64_t ctrl = 1ULL << 48;
+
+  /// The cores of this kind in one block of the launch, and which of them this is.
+  constexpr std::uint32_t sub_blocks() const { return on_cube ? 1 : mix.vectors; }
+  constexpr std::uint32_t sub_block() const { return block_index % sub_blocks(); }
+  /// What `block_index` counts up to.
+  constexpr std::uint32_t own_kind_count() const { return block_count * sub_blocks(); }
 };
 
 /// Registers that vector instructions write when they execute.

@@ -27,13 +27,18 @@ enum class CostClass : std::uint8_t {
 // clang-format on
 
 /// Where an instruction runs: on a pipe, or on a unit of the vector pipe inside a VF. A high-level call is
-/// `composed` of other instructions.
-enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control, composed };
+/// `composed` of other instructions. Those of the cube core come last.
+enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control, composed, cube_mte2, cube_mte3, mte1, cube, fix };
 
 constexpr Pipe pipe_of(Unit unit) {
   switch (unit) {
-    case Unit::mte2: return Pipe::mte2;
-    case Unit::mte3: return Pipe::mte3;
+    case Unit::mte2:
+    case Unit::cube_mte2: return Pipe::mte2;
+    case Unit::mte3:
+    case Unit::cube_mte3: return Pipe::mte3;
+    case Unit::mte1: return Pipe::mte1;
+    case Unit::cube: return Pipe::m;
+    case Unit::fix: return Pipe::fix;
     case Unit::vector:
     case Unit::vf_load:
     case Unit::vf_store:
@@ -54,6 +59,7 @@ struct Definition {
   TypeSet on_3510;
   Pipe pipe = pipe_of(unit);
 
+  constexpr bool on_cube() const { return unit >= Unit::cube_mte2; }
   constexpr TypeSet types(Arch arch) const { return arch == Arch::dav_2201 ? on_2201 : on_3510; }
 };
 

@@ -79,6 +79,8 @@ Instruction::Instruction(const Definition& definition, DType type) : type_(type)
 void Instruction::access(Mode mode, const char* operand, UbRef place, const Region& region,
                          std::uint32_t alignment) {
   if (region.empty()) return;
+  if (!place.in_ub()) [[unlikely]]
+    return access_cube_memory(mode, operand, place, region, alignment);
   const Range hull{place.offset + region.offset, place.offset + region.hull().end};
   check_ub({definition_.api, operand, mode}, place, hull, alignment);
   add(Space::ub, mode, operand, region, hull);
@@ -98,21 +100,19 @@ void Instruction::access(Mode mode, const char* operand, GmRef place, const Regi
 }
 
 void Instruction::access(Mode mode, const char* operand, Space space, const Region& region) {
-  const ChipSpec& chip = active_chip();
-  const char* const verb = mode == Mode::read ? "read" : "write";
-  if (!(mode == Mode::read ? chip.core->reads(pipe(), space) : chip.core->writes(pipe(), space))) {
-    stop(Kind::unsupported,
-         fmt::format("{}: {} of this core cannot {} {}", definition_.api, name(pipe()), verb, name(space)));
-  }
-  if (region.empty()) return;
-  const Range hull = region.hull();
-  const auto memory = std::ranges::find(chip.core->memories, space, &CoreKind::LocalMemory::space);
-  if (hull.end > memory->bytes(chip) || hull.begin > hull.end) {
-    stop(Kind::out_of_bounds,
-         fmt::format("{} {}s {} at {} [{:#x}, {:#x}), past its {} bytes", definition_.api, verb, operand,
-                     name(space), hull.begin, hull.end, memory->bytes(chip)),
-         "check the offset, count and strides, or use smaller tiles");
-  }
+  uses_cube_memory_ = true;
+  if (!region.empty()) add(space, mode, operand, region, region.hull());
+}
+
+[[gnu::noinline]] void Instruction::access_cube_memory(Mode mode, const char* operand, UbRef place, const Region& region,
+                                                       std::uint32_t alignment) {
+  const Accessor who{definition_.api, operand, mode};
+  const CoreKind& kind = definition_.on_cube() ? cube_core() : vector_core();
+  const Space space = place.space();
+  if (!(mode == Mode::read ? kind.reads(pipe(), space) : kind.writes(pipe(), space))) stop_for_memory(who, space);
+  const Range hull{place.address() + region.offset, place.address() + region.hull().end};
+  check_cube_memory(who, place, hull, alignment);
+  uses_cube_memory_ = true;
   add(space, mode, operand, region, hull);
 }
 

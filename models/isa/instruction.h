@@ -41,6 +41,7 @@ struct Work {
   Stream streams[4]{};
   std::uint32_t stream_count = 0;
   std::uint64_t bursts = 0;  // MTE: separate runs of bytes, even if they happen to touch
+  std::uint32_t cycles = 0;  // for which it holds its pipe at least, if it uses a memory of the cube core
   bool bypass_l2 = false;
   bool counted = false;           // V: the call gave a count, and no strides
   bool keeps_subnormals = false;  // V: where the hardware would flush them
@@ -81,6 +82,7 @@ class Instruction {
   Pipe pipe() const { return definition_.pipe; }
   bool is_vector_function() const { return is_vector_function_; }
   bool is_simt() const { return is_simt_; }
+  bool uses_cube_memory() const { return uses_cube_memory_; }
   std::span<const Access> footprint() const { return {footprint_.data(), footprint_.size()}; }
   const Work& work() const { return work_; }
   bool writes_undefined() const { return writes_undefined_; }
@@ -104,7 +106,7 @@ class Instruction {
               std::uint32_t alignment = kBlockBytes);
   void access(Mode mode, const char* operand, GmRef place, const Region& region, std::uint32_t alignment = 1);
 
-  /// The same for any other memory of the core. It stops the run unless this pipe has a route there.
+  /// The same for bytes that no tensor stands for.
   void access(Mode mode, const char* operand, Space space, const Region& region);
   /// Declares an operand whose addresses depend on data. It must be reached through `Memory::touch`.
   void may_access(Mode mode, const char* operand, Range bound);
@@ -122,7 +124,10 @@ class Instruction {
  private:
   void add(Space space, Mode mode, const char* operand, const Region& region, Range hull);
 
+  void access_cube_memory(Mode mode, const char* operand, UbRef place, const Region& region, std::uint32_t alignment);
+
   bool stores_gm_ = false;
+  bool uses_cube_memory_ = false;
   DType type_;
   const Definition& definition_;
   std::uint64_t local_bytes_ = 0;

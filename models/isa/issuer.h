@@ -47,6 +47,10 @@ class Issuer {
   VectorFunction* recording = nullptr;
   simt::ThreadBlock* threads = nullptr;  // itself, if it runs SIMT threads and is not the scalar unit
   int vf_depth = 0;
+  /// On a vector core whose cube core serves Matmul objects: takes the copies that only that core can make.
+  void (*relay)(std::unique_ptr<Instruction> copy) = nullptr;
+  /// On that cube core: the Site of the call that it serves, or 0.
+  std::uint32_t lent_site = 0;
   std::array<void*, 32> locals{};  // see block_local()
   std::vector<std::shared_ptr<void>> owned_locals;
 
@@ -71,6 +75,10 @@ class Issuer {
   virtual Cycles time() = 0;
   virtual void declare_buffer(Range bytes) = 0;
   virtual void take_address(Range buffer) = 0;
+  /// The block whose set the last cross-core wait took.
+  virtual std::uint32_t last_sender() { return 0; }
+  /// For a dump of a cube core's memory.
+  virtual const std::uint8_t* look_at(Space /*space*/) { return nullptr; }
   virtual void begin_vf() = 0;
   virtual void end_vf() = 0;
   /// Ends the launch, unfinished.

@@ -8,6 +8,7 @@
 
 #include "models/isa/core_state.h"
 #include "models/isa/fault.h"
+#include "models/isa/operand.h"
 #include "models/machine/machine.h"
 
 namespace ascsim::isa {
@@ -46,8 +47,13 @@ struct Memory {
   std::string fault{};                 // the first bad access
   const void* fault_caller = nullptr;  // inside a VF, the call that made it
   Kind fault_kind = Kind::out_of_bounds;
-  const PerSpace<std::uint8_t*>* local = nullptr;  // all of the core's memories; a rehearsal only reads them
+  const PerSpace<std::uint8_t*>* local = nullptr;  // all the memories that the core reaches
   VfTap* tap = nullptr;
+
+  /// Where the offset of a UbRef leads, in whichever memory.
+  std::uint8_t* at(std::uint32_t offset) const {
+    return offset < UbRef::kSpaceBytes ? ub + offset : local->items[offset / UbRef::kSpaceBytes] + offset % UbRef::kSpaceBytes;
+  }
 
   /// For operands declared with `may_access`: logs the exact bytes and returns them. Outside
   /// UB it records a fault and returns scratch space.

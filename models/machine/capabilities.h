@@ -66,10 +66,14 @@ struct Capabilities {
   // The high-level library.
   bool extended_library = false;  // its forms with policies, tilings of any rank and further configs
 
-  // The cube core, whose sizes shared tiling code reads on the way to a vector kernel.
-  std::uint32_t l0c_kib = 0;
-  std::uint32_t fixpipe_buffer_kib = 0;
-  std::uint32_t bias_table_kib = 0;
+  // The cube core.
+  bool left_matrix_by_columns = false;  // L0A holds Nz, and not Zz
+  bool cube_bypasses = false;           // GM to L0A and L0B, and L1 to GM
+  bool cube_reaches_ub = false;         // from L0C and L1; it also has flags to one vector core
+  bool transposing_copies = false;      // between DN and NZ, and padded copies to L1
+  bool shifts_before_scaling = false;   // by bits 32 to 36 of a quantisation word
+  std::uint32_t table_block_bytes = 0;  // the unit of a copy to the bias table; twice that for the fixpipe buffer
+  std::uint32_t hf32_mantissa_bits = 0;
 };
 
 /// A row names what its architecture has.
@@ -89,9 +93,10 @@ inline constexpr Capabilities kCapabilities[] = {
      .saturation_flags = true,
      .writable_control = 1ULL << 48,
      .writable_control_text = "48 alone",
-     .l0c_kib = 128,
-     .fixpipe_buffer_kib = 2,
-     .bias_table_kib = 1},
+     .cube_bypasses = true,
+     .shifts_before_scaling = true,
+     .table_block_bytes = 64,
+     .hf32_mantissa_bits = 11},
     {.arch = Arch::dav_3510,
      .soc_family = "Ascend950",
      .vector_registers = true,
@@ -122,9 +127,11 @@ inline constexpr Capabilities kCapabilities[] = {
      .writable_control = 31ULL << 6 | 1ULL << 45 | 1ULL << 48 | 1ULL << 50 | 1ULL << 53 | 3ULL << 59,
      .writable_control_text = "6 to 10, 45, 48, 50, 53, 59 and 60",
      .extended_library = true,
-     .l0c_kib = 256,
-     .fixpipe_buffer_kib = 4,
-     .bias_table_kib = 4}};
+     .left_matrix_by_columns = true,
+     .cube_reaches_ub = true,
+     .transposing_copies = true,
+     .table_block_bytes = 32,
+     .hf32_mantissa_bits = 10}};
 
 /// Such as `&Capabilities::mutexes`.
 using Capability = bool Capabilities::*;

@@ -106,6 +106,25 @@ void add_simt_fields(Fields& fields, SimtSpec& simt) {
     fields[fmt::format("simt.{}_cycles", name)] = {value, 0, kLong};
 }
 
+void add_cube_fields(Fields& fields, CubeSpec& cube) {
+  const auto add = [&](std::initializer_list<std::pair<const char*, decltype(Field::value)>> keys, double low, double high) {
+    for (const auto& [name, value] : keys) fields[fmt::format("cube.{}", name)] = {value, low, high};
+  };
+  // clang-format off
+  add({{"l1_bytes", &cube.l1_bytes}, {"l0_bytes", &cube.l0_bytes}, {"l0c_bytes", &cube.l0c_bytes},
+       {"bias_table_bytes", &cube.bias_table_bytes}, {"fixpipe_buffer_bytes", &cube.fixpipe_buffer_bytes}},
+      1 << 10, 8 << 20);
+  add({{"half_macs", &cube.half_macs}, {"byte_macs", &cube.byte_macs}, {"nibble_macs", &cube.nibble_macs},
+       {"float_macs", &cube.float_macs}, {"hf32_macs", &cube.hf32_macs}, {"l0a_bytes_per_cycle", &cube.l0a_rate},
+       {"l0b_bytes_per_cycle", &cube.l0b_rate}, {"transposing_bytes_per_cycle", &cube.transposing_rate},
+       {"table_bytes_per_cycle", &cube.table_rate}, {"link_bytes_per_cycle", &cube.link_rate},
+       {"fixpipe_elements_per_cycle", &cube.fixpipe_elements}}, 1, 1e6);
+  add({{"mmad_latency_cycles", &cube.mmad_latency_cycles}, {"load_latency_cycles", &cube.load_latency_cycles},
+       {"load_setup_cycles", &cube.load_setup_cycles}, {"message_cycles", &cube.message_cycles},
+       {"matmul_call_cycles", &cube.matmul_call_cycles}, {"matmul_step_cycles", &cube.matmul_step_cycles}}, 0, kLong);
+  // clang-format on
+}
+
 Fields fields_of(ChipSpec& chip) {
   Fields fields{
       {"cores", {&chip.cores, 1, 256}},
@@ -192,6 +211,9 @@ Fields fields_of(ChipSpec& chip) {
   add_simt_fields(fields, chip.simt);
   add_mte_fields(fields, "mte2", chip.mte2);
   add_mte_fields(fields, "mte3", chip.mte3);
+  add_cube_fields(fields, chip.cube);
+  add_mte_fields(fields, "cube_mte2", chip.cube_mte2);
+  add_mte_fields(fields, "fix", chip.fix);
   for (std::size_t i = 0; i < chip.vector.size(); ++i) {
     const auto key = [&](const char* table, const char* name) {
       return fmt::format("{}.{}.{}", table, kCostClasses[i], name);
@@ -268,6 +290,8 @@ void check_together(const ChipSpec& chip, const std::string& file) {
   };
   require(chip.ub.usable_bytes <= chip.ub.bytes, "ub.usable_bytes must not exceed ub.bytes");
   require(chip.ub.bytes % 1024 == 0, "ub.bytes must be a multiple of 1024");
+  for (const CoreKind::LocalMemory& memory : cube_core().memories)
+    require(capacity_of(memory.space, chip) % 1024 == 0, "the memories of [cube] must be multiples of 1024 bytes");
   require(chip.ub.usable_bytes % kBlockBytes == 0, "ub.usable_bytes must be a multiple of 32");
   require(std::has_single_bit(chip.ub.bank_groups), "ub.bank_groups must be a power of two");
   require(std::has_single_bit(chip.gm.alignment_bytes), "gm.alignment_bytes must be a power of two");

@@ -10,6 +10,7 @@
 
 #include "models/isa/definition.h"
 #include "models/isa/emulation.h"
+#include "models/machine/ai_core.h"
 #include "models/machine/capabilities.h"
 #include "models/machine/core_kind.h"
 #include "models/machine/machine.h"
@@ -91,6 +92,33 @@ struct MteSpec {
   double requests_in_flight = 0;
 };
 
+struct CubeSpec {
+  std::uint32_t l1_bytes = 0;
+  std::uint32_t l0_bytes = 0;  // of L0A, and of L0B
+  std::uint32_t l0c_bytes = 0;
+  std::uint32_t bias_table_bytes = 0;
+  std::uint32_t fixpipe_buffer_bytes = 0;
+  // Multiply-adds a cycle.
+  double half_macs = 0;
+  double byte_macs = 0;
+  double nibble_macs = 0;
+  double float_macs = 0;
+  double hf32_macs = 0;
+  std::uint32_t mmad_latency_cycles = 0;
+  std::uint32_t load_latency_cycles = 0;
+  double load_setup_cycles = 0;
+  // Bytes a cycle.
+  double l0a_rate = 0;
+  double l0b_rate = 0;
+  double transposing_rate = 0;
+  double table_rate = 0;
+  double link_rate = 0;  // between a cube core's memories and UB
+  double fixpipe_elements = 0;  // a cycle
+  std::uint32_t message_cycles = 0;
+  std::uint32_t matmul_call_cycles = 0;
+  std::uint32_t matmul_step_cycles = 0;
+};
+
 struct GmSpec {
   double gigabytes_per_second = 0;
   double write_gigabytes_per_second = 0;
@@ -161,12 +189,12 @@ struct Assumed {
   std::size_t offset = 0;  // of its value, or its row, in the ChipSpec
 };
 /// By place in `ChipSpec::assumed`.
-using Assumptions = std::bitset<128>;
+using Assumptions = std::bitset<192>;
 
 struct ChipSpec {
   std::string soc;
   Arch arch = Arch::dav_3510;
-  std::uint32_t cores = 0;
+  std::uint32_t cores = 0;  // vector cores
   double clock_mhz = 0;
   double launch_us = 0;
   double launch_us_per_core = 0;
@@ -177,14 +205,22 @@ struct ChipSpec {
   std::uint32_t count_form_cycles = 0;
   MteSpec mte2;
   MteSpec mte3;
+  CubeSpec cube;
+  MteSpec cube_mte2;
+  MteSpec fix;
   GmSpec gm;
   VfSpec vf;
   SimtSpec simt;
   PerCostClass<VectorCost> vector{};
   PerCostClass<RegisterCost> registers{};
   std::array<std::uint32_t, static_cast<std::size_t>(isa::Emulation::none)> emulated{};  // instructions
-  const CoreKind* core = &vector_core();
   std::vector<Assumed> assumed{};
+
+  std::uint32_t cube_cores() const { return cores / 2; }
+  std::uint32_t all_cores() const { return cores + cube_cores(); }
+  const CoreKind& kind_of(std::uint32_t core) const { return core < cores ? vector_core() : cube_core(); }
+  /// How many blocks of a launch can run at once.
+  std::uint32_t room_for(CoreMix mix) const { return mix.cubes != 0 ? cube_cores() : cores; }
 
   /// Whether the pipe ends each instruction before it starts the next.
   bool works_in_order(Pipe pipe) const { return pipe == Pipe::v && capabilities(arch).vector_registers; }

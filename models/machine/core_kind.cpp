@@ -1,38 +1,48 @@
 #include "models/machine/core_kind.h"
 
-#include <array>
-#include <stdexcept>
-
 #include "models/machine/chip_spec.h"
 
 namespace ascsim {
 namespace {
 
-constexpr std::size_t kSlotsInRow = 8;
+// clang-format off
+constexpr PipeSpec kPipes[] = {
+    {"S", "SCALAR", 's'}, {"V", "VECTOR", 'v'}, {"MTE2", "MTE2", 'i'}, {"MTE3", "MTE3", 'o'}, {}, {}, {}, {},
+    {"AIC_S", "SCALAR", 's'}, {"M", "CUBE", 'x'}, {"AIC_MTE2", "MTE2", 'i'}, {"AIC_MTE3", "MTE3", 'o'},
+    {"MTE1", "MTE1", 'l'}, {"FIX", "FIXP", 'f'}};
+constexpr const char* kSpaces[kMaxSpaces] = {"UB", "GM", "L1", "L0A", "L0B", "L0C", "BT", "FB", "UB"};
+// clang-format on
 
-constinit std::array<PipeSpec, 256> pipe_specs{
-    {{"S", "SCALAR", 's'}, {"V", "VECTOR", 'v'}, {"MTE2", "MTE2", 'i'}, {"MTE3", "MTE3", 'o'}}};
-constinit std::array<const char*, kMaxSpaces> space_names{"UB", "GM"};
+template <MteSpec ChipSpec::*timing>
+CoreKind::Unit transfer(Pipe pipe) {
+  return {pipe, Engine::transfer, [](const ChipSpec& chip) -> const MteSpec& { return chip.*timing; }};
+}
+
+template <Space space>
+CoreKind::LocalMemory memory() {
+  return {space, [](const ChipSpec& chip) {
+            const std::uint32_t bytes = capacity_of(space, chip);
+            return space == Space::l0a || space == Space::l0b ? bytes + bytes / 4 : bytes;
+          }};
+}
 
 }  // namespace
 
-Pipe define_pipe(std::size_t slot, const PipeSpec& spec) {
-  if (slot >= kMaxPipes) throw std::length_error("a core has no room for another pipe");
-  std::size_t value = slot;
-  while (*pipe_specs.at(value).name != 0) value += kSlotsInRow;
-  pipe_specs[value] = spec;
-  return static_cast<Pipe>(value);
-}
-
-Space define_space(const char* name) {
-  const auto value = std::ranges::find(space_names, nullptr) - space_names.begin();
-  space_names.at(value) = name;
-  return static_cast<Space>(value);
-}
-
-const PipeSpec& spec_of(Pipe pipe) { return pipe_specs[static_cast<std::size_t>(pipe)]; }
+const PipeSpec& spec_of(Pipe pipe) { return kPipes[static_cast<std::size_t>(pipe)]; }
 const char* name(Pipe pipe) { return spec_of(pipe).name; }
-const char* name(Space space) { return space_names[index(space)]; }
+const char* name(Space space) { return kSpaces[index(space)]; }
+
+std::uint32_t capacity_of(Space space, const ChipSpec& chip) {
+  switch (space) {
+    case Space::l1: return chip.cube.l1_bytes;
+    case Space::l0a:
+    case Space::l0b: return chip.cube.l0_bytes;
+    case Space::l0c: return chip.cube.l0c_bytes;
+    case Space::bias_table: return chip.cube.bias_table_bytes;
+    case Space::fixpipe_buffer: return chip.cube.fixpipe_buffer_bytes;
+    default: return chip.ub.bytes;
+  }
+}
 
 std::vector<Pipe> CoreKind::pipes() const {
   std::vector<Pipe> all;
@@ -41,24 +51,51 @@ std::vector<Pipe> CoreKind::pipes() const {
 }
 
 std::size_t CoreKind::space_count() const {
-  std::size_t highest = index(Space::gm);
-  for (const LocalMemory& memory : memories) highest = std::max(highest, index(memory.space));
+  std::size_t highest = 0;
+  for (const Route& route : routes) highest = std::max({highest, index(route.from), index(route.to)});
   return highest + 1;
 }
 
+// These are never destroyed, since reports are written after static destructors have run.
+
 const CoreKind& vector_core() {
-  // Reports are written after static destructors have run.
-  static const CoreKind& kind =
-      *new CoreKind{.units = {{Pipe::s, Engine::scalar},
-                              {Pipe::v, Engine::vector},
-                              {Pipe::mte2, Engine::transfer,
-                               [](const ChipSpec& chip) -> const MteSpec& { return chip.mte2; }},
-                              {Pipe::mte3, Engine::transfer,
-                               [](const ChipSpec& chip) -> const MteSpec& { return chip.mte3; }}},
-                    .memories = {{Space::ub, [](const ChipSpec& chip) { return chip.ub.bytes; }}},
-                    .routes = {{Space::gm, Space::ub, Pipe::mte2},
-                               {Space::ub, Space::ub, Pipe::v},
-                               {Space::ub, Space::gm, Pipe::mte3}}};
+  static const CoreKind& kind = *new CoreKind{.units = {{Pipe::s, Engine::scalar},
+                                                        {Pipe::v, Engine::vector},
+                                                        transfer<&ChipSpec::mte2>(Pipe::mte2),
+                                                        transfer<&ChipSpec::mte3>(Pipe::mte3)},
+                                              .memories = {memory<Space::ub>()},
+                                              .routes = {{Space::gm, Space::ub, Pipe::mte2},
+                                                         {Space::ub, Space::ub, Pipe::v},
+                                                         {Space::ub, Space::gm, Pipe::mte3},
+                                                         {Space::ub, Space::l1, Pipe::mte3}}};
+  return kind;
+}
+
+const CoreKind& cube_core() {
+  using enum Space;
+  // clang-format off
+  static const CoreKind& kind = *new CoreKind{
+      .units = {{Pipe::s, Engine::scalar}, {Pipe::m, Engine::fixed_rate}, transfer<&ChipSpec::cube_mte2>(Pipe::mte2),
+                transfer<&ChipSpec::mte3>(Pipe::mte3), {Pipe::mte1, Engine::fixed_rate},
+                transfer<&ChipSpec::fix>(Pipe::fix)},
+      .memories = {memory<l1>(), memory<l0a>(), memory<l0b>(), memory<l0c>(), memory<bias_table>(),
+                   memory<fixpipe_buffer>()},
+      .routes = {{gm, l1, Pipe::mte2}, {gm, l0a, Pipe::mte2}, {gm, l0b, Pipe::mte2}, {l1, gm, Pipe::mte3},
+                 {l1, l0a, Pipe::mte1}, {l1, l0b, Pipe::mte1}, {l1, bias_table, Pipe::mte1}, {l1, ub, Pipe::mte1},
+                 {l1, second_ub, Pipe::mte1}, {l0a, l0c, Pipe::m}, {l0b, l0c, Pipe::m}, {bias_table, l0c, Pipe::m},
+                 {l1, fixpipe_buffer, Pipe::fix}, {fixpipe_buffer, gm, Pipe::fix}, {l0c, gm, Pipe::fix},
+                 {l0c, l1, Pipe::fix}, {l0c, ub, Pipe::fix}, {l0c, second_ub, Pipe::fix}}};
+  // clang-format on
+  return kind;
+}
+
+const CoreKind& both_kinds() {
+  static const CoreKind& kind = *[] {
+    auto* const both = new CoreKind(vector_core());
+    for (const CoreKind::Unit& unit : cube_core().units) both->units.push_back({of_cube_core(unit.pipe), unit.engine});
+    for (const auto& [from, to, pipe] : cube_core().routes) both->routes.push_back({from, to, of_cube_core(pipe)});
+    return both;
+  }();
   return kind;
 }
 

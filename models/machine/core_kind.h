@@ -17,13 +17,10 @@ struct PipeSpec {
   char symbol = '?';             // of a wait for it, in a text timeline
 };
 
-/// Each returns a value that is unlike all others.
-Pipe define_pipe(std::size_t slot, const PipeSpec& spec);
-Space define_space(const char* name);
 const PipeSpec& spec_of(Pipe pipe);
 
 /// The module that times a pipe.
-enum class Engine : std::uint8_t { scalar, vector, transfer };
+enum class Engine : std::uint8_t { scalar, vector, transfer, fixed_rate };
 
 struct CoreKind {
   struct Unit {
@@ -46,9 +43,9 @@ struct CoreKind {
   std::vector<Route> routes;
 
   std::vector<Pipe> pipes() const;
-  /// One more than the highest index of its spaces.
+  /// One more than the highest index of the spaces on its routes.
   std::size_t space_count() const;
-  Engine engine_of(Pipe pipe) const { return units[index(pipe)].engine; }
+  Engine engine_of(Pipe pipe) const { return std::ranges::find(units, pipe, &Unit::pipe)->engine; }
   bool reads(Pipe pipe, Space space) const {
     return std::ranges::any_of(routes,
                                [&](Route route) { return route.pipe == pipe && route.from == space; });
@@ -59,5 +56,11 @@ struct CoreKind {
 };
 
 const CoreKind& vector_core();
+const CoreKind& cube_core();
+/// For reports on mixed kernels: the pipes of a vector core, and then those of a cube core.
+const CoreKind& both_kinds();
+
+/// What a program may use of a memory. Behind that, L0A and L0B keep MX scales and sparse indices.
+std::uint32_t capacity_of(Space space, const ChipSpec& chip);
 
 }  // namespace ascsim

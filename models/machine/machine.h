@@ -9,16 +9,20 @@ namespace ascsim {
 using Cycles = std::uint64_t;
 
 enum class Arch : std::uint16_t { dav_2201 = 2201, dav_3510 = 3510 };
-/// These are a vector core's. `define_pipe` and `define_space` in core_kind.h make others.
-enum class Pipe : std::uint8_t { s, v, mte2, mte3 };
-enum class Space : std::uint8_t { ub, gm };
+/// Both kinds of core have S, MTE2 and MTE3. Only reports tell a cube core's apart, as the `cube_` pipes.
+enum class Pipe : std::uint8_t { s, v, mte2, mte3, cube_s = 8, m, cube_mte2, cube_mte3, mte1, fix };
+
+/// To a cube core, `ub` is that of its first vector core, and `second_ub` that of the other.
+enum class Space : std::uint8_t { ub, gm, l1, l0a, l0b, l0c, bias_table, fixpipe_buffer, second_ub };
+
 /// `atomic` is a read and a write that does not race with another of its kind.
 enum class Mode : std::uint8_t { read, write, atomic };
 
 /// Of one core.
 inline constexpr std::size_t kMaxPipes = 6;
-inline constexpr std::size_t kMaxSpaces = 8;
+inline constexpr std::size_t kMaxSpaces = 9;
 inline constexpr Pipe kVectorCorePipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3};
+inline constexpr Pipe kCubeCorePipes[] = {Pipe::s, Pipe::m, Pipe::mte2, Pipe::mte3, Pipe::mte1, Pipe::fix};
 inline constexpr std::uint32_t kBlockBytes = 32;
 /// One repeat of a memory-based instruction, and one vector register.
 inline constexpr std::uint32_t kVectorBytes = 256;
@@ -27,6 +31,8 @@ inline constexpr std::uint32_t kCacheLineBytes = 64;
 
 /// A pipe's slot: its number within a core. Pipes of different kinds of core may share one.
 constexpr std::size_t index(Pipe pipe) { return static_cast<std::size_t>(pipe) % 8; }
+/// The same pipe of a cube core, as reports name it.
+constexpr Pipe of_cube_core(Pipe pipe) { return static_cast<Pipe>(index(pipe) + 8); }
 constexpr std::size_t index(Space space) { return static_cast<std::size_t>(space); }
 constexpr const char* name(Arch arch) { return arch == Arch::dav_2201 ? "dav-2201" : "dav-3510"; }
 const char* name(Space space);

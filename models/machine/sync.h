@@ -23,8 +23,14 @@ enum class SyncKind : std::uint8_t {
   cross_wait,
 };
 
-/// Which cores a cross-core flag joins.
-enum class CrossCoreMode : std::uint8_t { all_cores, ai_core };
+/// Which cores a cross-core flag joins, by its `modeId`.
+enum class CrossCoreMode : std::uint8_t {
+  all_cores,       // of one kind
+  ai_core,         // its two vector cores
+  both_kinds,      // a cube core and all of its vector cores
+  one_vector = 4,  // a cube core and one of them, of which the cube core names the second by 16 more
+  message,         // the same for the Matmul object, but the cube core has one counter for both
+};
 
 struct Sync {
   SyncKind kind = SyncKind::none;
@@ -46,7 +52,7 @@ struct Sync {
   static constexpr Sync cross_set(Pipe pipe, CrossCoreMode mode, int id) {
     return {SyncKind::cross_set, pipe, pipe, mode, id};
   }
-  static constexpr Sync cross_wait(Pipe pipe, int id) { return {SyncKind::cross_wait, pipe, pipe, {}, id}; }
+  static constexpr Sync cross_wait(Pipe pipe, int id, CrossCoreMode mode = {}) { return {SyncKind::cross_wait, pipe, pipe, mode, id}; }
 
   constexpr bool is_flag() const { return kind == SyncKind::set_flag || kind == SyncKind::wait_flag; }
   /// The two ends of a flag.

@@ -33,16 +33,24 @@ std::uint8_t* map_in_window(std::uint64_t bytes) {
 }  // namespace
 
 LocalMemory::LocalMemory(const sc_core::sc_module_name& name, Space space, std::uint32_t bytes)
-    : sc_module(name), space_(space), bytes_(map_in_window(bytes), bytes) {}
+    : sc_module(name), space_(space), size_(bytes) {}
+
+std::span<std::uint8_t> LocalMemory::bytes() {
+  if (!bytes_.empty()) return bytes_;
+  std::uint8_t* const mapped = space_ == Space::ub ? map_in_window(size_) : isa::map_zeros(0, size_);
+  if (mapped == nullptr) throw std::system_error(errno, std::generic_category(), "cannot map the memories of a cube core");
+  return bytes_ = {mapped, size_};
+}
 
 LocalMemory::~LocalMemory() {
-  munmap(bytes_.data(), bytes_.size());
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+  if (bytes_.empty() || space_ != Space::ub) return;
   lowest_free = std::min(lowest_free, reinterpret_cast<std::uintptr_t>(bytes_.data()));
 }
 
 void LocalMemory::refresh(std::uint64_t written_end) {
   if (!std::exchange(used_, true)) {
-    madvise(bytes_.data(), bytes_.size(), MADV_POPULATE_WRITE);  // quicker than a fault for each page
+    madvise(bytes().data(), size_, MADV_POPULATE_WRITE);  // quicker than a fault for each page
     written_end = bytes_.size();
   }
   std::fill_n(bytes_.data(), std::min(written_end, bytes_.size()), kFreshByte);

@@ -11,7 +11,7 @@ namespace ascsim {
 class LocalMemoryIf : public virtual sc_core::sc_interface {
  public:
   virtual Space space() const = 0;
-  /// They stay where they are, so that kernel code can point at them.
+  /// They stay where they are, so that kernel code can point at them. The first call maps them.
   virtual std::span<std::uint8_t> bytes() = 0;
   /// Leaves nothing of the last block, which wrote only below `written_end`.
   virtual void refresh(std::uint64_t written_end) = 0;
@@ -26,12 +26,13 @@ class LocalMemory final : public sc_core::sc_module, public LocalMemoryIf {
   ~LocalMemory() override;
 
   Space space() const override { return space_; }
-  std::span<std::uint8_t> bytes() override { return bytes_; }
+  std::span<std::uint8_t> bytes() override;
   void refresh(std::uint64_t written_end) override;
 
  private:
   const Space space_;
-  const std::span<std::uint8_t> bytes_;
+  const std::uint32_t size_;
+  std::span<std::uint8_t> bytes_;
   bool used_ = false;
 };
 

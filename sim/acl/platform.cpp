@@ -33,13 +33,12 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, std::uint64_t& 
       return;
     case CoreMemType::L2: size = static_cast<std::uint64_t>(active_chip().gm.l2_mib * kKib * kKib); return;
     case CoreMemType::HBM: size = ascsim::isa::GmSpace::kBytes; return;
-    // The cube unit is not modelled, but shared tiling code reads its sizes on the way to a vector kernel.
-    case CoreMemType::L1: size = 512 * kKib; return;
+    case CoreMemType::L1: size = active_chip().cube.l1_bytes; return;
     case CoreMemType::L0_A:
-    case CoreMemType::L0_B: size = 64 * kKib; return;
-    case CoreMemType::L0_C: size = has().l0c_kib * kKib; return;
-    case CoreMemType::FB: size = has().fixpipe_buffer_kib * kKib; return;
-    case CoreMemType::BT: size = has().bias_table_kib * kKib; return;
+    case CoreMemType::L0_B: size = active_chip().cube.l0_bytes; return;
+    case CoreMemType::L0_C: size = active_chip().cube.l0c_bytes; return;
+    case CoreMemType::FB: size = active_chip().cube.fixpipe_buffer_bytes; return;
+    case CoreMemType::BT: size = active_chip().cube.bias_table_bytes; return;
     case CoreMemType::RESERVED: break;
   }
   size = 0;

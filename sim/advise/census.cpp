@@ -163,7 +163,7 @@ void Census::on_sync(Block& block, const Step& step) {
   if (sync.kind == SyncKind::lock) block.locks[sync.id] = number;
   if (sync.kind == SyncKind::unlock) links_.emplace(block.locks[sync.id], number);
   if ((sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait) && !in_sync_all) {
-    links_.emplace(cross_core_calls_.try_emplace(sync.id, number).first->second, number);
+    links_.emplace(cross_core_calls_.try_emplace(sync.id % isa::kCrossCoreIds, number).first->second, number);
   }
 }
 

@@ -7,28 +7,30 @@
 namespace ascsim::check {
 
 Checker::Checker(const ChipSpec& chip, FindingLog& findings)
-    : findings_(findings),
-      ordering_(policy_, chip.cores),
-      buffers_(chip.cores),
-      overruns_(findings, buffers_, chip.cores),
+    : vector_in_order_(chip.works_in_order(Pipe::v)),
+      findings_(findings),
+      ordering_(policy_, chip.all_cores()),
+      buffers_(chip.all_cores()),
+      overruns_(findings, buffers_, chip.all_cores()),
       reporter_(policy_, findings, buffers_),
-      local_(reporter_, *chip.core, chip.cores),
-      polling_(*chip.core, chip.cores),
-      gm_(reporter_, polling_, chip.cores),
-      flags_(findings, chip.cores),
+      local_(reporter_, chip),
+      polling_(chip.all_cores()),
+      gm_(reporter_, polling_, chip.all_cores()),
+      flags_(findings, chip.all_cores()),
       reserved_ub_(chip, findings),
-      nddma_(findings, chip.cores),
-      results_(findings, chip.cores),
-      uninitialized_(allocations_, ordering_, chip.cores, chip.ub.bytes),
+      nddma_(findings, chip.all_cores()),
+      results_(findings, chip.all_cores()),
+      uninitialized_(allocations_, ordering_, chip),
       host_(findings, allocations_, chip.cores),
-      threads_(policy_, findings, chip.cores),
-      scalar_stamps_(chip.cores) {
-  for (const Pipe pipe : chip.core->pipes()) in_order_[pipe] = chip.works_in_order(pipe);
-}
+      threads_(policy_, findings, chip.all_cores()),
+      scalar_stamps_(chip.all_cores()) {}
 
 void Checker::on_launch_begin(const LaunchInfo& launch) {
   launch_ = launch;
-  ordering_.begin_launch(launch.blocks);
+  ordering_.begin_launch(launch);
+  local_.begin_launch(launch.mix);
+  uninitialized_.begin_launch(launch.mix);
+  flags_.begin_launch(launch);
   reporter_.begin_launch(launch);
   polling_.begin_launch();
   nddma_.begin_launch();
@@ -37,7 +39,7 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
 }
 
 void Checker::on_launch_end(const LaunchResult& result) {
-  flags_.meetings().end_launch(result.finished);
+  flags_.end_launch(result.finished);
   check_unfinished(ordering_, local_);
   gm_.end_launch();
   threads_.end_launch([&](Range bytes) { allocations_.write({bytes.begin, bytes.size()}); });
@@ -106,7 +108,8 @@ void Checker::after_execute(Place place, const Step& step, const isa::Memory& me
 void Checker::on_retire(Place place, const Step& step) {
   const Clock& clock = ordering_.retire(place, step);
   results_.retire(place, step, ordering_.scalar_clock(place));
-  if (step.instruction) retire_instruction(place, step, clock);
+  if (step.instruction) return retire_instruction(place, step, clock);
+  if (launch_.mix.cubes != 0) flags_.retire(place, step);
 }
 
 [[gnu::noinline]] void Checker::retire_instruction(Place place, const Step& step, const Clock& clock) {
@@ -118,7 +121,7 @@ void Checker::on_retire(Place place, const Step& step) {
                     .start = step.start,
                     .end = step.end,
                     .call = call_of(step)};
-  const Accessor accessor{place, {end, step.index, clock.own}, clock, in_order_[step.pipe]};
+  const Accessor accessor{place, {end, step.index, clock.own}, clock, vector_in_order_ && step.pipe == Pipe::v};
   if (instruction.is_simt()) return retire_threads(accessor, instruction);
   if (threads_.uses_gm()) settle_threads(step);
   uninitialized_.retire(place, step);
@@ -133,7 +136,7 @@ void Checker::on_retire(Place place, const Step& step) {
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space != Space::gm) local_.record(accessor, access);
   }
-  reserved_ub_.retire(place, step, clock);
+  if (!is_cube_block(place.block)) reserved_ub_.retire(place, step, clock);
   nddma_.retire(place, step);
   if (function == nullptr) return;
   vf_races_.check(place, step, *function, reporter_);
@@ -190,10 +193,11 @@ void Checker::on_gm_wait(Place /*place*/, const char* /*what*/, Site site, Cycle
 }
 
 void Checker::note_joining(Site site) {
-  if (!launch_.batch_mode && launch_.blocks > 1) host_.join_cores(launch_.blocks, site);
+  if (!launch_.batch_mode && launch_.blocks > 1) host_.join_cores(launch_.blocks * (1 + launch_.mix.cubes), site);
 }
 
 void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
+  if (ub_bytes.begin >= isa::UbRef::kSpaceBytes) return buffers_.declare_for_cube(place, ub_bytes, site);
   buffers_.declare(place, ub_bytes, site);
   overruns_.declare(place, ub_bytes);
   reserved_ub_.declare(place, ub_bytes, site);

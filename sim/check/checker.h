@@ -57,7 +57,7 @@ class Checker final : public Observer {
   void note_joining(Site site);
 
   Policy policy_;
-  PerPipe<bool> in_order_;
+  const bool vector_in_order_;
   FindingLog& findings_;
   Ordering ordering_;
   Buffers buffers_;

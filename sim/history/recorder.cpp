@@ -99,7 +99,7 @@ void Recorder::before_execute(Place place, const Step& step, const isa::Memory& 
   node.results = *memory.results;
   node.results_writer = core.results_writer;
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.mode == Mode::write) continue;
+    if (access.mode == Mode::write || instruction.uses_cube_memory()) continue;
     access.region.for_each_run(
         [&](Range run) { add_slice(node, access, instruction.type_of(access), run, memory.ub); });
   }
@@ -108,8 +108,11 @@ void Recorder::before_execute(Place place, const Step& step, const isa::Memory& 
 
 void Recorder::note_write(const NodeRef& node, const isa::Access& access, DType type, bool& wanted) {
   access.region.for_each_run([&](Range run) {
-    if (access.space == Space::ub) cores_[node->place.core].ub.assign(run, node);
-    if (access.space != Space::gm) return;
+    if (access.space != Space::gm) {
+      const Home home = Layout{Environment::current->chip.cores, launch_.mix}.home_of(node->place, access.space);
+      if (home.space == Space::ub) cores_[home.place.core].ub.assign(run, node);
+      return;
+    }
     gm_.assign(run, node);
     wanted |= on_store(node, run, type);
   });

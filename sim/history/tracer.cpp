@@ -160,6 +160,9 @@ Derivation Tracer::derive_part(const Value& value) {
     step.opaque = true;
   } else if (node.kind != Node::Kind::instruction) {
     derive_scalar_code(value, step);
+  } else if (node.instruction->uses_cube_memory()) {
+    step.remark = "it comes from the cube core, whose memories keep no history";
+    step.opaque = true;
   } else if (node.instruction->is_vector_function()) {
     derive_in_function(value, step);
   } else {

@@ -14,7 +14,7 @@ namespace AscendC {
 void* GmAlloc(std::size_t size);
 void GmFree(void* pointer);
 
-/// Blocks always run on vector cores, so AIC_MODE is refused.
+/// A kernel with cube work has a type of its own, which counts. AIC_MODE puts any other code on cube cores.
 void SetKernelMode(KernelMode mode);
 
 }  // namespace AscendC

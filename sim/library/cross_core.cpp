@@ -21,7 +21,11 @@ namespace {
 
 using isa::Sync;
 
-constexpr int kSyncAllFlag = 14;
+// The flags of SyncAll.
+constexpr int kAmongCubes = 11;
+constexpr int kToCube = 12;
+constexpr int kFromCube = 13;
+constexpr int kAmongVectors = 14;
 constexpr std::uint64_t kSlotBytes = 32;
 
 const Constraint& kVectorOnly = constrain({.calls = "SyncAll",
@@ -61,6 +65,11 @@ const Constraint& kSetUp = constrain({.calls = "WaitPreBlock, NotifyNextBlock",
 const Constraint& kModes = constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitFlag",
                                       .rule = "modeId is 0, 1, 2 or 4",
                                       .breach = Breach::stop});
+const Constraint& kModeSuitsKernel = constrain(
+    {.calls = "CrossCoreSetFlag",
+     .rule = "Mode 1 is for vector cores, mode 2 for a mixed kernel, and mode 4 for one of 1 to 2 on dav-3510",
+     .kind = Kind::flag_misuse,
+     .breach = Breach::stop});
 const Constraint& kFourBits =
     constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitFlag, and their asc_sync_ forms",
                .rule = "flagId is 0 to 15; the chip drops higher bits",
@@ -150,12 +159,12 @@ void require_ub_slots(const char* api, const Workspace& workspace, std::uint64_t
 
 void require_gm_slots(const char* api, const Workspace& workspace) {
   isa::check_gm({api, "gmWorkspace", Mode::write}, workspace.gm.address,
-                {0, isa::core().block_count * kSlotBytes}, sizeof(std::int32_t));
+                {0, isa::core().own_kind_count() * kSlotBytes}, sizeof(std::int32_t));
 }
 
 void require_resident(const char* api) {
   const std::uint32_t blocks = isa::core().block_count;
-  const std::uint32_t cores = active_chip().cores;
+  const std::uint32_t cores = active_chip().room_for(isa::core().mix);
   if (blocks <= cores) return;
   breach(kAllResident,
          fmt::format("{} in a launch of {} blocks can hang a chip with {} vector cores", api, blocks, cores),
@@ -168,8 +177,8 @@ void require_up_to(const char* api, const char* argument, std::int64_t value, st
 }
 
 void require_vector_only(const char* api, bool vector_only) {
-  if (vector_only) return;
-  breach(kVectorOnly, fmt::format("{}<false> also joins the cube cores, which ascsim does not model", api),
+  if (vector_only || isa::core().mix.cubes != 0) return;
+  breach(kVectorOnly, fmt::format("{}<false> also joins the cube cores, and this kernel starts none", api),
          "in a kernel without cube code it hangs on the chip: leave isAIVOnly at true");
 }
 
@@ -182,16 +191,13 @@ void require_scheduler(const char* api) {
 }
 
 isa::CrossCoreMode mode_of(const char* api, int mode) {
-  if (mode == 2 || mode == 4) {
-    stop(Kind::unsupported,
-         fmt::format("{} in mode {} joins a cube core, which ascsim does not model", api, mode));
-  }
-  if (mode != 0 && mode != 1) breach(kModes, fmt::format("{}: modeId is {}", api, mode));
-  return mode == 0 ? isa::CrossCoreMode::all_cores : isa::CrossCoreMode::ai_core;
+  if (mode < 0 || mode == 3 || mode > 4) breach(kModes, fmt::format("{}: modeId is {}", api, mode));
+  return static_cast<isa::CrossCoreMode>(mode);
 }
 
-int flag_of(const char* api, int id) {
-  const int kept = id % isa::kCrossCoreIds;
+int flag_of(const char* api, int id, isa::CrossCoreMode mode) {
+  const bool names_core = mode == isa::CrossCoreMode::one_vector && isa::core().on_cube;
+  const int kept = id % (names_core ? 2 * isa::kCrossCoreIds : isa::kCrossCoreIds);
   if (kept != id) {
     breach(kFourBits,
            fmt::format("{}: flagId is {}, but the chip keeps four bits, so this is flag {}", api, id, kept));
@@ -210,7 +216,7 @@ Pipe sync_all_pipe(pipe_t pipe) {
 
 void* mailbox(const char* api, bool vector_only, const Workspace& workspace, std::int32_t block,
               std::int32_t event) {
-  const std::int64_t cores = isa::core().block_count * (vector_only ? 1 : 2);
+  const std::int64_t cores = isa::core().mix.cubes != 0 ? isa::core().own_kind_count() : isa::core().block_count * (vector_only ? 1 : 2);
   require_up_to(api, "blockIdx", block, cores - 1);
   isa::require_range(api, "eventID", event, 0, INT32_MAX);
   require_resident(api);
@@ -220,7 +226,7 @@ void* mailbox(const char* api, bool vector_only, const Workspace& workspace, std
 
 std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* api,
                        const Workspace& workspace) {
-  require_ub_slots(api, workspace, isa::core().block_count + 1);
+  require_ub_slots(api, workspace, isa::core().own_kind_count() + 1);
   const auto found = rounds.find(workspace.gm.address);
   if (found == rounds.end()) {
     breach(kSetUp, fmt::format("{} is given a workspace that has not been set up", api),
@@ -231,24 +237,37 @@ std::int32_t& round_in(std::map<const void*, std::int32_t>& rounds, const char* 
 
 }  // namespace
 
-void set_vector_only(bool is) { isa::block_local<KernelType>().vector_only = is; }
+void set_vector_only() { isa::block_local<KernelType>().vector_only = true; }
 
 void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
   require_vector_only("SyncAll", vector_only);
   require_scheduler("SyncAll");
+  const isa::CoreState& core = isa::core();
+  if (core.on_cube && vector_only) return;
   const isa::LibraryCall call("SyncAll");
   if (config.triggerPipe == PIPE_ALL) drain("SyncAll");
-  isa::issue(Sync::cross_set(sync_all_pipe(config.triggerPipe), isa::CrossCoreMode::all_cores, kSyncAllFlag));
-  isa::issue(Sync::cross_wait(sync_all_pipe(config.waitPipe), kSyncAllFlag));
+  using Joins = isa::CrossCoreMode;
+  const Pipe from = core.on_cube ? Pipe::s : sync_all_pipe(config.triggerPipe);
+  const Pipe to = core.on_cube ? Pipe::s : sync_all_pipe(config.waitPipe);
+  if (!core.on_cube) {
+    const bool through_cube = !vector_only;
+    isa::issue(through_cube ? Sync::cross_set(from, Joins::both_kinds, kToCube) : Sync::cross_set(from, Joins::all_cores, kAmongVectors));
+    return isa::issue(Sync::cross_wait(to, through_cube ? kFromCube : kAmongVectors));
+  }
+  if (core.mix.is_mixed()) isa::issue(Sync::cross_wait(to, kToCube));
+  isa::issue(Sync::cross_set(from, Joins::all_cores, kAmongCubes));
+  isa::issue(Sync::cross_wait(to, kAmongCubes));
+  if (core.mix.is_mixed()) isa::issue(Sync::cross_set(from, Joins::both_kinds, kFromCube));
 }
 
 void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
   require_vector_only("SyncAll", vector_only);
   const isa::CoreState& core = isa::core();
-  require_up_to("SyncAll", "usedCores", cores, core.block_count);
-  const std::uint32_t joined = cores == 0 ? core.block_count : cores;
+  if (core.on_cube) return;
+  require_up_to("SyncAll", "usedCores", cores, core.own_kind_count());
+  const std::uint32_t joined = cores == 0 ? core.own_kind_count() : cores;
   require_resident("SyncAll");
-  require_ub_slots("SyncAll", workspace, core.block_count);
+  require_ub_slots("SyncAll", workspace, core.own_kind_count());
   require_gm_slots("SyncAll", workspace);
 
   const DrainedCall call("SyncAll");
@@ -272,21 +291,29 @@ void sync_all(bool vector_only, Workspace workspace, std::int32_t cores) {
 void cross_core_set(int mode, pipe_t pipe, int id) {
   constexpr const char* kApi = "CrossCoreSetFlag";
   require_scheduler(kApi);
-  if (pipe == PIPE_S) {
+  if (pipe == PIPE_S && mode != 4) {
     breach(kNotOnScalar, "CrossCoreSetFlag cannot be set on PIPE_S",
            "name the pipe whose work the other cores need: PIPE_V, PIPE_MTE2 or PIPE_MTE3");
   }
-  isa::issue(Sync::cross_set(core_pipe(pipe, kApi), mode_of(kApi, mode), flag_of(kApi, id)));
+  const isa::CrossCoreMode joined = mode_of(kApi, mode);
+  const isa::CoreState& core = isa::core();
+  if (mode == 4) isa::require(&Capabilities::cube_reaches_ub, kApi, isa::kNoSuchCall, "mode 4");
+  if ((mode == 1 && core.on_cube) || (mode >= 2 && !core.mix.is_mixed()) || (mode == 4 && id >= isa::kCrossCoreIds && core.mix.vectors == 1)) {
+    breach(kModeSuitsKernel, fmt::format("CrossCoreSetFlag in mode {} joins cores that this {} lacks", mode, mode == 1 ? "side" : "kernel"),
+           "declare the kernel __mix__(1, 2)");
+  }
+  isa::issue(Sync::cross_set(core_pipe(pipe, kApi), joined, flag_of(kApi, id, joined)));
 }
 
 void cross_core_wait(int mode, pipe_t pipe, int id) {
   constexpr const char* kApi = "CrossCoreWaitFlag";
   Pipe blocked = Pipe::s;  // dav-2201 ignores the mode and the pipe, and holds back everything
+  isa::CrossCoreMode counters{};
   if (isa::hardware().cross_core_wait_on_pipe) {
-    mode_of(kApi, mode);
+    if (mode_of(kApi, mode) == isa::CrossCoreMode::one_vector) counters = isa::CrossCoreMode::one_vector;
     blocked = core_pipe(pipe, kApi);
   }
-  isa::issue(Sync::cross_wait(blocked, flag_of(kApi, id)));
+  isa::issue(Sync::cross_wait(blocked, flag_of(kApi, id, counters), counters));
 }
 
 void post_mail(bool vector_only, Workspace workspace, std::int32_t block, std::int32_t event) {
@@ -306,7 +333,7 @@ void take_mail(bool vector_only, Workspace workspace, std::int32_t block, std::i
 void begin_block_order(Workspace workspace) {
   constexpr const char* kApi = "InitDetermineComputeWorkspace";
   require_resident(kApi);
-  require_ub_slots(kApi, workspace, isa::core().block_count + 1);
+  require_ub_slots(kApi, workspace, isa::core().own_kind_count() + 1);
   require_gm_slots(kApi, workspace);
   const DrainedCall call(kApi);
   call.write(slot(workspace, isa::core().block_index), 0);
@@ -330,8 +357,8 @@ void notify_next_block(Workspace workspace) {
 
 Group::Group(std::uint8_t* workspace, std::uint32_t arrivers, std::uint32_t waiters)
     : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {
-  isa::require_range("GroupBarrier", "arriveSizeIn", arrivers, 1, isa::core().block_count);
-  isa::require_range("GroupBarrier", "waitSizeIn", waiters, 1, isa::core().block_count);
+  isa::require_range("GroupBarrier", "arriveSizeIn", arrivers, 1, isa::core().own_kind_count());
+  isa::require_range("GroupBarrier", "waitSizeIn", waiters, 1, isa::core().own_kind_count());
   isa::check_gm({"GroupBarrier", "its workspace", Mode::write}, workspace, {0, GetWorkspaceLen()},
                 kSlotBytes);
 }
@@ -351,7 +378,7 @@ void Group::Wait(std::uint32_t waitIndex) {
 }
 
 void mark_task_edge(bool start_of_next, pipe_t pipe) {
-  core_pipe(pipe, "SetNextTaskStart");
+  if (!isa::core().on_cube) core_pipe(pipe, "SetNextTaskStart");
   isa::spend(1);
   if (!std::exchange(isa::block_local<TaskEdges>().marked[start_of_next], true)) return;
   breach(kOneEdge, fmt::format("{} is called twice on one core, which hangs a SuperKernel",

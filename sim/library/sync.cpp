@@ -83,7 +83,7 @@ const char* name(pipe_t pipe) {
 
 Channel channel_of(PipePair pipes, const char* api) {
   const Channel channel{core_pipe(pipes.from, api), core_pipe(pipes.to, api)};
-  if (channel.from == channel.to && channel.from != Pipe::v) {
+  if (channel.from == channel.to && channel.from != Pipe::v && channel.from != Pipe::fix) {
     breach(kTwoPipes, fmt::format("{}: there is no flag from {} to itself", api, name(pipes.from)),
            "order the work of one pipe with PipeBarrier");
   }
@@ -92,7 +92,8 @@ Channel channel_of(PipePair pipes, const char* api) {
 
 bool has(std::uint32_t ids, int id) { return id >= 0 && id < 32 && (ids >> id & 1U) != 0; }
 
-[[gnu::cold]] void report_vector_flag(const char* api) {
+[[gnu::cold]] void report_vector_flag(Channel channel, const char* api) {
+  if (channel.from != Pipe::v) return;
   breach(kNoVectorFlag,
          fmt::format("{}<V_V>: dav-3510 has no flag from V to itself, and can hang on one", api),
          "remove the set and the wait: V runs its work in order");
@@ -102,7 +103,7 @@ bool has(std::uint32_t ids, int id) { return id >= 0 && id < 32 && (ids >> id & 
 }
 
 void check_not_of_queue(Channel channel, int id, const char* api) {
-  if (!has(resources().ids(channel).of_queues, id)) return;
+  if (!has(resources().ids(channel).of_queues, id) || !is_of_this_core(channel)) return;
   const std::string event = api::name(channel);
   breach(
       kNotOfQueue,
@@ -124,19 +125,20 @@ Pipe core_pipe(pipe_t pipe, const char* api) {
     case PIPE_V: return Pipe::v;
     case PIPE_MTE2: return Pipe::mte2;
     case PIPE_MTE3: return Pipe::mte3;
+    case PIPE_M: return Pipe::m;
+    case PIPE_MTE1: return Pipe::mte1;
+    case PIPE_FIX: return Pipe::fix;
     case PIPE_ALL: breach(kOnePipeEach, fmt::format("{} takes one pipe, not PIPE_ALL", api)); [[fallthrough]];
     default:
-      stop(Kind::unsupported, fmt::format("{} names {}, which a vector core does not have", api, name(pipe)),
-           "a vector core has PIPE_S, PIPE_V, PIPE_MTE2 and PIPE_MTE3; put cube code under `if "
-           "ASCEND_IS_AIC`");
+      stop(Kind::unsupported, fmt::format("{} names {}, which neither kind of core has", api, name(pipe)));
   }
 }
 
 void raise_flag(PipePair pipes, int id) {
   const Channel channel = channel_of(pipes, "SetFlag");
   if (channel.from == channel.to) {
-    report_vector_flag("SetFlag");
-    return isa::issue(isa::Sync::barrier(Pipe::v));
+    report_vector_flag(channel, "SetFlag");
+    return isa::issue(isa::Sync::barrier(channel.from));
   }
   check_not_of_queue(channel, id, "SetFlag");
   isa::issue(isa::Sync::set_flag(channel.from, channel.to, id));
@@ -144,7 +146,7 @@ void raise_flag(PipePair pipes, int id) {
 
 void await_flag(PipePair pipes, int id) {
   const Channel channel = channel_of(pipes, "WaitFlag");
-  if (channel.from == channel.to) return report_vector_flag("WaitFlag");  // the set was a barrier
+  if (channel.from == channel.to) return report_vector_flag(channel, "WaitFlag");  // the set was a barrier
   check_not_of_queue(channel, id, "WaitFlag");
   isa::issue(isa::Sync::wait_flag(channel.from, channel.to, id));
 }

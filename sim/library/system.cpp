@@ -165,6 +165,18 @@ void set_saturation(bool casts, bool on) {
   replace_control(overflow_bit("SetSaturationFlag", casts), on ? 0 : ~0ULL);
 }
 
+std::uint32_t sub_block() { return isa::core().sub_block(); }
+std::uint32_t sub_blocks() { return isa::core().sub_blocks(); }
+
+bool runs_here(bool for_cube) {
+  const isa::CoreState& core = isa::core();
+  if (core.on_cube != for_cube && !core.mix.is_mixed()) {
+    stop(Kind::unsupported, fmt::format("Async<EngineType::{}> is for a kind of core that this kernel does not start", for_cube ? "AIC" : "AIV"),
+         "declare the kernel __mix__(1, 2)");
+  }
+  return core.on_cube == for_cube;
+}
+
 std::int64_t system_cycle() {
   isa::spend(1);  // so that a loop which waits on the counter ends
   const ChipSpec& chip = active_chip();

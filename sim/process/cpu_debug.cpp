@@ -21,6 +21,7 @@ namespace {
 
 constexpr int kEnteredKernel = 75;
 bool is_probe = false;
+KernelMetaType chosen_type = KERNEL_TYPE_MAX;
 
 /// Only running the callable can tell. If it is plain device code it cannot run on the host, and nothing of
 /// the attempt may remain, so a child tries. That child is made behind the C library's back, and so reports
@@ -52,6 +53,8 @@ bool is_built_with_auto_sync() {
 
 }  // namespace
 
+KernelMetaType type_in_cpu_debugging() { return chosen_type; }
+
 void end_callable_probe() {
   if (is_probe) syscall(SYS_exit_group, kEnteredKernel);
 }
@@ -69,7 +72,8 @@ void api::run_callable(const char* name, std::uint64_t blocks, void (*call)(void
                      .blocks = blocks,
                      .auto_sync = is_built_with_auto_sync(),
                      .body = call,
-                     .closure = closure});
+                     .closure = closure,
+ .mix = mix_of(chosen_type)});
   });
 }
 
@@ -91,8 +95,5 @@ void AscendC::GmFree(void* pointer) {
 }
 
 void AscendC::SetKernelMode(KernelMode mode) {
-  if (mode == KernelMode::AIC_MODE) {
-    ascsim::stop(Kind::unsupported,
-                 "SetKernelMode: AIC_MODE starts cube cores, and ascsim models only vector cores");
-  }
+  ascsim::chosen_type = mode == KernelMode::AIC_MODE ? KERNEL_TYPE_AIC_ONLY : KERNEL_TYPE_MAX;
 }

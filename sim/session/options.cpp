@@ -78,6 +78,8 @@ constexpr Option kOptions[] = {
     {"caches", "STATE",
      "what each launch finds in the caches: kept (default: what earlier ones left), cold or warm",
      [](RunOptions& o, Text value) { o.model.caches = caches(value); }},
+    {"timing-only", nullptr, "time the cube cores without computing their results",
+     [](RunOptions& o, Text) { o.model.timing_only = o.output.timing_only = true; }},
     {"out", "DIR", "where the reports go (default: ascsim-out)",
      [](RunOptions& o, Text value) { o.output.folder = value; }},
     {"trace", "LEVEL", "none, pipe (default), or vf to add register instructions",

@@ -8,6 +8,7 @@
 
 #include "ascsim/api/system.h"
 #include "ascsim/dialect.h"
+#include "ascsim/launch.h"
 #include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "sim/issue/host_pointers.h"
@@ -101,11 +102,16 @@ class Task {
     const std::uint64_t hosts_key = api::tiling_key();
     api::set_tiling_key(tiling.key);
     note_launching_thread(arguments_.data(), arguments_.size() * sizeof arguments_[0]);
+    const auto call = [](const void* closure) {
+      const auto* task = static_cast<const Task*>(closure);
+      task->launch_->kernel->call(task->arguments_.data());
+    };
     runtime::launch({.kernel = launch_->kernel->name,
                      .blocks = tiling.blocks,
                      .auto_sync = launch_->kernel->auto_sync,
                      .body = block,
-                     .closure = this});
+                     .closure = this,
+.mix = api::mix_of(api::type_of_kernel(call, this))});
     api::set_tiling_key(hosts_key);
   }
 

@@ -28,8 +28,9 @@ ascsim_forward(
   utils/std/type_traits.h
   utils/std/utility.h)
 
-# Vector kernels often have a needless include of these, with `using namespace matmul`.
-foreach(name lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h adv_api/matmul_intf.h adv_api/matmul/matmul.h)
+# These also give the old name of the Matmul object's namespace.
+foreach(name lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h adv_api/matmul_intf.h adv_api/matmul/matmul.h
+             lib/matmul/matmul_intf.h adv_api/matmul/matmul_intf.h matmul_intf.h)
   file(CONFIGURE OUTPUT ${home}/forwarding/${name} CONTENT "#include <kernel_operator.h>\nnamespace matmul = AscendC;\n")
 endforeach()
 
@@ -109,6 +110,8 @@ function(ascsim_forward_family family)
 endfunction()
 ascsim_forward_family(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash
                       softmaxflashv2 softmaxflashv3 softmaxgrad swiglu swish)
+ascsim_forward(tiling/tiling_api.h tiling/matrix/matmul_tiling.h tiling/matmul/matmul_tiling.h lib/matmul/matmul_tiling.h
+               lib/matmul/bmm_tiling.h adv_api/matmul/matmul_tiling.h adv_api/matmul/bmm_tiling.h)
 ascsim_forward_family(filter dropout)
 ascsim_forward_family(index arithprogression)
 ascsim_forward_family(math acos acosh asin asinh atan atanh axpy bitwise_and bitwise_not bitwise_or bitwise_xor

@@ -28,5 +28,6 @@ foreach(part algorithm cmath tuple type_traits utility)
   ascsim_forward(kernel_operator.h std/${part}.h lib/std/${part}.h)
 endforeach()
 
-# Vector kernels include these for the sake of a cube kernel that shares their headers.
-ascsim_forward(kernel_operator.h lib/matrix/matmul/tiling.h kernel_operator_mm_intf.h kernel_operator_fixpipe_intf.h)
+# The cube core.
+ascsim_forward(kernel_operator.h lib/matrix/matmul/tiling.h kernel_operator_mm_intf.h kernel_operator_fixpipe_intf.h
+               basic_api/kernel_operator_mm_intf.h basic_api/kernel_operator_fixpipe_intf.h adv_api/matmul/tiling.h)

@@ -12,6 +12,7 @@
 #include "tools/driver/built_unit.h"
 #include "tools/driver/cache.h"
 #include "tools/driver/compiler.h"
+#include "tools/driver/cube_object.h"
 #include "tools/driver/diagnostics.h"
 #include "tools/driver/installation.h"
 #include "tools/driver/own_copies.h"
@@ -103,11 +104,12 @@ unsigned workspace_from_end(const BuildOptions& options) {
   return defined("HAVE_WORKSPACE") ? 1 + defined("HAVE_TILING") : 0;
 }
 
-rewrite::Result rewritten(const std::string& text, const Compiler& compiler, const BuildOptions& options) {
+rewrite::Result rewritten(const std::string& text, const Compiler& compiler, const BuildOptions& options,
+ rewrite::Side side = rewrite::Side::both, std::uint64_t file = 0, const std::set<std::string>& cube_kernels = {}) {
   try {
     rewrite::Result result =
         rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute(), workspace_from_end(options),
-                                options.mixed_conditionals, options.twins, options.vf_fusion});
+                                options.mixed_conditionals, options.twins, options.vf_fusion, side, file, cube_kernels});
     result.files = only_files(result.files);
     return result;
   } catch (const rewrite::SourceError& error) {
@@ -133,7 +135,7 @@ struct Preprocessed {
 };
 
 /// Without `precompiled`, the text also has the prelude's own lines and macros.
-Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options, bool precompiled) {
+Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options, bool precompiled, bool for_cube = false) {
   const Compiler compiler(options);
   const fs::path headers = home_folder() / "include/ascsim";
   // Plain host code must not get the API's names.
@@ -147,6 +149,7 @@ Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options
   const Prelude first = prelude(compiler, has_host_prelude ? options.host_prelude : "ascsim/prelude.h");
   Words includes = {"-include", first.header, "-include",
                     headers / (has_host_prelude ? "start.h" : "markers.h")};
+  if (for_cube) includes += {"-include", headers / "cube_macros.h"};
   if (precompiled && !compiler.is_clang()) includes.emplace_back("-fpch-preprocess");
   return {preprocess_after(includes, source, compiler, options), first.files};
 }
@@ -167,6 +170,33 @@ void require_file(const fs::path& path) {
   if (!fs::is_regular_file(path)) throw std::runtime_error(fmt::format("{} is not a file", path.string()));
 }
 
+/// The second is there only if the file has a kernel that starts cube cores, and reads differently for them.
+struct Texts {
+  rewrite::Result unit;
+  std::optional<rewrite::Result> for_cube;
+};
+
+Texts translate_for_both(const fs::path& source, const BuildOptions& options) {
+  require_file(source);
+  const Compiler compiler(options);
+  const Preprocessed own = preprocess_unit(source, options, true);
+  Texts texts{rewritten(own.text, compiler, options)};
+  const Words files = texts.unit.files;
+  const bool tests_macros = options.arch && options.host_prelude.empty() && tests_kind_of_core(files);
+  if (tests_macros || (texts.unit.tests_core_type && !texts.unit.cube_kernels.empty())) {
+    const std::string text = tests_macros ? preprocess_unit(source, options, true, true).text : own.text;
+    const std::uint64_t file = std::hash<std::string>()(fs::absolute(source).string() + own.text);
+    rewrite::Result for_cube = rewritten(text, compiler, options, rewrite::Side::cube, file);
+    if (!for_cube.cube_kernels.empty() && (for_cube.tests_core_type || !rewrite::have_same_tokens(own.text, text))) {
+      texts.unit = rewritten(own.text, compiler, options, rewrite::Side::vector, file, for_cube.cube_kernels);
+      texts.unit.files += for_cube.files;
+      texts.for_cube = std::move(for_cube);
+    }
+  }
+  texts.unit.files += own.precompiled_files;
+  return texts;
+}
+
 Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& options) {
   const Compiler compiler(options);
   const Words flags = compiler.code_flags() + compiler.object_flags() + options.compile_flags;
@@ -180,20 +210,29 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
     if (const auto entry = objects().find(known->key)) return {*entry / "unit.o", known->files};
   }
   shortcut.begin();
-  rewrite::Result unit = translate(source, options);
-  if (unit.calls_library) {
+  Texts texts = translate_for_both(source, options);
+  const rewrite::Result& unit = texts.unit;
+  if (unit.calls_library || (texts.for_cube && texts.for_cube->calls_library)) {
     BuildOptions with_library = options;
     with_library.defines.emplace_back(kDeviceLibrary);
-    unit = translate(source, with_library);
+    texts = translate_for_both(source, with_library);
   }
-  const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text}), unit.files};
+  const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text, texts.for_cube ? texts.for_cube->text : ""}), unit.files};
   const fs::path entry = objects().find_or_make(outcome.key, [&](const fs::path& folder) {
     const ScratchFolder scratch;
     write_file(scratch / "unit.ii",
                unit.text + (options.arch ? announcement(built_unit(source, options)) : ""));
     const Words quiet = compiler.is_clang() ? Words{"-Wno-unused-command-line-argument"} : Words{};
-    compiler.run(flags + quiet + Words{"-c", scratch / "unit.ii", "-o", folder / "unit.o"});
+    const Words command = flags + quiet + (texts.for_cube ? Words{"-frtti", "-c"} : Words{"-c"});
+    auto cube_object = std::async(texts.for_cube ? std::launch::async : std::launch::deferred, [&] {
+      write_file(scratch / "cube.ii", texts.for_cube->text);
+      compiler.run(command + Words{"-w", "-fdata-sections", scratch / "cube.ii", "-o", scratch / "cube.o"});
+    });
+    compiler.run(command + Words{scratch / "unit.ii", "-o", folder / "unit.o"});
     keep_own_copies(folder / "unit.o", unit, outcome.key);
+    if (!texts.for_cube) return;
+    cube_object.get();
+    add_cube_object(folder / "unit.o", scratch / "cube.o");
   });
   shortcut.remember(outcome);
   return {entry / "unit.o", outcome.files};

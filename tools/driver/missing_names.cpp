@@ -16,41 +16,11 @@ struct Feature {
 };
 
 const Feature kFeatures[] = {
-    {"cube code",
-     {"Mmad",
-      "Matmul",
-      "matmul",
-      "Fixpipe",
-      "SetFixpipe",
-      "LoadData",
-      "DataCopyCO12DstParams",
-      "DataCopyEnhancedParams",
-      "Dn2NzParams",
-      "Load3D",
-      "InitConstValue",
-      "SetFmatrix",
-      "SetHF32",
-      "Conv2D",
-      "Conv3D",
-      "Gemm",
-      "TCubeTiling",
-      "CubeFormat",
-      "CubeResGroup",
-      "REGIST_MATMUL_OBJ",
-      "MultiCoreMatmul",
-      "asc_mmad",
-      "asc_copy_l0",
-      "asc_copy_l1",
-      "asc_copy_gm2l",
-      "asc_copy_ub2l1",
-      "asc_fill_l",
-      "asc_set_l0",
-      "asc_set_l1",
-      "asc_set_gm2l1",
-      "asc_sync_block_",
-      "asc_sync_intra_",
-      "c_api/cube_",
-      "tensor_api/"}},
+    {"the convolution and cube-group libraries", {"Conv2D", "Conv3D", "Gemm", "CubeResGroup", "LoadImageToLocal", "SetAippFunctions"}},
+    {"the tensor API", {"tensor_api/"}},
+    {"the C API of the cube core",
+     {"asc_mmad", "asc_copy_l0", "asc_copy_l1", "asc_copy_gm2l", "asc_copy_ub2l1", "asc_fill_l", "asc_set_l0", "asc_set_l1",
+      "asc_set_gm2l1", "asc_sync_block_", "asc_sync_intra_", "c_api/cube_"}},
     {"communication between chips", {"Hccl", "hccl/"}},
     {"the host's operator libraries", {"aclnn", "aclop"}},
 };
@@ -85,7 +55,7 @@ std::optional<std::string> explain_missing_name(std::string_view error) {
   for (const Feature& feature : kFeatures) {
     if (std::ranges::any_of(feature.prefixes,
                             [&](std::string_view prefix) { return name.starts_with(prefix); })) {
-      return fmt::format("{} belongs to {}; ascsim runs only vector cores", name, feature.name);
+      return fmt::format("{} belongs to {}, which ascsim lacks", name, feature.name);
     }
   }
 

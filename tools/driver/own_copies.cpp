@@ -11,12 +11,6 @@
 namespace ascsim::tools {
 namespace {
 
-std::string output_of(const Words& words, const fs::path& log) {
-  const bool succeeded = execute({.words = words, .log = log}).ok();
-  if (!succeeded) throw std::runtime_error(fmt::format("{} failed: {}", words.front(), read_file(log)));
-  return read_file(log);
-}
-
 bool is_of_the_library(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return false;
   symbol.remove_prefix(std::min(symbol.size(), symbol.find_first_not_of("_ZNKRO")));
@@ -24,6 +18,12 @@ bool is_of_the_library(std::string_view symbol) {
 }
 
 }  // namespace
+
+std::string output_of(const Words& words, const fs::path& log) {
+  const bool succeeded = execute({.words = words, .log = log}).ok();
+  if (!succeeded) throw std::runtime_error(fmt::format("{} failed: {}", words.front(), read_file(log)));
+  return read_file(log);
+}
 
 void keep_own_copies(const fs::path& object, const rewrite::Result& unit, const std::string& tag) {
   if (!unit.calls_library && unit.inline_helpers.empty()) return;

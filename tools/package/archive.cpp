@@ -115,8 +115,8 @@ class Packer {
     files_.insert(build.files().begin(), build.files().end());
     if (!build.is_template()) build.library();
   } catch (const CompileError& error) {
-    // An operator for the cube core is no fault of the project's, and the others can still run.
-    if (std::strstr(error.what(), "ascsim runs only") == nullptr) throw;
+    // An operator that needs what we lack is no fault of the project's, and the others can still run.
+    if (std::strstr(error.what(), "which ascsim lacks") == nullptr) throw;
     fmt::print(stderr, "ascsim: warning: calls of {} will fail:\n{}", op, error.what());
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tools/rewrite/kernel_types.h"
 #include "tools/rewrite/outline.h"
 #include "tools/rewrite/passes.h"
 
@@ -89,6 +90,9 @@ void enter_workspace(Source& source, const DeviceFunction& function, unsigned fr
   for (Index at = function.parameters + 1; at <= close; at = source.skip(at)) {
     if (at == close || source.is(at, ",")) names.push_back(at - 1);
   }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (holds(source, i == 0 ? function.parameters : names[i - 1], names[i], {"__kfc_workspace__"})) from_end = names.size() - i;
+  }
   if (from_end == 0 || from_end > names.size()) return;
   const Index name = names[names.size() - from_end];
   const bool is_pointer = source.is(name - 1, "*") || source[name - 1].text.starts_with("__restrict");
@@ -112,6 +116,26 @@ std::string naming_of_pointers(const Source& source, const DeviceFunction& funct
       text += fmt::format(" ::ascsim::api::name_parameter(\"{0}\", {0});", source[at].text);
   }
   return text;
+}
+
+/// As a list of captures.
+std::string parameter_names(const Source& source, const DeviceFunction& function) {
+  std::string names;
+  const Index close = source[function.parameters].partner;
+  for (Index first = function.parameters + 1, end = first; first < close; first = ++end) {
+    end = parameter_end(source, first, close);
+    Index last = first;
+    while (source.skip(last) < end && !source.is(source.skip(last), "=") && !(source.is(source.skip(last), "[") && source.is_word(last)))
+      last = source.skip(last);
+    const auto is_qualifier = [&](Index at) {
+      return is_one_of(source[at].text, {"const", "volatile", "struct", "enum", "typename", "::"}) || source[at].text.starts_with("__restrict");
+    };
+    Index before = last - 1;
+    while (before >= first && is_qualifier(before) && !source.is(before, "::")) --before;
+    if (before < first || source.is(before, "::") || !source.is_word(last) || is_qualifier(last) || is_number_type(source[last].text)) continue;
+    names += fmt::format("{}{}{}", names.empty() ? "" : ", ", source[last].text, source.is(last - 1, ".") ? "..." : "");
+  }
+  return names;
 }
 
 /// Follows the braces that enclose a rising series of positions.
@@ -182,11 +206,8 @@ void expose_accesses(Source& source, Index begin, Index end, const Attribute& at
 DeviceFunctions mark_device_functions(Source& source, const Options& options) {
   std::map<Index, DeviceFunction> by_body;
   for (Index at = 0; at < source.size(); ++at) {
-    if (source.is(at, "__mix__")) {
-      for (Index part = at; part < source.skip(at + 1) && part < source.size(); ++part)
-        source.replace(part, "");
-    }
-    if (source.is(at, "__vector__")) source.replace(at, "");
+    if (source.is(at, "g_coreType") && options.side == Side::cube && !source.is(at - 1, "int32_t"))
+      source.replace(at, source.is(at - 1, "::") ? "AscendC::AIC" : "::AscendC::AIC");
     if (!is_function_keyword(source[at].text) && !is_spelt_out_keyword(source, at)) continue;
     for (Index part = at + 1; part < source.skip(at); ++part) source.replace(part, "");
     source.replace(at, options.device_attribute.text);
@@ -249,8 +270,8 @@ void supply_builtins(Source& source, const DeviceFunctions& functions) {
   }
 }
 
-std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options) {
-  std::vector<Kernel> kernels;
+void wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options, Result& result) {
+  const KernelTypes types(source, options);
   Scopes scopes(source);
   const Attributes modes = take_attribute(source, "__schedmode__");
   for (const DeviceFunction& function : functions) {
@@ -259,15 +280,17 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
     if (!source.is_word(name)) continue;
     const std::string quoted_name = fmt::format("\"{}\"", source[name].text);
     const Index end = source[function.body].partner;
+    const KernelTypes::Type type = types.of(function, name);
+    if (type.may_start_cubes) result.cube_kernels.emplace(source[name].text);
+    const bool twice = options.side != Side::both;
+    const std::string entry = !twice ? "kernel_entry" : fmt::format("{}_entry<{}ULL>", options.side == Side::cube ? "cube" : "vector", options.file);
     source.insert_before(function.body,
-                         fmt::format("{{{} ::ascsim::api::kernel_entry({}, {}, [=]() {} -> void ",
-                                     naming_of_pointers(source, function), quoted_name, options.auto_sync,
+                         fmt::format("{{{} ::ascsim::api::{}({}, {}, [{}]() {} -> void ", naming_of_pointers(source, function), entry,
+                                     quoted_name, options.auto_sync, twice ? parameter_names(source, function) : "=",
                                      options.device_attribute.with_mutable()));
     const std::string* const mode = find_attribute(modes, source, function);
-    source.insert_after(end, mode == nullptr ? "); }" : ", " + *mode + " == 1); }");
+    source.insert_after(end, fmt::format(", {}, {}); }}", mode == nullptr ? "false" : *mode + " == 1", type.expression));
     enter_workspace(source, function, options.workspace_from_end);
-    if (holds(source, function.start, name, {"__vector__"}))
-      source.insert_after(function.body, " ::ascsim::api::set_vector_only(true);");
     if (!options.vf_fusion) source.insert_after(function.body, " ::ascsim::runtime::keep_vfs_apart();");
     for (Index at = function.body; at < end; ++at) {
       if (source.is(at, "__func__") || source.is(at, "__FUNCTION__")) source.replace(at, quoted_name);
@@ -281,9 +304,12 @@ std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& function
       extern_c |= source.is(at, "\"C\"");
       has_symbol &= !source.is(at, "template") && !source.is(at, "static");
     }
-    if (has_symbol) kernels.push_back(describe(source, function, extern_c));
+    if (has_symbol) result.kernels.push_back(describe(source, function, extern_c));
   }
-  return kernels;
+  for (Index at = 0; at < source.size(); ++at) {
+    if (source.is(at, "__kfc_workspace__")) source.replace(at, "");
+    result.tests_core_type |= source.is(at, "g_coreType") && !source.is(at - 1, "int32_t");
+  }
 }
 
 }  // namespace ascsim::rewrite

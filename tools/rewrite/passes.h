@@ -23,8 +23,7 @@ struct DeviceFunction {
 };
 using DeviceFunctions = std::vector<DeviceFunction>;
 
-/// Refuses cube and AI CPU code.
-void reject_other_cores(const Source& source);
+void reject_ai_cpu_code(const Source& source);
 
 /// Whether the `[` at `at` starts a lambda, and not a subscript, an attribute or a structured binding.
 bool starts_lambda(const Source& source, Index at);
@@ -60,10 +59,10 @@ void separate_twins(Source& source, const DeviceFunctions& functions, const std:
 void supply_builtins(Source& source, const DeviceFunctions& functions);
 
 /// Makes each kernel launch its own body.
-std::vector<Kernel> wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options);
+void wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options, Result& result);
 
 /// Places `__ubuf__` arrays in UB, and registers `__BLOCK_LOCAL__` variables.
-void place_variables(Source& source, const DeviceFunctions& functions);
+void place_variables(Source& source, const DeviceFunctions& functions, Side side);
 
 /// Opens a scope in each vector function, and marks the loops in it.
 void mark_vector_functions(Source& source, const DeviceFunctions& functions);

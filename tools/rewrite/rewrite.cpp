@@ -9,19 +9,19 @@
 
 namespace ascsim::rewrite {
 
-void reject_other_cores(const Source& source) {
-  constexpr std::pair<std::string_view, std::string_view> kKeywords[] = {{"__cube__", "cube"},
-                                                                         {"__aicpu__", "AI CPU"}};
-  const auto reject = [&](Index at, std::string_view what, std::string_view feature) {
-    source.fail(at, fmt::format("{} marks {} code; ascsim runs only vector cores", what, feature));
-  };
+void reject_ai_cpu_code(const Source& source) {
   for (Index at = 0; at < source.size(); ++at) {
-    if (!source[at].text.starts_with("__")) continue;
-    for (const auto& [keyword, feature] : kKeywords) {
-      if (source.is(at, keyword)) reject(at, keyword, feature);
-    }
-    if (source.is(at, "__mix__") && !source.is(at + 2, "0")) reject(at, "__mix__ with a cube core", "cube");
+    if (source.is(at, "__aicpu__")) source.fail(at, "__aicpu__ marks code for the AI CPU, which ascsim lacks");
   }
+}
+
+bool have_same_tokens(std::string_view first, std::string_view second) {
+  const Source a(first);
+  const Source b(second);
+  for (Index at = 0; at < a.size(); ++at) {
+    if (!b.is(at, a[at].text)) return false;
+  }
+  return a.size() == b.size();
 }
 
 bool is_ascend_c(std::string_view preprocessed) {
@@ -38,14 +38,15 @@ bool is_ascend_c(std::string_view preprocessed) {
 
 Result rewrite(std::string_view preprocessed, const Options& options) {
   Source source(preprocessed);
-  reject_other_cores(source);
+  reject_ai_cpu_code(source);
   const DeviceFunctions functions = mark_device_functions(source, options);
   charge_scalar_code(source, functions);
   mark_thread_code(source, functions);
-  std::vector<Kernel> kernels = wrap_kernels(source, functions, options);
+  Result result;
+  wrap_kernels(source, functions, options, result);
   separate_twins(source, functions, options.twins);
   supply_builtins(source, functions);
-  place_variables(source, functions);
+  place_variables(source, functions, options.side);
   mark_vector_functions(source, functions);
   widen_conditionals(source, options.mixed_conditionals);
   make_member_traits_dependent(source);
@@ -59,8 +60,11 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
     tracer.trace(function.parameters, function.body, false);
     done = source[function.body].partner;
   }
-  return {source.str(), source.files(), std::move(kernels), helpers.calls_library,
-          std::move(helpers.inline_names)};
+  result.text = source.str();
+  result.files = source.files();
+  result.calls_library = helpers.calls_library;
+  result.inline_helpers = std::move(helpers.inline_names);
+  return result;
 }
 
 }  // namespace ascsim::rewrite

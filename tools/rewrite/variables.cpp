@@ -60,7 +60,7 @@ Index specifier(const Source& source, Index start, Index name, std::string_view 
   return kNone;
 }
 
-void register_block_locals(Source& source, Index keyword) {
+void register_block_locals(Source& source, Index keyword, Side side) {
   const std::vector<Declarator> variables = declarators(source, keyword);
   if (variables.empty())
     source.fail(keyword, "__BLOCK_LOCAL__ takes the form `type name;` or `type name = value;`");
@@ -69,8 +69,8 @@ void register_block_locals(Source& source, Index keyword) {
     source.insert_after(
         variables.back().end,
         fmt::format(
-            " [[maybe_unused]] static const bool ascsim_block_local_{} = ::ascsim::api::block_local<&{}>();",
-            variable.name, source[variable.name].text));
+            " [[maybe_unused]] static const bool ascsim_block_local_{} = ::ascsim::api::block_local{}<&{}>();",
+            variable.name, side == Side::cube ? "_of_cube" : "", source[variable.name].text));
   }
 }
 
@@ -155,7 +155,7 @@ bool opens_namespace(const Source& source, Index brace) {
 
 }  // namespace
 
-void place_variables(Source& source, const DeviceFunctions& functions) {
+void place_variables(Source& source, const DeviceFunctions& functions, Side side) {
   UbArrays arrays(source);
   std::vector<Index> brackets;
   auto function = functions.begin();
@@ -171,7 +171,7 @@ void place_variables(Source& source, const DeviceFunctions& functions) {
 
     if (source.is(at, "__BLOCK_LOCAL__")) {
       source.replace(at, "");
-      register_block_locals(source, at);
+      register_block_locals(source, at, side);
     } else if (source.is(at, "__ubuf__")) {
       source.replace(at, "");
       if (at < function_end && source.is(brackets.back(), "{")) {

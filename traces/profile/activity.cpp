@@ -12,7 +12,7 @@ struct Wording {
   const char* phrase;
 };
 
-constexpr Wording kWordings[kCauseCount - kMaxPipes] = {
+constexpr Wording kWordings[kCauseCount - std::size(kAwaitedPipes)] = {
     {"work", "work"},
     {"bank_conflict", "bank conflicts"},
     {"bandwidth", "sharing GM bandwidth"},
@@ -29,7 +29,7 @@ constexpr Wording kWordings[kCauseCount - kMaxPipes] = {
 Wording wording_of(Cause cause) {
   const auto place = static_cast<std::size_t>(cause);
   return cause < Cause::wait_s     ? kWordings[place]
-         : cause >= Cause::barrier ? kWordings[place - kMaxPipes]
+         : cause >= Cause::barrier ? kWordings[place - std::size(kAwaitedPipes)]
                                    : Wording{"", ""};
 }
 
@@ -55,18 +55,18 @@ std::string name_of(const Step& step) {
 
 }  // namespace
 
-std::optional<Pipe> awaited(Cause cause, const CoreKind& kind) {
+std::optional<Pipe> awaited(Cause cause) {
   const std::size_t slot = static_cast<std::size_t>(cause) - static_cast<std::size_t>(Cause::wait_s);
-  return slot < kind.units.size() ? std::optional(kind.units[slot].pipe) : std::nullopt;
+  return slot < std::size(kAwaitedPipes) ? std::optional(kAwaitedPipes[slot]) : std::nullopt;
 }
 
-std::string name(Cause cause, const CoreKind& kind) {
-  const std::optional<Pipe> pipe = awaited(cause, kind);
+std::string name(Cause cause) {
+  const std::optional<Pipe> pipe = awaited(cause);
   return pipe ? std::string("wait_") + name(*pipe) : wording_of(cause).name;
 }
 
-std::string phrase(Cause cause, const CoreKind& kind) {
-  const std::optional<Pipe> pipe = awaited(cause, kind);
+std::string phrase(Cause cause) {
+  const std::optional<Pipe> pipe = awaited(cause);
   return pipe ? std::string("waiting for ") + name(*pipe) : wording_of(cause).phrase;
 }
 
@@ -80,27 +80,29 @@ ActivityId ActivityTable::add(Activity activity) {
   return size() - 1;
 }
 
-ActivityId ActivityTable::find_step(const Step& step, const void* identity) {
+ActivityId ActivityTable::find_step(const Step& step, Pipe pipe) {
+  const void* const identity = step.instruction ? &step.instruction->definition() : nullptr;
   for (ActivityId id = first_at(step.site); id != 0; id = all_[id].next_at_site) {
     const Activity& known = all_[id];
-    if (known.identity == identity && known.origin == step.origin && same(known.sync, step.sync)) return id;
+    if (known.identity == identity && known.origin == step.origin && known.pipe == pipe && same(known.sync, step.sync)) return id;
   }
   return add({.site = step.site,
               .identity = identity,
               .sync = step.sync,
               .origin = step.origin,
-              .pipe = step.pipe,
+              .pipe = pipe,
               .cause = cause_of(step),
               .definition = step.instruction ? &step.instruction->definition() : nullptr,
               .library_call = step.library_call,
               .name = name_of(step)});
 }
 
-ActivityId ActivityTable::of_scalar(Site site, const char* what, Cause cause) {
+ActivityId ActivityTable::of_scalar(Site site, const char* what, Cause cause, std::uint32_t block) {
+  const Pipe pipe = as_reported(Pipe::s, block);
   for (ActivityId id = first_at(site); id != 0; id = all_[id].next_at_site) {
-    if (all_[id].identity == what) return id;
+    if (all_[id].identity == what && all_[id].scalar_pipe() == pipe) return id;
   }
-  return add({.site = site, .identity = what, .cause = cause, .name = what});
+  return add({.site = site, .identity = what, .pipe = pipe, .cause = cause, .name = what});
 }
 
 ActivityId ActivityTable::find_op(ActivityId function, const isa::RegisterOp& op) {

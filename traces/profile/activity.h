@@ -1,6 +1,7 @@
 // The things that a pipe spends cycles on: one entry for each call site and instruction.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -14,6 +15,8 @@
 
 namespace ascsim::traces {
 
+inline constexpr Pipe kAwaitedPipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3, Pipe::m, Pipe::mte1, Pipe::fix};
+
 /// Every cycle of every pipe has exactly one of these.
 enum class Cause : std::uint8_t {
   // The pipe counts as busy.
@@ -22,8 +25,8 @@ enum class Cause : std::uint8_t {
   bandwidth,
   local_mem_bar,
   // It is blocked.
-  wait_s,  // and one for each other slot: see `wait_for`
-  barrier = wait_s + kMaxPipes,
+  wait_s,  // and one for each other pipe: see `wait_for`
+  barrier = wait_s + std::size(kAwaitedPipes),
   mutex,
   other_cores,
   full_queue,
@@ -35,17 +38,32 @@ inline constexpr std::size_t kCauseCount = static_cast<std::size_t>(Cause::finis
 
 constexpr bool is_busy(Cause cause) { return cause <= Cause::local_mem_bar; }
 constexpr bool is_blocked(Cause cause) { return !is_busy(cause) && cause < Cause::not_issued; }
-constexpr Cause wait_for(Pipe pipe) { return Cause(static_cast<std::size_t>(Cause::wait_s) + index(pipe)); }
-/// The pipe that `cause` waits for, if it is such a wait and the core has that pipe.
-std::optional<Pipe> awaited(Cause cause, const CoreKind& kind);
+constexpr Cause wait_for(Pipe pipe) {
+  return Cause(static_cast<int>(Cause::wait_s) + (std::ranges::find(kAwaitedPipes, pipe) - kAwaitedPipes));
+}
+/// The pipe that `cause` waits for, if it is such a wait.
+std::optional<Pipe> awaited(Cause cause);
 /// What `Step::contention` means on a pipe.
-inline Cause contention_cause(Pipe pipe, const CoreKind& kind) {
-  return kind.engine_of(pipe) == Engine::transfer ? Cause::bandwidth : Cause::bank_conflict;
+inline Cause contention_cause(Pipe pipe) {
+  return both_kinds().engine_of(pipe) == Engine::transfer ? Cause::bandwidth : Cause::bank_conflict;
 }
 /// As report.json spells it: "wait_MTE2".
-std::string name(Cause cause, const CoreKind& kind);
+std::string name(Cause cause);
 /// As people read it: "waiting for MTE2".
-std::string phrase(Cause cause, const CoreKind& kind);
+std::string phrase(Cause cause);
+
+/// The place of a pipe in `both_kinds`, by which reports keep the two kinds of core apart.
+constexpr std::size_t row_of(Pipe pipe) { return index(pipe) + (pipe >= Pipe::cube_s ? std::size(kVectorCorePipes) : 0); }
+inline constexpr std::size_t kRows = std::size(kVectorCorePipes) + std::size(kCubeCorePipes);
+constexpr Pipe as_reported(Pipe pipe, std::uint32_t block) { return is_cube_block(block) ? of_cube_core(pipe) : pipe; }
+
+template <class T>
+struct PerRow {
+  T items[kRows]{};
+
+  T& operator[](Pipe pipe) { return items[row_of(pipe)]; }
+  const T& operator[](Pipe pipe) const { return items[row_of(pipe)]; }
+};
 
 template <class T>
 struct PerCause {
@@ -71,7 +89,7 @@ struct Activity {
   Origin origin = Origin::user;
   ActivityId next_at_site = 0;
 
-  Pipe pipe = Pipe::s;
+  Pipe pipe = Pipe::s;  // as reported
   Cause cause = Cause::work;
   ActivityId function = 0;  // of a register instruction: its VF
 
@@ -85,6 +103,8 @@ struct Activity {
   const isa::Definition* definition = nullptr;
   const char* library_call = nullptr;
   std::string name{};
+
+  Pipe scalar_pipe() const { return pipe >= Pipe::cube_s ? Pipe::cube_s : Pipe::s; }
 };
 
 /// Finding an entry is on the hot path; making one is not.
@@ -92,18 +112,19 @@ class ActivityTable {
  public:
   ActivityTable();
 
-  [[gnu::always_inline]] ActivityId of_step(const Step& step) {
+  [[gnu::always_inline]] ActivityId of_step(const Step& step, std::uint32_t block) {
+    if (is_cube_block(block)) return find_step(step, of_cube_core(step.pipe));
     const void* identity = step.instruction ? &step.instruction->definition() : nullptr;
     RecentStep& recent = recent_steps_[step.site % kRecentSteps][step.sync.id % 2 != 0];
     const auto sync = std::bit_cast<std::uint64_t>(step.sync);
     if (recent.site != step.site || recent.sync != sync || recent.identity != identity ||
         recent.origin != step.origin)
-      recent = {identity, sync, step.site, find_step(step, identity), step.origin};
+      recent = {identity, sync, step.site, find_step(step, step.pipe), step.origin};
     return recent.id;
   }
 
   /// `what` is a string literal.
-  ActivityId of_scalar(Site site, const char* what, Cause cause);
+  ActivityId of_scalar(Site site, const char* what, Cause cause, std::uint32_t block);
 
   ActivityId of_op(ActivityId function, const isa::RegisterOp& op) {
     RecentOp& recent = recent_ops_[(reinterpret_cast<std::uintptr_t>(op.caller) + function) % kRecentOps];
@@ -144,7 +165,7 @@ class ActivityTable {
   }
   ActivityId first_at(Site site) const { return site < first_at_site_.size() ? first_at_site_[site] : 0; }
   ActivityId add(Activity activity);
-  ActivityId find_step(const Step& step, const void* identity);
+  ActivityId find_step(const Step& step, Pipe pipe);
   ActivityId find_op(ActivityId function, const isa::RegisterOp& op);
 
   std::vector<Activity> all_;

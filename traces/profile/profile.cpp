@@ -15,7 +15,8 @@ Totals& Totals::operator+=(const Totals& other) {
   traffic.read_from_gm += other.traffic.read_from_gm;
   traffic.written_to_gm += other.traffic.written_to_gm;
   bound_cycles += other.bound_cycles;
-  for (std::size_t slot = 0; slot < kMaxPipes; ++slot) {
+  mmad_cycles += other.mmad_cycles;
+  for (std::size_t slot = 0; slot < kRows; ++slot) {
     critical.items[slot] += other.critical.items[slot];
     for (std::size_t i = 0; i < kCauseCount; ++i)
       pipes.items[slot].items[i] += other.pipes.items[slot].items[i];
@@ -23,8 +24,14 @@ Totals& Totals::operator+=(const Totals& other) {
   return *this;
 }
 
+std::vector<Pipe> Launch::pipes() const {
+  std::vector<Pipe> all = both_kinds().pipes();
+  std::erase_if(all, [&](Pipe pipe) { return (pipe >= Pipe::cube_s ? mix.cubes : mix.vectors) == 0; });
+  return all;
+}
+
 Track track_of(const Activity& activity, const CoreKind& kind) {
-  if (activity.function == 0) return index(activity.pipe);
+  if (activity.function == 0) return row_of(activity.pipe);
   const isa::Unit unit = activity.definition->unit;
   return kind.units.size() + (unit == isa::Unit::vf_load      ? 0
                               : unit == isa::Unit::vf_store   ? 2
@@ -33,12 +40,13 @@ Track track_of(const Activity& activity, const CoreKind& kind) {
 }
 
 Track track_of(const Event& event, const Activity& activity, const CoreKind& kind) {
-  return pipe_of(event, activity) == Pipe::s ? index(Pipe::s) : track_of(activity, kind);
+  const Pipe pipe = pipe_of(event, activity);
+  return index(pipe) == index(Pipe::s) ? row_of(pipe) : track_of(activity, kind);
 }
 
 Pipe pipe_of(const Event& event, const Activity& activity) {
   const bool scalar = event.kind == Event::Kind::scalar_code || event.kind == Event::Kind::full_queue;
-  return scalar ? Pipe::s : activity.pipe;
+  return scalar ? as_reported(Pipe::s, event.block) : activity.pipe;
 }
 
 Cause cause_of(const Event& event, const Activity& activity) {

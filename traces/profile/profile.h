@@ -22,25 +22,30 @@ struct Totals {
   std::uint64_t bytes_in = 0;  // GM to UB
   std::uint64_t bytes_out = 0;
   GmTraffic traffic{};
-  PerPipe<PerCause<double>> pipes;  // means over the cores used; each pipe's add up to `cycles`
-  PerPipe<Cycles> critical;         // the critical path; these add up to `cycles` too
+  PerRow<PerCause<double>> pipes;  // means over the cores used; each pipe's add up to `cycles`
+  PerRow<Cycles> critical;         // the critical path; these add up to `cycles` too
   double bound_cycles = 0;
+  double mmad_cycles = 0;  // what M would need at its peak rate, as a mean over the cube cores
 
   double busy(Pipe pipe) const { return pipes[pipe].sum(is_busy); }
   Totals& operator+=(const Totals& other);
 };
 
 /// The resource that would still limit a launch if everything else were free.
-enum class Bound : std::uint8_t { none, gm_bandwidth, mte2_rate, mte3_rate, vector_work };
+enum class Bound : std::uint8_t { none, gm_bandwidth, mte2_rate, mte3_rate, vector_work, cube_work };
 
 struct Launch {
   std::uint32_t kernel = 0;
   std::uint32_t blocks = 0;
-  std::uint32_t cores = 0;
+  std::uint32_t cores = 0;  // AI Cores, if it has cube cores
+  CoreMix mix{};
   bool finished = false;
   Bound bound = Bound::none;
   Warmth warmth{};
   Totals totals;
+
+  /// Those of the kinds of core that it starts, as reported.
+  std::vector<Pipe> pipes() const;
 };
 
 /// An activity on the critical path: its own time on its pipe, or the scalar work that led to its issue.
@@ -126,9 +131,9 @@ struct Profile {
   bool trace_thinned = false;  // only the first core traced has the instructions of all its VFs
 };
 
-/// The rows of a timeline: the core's pipes by slot, then the units inside a VF.
+/// The rows of a timeline: the pipes of `Report::kind`, then the units inside a VF.
 using Track = std::size_t;
-inline constexpr std::size_t kMaxTracks = kMaxPipes + 4;
+inline constexpr std::size_t kMaxTracks = kRows + 4;
 
 Track track_of(const Activity& activity, const CoreKind& kind);
 Track track_of(const Event& event, const Activity& activity, const CoreKind& kind);

@@ -38,12 +38,17 @@ std::uint16_t take_lane(std::vector<Cycles>& lane_ends, Cycles start, Cycles end
 void Profiler::on_block_begin(Place place, Cycles time) {
   Core& core = cores_[place.core];
   if (!std::exchange(core.used, true)) used_.push_back(&core);
+  if (core.pipes.empty()) {
+    core.pipes = is_cube_block(place.block) ? std::span<const Pipe>(kCubeCorePipes) : kVectorCorePipes;
+    for (const Pipe pipe : core.pipes) core.queues[pipe].reserve(chip_.scalar.queue_depth);
+  }
+  core.weight = 1.0 / (launch_.cores * (is_cube_block(place.block) ? 1 : launch_.mix.vectors));
   core.in_block = true;
   core.block = {.place = place, .begin = time};
   core.last_activity = 0;
   PathEnd start = core.latest();
   paths_.extend(start, PathKey{}.packed(), time);
-  for (const Pipe pipe : pipes_) {
+  for (const Pipe pipe : core.pipes) {
     charge(core, pipe, Cause::not_issued, core.ends[pipe].time, start.time);
     core.ends[pipe] = start;
   }
@@ -61,7 +66,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
   close_scalar_code(core);
   const PathEnd last_done = core.latest();
   bool stuck = false;
-  for (const Pipe pipe : pipes_) {
+  for (const Pipe pipe : core.pipes) {
     if (core.queues[pipe].empty()) continue;
     stuck = true;
     const Queued head = core.queues[pipe].front();
@@ -70,7 +75,7 @@ void Profiler::stop_block(Core& core, Cycles time) {
     take_later(path, head.issue, time);
     const Cycles begin = path.time;
     charge(core, pipe, activity.cause, begin, time);
-    activity.cycles += share(time - begin);
+    activity.cycles += core.share(time - begin);
     take_later(path, last_done, time);
     paths_.extend(path, PathKey{head.activity}.packed(), time);
     Event event = span(Event::Kind::unfinished_step, head.activity, begin, time, path.event);
@@ -85,10 +90,10 @@ void Profiler::stop_block(Core& core, Cycles time) {
 void Profiler::close_block(Core& core, Cycles time) {
   close_scalar_code(core);
   Totals& totals = launch_.totals;
-  for (const Pipe pipe : pipes_) {
+  for (const Pipe pipe : core.pipes) {
     core.block.busy[pipe] = core.cycles[pipe].sum(is_busy);
     for (std::size_t i = 0; i < kCauseCount; ++i) {
-      totals.pipes[pipe].items[i] += share(core.cycles[pipe].items[i]);
+      totals.pipes[core.reported(pipe)].items[i] += core.share(core.cycles[pipe].items[i]);
     }
     core.queues[pipe].clear();
   }
@@ -116,7 +121,7 @@ inline void Profiler::charge(Core& core, Pipe pipe, Cause cause, Cycles begin, C
   if (until <= path.time) return;
   if (tracing_ && core.scalar_code == 0) open_scalar_code(core, until);
   core.cycles[Pipe::s][Cause::work] += until - path.time;
-  profile_.activities[towards].scalar += share(until - path.time);
+  profile_.activities[towards].scalar += core.share(until - path.time);
   paths_.extend(path, PathKey{towards, true}.packed(), until);
 }
 
@@ -125,7 +130,7 @@ void Profiler::on_issue(Place place, const Step& step) {
   if (progress_.add_work()) progress_.show(profile_.launches.size(), step.issued);
   if (place.block == 0) sample_.issue(step);
   Core& core = cores_[place.core];
-  const ActivityId id = profile_.activities.of_step(step);
+  const ActivityId id = profile_.activities.of_step(step, place.block);
   ++profile_.activities[id].count;
   ++launch_.totals.instructions;
   run_scalar(core, id, step.issued - step.queue_stall);
@@ -141,7 +146,7 @@ void Profiler::on_issue(Place place, const Step& step) {
   close_scalar_code(core);
   const Cycles begin = scalar.time;
   charge(core, Pipe::s, Cause::full_queue, begin, step.issued);
-  profile_.activities[id].full_queue += share(step.issued - begin);
+  profile_.activities[id].full_queue += core.share(step.issued - begin);
   // The time went to the step that was in the way, not to the one that had to wait.
   take_later(scalar, core.ends[step.pipe], step.issued);
   paths_.extend(scalar, PathKey{queue.empty() ? id : queue.front().activity}.packed(), step.issued);
@@ -160,7 +165,7 @@ void Profiler::on_issue(Place place, const Step& step) {
   if (end != begin) {
     Activity& activity = profile_.activities[queued.activity];
     core.cycles[step.pipe][activity.cause] += end - begin;
-    activity.cycles += share(end - begin);
+    activity.cycles += core.share(end - begin);
   }
   take_later(path, queued.issue, end);
   return {queued.activity, begin, end};
@@ -206,7 +211,7 @@ void Profiler::on_retire(Place place, const Step& step) {
   if (sync.kind == SyncKind::cross_wait) {
     for (const Core* other : used_) {
       for (const auto& [flag, set] : other->cross_sets) {
-        if (flag == sync.id) take_later(path, set, retiring.end);
+        if (flag % isa::kCrossCoreIds == sync.id % isa::kCrossCoreIds) take_later(path, set, retiring.end);
       }
     }
   }
@@ -237,22 +242,23 @@ void Profiler::on_retire(Place place, const Step& step) {
           : std::min(step.contention, own);
   if (contention != 0) {
     core.cycles[pipe][Cause::work] -= contention;
-    core.cycles[pipe][contention_cause(pipe, *chip_.core)] += contention;
-    profile_.activities[retiring.activity].contention += share(contention);
+    core.cycles[pipe][contention_cause(core.reported(pipe))] += contention;
+    profile_.activities[retiring.activity].contention += core.share(contention);
   }
   paths_.extend(core.ends[pipe], PathKey{retiring.activity}.packed(), retiring.end);
 
   (step.instruction->stores_gm() ? core.block.bytes_out : core.block.bytes_in) += bytes;
+  if (pipe == Pipe::m) launch_.totals.mmad_cycles += core.share(step.instruction->work().cycles);
   if (tracing_) record_step(core, step, retiring, contention, bytes);
   if (const auto* function = isa::VectorFunction::from(step.instruction.get()))
     retire_function(core, retiring.activity, step, *function, retiring.begin, contention);
   if (const auto* function = simt::Function::from(step.instruction.get())) {
     for (const auto& [site, what, count, cycles] : function->costs.lines) {
-      Activity& line = profile_.activities[profile_.activities.of_scalar(site, what, Cause::work)];
+      Activity& line = profile_.activities[profile_.activities.of_scalar(site, what, Cause::work, 0)];
       line.pipe = pipe;
       line.count += count;
-      line.cycles += share(static_cast<Cycles>(cycles));
-      profile_.activities[retiring.activity].cycles -= share(static_cast<Cycles>(cycles));
+      line.cycles += core.share(static_cast<Cycles>(cycles));
+      profile_.activities[retiring.activity].cycles -= core.share(static_cast<Cycles>(cycles));
     }
   }
 }
@@ -285,9 +291,9 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
       function_shares_.of(profile_.activities, id, function, first - launched, step.end - launched);
   for (const FunctionShares::Share& part : split.shares) {
     profile_.activities[part.activity].count += part.count;
-    profile_.activities[part.activity].cycles += share(part.cycles);
+    profile_.activities[part.activity].cycles += core.share(part.cycles);
   }
-  profile_.activities[id].cycles -= share(split.shared);
+  profile_.activities[id].cycles -= core.share(split.shared);
   const Cycles at_barriers = std::min(split.at_barriers, core.ends[Pipe::v].time - begin - contention);
   core.cycles[Pipe::v][Cause::work] -= at_barriers;
   core.cycles[Pipe::v][Cause::local_mem_bar] += at_barriers;
@@ -303,7 +309,7 @@ void Profiler::retire_function(Core& core, ActivityId id, const Step& step,
     const ActivityId activity = profile_.activities.of_op(id, ops[op]);
     const Cycles start = launched + function.span(op).start;
     const Cycles end = std::max(start, launched + function.span(op).end);
-    const Track track = track_of(profile_.activities[activity], *chip_.core);
+    const Track track = track_of(profile_.activities[activity], vector_core());
     Event event = span(Event::Kind::register_op, activity, start, end);
     event.lane = take_lane(core.lane_ends[track], start, end);
     record(core, event);
@@ -317,7 +323,7 @@ void Profiler::on_scalar_access(Place place, const ScalarEvent& event) {
   if (progress_.add_work()) progress_.show(profile_.launches.size(), event.end);
   if (place.block == 0) sample_.scalar_access(event);
   const char* what = kNames[event.access.space == Space::gm][event.access.mode != Mode::read];
-  const ActivityId id = profile_.activities.of_scalar(event.site, what, Cause::work);
+  const ActivityId id = profile_.activities.of_scalar(event.site, what, Cause::work, place.block);
   ++profile_.activities[id].count;
   run_scalar(cores_[place.core], id, event.end);
 }
@@ -328,21 +334,21 @@ void Profiler::on_scalar_code(Place place, CodeKind kind, Site site, Cycles end)
   if (place.block == 0) sample_.scalar_code(kind, site, end);
   Core& core = cores_[place.core];
   const char* what = kind == CodeKind::start ? "the kernel's start" : "scalar code";
-  run_scalar(core, profile_.activities.of_scalar(site, what, Cause::work), end);
+  run_scalar(core, profile_.activities.of_scalar(site, what, Cause::work, place.block), end);
   if (kind == CodeKind::start) close_scalar_code(core);
 }
 
 void Profiler::on_gm_wait(Place place, const char* what, Site site, Cycles start, Cycles end) {
   if (paths_.crowded()) compact_paths();
   Core& core = cores_[place.core];
-  const ActivityId id = profile_.activities.of_scalar(site, what, Cause::other_cores);
+  const ActivityId id = profile_.activities.of_scalar(site, what, Cause::other_cores, place.block);
   ++profile_.activities[id].count;
   run_scalar(core, id, start);
   PathEnd& path = core.ends[Pipe::s];
   if (end <= path.time) return;
   close_scalar_code(core);
   charge(core, Pipe::s, Cause::other_cores, path.time, end);
-  profile_.activities[id].cycles += share(end - path.time);
+  profile_.activities[id].cycles += core.share(end - path.time);
   if (const EventId event = record(core, span(Event::Kind::step, id, path.time, end, path.event)))
     path.event = event;
   paths_.extend(path, PathKey{id}.packed(), end);
@@ -365,7 +371,7 @@ void Profiler::compact_paths() {
       };
       std::ranges::for_each(core->sets, visit_signal);
       std::ranges::for_each(core->unlocks, visit_signal);
-      for (const Pipe pipe : pipes_) {
+      for (const Pipe pipe : core->pipes) {
         visit(core->ends[pipe]);
         core->queues[pipe].for_each([&](Queued& queued) { visit(queued.issue); });
       }

@@ -51,8 +51,6 @@ class Profiler final : public Observer {
     Cycles end;
   };
 
-  /// One core's cycles, as a share of the mean.
-  double share(Cycles cycles) const { return as_double(cycles) * weight_; }
 
   void run_scalar(Core& core, ActivityId towards, Cycles until);
   /// Gives [begin, end) of a pipe to `cause`, and any gap before it to `not_issued`.
@@ -82,7 +80,6 @@ class Profiler final : public Observer {
 
   const OutputOptions options_;
   const ChipSpec chip_;
-  const std::vector<Pipe> pipes_;
   Profile profile_;
   Progress progress_;
   FunctionShares function_shares_;
@@ -94,7 +91,6 @@ class Profiler final : public Observer {
   bool tracing_ = false;
   Launch launch_;
   LaunchDetail* detail_ = nullptr;
-  double weight_ = 1;
   std::vector<Core> cores_;
   std::vector<Core*> used_;
   PathForest paths_;

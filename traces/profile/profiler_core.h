@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/circular_buffer.hpp>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -54,6 +55,8 @@ class Queue {
 struct Profiler::Core {
   bool used = false;
   bool in_block = false;
+  std::span<const Pipe> pipes;
+  double weight = 1;
   BlockRecord block;
   PerPipe<PathEnd> ends;  // each pipe's cycles have their causes up to here
   PerPipe<Queue> queues;
@@ -65,6 +68,10 @@ struct Profiler::Core {
   // The last few, since a core can reach its next set before the others have passed the previous one.
   boost::circular_buffer<std::pair<int, PathEnd>> cross_sets = decltype(cross_sets)(4);
   std::vector<Cycles> lane_ends[kMaxTracks];
+
+  /// Its cycles, as a share of the mean over the cores of its kind.
+  double share(Cycles count) const { return as_double(count) * weight; }
+  Pipe reported(Pipe pipe) const { return as_reported(pipe, block.place.block); }
 
   PathEnd latest() const {
     PathEnd last;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "traces/profile/profiler_core.h"
+#include "traces/slowdowns/cube_limit.h"
 #include "traces/slowdowns/diagnosis.h"
 
 namespace ascsim::traces {
@@ -9,13 +10,8 @@ namespace ascsim::traces {
 Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
     : options_(options),
       chip_(chip),
-      pipes_(chip.core->pipes()),
       profile_(scratch_folder),
-      cores_(chip.cores) {
-  for (Core& core : cores_) {
-    for (const Pipe pipe : pipes_) core.queues[pipe].reserve(chip.scalar.queue_depth);
-  }
-}
+      cores_(chip.all_cores()) {}
 
 Profiler::~Profiler() = default;
 
@@ -29,8 +25,7 @@ void Profiler::on_launch_begin(const LaunchInfo& launch) {
   const auto [known, is_new] = kernel_numbers_.try_emplace(launch.kernel, profile_.kernels.size());
   if (is_new) profile_.kernels.push_back({.name = launch.kernel});
   launch_ = {
-      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.cores)};
-  weight_ = 1.0 / launch_.cores;
+      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.room_for(launch.mix)), .mix = launch.mix};
   running_ = true;
   launch_site_ = launch.site;
   sample_.clear();
@@ -62,7 +57,7 @@ void Profiler::on_launch_end(const LaunchResult& result) {
   totals.assumptions = result.assumptions;
   launch_.warmth = result.warmth;
   launch_.finished = result.finished;
-  find_slowdowns();
+  if (launch_.mix.cubes == 0) find_slowdowns();
 
   PathEnd last;
   for (Core* core : used_) {
@@ -73,13 +68,17 @@ void Profiler::on_launch_end(const LaunchResult& result) {
     core->used = false;
     for (std::vector<Cycles>& lanes : core->lane_ends) lanes.clear();
   }
-  for (const Pipe pipe : pipes_) {
+  for (const Pipe pipe : launch_.pipes()) {
     const double explained = totals.pipes[pipe].sum([](Cause) { return true; });
     totals.pipes[pipe][Cause::finished] = std::max(0.0, double(totals.cycles) - explained);
   }
   paths_.extend(last, PathKey{}.packed(), totals.cycles);
   sum_critical_path(last);
   set_bound();
+  if (launch_.mix.cubes != 0) {
+    slowdowns_ = diagnose_cube(chip_, launch_, profile_.activities, launch_site_);
+    diagnosed_ = {};
+  }
   set_range();
 
   if (detail_ != nullptr) {
@@ -112,7 +111,7 @@ void Profiler::find_slowdowns() {
   std::ranges::sort(loads, {}, &CoreLoad::core);
   slowdowns_.clear();
   if (launch_.warmth.code == 0) sample_.set_translations_apart();
-  if (launch_.finished && chip_.core == &vector_core())
+  if (launch_.finished)
     slowdowns_ = diagnose(chip_, sample_, loads, totals.traffic.read_from_gm + totals.traffic.written_to_gm,
                           launch_site_);
 }
@@ -123,7 +122,9 @@ void Profiler::sum_critical_path(PathEnd last) {
     if (by_key.size() <= packed) by_key.resize(packed + 1);
     by_key[packed] += cycles;
     const PathKey key = PathKey::unpack(packed);
-    launch_.totals.critical[key.scalar ? Pipe::s : profile_.activities[key.activity].pipe] += cycles;
+    const Activity& activity = profile_.activities[key.activity];
+    const Pipe pipe = key.scalar ? activity.scalar_pipe() : activity.pipe;
+    launch_.totals.critical[launch_.mix.vectors == 0 ? of_cube_core(pipe) : pipe] += cycles;
   });
 }
 
@@ -131,8 +132,8 @@ void Profiler::set_range() {
   Totals& totals = launch_.totals;
   const RangeSpec& range = chip_.range;
   Cycles transfers = 0;
-  for (const Pipe pipe : pipes_)
-    transfers += chip_.core->engine_of(pipe) == Engine::transfer ? totals.critical[pipe] : 0;
+  for (const Pipe pipe : launch_.pipes())
+    transfers += both_kinds().engine_of(pipe) == Engine::transfer ? totals.critical[pipe] : 0;
   const std::array<double, 2>& factors = totals.task_duration_us < range.short_us
                                              ? (launch_.warmth.code < 1 ? range.short_cold : range.short_warm)
                                          : 2 * transfers > totals.cycles ? range.long_transfers
@@ -152,8 +153,11 @@ void Profiler::set_bound() {
   };
   consider(Bound::gm_bandwidth, double(totals.traffic.read_from_gm + totals.traffic.written_to_gm),
            chip_.gm_bytes_per_cycle());
-  consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
-  consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
+  if (launch_.mix.cubes == 0) {
+    consider(Bound::mte2_rate, double(totals.bytes_in), launch_.cores * chip_.mte2.bytes_per_cycle);
+    consider(Bound::mte3_rate, double(totals.bytes_out), launch_.cores * chip_.mte3.bytes_per_cycle);
+  }
+  consider(Bound::cube_work, totals.mmad_cycles, 1);
   consider(Bound::vector_work, totals.pipes[Pipe::v][Cause::work], 1);
 }
 

@@ -27,11 +27,11 @@ class ChromeTrace {
       : report_(report),
         out_(out),
         wordings_(report.profile.activities.size() * kKinds),
-        tracks_(report.chip.cores) {}
+        tracks_(report.chip.all_cores()) {}
 
   void write() {
     out_ << R"({"schemaVersion":2,"displayTimeUnit":"ns","profilingType":"op","otherData":{"soc":)"
-         << json_string(report_.chip.soc) << R"(,"note":)" << json_string(report_.trace_note)
+         << json_string(report_.chip.soc) << R"(,"note":)" << json_string(report_.options.timing_only ? "results are not computed. " + report_.trace_note : report_.trace_note)
          << R"(},"traceEvents":[)";
     for (const LaunchDetail& detail : report_.profile.details) {
       start_ns_ = static_cast<std::uint64_t>(std::ceil(detail.start_us * 1000));
@@ -63,9 +63,10 @@ class ChromeTrace {
     const int order = static_cast<int>(track) * 1000 + event.lane;
     if (const auto found = known.find(order); found != known.end()) return found->second;
 
-    const std::string process = fmt::format("core{}.veccore{}", event.core / 2, event.core % 2);
+    const std::string process = is_cube_block(event.block) ? fmt::format("core{}.cubecore0", event.core - report_.chip.cores)
+ : fmt::format("core{}.veccore{}", event.core / 2, event.core % 2);
     const std::string thread =
-        vendor_name(track, *report_.chip.core) + (event.lane == 0 ? "" : fmt::format(".{}", event.lane));
+        vendor_name(track, report_.kind) + (event.lane == 0 ? "" : fmt::format(".{}", event.lane));
     const std::string ids = fmt::format(R"(,"pid":"{}","tid":"{}")", process, thread);
     const auto describe = [&](const char* what, const std::string& name, int sort_index) {
       next() << fmt::format(R"({{"name":"{}_name","ph":"M"{},"args":{{"name":"{}"}}}})", what, ids, name);
@@ -101,7 +102,7 @@ class ChromeTrace {
 
   void write_event(const Event& event, EventId id, std::uint64_t launch) {
     const Activity& activity = report_.profile.activities[event.activity];
-    const std::string& ids = track(event, track_of(event, activity, *report_.chip.core));
+    const std::string& ids = track(event, track_of(event, activity, report_.kind));
     const Wording& words = wording(event, activity);
     const std::uint64_t begin = nanoseconds(event.begin);
     const std::uint64_t end = nanoseconds(event.end);
@@ -111,7 +112,7 @@ class ChromeTrace {
     if (!words.paired) write_time(",\"dur\":", end - begin);
     out_ << ids << words.args;
     if (!words.paired) {
-      out_ << ",\"launch\":" << launch << ",\"block\":" << event.block << ",\"start_cycle\":" << event.start
+      out_ << ",\"launch\":" << launch << ",\"block\":" << block_number(event.block) << ",\"start_cycle\":" << event.start
            << ",\"end_cycle\":" << event.end;
       if (event.gm_bytes != 0) out_ << ",\"bytes\":" << event.gm_bytes;
     }

@@ -52,22 +52,32 @@ void write_row(const char* columns, const Row& row, OutputFile& out) {
   out << '\n';
 }
 
-Row pipe_row(const ChipSpec& chip, const BlockRecord& block) {
+Row pipe_row(const ChipSpec& chip, const BlockRecord& block, CoreMix mix) {
+  const bool on_cube = is_cube_block(block.place.block);
+  const std::string kind = on_cube ? "aic" : "aiv";
+  const std::uint32_t together = on_cube ? 1 : mix.vectors;
   const Cycles cycles = block.end - block.begin;
-  Row row{{"block_id", std::to_string(block.place.block)},
-          {"sub_block_id", "vector0"},
-          {"aiv_time(us)", decimal(chip.microseconds(double(cycles)))},
-          {"aiv_total_cycles", std::to_string(cycles)}};
-  const auto add = [&](const std::string& prefix, Pipe pipe, std::uint64_t bytes = 0) {
+  Row row{{"block_id", std::to_string(block_number(block.place.block) / together)},
+          {"sub_block_id", on_cube ? "cube0" : fmt::format("vector{}", block.place.block % together)},
+          {kind + "_time(us)", decimal(chip.microseconds(double(cycles)))},
+          {kind + "_total_cycles", std::to_string(cycles)}};
+  const auto add = [&](const std::string& prefix, Pipe pipe, std::optional<std::uint64_t> bytes = {}) {
     const double microseconds = chip.microseconds(double(block.busy[pipe]));
     row[prefix + "_time(us)"] = decimal(microseconds);
     if (cycles != 0) row[prefix + "_ratio"] = decimal(double(block.busy[pipe]) / double(cycles));
-    if (microseconds > 0) row[prefix + "_active_bw(GB/s)"] = decimal(double(bytes) / microseconds / 1000);
+    if (microseconds > 0 && bytes) row[prefix + "_active_bw(GB/s)"] = decimal(double(*bytes) / microseconds / 1000);
   };
-  add("aiv_scalar", Pipe::s);
-  add("aiv_vec", Pipe::v);
-  add("aiv_mte2", Pipe::mte2, block.bytes_in);
-  add("aiv_mte3", Pipe::mte3, block.bytes_out);
+  add(kind + "_scalar", Pipe::s);
+  add(kind + "_mte2", Pipe::mte2, block.bytes_in);
+  if (on_cube) {
+    add("aic_cube", Pipe::m);
+    add("aic_mte1", Pipe::mte1);
+    add("aic_mte3", Pipe::mte3);
+    add("aic_fixpipe", Pipe::fix, block.bytes_out);
+  } else {
+    add("aiv_vec", Pipe::v);
+    add("aiv_mte3", Pipe::mte3, block.bytes_out);
+  }
   return row;
 }
 
@@ -82,8 +92,9 @@ void write_basic_info_csv(const Report& report, OutputFile& out) {
   for (std::size_t i = 0; i < report.profile.launches.size(); ++i) {
     const Launch launch = report.profile.launches[i];
     out << fmt::format(
-        "{},vector,{},{},NA,0,NA,{:g},{:g}\n", csv_field(report.profile.kernels[launch.kernel].name),
-        decimal(launch.totals.task_duration_us), launch.blocks, report.chip.clock_mhz, report.chip.clock_mhz);
+        "{},{},{},{},{},0,NA,{:g},{:g}\n", csv_field(report.profile.kernels[launch.kernel].name),
+        launch.mix.is_mixed() ? "mix" : launch.mix.cubes != 0 ? "cube" : "vector", decimal(launch.totals.task_duration_us), launch.blocks,
+ launch.mix.is_mixed() ? std::to_string(launch.blocks * launch.mix.vectors) : "NA", report.chip.clock_mhz, report.chip.clock_mhz);
   }
 }
 
@@ -93,7 +104,8 @@ void write_pipe_utilization_csv(const Report& report, OutputFile& out) {
   if (report.profile.details.empty()) return;
   std::map<std::uint32_t, const BlockRecord*> in_order;
   for (const BlockRecord& block : report.profile.details.front().blocks) in_order[block.place.block] = &block;
-  for (const auto& [number, block] : in_order) write_row(columns, pipe_row(report.chip, *block), out);
+  const CoreMix mix = report.profile.launches[report.profile.details.front().launch].mix;
+  for (const auto& [number, block] : in_order) write_row(columns, pipe_row(report.chip, *block, mix), out);
 }
 
 void write_code_csv(const Report& report, OutputFile& out) {
@@ -116,14 +128,14 @@ void write_instruction_csv(const Report& report, OutputFile& out) {
     const std::string mnemonic =
         activity.definition != nullptr ? activity.definition->mnemonic : activity.name;
     Sum& sum =
-        sums[{line.file, line.line, track_of(activity, *report.chip.core), mnemonic, report.label(activity)}];
+        sums[{line.file, line.line, track_of(activity, report.kind), mnemonic, report.label(activity)}];
     sum.count += activity.count;
-    sum.cycles += activity.cycles + (activity.pipe == Pipe::s ? activity.scalar : 0);
+    sum.cycles += activity.cycles + (activity.pipe == activity.scalar_pipe() ? activity.scalar : 0);
   }
   out << "instr,addr,pipe,call_count,cycles,running_time(us),detail\n";
   for (const auto& [key, sum] : sums) {
     const auto& [file, line, track, mnemonic, label] = key;
-    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track, *report.chip.core),
+    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track, report.kind),
                        sum.count, cycles_and_time(report.chip, sum.cycles),
                        csv_field(line != 0 ? fmt::format("{} at {}:{}", label, file, line) : label));
   }

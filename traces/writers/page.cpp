@@ -39,7 +39,7 @@ constexpr std::size_t kMostSourceLines = 50'000;
 class PageData {
  public:
   PageData(const Report& report, OutputFile& out)
-      : report_(report), kind_(*report.chip.core), profile_(report.profile), json_(out, 0) {}
+      : report_(report), kind_(report.kind), profile_(report.profile), json_(out, 0) {}
 
   void write() {
     write_run_fields(report_, json_.object());
@@ -49,14 +49,14 @@ class PageData {
     if (profile_.trace_thinned) json_.field("whole_core", report_.options.trace_cores.first);
     json_.field("launch_count", profile_.launches.size()).key("causes").array();
     for (std::size_t i = 0; i < kCauseCount; ++i) {
-      json_.object().field("name", name(Cause(i), kind_)).field("phrase", phrase(Cause(i), kind_)).end();
+      json_.object().field("name", name(Cause(i))).field("phrase", phrase(Cause(i))).end();
     }
     json_.end().key("core_pipes").array();
     for (const Pipe pipe : kind_.pipes()) {
       json_.object()
           .field("name", name(pipe))
-          .field("contention", name(contention_cause(pipe, kind_), kind_));
-      json_.field("loads", kind_.reads(pipe, Space::gm)).field("stores", kind_.writes(pipe, Space::gm)).end();
+          .field("contention", name(contention_cause(pipe)));
+      json_.field("on_cube", pipe >= Pipe::cube_s).field("loads", kind_.reads(pipe, Space::gm)).field("stores", kind_.writes(pipe, Space::gm)).end();
     }
     json_.end().key("launches").array();
     std::size_t events = 0;
@@ -90,8 +90,8 @@ class PageData {
 
     json_.key("block_rows").array();
     for (const BlockRecord& block : detail.blocks) {
-      json_.array().value(block.place.block).value(block.place.core).value(block.begin).value(block.end);
-      for (const Pipe pipe : kind_.pipes()) json_.value(block.busy[pipe]);
+      json_.array().value(block_number(block.place.block)).value(block.place.core).value(block.begin).value(block.end);
+      for (const Pipe pipe : kind_.pipes()) json_.value(as_reported(Pipe(index(pipe)), block.place.block) == pipe ? block.busy[pipe] : 0);
       json_.end();
     }
     json_.end().key("buffers").array();
@@ -130,7 +130,7 @@ class PageData {
       json_.value(event.activity)
           .value(static_cast<int>(event.kind))
           .value(event.core)
-          .value(event.block)
+          .value(block_number(event.block))
           .value(event.lane);
       json_.value(static_cast<std::int64_t>(event.begin - previous)).value(event.end - event.begin);
       json_.value(event.contention).value(event.gm_bytes);

@@ -12,16 +12,16 @@ void write_line_fields(const Location& location, JsonWriter& json) {
   if (location.line != 0) json.field("file", location.file).field("line", location.line);
 }
 
-void write_stalls(const PerCause<double>& cycles, const CoreKind& kind, JsonWriter& json) {
+void write_stalls(const PerCause<double>& cycles, JsonWriter& json) {
   json.key("stalls").object();
   for (std::size_t i = 1; i < kCauseCount; ++i) {
-    if (cycles.items[i] > kNegligible) json.field(name(Cause(i), kind), cycles.items[i]);
+    if (cycles.items[i] > kNegligible) json.field(name(Cause(i)), cycles.items[i]);
   }
   json.end();
 }
 
-void write_totals(const Totals& totals, const ChipSpec& chip, JsonWriter& json) {
-  const CoreKind& kind = *chip.core;
+void write_totals(const Totals& totals, const Report& report, JsonWriter& json) {
+  const ChipSpec& chip = report.chip;
   json.field("cycles", totals.cycles).field("task_duration_us", totals.task_duration_us);
   json.key("task_duration_range_us").array().value(totals.range_us[0]).value(totals.range_us[1]).end();
   json.key("assumed").array();
@@ -33,10 +33,10 @@ void write_totals(const Totals& totals, const ChipSpec& chip, JsonWriter& json) 
       .field("written_back_bytes", totals.traffic.written_to_gm)
       .end();
   json.key("pipes").object();
-  for (const Pipe pipe : kind.pipes()) {
+  for (const Pipe pipe : report.kind.pipes()) {
     json.key(name(pipe)).object();
     json.field("busy_cycles", totals.busy(pipe)).field("work_cycles", totals.pipes[pipe][Cause::work]);
-    write_stalls(totals.pipes[pipe], kind, json);
+    write_stalls(totals.pipes[pipe], json);
     json.field("critical_cycles", totals.critical[pipe]).end();
   }
   json.end().field("bound_cycles", totals.bound_cycles);
@@ -48,7 +48,8 @@ void write_race(const Report& report, const Race& race, JsonWriter& json) {
   for (const RaceEnd& access : {race.first, race.second}) {
     json.object();
     write_line_fields(report.line_of(access.site), json);
-    json.field("block", access.block).field("pipe", name(access.pipe));
+    json.field("block", block_number(access.block)).field("pipe", name(as_reported(access.pipe, access.block)));
+    if (is_cube_block(access.block)) json.field("on_cube", true);
     json.field("mode", access.mode == Mode::read ? "read" : "write");
     json.field("begin", access.bytes.begin).field("end", access.bytes.end);
     if (access.end != 0) json.field("start_cycle", access.start).field("end_cycle", access.end);
@@ -86,7 +87,7 @@ void write_kernels(const Report& report, JsonWriter& json) {
   for (const std::size_t number : report.kernel_order) {
     const Kernel& kernel = report.profile.kernels[number];
     json.object().field("kernel", kernel.name).field("launches", kernel.launches);
-    write_totals(kernel.totals, report.chip, json);
+    write_totals(kernel.totals, report, json);
     json.field("bottleneck", report.bottlenecks[number]).end();
   }
   json.end();
@@ -109,7 +110,7 @@ void write_histories(const Report& report, JsonWriter& json) {
           .field("begins_branch", step.begins_branch)
           .field("text", step.text);
       if (step.site != 0)
-        json.field("core", step.place.core).field("block", step.place.block).field("cycle", step.cycle);
+        json.field("core", step.place.core).field("block", block_number(step.place.block)).field("cycle", step.cycle);
       write_locations(report.sources.locate(step.site), json);
       json.end();
     }
@@ -126,11 +127,11 @@ void write_lines(const Report& report, JsonWriter& json) {
     json.field("text", source_text(cost.location, report.sources)).field("count", cost.count);
     json.field("busy_cycles", cost.busy_cycles()).field("blocked_cycles", cost.stalls.sum(is_blocked));
     json.field("critical_cycles", cost.critical).key("pipes").object();
-    for (const Pipe pipe : report.chip.core->pipes()) {
+    for (const Pipe pipe : report.kind.pipes()) {
       if (cost.busy[pipe] > kNegligible) json.field(name(pipe), cost.busy[pipe]);
     }
     json.end();
-    write_stalls(cost.stalls, *report.chip.core, json);
+    write_stalls(cost.stalls, json);
     json.end();
   }
   json.end();
@@ -149,6 +150,7 @@ void write_locations(const std::vector<Location>& locations, JsonWriter& json) {
 void write_run_fields(const Report& report, JsonWriter& json) {
   json.field("format", kFormat).field("arch", name(report.chip.arch)).field("soc", report.chip.soc);
   json.field("clock_mhz", report.chip.clock_mhz).field("cores", report.chip.cores);
+  if (report.options.timing_only) json.field("results_computed", false);
   write_outcome_fields(report.outcome, json);
 }
 
@@ -156,12 +158,13 @@ void write_launch_fields(const Report& report, std::uint64_t number, JsonWriter&
   const Launch launch = report.profile.launches[number];
   json.field("kernel", report.profile.kernels[launch.kernel].name).field("blocks", launch.blocks);
   json.field("cores", launch.cores).field("finished", launch.finished);
+  if (launch.mix.cubes != 0) json.key("mix").array().value(int{launch.mix.cubes}).value(int{launch.mix.vectors}).end();
   json.key("caches").object().field("code", warmth_name(launch.warmth.code));
   if (launch.warmth.data) json.field("data", warmth_name(*launch.warmth.data));
   json.end();
-  write_totals(launch.totals, report.chip, json);
+  write_totals(launch.totals, report, json);
   json.field("bound", name(launch.bound))
-      .field("bottleneck", name(bottleneck_pipe(launch.totals, *report.chip.core)));
+      .field("bottleneck", name(bottleneck_pipe(launch.totals)));
   const LaunchDetail* const detail = report.detail_of(number);
   if (detail != nullptr) json.field("diagnosis", report.diagnosis(launch, detail->slowdowns));
   json.key("slowdowns").array();
@@ -195,7 +198,7 @@ void write_analysis_fields(const Report& report, JsonWriter& json) {
   for (const Stall& stall : report.stalls) {
     json.object()
         .field("pipe", name(stall.pipe))
-        .field("cause", name(stall.cause, *report.chip.core))
+        .field("cause", name(stall.cause))
         .field("what", stall.what);
     write_locations(stall.locations, json.field("cycles", stall.cycles));
     json.end();

@@ -115,12 +115,12 @@ class Summary {
     text_ += "  These verdicts hold for the inputs that were run.\n\n";
   }
 
-  void add_pipe(Pipe pipe, const Totals& totals) {
+  void add_pipe(Pipe pipe, const Totals& totals, int width) {
     const auto cycles = double(totals.cycles);
     const int filled =
         cycles > 0 ? int(std::clamp(std::lround(kBarWidth * totals.busy(pipe) / cycles), 0L, long{kBarWidth}))
                    : 0;
-    text_ += fmt::format("  {:4} {}{} {:>4} busy", name(pipe), styled(kCyan, std::string(filled, '#')),
+    text_ += fmt::format("  {:{}} {}{} {:>4} busy", name(pipe), width, styled(kCyan, std::string(filled, '#')),
                          std::string(kBarWidth - filled, '.'), percent(totals.busy(pipe), cycles));
     // The two longest stalls that are worth a look.
     PerCause<double> stalls = totals.pipes[pipe];
@@ -129,7 +129,7 @@ class Summary {
       const auto longest = std::max_element(stalls.items.begin(), stalls.items.end());
       if (*longest <= 0.02 * cycles) break;
       text_ += fmt::format("{}{} {}", separator, percent(*longest, cycles),
-                           phrase(Cause(longest - stalls.items.begin()), *report_.chip.core));
+                           phrase(Cause(longest - stalls.items.begin())));
       *longest = 0;
     }
     text_ += '\n';
@@ -171,7 +171,7 @@ class Summary {
                                  counted(kernel.longest.totals.cycles, "cycle"));
       add_confidence(kernel);
       add_diagnosis(kernel);
-      for (const Pipe pipe : report_.chip.core->pipes()) add_pipe(pipe, kernel.totals);
+      for (const Pipe pipe : kernel.longest.pipes()) add_pipe(pipe, kernel.totals, kernel.longest.mix.cubes != 0 ? 8 : 4);
       text_ += fmt::format("  bottleneck: {}\n", printable(report_.bottlenecks[number]));
     }
     if (profile.kernels.size() > kMostKernels) {
@@ -207,7 +207,7 @@ std::string history_summary(const Report& report, const History& history) {
   if (!history.written) return "never written";
   const HistoryStep& last = history.steps.front();
   const std::string block =
-      last.place.block != last.place.core ? fmt::format(" (block {})", last.place.block) : "";
+      last.place.block != last.place.core ? fmt::format(" ({})", block_name(last.place.block)) : "";
   return fmt::format("written by core {}{} at {}", last.place.core, block,
                      file_and_line(report.line_of(last.site)));
 }

@@ -13,7 +13,8 @@ constexpr std::string_view kOtherSymbols = "bmcq";  // by Cause, from `barrier` 
 
 std::string legend(const CoreKind& kind) {
   std::string text = "  # busy  + partly busy  . idle  waiting for:";
-  for (const Pipe pipe : kind.pipes()) {
+  for (const Pipe pipe : kAwaitedPipes) {
+    if (row_of(pipe) >= kind.units.size()) continue;
     const char* const way = kind.reads(pipe, Space::gm)    ? " (in)"
                             : kind.writes(pipe, Space::gm) ? " (out)"
                                                            : "";
@@ -22,7 +23,7 @@ std::string legend(const CoreKind& kind) {
   return text + " b a barrier,\n  m a mutex, c other cores, q room in a queue\n";
 }
 
-char symbol_of(const PerCause<double>& column, double cycles, const CoreKind& kind) {
+char symbol_of(const PerCause<double>& column, double cycles) {
   const double busy = column.sum(is_busy);
   if (busy >= 0.75 * cycles) return '#';
   if (busy >= 0.25 * cycles) return '+';
@@ -30,7 +31,7 @@ char symbol_of(const PerCause<double>& column, double cycles, const CoreKind& ki
   const auto longest =
       std::max_element(column.items.begin() + static_cast<int>(Cause::wait_s), column.items.end());
   const auto place = longest - column.items.begin();
-  const std::optional<Pipe> pipe = awaited(Cause(place), kind);
+  const std::optional<Pipe> pipe = awaited(Cause(place));
   return pipe ? spec_of(*pipe).symbol : kOtherSymbols[place - static_cast<int>(Cause::barrier)];
 }
 
@@ -45,10 +46,14 @@ std::string text_timeline(const Report& report, std::size_t width) {
   // The core that ends last is the one that the launch waits for.
   const std::uint16_t core =
       profile.events[detail->last_critical != 0 ? detail->last_critical - 1 : detail->first_event].core;
+  // A mixed kernel shows it beside a core of the other kind.
+  const Launch launch = profile.launches[detail->launch];
+  const std::uint32_t vectors = report.chip.cores;
+  const std::uint32_t partner = !launch.mix.is_mixed() ? core : core < vectors ? vectors + core / 2 : 2 * (core - vectors);
   const auto for_each_event = [&](auto&& visit) {
     for (std::size_t i = detail->first_event; i < detail->end_event; ++i) {
       const Event event = profile.events[i];
-      if (event.core == core && event.kind != Event::Kind::register_op) visit(event);
+      if ((event.core == core || event.core == partner) && event.kind != Event::Kind::register_op) visit(event);
     }
   };
   const Cycles first = report.options.trace_cycles.first;
@@ -60,7 +65,7 @@ std::string text_timeline(const Report& report, std::size_t width) {
     last = std::clamp(profile.cut_cycle, first + 1, last);
 
   const double step = double(last - first) / double(width);
-  std::vector<PerPipe<PerCause<double>>> columns(width);
+  std::vector<PerRow<PerCause<double>>> columns(width);
   for_each_event([&](const Event& event) {
     const Activity& activity = profile.activities[event.activity];
     const Pipe pipe = pipe_of(event, activity);
@@ -72,14 +77,15 @@ std::string text_timeline(const Report& report, std::size_t width) {
     }
   });
 
-  std::string text = fmt::format("\nlaunch {}, core {}\n", detail->launch, core);
-  for (const Pipe pipe : report.chip.core->pipes()) {
-    text += fmt::format("  {:4} ", name(pipe));
-    for (const auto& column : columns) text += symbol_of(column[pipe], step, *report.chip.core);
+  std::string text = fmt::format("\nlaunch {}, core {}{}\n", detail->launch, core, partner != core ? fmt::format(" and core {}", partner) : "");
+  const int name_width = launch.mix.cubes != 0 ? 8 : 4;
+  for (const Pipe pipe : launch.pipes()) {
+    text += fmt::format("  {:{}} ", name(pipe), name_width);
+    for (const auto& column : columns) text += symbol_of(column[pipe], step);
     text += '\n';
   }
-  return text + fmt::format("       {:{}}{:>{}}\n{}\n", grouped(first), width / 2, counted(last, "cycle"),
-                            width - width / 2, legend(*report.chip.core));
+  return text + fmt::format("{:{}}{:{}}{:>{}}\n{}\n", "", name_width + 3, grouped(first), width / 2, counted(last, "cycle"),
+                            width - width / 2, legend(report.kind));
 }
 
 }  // namespace ascsim::traces

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "models/isa/cube/copies.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
 #include "models/isa/movement/pitched_copy.h"
@@ -125,10 +126,12 @@ Nest whole_blocks(const Bursts& bursts) {
 }
 
 void load_blocks(UbRef dst, GmRef src, DType type, const Nest& nest) {
+  if (!dst.in_ub()) return cube::copy(dst, src, type, nest);
   issue_load(kLoad, type, dst, src, looped(nest, src, true), size_of(type));
 }
 
 void store_blocks(GmRef dst, UbRef src, DType type, const Nest& nest) {
+  if (!src.in_ub()) return cube::copy(dst, src, type, nest);
   issue_store(kStore, type, dst, src, looped(nest, dst, false), size_of(type));
 }
 
@@ -253,6 +256,7 @@ void data_copy(GmRef dst, UbRef src, DType type, std::uint64_t bytes) {
 }
 
 void data_copy(UbRef dst, UbRef src, DType type, std::uint64_t bytes) {
+  if (!dst.in_ub() || !src.in_ub()) return cube::copy(dst, src, type, whole_blocks(type, bytes));
   issue_local_copy(kLocal, type, dst, src, whole_blocks(type, bytes));
 }
 
@@ -265,6 +269,7 @@ void data_copy(GmRef dst, UbRef src, DType type, const Bursts& bursts) {
 }
 
 void data_copy(UbRef dst, UbRef src, DType type, const Bursts& bursts) {
+  if (!dst.in_ub() || !src.in_ub()) return cube::copy(dst, type, src, type, bursts);
   issue_local_copy(kLocal, type, dst, src, whole_blocks(bursts));
 }
 
@@ -274,6 +279,7 @@ void data_copy_pad(UbRef dst, GmRef src, DType type, const Bursts& bursts, const
   const Pitches pitch =
       pitches(type, bursts, true, compact, std::uint64_t{bursts.length} + fill.left + fill.right);
   const Nest nest{bursts.length, {Loop{bursts.count, pitch.gm, pitch.ub}}};
+  if (!dst.in_ub()) return cube::copy_padded(dst, src, type, nest, fill);
   issue_load(kPaddedLoad, type, dst, src, looped(nest, src, true), 1, fill);
 }
 
@@ -314,11 +320,6 @@ void set_loop_mode(bool into_ub, const Loop& inner, const Loop& outer) {
 void reset_loop_mode(bool into_ub) {
   loop_mode("ResetLoopModePara", into_ub) = {};
   modes().set(loop_of(into_ub), false);
-}
-
-void refuse_cube_copy(const char* form) {
-  stop(Kind::unsupported,
-       fmt::format("{} uses the memories of the cube unit, and ascsim models vector cores only", form));
 }
 
 }  // namespace ascsim::isa

@@ -58,7 +58,4 @@ void set_atomic_op(const char* api, AtomicOp op, DType type);
 void set_atomic_type(const char* api, DType type);
 void disable_atomic();
 
-/// For the forms whose other end is a memory of the cube unit.
-[[noreturn]] void refuse_cube_copy(const char* form);
-
 }  // namespace ascsim::isa

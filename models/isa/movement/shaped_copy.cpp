@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include "models/isa/cube/calls.h"
 #include "models/isa/fault.h"
 #include "models/isa/movement/transfer.h"
 #include "models/isa/scalar.h"
@@ -283,6 +284,7 @@ void data_copy(GmRef dst, UbRef src, DType type, const Slice* to, const Slice* f
 }
 
 void data_copy(UbRef dst, GmRef src, DType type, const NdToNz& matrices, bool small_c0) {
+  if (!dst.in_ub()) return cube::to_nz(dst, src, type, matrices, false, small_c0);
   const char* api = kNdToNz.api;
   if (small_c0) require(&Capabilities::small_c0, "DataCopy", kNoSuchCopy, "enableSmallC0");
   enforce::range(kNdToNzRanges, api, "ndNum", matrices.ndNum, 0, 4095);

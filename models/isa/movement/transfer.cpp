@@ -146,7 +146,7 @@ class Load final : public Transfer {
 
   void execute(Memory& memory) const override {
     for_each_run(nest_, [&](std::uint64_t dst, std::uint64_t src, bool last) {
-      std::uint8_t* data = memory.ub + dst_ + dst + fill_.left;
+      std::uint8_t* data = memory.at(dst_) + dst + fill_.left;
       std::memcpy(data, src_ + src, nest_.bytes);
       if (fill_.left != 0) pad(memory, data - fill_.left, fill_.left, data);
       if (fill_.right != 0 && (last || !fill_.last_run_only))
@@ -155,7 +155,7 @@ class Load final : public Transfer {
   }
 
   lanes::Call as_call(std::uint8_t* ub) const override {
-    if (nest_.runs() != 1 || fill_.left != 0 || fill_.right != 0) return {};
+    if (nest_.runs() != 1 || fill_.left != 0 || fill_.right != 0 || uses_cube_memory()) return {};
     return copy_call(ub + dst_, src_, nest_.bytes);
   }
 
@@ -208,15 +208,15 @@ class Store final : public Transfer {
     if (memory.rehearsal) return;
     for_each_run(nest_, [&](std::uint64_t dst, std::uint64_t src, bool /*last*/) {
       if (atomic_op_ == AtomicOp::none) {
-        std::memcpy(dst_ + dst, memory.ub + src_ + src, nest_.bytes);
+        std::memcpy(dst_ + dst, memory.at(src_) + src, nest_.bytes);
       } else {
-        apply_atomic(atomic_op_, atomic_type_, dst_ + dst, memory.ub + src_ + src, nest_.bytes);
+        apply_atomic(atomic_op_, atomic_type_, dst_ + dst, memory.at(src_) + src, nest_.bytes);
       }
     });
   }
 
   lanes::Call as_call(std::uint8_t* ub) const override {
-    if (nest_.runs() != 1 || atomic_op_ != AtomicOp::none) return {};
+    if (nest_.runs() != 1 || atomic_op_ != AtomicOp::none || uses_cube_memory()) return {};
     return copy_call(dst_, ub + src_, nest_.bytes);
   }
 

@@ -4,14 +4,21 @@
 
 namespace ascsim::check {
 
-void Buffers::declare(Place place, Range bytes, Site site) {
-  std::vector<Buffer>& buffers = cores_[place.core];
-  std::erase_if(buffers, [&](const Buffer& old) { return bytes.covers(old.bytes); });
+namespace {
+
+void add(std::vector<Buffers::Buffer>& buffers, Range bytes, Site site) {
+  std::erase_if(buffers, [&](const Buffers::Buffer& old) { return bytes.covers(old.bytes); });
   buffers.push_back({bytes, site});
 }
 
-Site Buffers::site_of(Place place, std::uint64_t offset) const {
-  const std::vector<Buffer>& buffers = cores_[place.core];
+}  // namespace
+
+void Buffers::declare(Place place, Range bytes, Site site) { add(cores_[place.core], bytes, site); }
+void Buffers::declare_for_cube(Place place, Range bytes, Site site) { add(for_cube_[place.core], bytes, site); }
+
+Site Buffers::site_of(Place place, std::uint64_t offset, Space space) const {
+  const std::vector<Buffer>& buffers = (space == Space::ub ? cores_ : for_cube_)[place.core];
+  offset += isa::UbRef::base_of(space);
   const auto newest = std::find_if(buffers.rbegin(), buffers.rend(), [&](const Buffer& each) {
     return each.bytes.covers({offset, offset + 1});
   });

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/events/cross_flags.h"
 #include "models/events/finding.h"
 #include "models/events/observer.h"
 #include "models/machine/flags.h"
@@ -19,12 +20,17 @@ class FlagChecker {
   FlagChecker(FindingLog& findings, std::uint32_t cores)
       : findings_(findings), cores_(cores), meetings_(findings, cores) {}
 
+  void begin_launch(const LaunchInfo& launch) { between_kinds_.begin_launch(launch.blocks, launch.mix); }
+  void end_launch(bool finished);
+  /// In a launch with cube cores, where a flag may be waited for by other cores than set it.
+  void retire(Place place, const Step& step);
   void begin_block(Place place);
   [[gnu::always_inline]] void issue(Place place, const Step& step) {
     Core& core = cores_[place.core];
     if (step.sync.kind == isa::SyncKind::wait_flag) {
       core.sets[step].index = 0;
     } else if (step.sync.kind == isa::SyncKind::set_flag) {
+      if (step.sync.id == isa::kCountingEventId) return void(core.sets[step] = {});
       if (step.sync.id >= kFirstReservedEvent)
         warn_if_reserved(step, kFirstReservedEvent, 7, "the system and automatic synchronisation");
       if (step.lead > 1) set_again(core, step);
@@ -74,6 +80,7 @@ class FlagChecker {
   FindingLog& findings_;
   std::vector<Core> cores_;
   Meetings meetings_;
+  CrossFlags<Set> between_kinds_;
 };
 
 }  // namespace ascsim::check

@@ -14,9 +14,8 @@ bool in_barrier_of_cores() {
 
 }  // namespace
 
-void Ordering::begin_launch(std::uint32_t blocks) {
-  blocks_ = blocks;
-  open_rounds_.clear();
+void Ordering::begin_launch(const LaunchInfo& launch) {
+  cross_flags_.begin_launch(launch.blocks, launch.mix);
   words_.clear();
 }
 
@@ -62,8 +61,7 @@ void Ordering::synchronise(Place place, const Step& step) {
     case SyncKind::wait_flag:
     case SyncKind::none: return;
     case SyncKind::cross_wait:
-      clock.acquire(core.rounds[sync.id].front()->stamps, place.block);
-      core.rounds[sync.id].pop();
+      if (const auto stamps = cross_flags_.take(place.block, sync)) clock.acquire(*stamps, place.block);
       break;
     case SyncKind::barrier: clock.own[step.pipe] = step.index; break;
     case SyncKind::lock:
@@ -82,13 +80,7 @@ void Ordering::synchronise(Place place, const Step& step) {
 void Ordering::join_round(Place place, const Step& set) {
   Clock released;
   release(released, cores_[place.core].clocks[set.pipe], set);
-  const Range group = isa::cross_core_group(set.sync.mode, place.block, blocks_);
-  const std::tuple key(set.sync.id, group.begin, group.end, set.ticket);
-  std::shared_ptr<Round>& round = open_rounds_[key];
-  if (!round) round = std::make_shared<Round>();
-  join(round->stamps, released.published(place.block));
-  cores_[place.core].rounds[set.sync.id].push() = round;
-  if (++round->arrivals == group.size()) open_rounds_.erase(key);
+  cross_flags_.set(place.block, set.sync, [&](SharedStamps& round) { join(round, released.published(place.block)); });
 }
 
 void Ordering::meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp) {

@@ -3,12 +3,11 @@
 
 #include <array>
 #include <deque>
-#include <map>
 #include <memory>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "models/events/cross_flags.h"
 #include "models/events/observer.h"
 #include "models/machine/flags.h"
 #include "models/support/fifo.h"
@@ -21,7 +20,7 @@ class Ordering {
  public:
   Ordering(const Policy& policy, std::uint32_t cores) : policy_(policy), cores_(cores) {}
 
-  void begin_launch(std::uint32_t blocks);
+  void begin_launch(const LaunchInfo& launch);
   void begin_block(Place place);
   void issue(Place place, const Step& step) {
     Core& core = cores_[place.core];
@@ -70,11 +69,6 @@ class Ordering {
     Clock clock;
   };
 
-  struct Round {
-    SharedStamps stamps;
-    std::uint64_t arrivals = 0;
-  };
-
   struct Core {
     std::uint32_t block = 0;
     PerPipe<bool> up_to_date;
@@ -85,7 +79,6 @@ class Ordering {
     PerPipe<std::deque<const Step*>> under_way;
     Clock fence;  // S's, when it last waited in a way that is documented to hold up every pipe
     std::array<Clock, isa::kMutexIds> mutexes;
-    std::array<isa::Fifo<std::shared_ptr<Round>>, isa::kCrossCoreIds> rounds;
   };
 
   /// A set covers all earlier work of its pipe, but tells that pipe nothing.
@@ -102,9 +95,8 @@ class Ordering {
   void join_round(Place place, const Step& set);
 
   const Policy& policy_;
-  std::uint32_t blocks_ = 0;
   std::vector<Core> cores_;
-  std::map<std::tuple<int, std::uint64_t, std::uint64_t, std::uint64_t>, std::shared_ptr<Round>> open_rounds_;
+  CrossFlags<SharedStamps> cross_flags_;
   std::unordered_map<std::uint64_t, SharedStamps> words_;
 };
 

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "models/events/observer.h"
-#include "models/machine/core_kind.h"
 
 namespace ascsim::check {
 
@@ -17,7 +16,7 @@ namespace ascsim::check {
 /// The loop cannot be seen, so what a call site does decides whether it polls.
 class Polling {
  public:
-  Polling(const CoreKind& kind, std::uint32_t cores) : kind_(kind), cores_(cores) {}
+  explicit Polling(std::uint32_t cores) : cores_(cores) {}
 
   void begin_launch();
   void begin_block(Place place) { cores_[place.core] = {}; }
@@ -59,7 +58,6 @@ class Polling {
   bool waits_for_stores(const isa::Sync& on_scalar_unit) const;
   void take_over(Core& core);
 
-  const CoreKind& kind_;
   std::vector<Core> cores_;
   std::set<std::uint64_t> fetched_words_;
   std::set<std::uint64_t> announcements_;  // words written straight after a wait for stores

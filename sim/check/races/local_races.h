@@ -1,9 +1,9 @@
-// Races on UB and the other memories of a core, between its pipes and within one.
+// Races on UB and the other memories of a core, between its pipes, within one, and with the other cores of its AI Core.
 #pragma once
 
 #include <vector>
 
-#include "models/machine/core_kind.h"
+#include "models/machine/chip_spec.h"
 #include "models/support/access_log.h"
 #include "sim/check/races/race_reporter.h"
 
@@ -27,14 +27,16 @@ struct Accessor {
 
 class LocalRaces {
  public:
-  LocalRaces(RaceReporter& reporter, const CoreKind& kind, std::uint32_t cores)
-      : reporter_(reporter), pipes_(kind.pipes()), spaces_(kind.space_count()), memories_(cores * spaces_) {}
+  LocalRaces(RaceReporter& reporter, const ChipSpec& chip);
 
+  void begin_launch(CoreMix mix) { layout_.mix = mix; }
   void begin_block(Place place);
   /// Check all of an instruction's operands before recording any: it does not race with itself.
   [[gnu::always_inline]] void check(const Accessor& accessor, const isa::Access& access) {
-    const PerPipe<Logs>& memory = logs_of(accessor.place, access.space);
-    for (const Pipe pipe : pipes_) {
+    if (layout_.mix.cubes != 0 && check_across_cores(accessor, access)) return;
+    const Core& core = cores_[accessor.place.core];
+    const PerPipe<Logs>& memory = core.memories[index(access.space)].own;
+    for (const Pipe pipe : core.pipes) {
       const Logs& logs = memory[pipe];
       const Stamp covered = accessor.covered(pipe);
       if (access.mode != Mode::read && logs.reads.may_conflict(access.hull(), covered))
@@ -62,16 +64,34 @@ class LocalRaces {
     isa::AccessLog<Entry> writes;
   };
 
-  PerPipe<Logs>& logs_of(Place place, Space space) { return memories_[place.core * spaces_ + index(space)]; }
+  /// What a pipe of another core has done to a memory.
+  struct Guest {
+    std::uint32_t block;
+    Pipe pipe;
+    Logs logs{};
+  };
+
+  struct Memory {
+    PerPipe<Logs> own;
+    std::vector<Guest> guests;
+  };
+
+  struct Core {
+    std::vector<Pipe> pipes;
+    std::vector<Memory> memories;  // by space, once it has run a block
+  };
+
+  /// Returns whether the memory is another core's, so that nothing is left to check.
+  bool check_across_cores(const Accessor& accessor, const isa::Access& access);
+  static Party party_of(const Entry& entry, std::uint32_t block, Pipe pipe, Mode mode);
   void search(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
               const isa::AccessLog<Entry>& log);
   void report_all(const Accessor& accessor, const isa::Access& access, Pipe pipe, Mode logged,
                   const isa::AccessLog<Entry>& log);
 
   RaceReporter& reporter_;
-  const std::vector<Pipe> pipes_;
-  const std::size_t spaces_;
-  std::vector<PerPipe<Logs>> memories_;  // by core, then by space
+  Layout layout_;
+  std::vector<Core> cores_;
 };
 
 }  // namespace ascsim::check

@@ -49,9 +49,9 @@ void RaceReporter::report(Place place, Scope scope, Space space, Range common, c
   std::swap(pair.instances.front(), pair.instances.back());
   pair.race = {scope, space, common, first.end, second.end};
   pair.core = place.core;
-  if (space != Space::ub) return;
-  pair.first_buffer = buffers_.site_of(place, first.end.bytes.begin);
-  pair.second_buffer = buffers_.site_of(place, second.end.bytes.begin);
+  if (space == Space::gm) return;
+  pair.first_buffer = buffers_.site_of(place, first.end.bytes.begin, space);
+  pair.second_buffer = buffers_.site_of(place, second.end.bytes.begin, space);
 }
 
 /// The fix that would order `race` as well, once those after it in `fixes` are made too.

@@ -30,19 +30,19 @@ std::string headline(const Race& race) {
       return fmt::format("{} {} UB bytes that {} of the same vector function may still be {}", b.call,
                          verb(b.mode), a.call, gerund(a.mode));
     case Scope::between_cores:
-      return fmt::format("block {} {} GM bytes that block {} {}, and nothing orders the two", b.block,
-                         verb(b.mode), a.block, verb(a.mode));
+      return fmt::format("{} {} {} bytes that {} {}, and nothing orders the two", block_name(b.block),
+                         verb(b.mode), space, block_name(a.block), verb(a.mode));
     case Scope::between_threads:  // worded by ThreadRaces
     case Scope::data_cache: break;
   }
   if (a.pipe == Pipe::s && a.mode != Mode::read) {
     return fmt::format(
-        "{} of block {} {} a 64-byte line of GM that the data cache of block {} may not have written back",
-        name(b.pipe), b.block, verb(b.mode), a.block);
+        "{} of {} {} a 64-byte line of GM that the data cache of {} may not have written back",
+        name(b.pipe), block_name(b.block), verb(b.mode), block_name(a.block));
   }
   return fmt::format(
-      "S of block {} {} a 64-byte line of GM that it may have cached before {} of block {} wrote it", b.block,
-      verb(b.mode), name(a.pipe), a.block);
+      "S of {} {} a 64-byte line of GM that it may have cached before {} of {} wrote it", block_name(b.block),
+      verb(b.mode), name(a.pipe), block_name(a.block));
 }
 
 std::string event_between(Pipe from, Pipe to, const UsedFlags& used) {
@@ -69,6 +69,13 @@ void add_fix(Finding& finding, const UsedFlags& used) {
       finding.fix_code = statement(race.first.vf_class, race.second.vf_class);
       return;
     case Scope::between_cores:
+      if (is_cube_block(race.first.block) != is_cube_block(race.second.block)) {
+        finding.fix = fmt::format(
+            "after whichever must come first, call CrossCoreSetFlag<2, PIPE>(id) with its pipe ({} at line {{line:{}}}, {} "
+            "here), and before the other CrossCoreWaitFlag(id); between AI Cores, use SyncAll<false>()",
+            name(race.first.pipe), race.first.site, name(race.second.pipe));
+        return;
+      }
       finding.fix =
           "give each block bytes of its own (DataCopyPad stores an exact length), make both stores atomic, "
           "or "
@@ -98,7 +105,7 @@ bool escapes_compiler(const Race& race) {
     return std::string_view(end.call).starts_with("asc_") ||
            (end.pipe == Pipe::s && end.mode == Mode::atomic);
   };
-  if (documented(race.first) || documented(race.second)) return false;
+  if (documented(race.first) || documented(race.second) || is_cube_block(race.first.block)) return false;
   if (race.scope == Scope::within_pipe) return race.first.pipe == Pipe::v;
   return race.scope == Scope::between_pipes && (race.first.pipe == Pipe::s || race.second.pipe == Pipe::s);
 }
@@ -109,8 +116,8 @@ std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core,
   std::string text = fmt::format("{} on {} {} {} [{:#06x}, {:#06x})", end.call, name(end.pipe),
                                  verb(end.mode), name(space), end.bytes.begin, end.bytes.end);
   if (buffer != 0) text += fmt::format(", in the buffer from line {{line:{}}}", buffer);
-  text += fmt::format(" (block {}", end.block);
-  if (space != Space::gm) text += fmt::format(" on core {}", core);
+  text += " (" + block_name(end.block);
+  if (space != Space::gm && is_cube_block(end.block) == (space != Space::ub)) text += fmt::format(" on core {}", core);
   return text + (end.end == 0 ? ")" : fmt::format(", cycles {}..{})", end.start, end.end));
 }
 

@@ -20,6 +20,11 @@ std::string statement(isa::MemClass earlier, isa::MemClass later) {
 
 std::optional<int> UsedFlags::free_id(Pipe from, Pipe to) const {
   constexpr int kUserIds = 6;
+  // The API names no other event between S and the pipes that only a cube core has.
+  const auto of_cube = [](Pipe pipe) { return pipe > Pipe::cube_s; };
+  if ((from == Pipe::s && of_cube(to)) || (from == Pipe::mte1 && to == Pipe::s) ||
+      (from == Pipe::mte3 && (to == Pipe::m || to == Pipe::fix)) || (from == Pipe::m && to == Pipe::mte3))
+    return std::nullopt;
   for (int i = 0; i < kUserIds; ++i) {
     // Queues take the lowest free IDs, and other inputs may make them take more.
     const int id = has_queues_ ? kUserIds - 1 - i : i;

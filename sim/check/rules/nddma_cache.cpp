@@ -50,7 +50,7 @@ void report(FindingLog& findings, Place place, const Step& step, Range bytes, Wr
       "{} of block {} may read old bytes from the NDDMA cache: GM [{:#x}, {:#x}) was written after the block "
       "last loaded it",
       describe(step), place.block, bytes.begin, bytes.end);
-  finding.notes = {{writer.site, fmt::format("block {} writes those bytes here", writer.block)}};
+  finding.notes = {{writer.site, fmt::format("{} writes those bytes here", block_name(writer.block))}};
   findings.add(std::move(finding));
 }
 

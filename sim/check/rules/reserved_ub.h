@@ -20,9 +20,9 @@ class ReservedUb {
   ReservedUb(const ChipSpec& chip, FindingLog& findings)
       : findings_(findings),
         arch_(chip.arch),
-        pipes_(chip.core->pipes()),
+        pipes_(vector_core().pipes()),
         begin_(chip.ub.bytes - isa::kReservedUbBytes),
-        cores_(chip.cores) {}
+        cores_(chip.all_cores()) {}
 
   void begin_block(Place place) { cores_[place.core].reset(); }
   void end_block(Place place);

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "ascsim/kernel_type.h"
 #include "ascsim/runtime.h"
 #include "models/isa/fault.h"
 #include "models/vf/scope.h"
@@ -14,6 +15,8 @@
 #define __host__
 #define __host_aicore__
 #define __vector__
+#define __cube__
+#define __kfc_workspace__
 #define __mix__(cube, vector)
 #define __schedmode__(mode)
 #define __simd_vf__
@@ -34,7 +37,7 @@
 #define __ubuf__
 #define __local_mem__ __ubuf__
 #define GM_ADDR __gm__ uint8_t*
-// The cube's memories are often named in branches that a vector core never takes.
+// A pointer into a memory of the cube core holds an offset, and leads nowhere.
 #define __ca__
 #define __cb__
 #define __cc__
@@ -63,6 +66,7 @@ inline constexpr int32_t AIC = 1;
 inline constexpr int32_t AIV = 2;
 }  // namespace AscendC
 
+/// In the text for cube cores, the rewriter replaces this name.
 inline constexpr int32_t g_coreType = AscendC::AIV;
 // Written after `if`, with no parentheses.
 #define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
@@ -76,34 +80,17 @@ inline constexpr int32_t g_coreType = AscendC::AIV;
 inline constexpr uint64_t ASC_UB_SIZE = __NPU_ARCH__ == 2201 ? 192 * 1024 - 256 : 248 * 1024;
 #endif
 
-enum KernelMetaType {
-  KERNEL_TYPE_AIV_ONLY,
-  KERNEL_TYPE_AIC_ONLY,
-  KERNEL_TYPE_MIX_AIV_1_0,
-  KERNEL_TYPE_MIX_AIC_1_0,
-  KERNEL_TYPE_MIX_AIC_1_1,
-  KERNEL_TYPE_MIX_AIC_1_2,
-  KERNEL_TYPE_AICORE,
-  KERNEL_TYPE_VECTORCORE,
-  KERNEL_TYPE_MIX_AICORE,
-  KERNEL_TYPE_MIX_VECTOR_CORE,
-  KERNEL_TYPE_MAX,
-};
-
 namespace ascsim::api {
 
 /// The key that the host chose for the next launches.
 std::uint64_t tiling_key();
 void set_tiling_key(std::uint64_t key);
 
-/// Ends the run if the type would start cube cores.
-void require_vector_cores(KernelMetaType type);
 
 }  // namespace ascsim::api
 
 #define TILING_KEY_IS(key) (::ascsim::api::tiling_key() == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
-// These two are written with a semicolon after them, and without.
-#define KERNEL_TASK_TYPE_DEFAULT(type) ::ascsim::api::require_vector_cores(type);
-#define KERNEL_TASK_TYPE(key, type) \
-  if (TILING_KEY_IS(key)) ::ascsim::api::require_vector_cores(type);
+// These two are written with a semicolon after them, and without. The rewriter moves them to the launch.
+#define KERNEL_TASK_TYPE_DEFAULT(type) ;
+#define KERNEL_TASK_TYPE(key, type) ;

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <typeinfo>
 
 #include "ascsim/helpers.h"
+#include "ascsim/kernel_type.h"
 #include "ascsim/runtime.h"
 #include "ascsim/simt/dim3.h"
 #include "models/isa/dtype.h"
@@ -59,6 +61,10 @@ struct KernelCall {
   void* closure;  // the arguments, by value
   std::size_t closure_bytes;
   bool batch_mode;  // `__schedmode__(1)`
+  KernelMetaType type;
+  /// If its file is compiled a second time for cube cores: what the two bodies have in common.
+  const std::type_info* identity = nullptr;
+  std::uint64_t file = 0;
 };
 
 /// Tells the next launch of this thread what the kernel calls `pointer`, for --why. The first name of two
@@ -75,15 +81,42 @@ void name_parameter(const char* name, T* pointer) {
 /// Launches with the pending LaunchConfig. Inside a kernel it just runs the body.
 void enter_kernel(const KernelCall& call);
 
+template <class Body>
+void run_block(void* closure) {
+  Body own_parameters = *static_cast<Body*>(closure);
+  own_parameters();
+}
+
 /// The body of each `__global__` function is passed to this, as a lambda that holds the parameters.
 template <class Body>
-void kernel_entry(const char* name, bool auto_sync, Body body, bool batch_mode = false) {
-  const auto run_block = [](void* closure) {
-    Body own_parameters = *static_cast<Body*>(closure);
-    own_parameters();
-  };
-  enter_kernel({name, auto_sync, run_block, &body, sizeof body, batch_mode});
+void kernel_entry(const char* name, bool auto_sync, Body body, bool batch_mode = false, KernelMetaType type = KERNEL_TYPE_MAX) {
+  enter_kernel({name, auto_sync, run_block<Body>, &body, sizeof body, batch_mode, type});
 }
+
+/// The same in a file that is compiled twice. The lambda then names all parameters, so both hold them alike.
+template <std::uint64_t file, class Body>
+void vector_entry(const char* name, bool auto_sync, Body body, bool batch_mode, KernelMetaType type) {
+  enter_kernel({name, auto_sync, run_block<Body>, &body, sizeof body, batch_mode, type, &typeid(Body), file});
+}
+
+void add_cube_body(std::uint64_t file, const std::type_info& identity, void (*body)(void* closure));
+
+template <std::uint64_t file, class Body>
+void enrol_cube_body() {
+  add_cube_body(file, typeid(Body), run_block<Body>);
+}
+
+/// Of the text for cube cores, the driver runs no initialiser but the functions that these point to.
+template <auto function>
+__attribute__((used)) inline decltype(function) at_start = function;
+
+template <std::uint64_t file, class Body>
+void cube_entry(const char* /*name*/, bool /*auto_sync*/, Body body, bool /*batch_mode*/, KernelMetaType /*type*/) {
+  if (at_start<&enrol_cube_body<file, Body>> != nullptr) run_block<Body>(&body);
+}
+
+/// The type of the kernel that `call` calls, which does not run.
+KernelMetaType type_of_kernel(void (*call)(const void* context), const void* context);
 
 /// `Reference` is a reference to the array's type.
 template <class Reference>
@@ -93,8 +126,8 @@ ASCSIM_API Reference ub_array(const void* key) {
   return *static_cast<Array*>(runtime::ub_array(key, sizeof(Array), kAlignment));
 }
 
-/// Whether the running kernel is `__vector__`, or of the type KERNEL_TYPE_AIV_ONLY.
-void set_vector_only(bool is);
+/// For a running kernel that is `__vector__`, or of the type KERNEL_TYPE_AIV_ONLY.
+void set_vector_only();
 
 // At the top of a `__simd_vf__` function that the vendor's compiler is documented to refuse.
 void report_vf_parameter(int number, const char* kind);
@@ -113,6 +146,12 @@ template <auto* Variable>
 bool block_local() {
   static const bool registered = runtime::register_block_local(Variable, sizeof *Variable);
   return registered;
+}
+
+/// The same in the text for cube cores.
+template <auto* Variable>
+bool block_local_of_cube() {
+  return at_start<&block_local<Variable>> != nullptr;
 }
 
 /// The `min` and `max` that device code may call without declaring them.

@@ -35,3 +35,11 @@
 #define __BLOCK_LOCAL__ __BLOCK_LOCAL__
 #undef __VEC_SCOPE__
 #define __VEC_SCOPE__ __VEC_SCOPE__
+#undef __cube__
+#define __cube__ __cube__
+#undef __kfc_workspace__
+#define __kfc_workspace__ __kfc_workspace__
+#undef KERNEL_TASK_TYPE_DEFAULT
+#define KERNEL_TASK_TYPE_DEFAULT(type) KERNEL_TASK_TYPE_DEFAULT(type);
+#undef KERNEL_TASK_TYPE
+#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE((TILING_KEY_IS(key)), type);

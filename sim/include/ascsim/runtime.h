@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "ascsim/start.h"
-#include "models/machine/machine.h"
+#include "models/machine/ai_core.h"
 
 /// Inlined so that the call into the library has the user's line, and hidden from the debugger's steps.
 #define ASCSIM_API __attribute__((always_inline, artificial)) inline
@@ -26,6 +26,7 @@ struct Launch {
   bool batch_mode = false;
   const Parameter* parameters = nullptr;
   std::size_t parameter_count = 0;
+  CoreMix mix{};
 };
 
 /// Runs the kernel to its end. If it cannot end, writes the reports and exits.

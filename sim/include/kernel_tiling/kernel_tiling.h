@@ -2,5 +2,6 @@
 #pragma once
 
 // One line per family, in alphabetical order.
+#include "kernel_tiling/matmul.h"
 #include "kernel_tiling/softmax.h"
 #include "kernel_tiling/tensor.h"

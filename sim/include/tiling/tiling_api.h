@@ -9,5 +9,6 @@
 // One line per family, in alphabetical order.
 #include "tiling/broadcast_tiling.h"
 #include "tiling/math_tiling.h"
+#include "tiling/matmul_tiling.h"
 #include "tiling/softmax_tiling.h"
 #include "tiling/tensor_tiling.h"

@@ -134,6 +134,7 @@ void dump(const void* address, const Dump& what) {
     drain(kApi);
     return emit(describe(what, static_cast<const std::uint8_t*>(address), "GM", offset));
   }
+  if (isa::core().on_cube && isa::core().mix.is_mixed()) return;
   const std::uint32_t offset = isa::ub_offset(address, kApi);
   const std::uint8_t* data = checked_ub(kApi, offset, bytes);
   if (what.of_tensor && offset % kBlockBytes != 0)
@@ -148,6 +149,17 @@ void dump(const void* address, const Dump& what) {
   }
   drain(kApi);
   emit(describe(what, data, "UB", offset));
+}
+
+void dump(isa::UbRef place, const Dump& what) {
+  constexpr const char* kApi = "DumpTensor";
+  if (!isa::core().on_cube && isa::core().mix.is_mixed()) return;
+  if (!isa::core().on_cube) isa::stop_for_memory({kApi, "a tensor", Mode::read}, place.space());
+  const std::uint64_t bytes = std::uint64_t{what.count} * size_of(what.type);
+  check_size(what, bytes);
+  isa::check_cube_memory({kApi, "a tensor", Mode::read}, place, {place.address(), place.address() + bytes}, 1);
+  drain(kApi);
+  emit(describe(what, isa::issuer().look_at(place.space()) + place.address(), name(place.space()), place.address()));
 }
 
 void dump(const isa::Register& shown, const Dump& what) {

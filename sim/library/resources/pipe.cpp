@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "ascsim/api/system.h"
 #include "sim/library/resources/resources.h"
@@ -68,16 +69,34 @@ void report_two_sources(const char* api) {
                                  api));
 }
 
-/// Takes `count` pieces of `bytes` bytes from the pool, and returns where they start.
-std::uint32_t take_bytes(Pool& pool, const char* api, std::uint32_t count, std::uint64_t bytes) {
+/// The vector cores of a block each have their own TSCM buffers, unless a queue is `shared`.
+std::uint32_t take_cube_bytes(const char* api, AscendC::TPosition position, std::uint64_t bytes, bool shared) {
+  const Space space = space_of(position, api);
+  Resources& block = resources();
+  const isa::CoreState& core = isa::core();
+  const bool from_top = position == AscendC::TPosition::TSCM;
+  const std::uint32_t copies = from_top && !shared && core.mix.vectors == 2 ? 2 : 1;
+  check_cube_placement(api, space, block.taken[space] + (space == Space::l1 ? block.tscm_bytes : 0), copies * bytes);
+  if (!from_top) return isa::UbRef::base_of(space) + std::exchange(block.taken[space], block.taken[space] + bytes);
+  block.tscm_bytes += copies * bytes;
+  return isa::UbRef::base_of(space) + capacity_of(space, active_chip()) - block.tscm_bytes + core.sub_block() % copies * bytes;
+}
+
+/// Takes `count` pieces of `bytes` bytes from the pool, and returns where they start, as in a UbRef.
+std::uint32_t take_bytes(Pool& pool, const char* api, AscendC::TPosition position, std::uint32_t count, std::uint64_t bytes,
+                         bool shared = false) {
   if (pool.end == 0) {
     breach(kHasMemory, fmt::format("{} on a {} that has no memory", api, pool.owner));
   }
+  const Space space = space_of(position, api);
+  if (space != Space::ub && pool.capacity == kPipeBuffers) return take_cube_bytes(api, position, count * bytes, shared);
+  if (const Space own = isa::UbRef{pool.begin, pool.begin}.space(); own != space)
+    breach(kFits, fmt::format("{} asks a {} in {} for a buffer in {}", api, pool.owner, name(own), name(space)));
   if (resources().has_allocated && is_of_pipe(pool)) report_two_sources(api);
   const std::uint64_t left = pool.end - std::min(pool.next, pool.end);
   if (count * bytes > left) {
     breach(kFits,
-           fmt::format("{} needs {} bytes of UB ({} x {}), but the {} has {} left of {}", api, count * bytes,
+           fmt::format("{} needs {} bytes of {} ({} x {}), but the {} has {} left of {}", api, count * bytes, name(space),
                        count, bytes, pool.owner, left, pool.end - pool.begin),
            "use smaller tiles or fewer buffers");
   }
@@ -122,8 +141,10 @@ void start_over(Pool& pool) {
   pool.used = 0;
   pool.begin = pool.next = first_free_byte();
   pool.end = isa::core().ub_bytes;
-  for (const Pipe from : kVectorCorePipes) {
-    for (const Pipe to : kVectorCorePipes) resources().ids({from, to}).of_user = 0;
+  resources().taken = {};
+  resources().tscm_bytes = 0;
+  for (const Pipe from : kCubeCorePipes) {
+    for (const Pipe to : kCubeCorePipes) resources().ids({from, to}).of_user = 0;
   }
   resources().mutex_ids = 0;
   resources().allocated_events.clear();
@@ -137,7 +158,7 @@ void start_over(Pool& pool) {
 void Pool::give(Queue& queue, std::uint32_t count, std::uint32_t bytes) {
   const std::uint64_t each = round_up(bytes, kBlockBytes);
   attach(*this, queue, count);
-  const std::uint32_t offset = take_bytes(*this, "InitBuffer", count, each);
+  const std::uint32_t offset = take_bytes(*this, "InitBuffer", queue.position(), count, each, queue.is_shared());
   for (std::uint32_t index = 0; index < count; ++index) queue.place(index, offset + index * each, each);
 }
 
@@ -146,19 +167,19 @@ void Pool::give(Queue& queue, std::initializer_list<Extent> extents) {
   std::uint32_t index = 0;
   for (const Extent extent : extents) {
     const std::uint32_t bytes = round_up(extent.bytes, kBlockBytes);
-    queue.place(index++, extent.offset, bytes);
-    next = std::max(next, extent.offset + bytes);
+    const Space space = space_of(queue.position(), "InitBuffer");
+    queue.place(index++, isa::UbRef::base_of(space) + extent.offset, bytes);
+    if (space == Space::ub) next = std::max(next, extent.offset + bytes);
   }
 }
 
 void Pool::give(Pool& child, AscendC::TPosition position, std::uint32_t bytes, const Pool* shared) {
-  require_ub(position, "InitBufPool");
   const std::uint64_t size = round_up(bytes, kBlockBytes);
   if (shared != nullptr && size > shared->end - shared->begin) {
     breach(kFits, fmt::format("InitBufPool needs {} bytes, but the pool that it shares has {}", size,
                               shared->end - shared->begin));
   }
-  child.begin = child.next = shared != nullptr ? shared->begin : take_bytes(*this, "InitBufPool", 1, size);
+  child.begin = child.next = shared != nullptr ? shared->begin : take_bytes(*this, "InitBufPool", position, 1, size);
   child.end = child.begin + size;
   child.parent = is_of_pipe(*this) ? nullptr : this;
   const std::uint32_t spare = shared != nullptr ? capacity : capacity - used;
@@ -188,9 +209,9 @@ void Pool::reset() {
   for (const Buffer& buffer : std::span(buffers, used)) {
     if (buffer.state != Buffer::State::held && buffer.state != Buffer::State::queued) continue;
     breach(kAllFreed,
-           fmt::format("Reset on a {} whose tensor at UB {:#x} is still {}, so the chip does not wait for "
+           fmt::format("Reset on a {} whose tensor at {} is still {}, so the chip does not wait for "
                        "the work on it",
-                       owner, buffer.offset, buffer.state == Buffer::State::held ? "in use" : "queued"));
+                       owner, place_of(buffer), buffer.state == Buffer::State::held ? "in use" : "queued"));
   }
   empty(*this);
   end_turn(*this);
@@ -241,16 +262,21 @@ AscendC::TPipe* open_pipe_or_null() { return resources().pipe; }
 
 std::uint32_t first_free_byte() { return round_up(isa::core().ub_static_bytes, kBlockBytes); }
 
-std::uint32_t open_allocator() {
-  if (++resources().allocators > 1) {
+std::uint32_t open_allocator(AscendC::TPosition position) {
+  const Space space = space_of(position, "LocalMemAllocator");
+  if (++resources().allocators[space] > 1) {
     breach(kOneAllocator,
            "a second LocalMemAllocator is created, and will hand out the first one's bytes again",
            "pass one allocator around by reference");
   }
-  return first_free_byte();
+  return space == Space::ub ? first_free_byte() : 0;
 }
 
 LocalView allocate_from(std::uint32_t& next, AscendC::TPosition position, std::uint64_t bytes) {
+  if (const Space space = space_of(position, "Alloc"); space != Space::ub) {
+    check_cube_placement("Alloc", space, next, bytes);
+    return view_at(position, std::exchange(next, next + round_up(bytes, kBlockBytes)), bytes);
+  }
   Resources& block = resources();
   if (block.pipe != nullptr && block.pipe->ascsim_pool.next != block.pipe->ascsim_pool.begin)
     report_two_sources("Alloc");
@@ -271,7 +297,8 @@ LocalView stack_buffer() {
 }
 
 LocalView pop_stack_buffer(AscendC::TPosition position) {
-  require_ub(position, "PopStackBuffer");
+  if (space_of(position, "PopStackBuffer") != Space::ub)
+    stop(Kind::unsupported, fmt::format("PopStackBuffer at TPosition::{}: ascsim has it for UB only", name(position)));
   LocalView view = stack_buffer();
   Resources& block = resources();
   view.buffer = &block.popped[block.pops++ % block.popped.size()];

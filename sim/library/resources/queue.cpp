@@ -8,6 +8,7 @@
 
 #include "models/isa/hand_over.h"
 #include "models/machine/capabilities.h"
+#include "sim/library/matmul/messages.h"
 #include "sim/library/resources/resources.h"
 
 namespace ascsim::api {
@@ -91,8 +92,25 @@ const Constraint& kAlignedPart = constrain({.calls = "TBuf::GetWithOffset",
                                             .rule = "The offset is a multiple of 32 bytes",
                                             .kind = Kind::misaligned});
 
+bool is_for_vectors(Route route) {
+  const auto suits = [](TPosition end) { return end == TPosition::GM || (end >= TPosition::VECIN && end <= TPosition::VECCALC); };
+  return suits(route.from) && suits(route.to);
+}
+
+bool leaves_core(Route route) { return route.to == TPosition::GM || route.to == TPosition::CO2; }
+
+Channel forward_for_cube(Route route) {
+  if (route.from == TPosition::CO1) return {Pipe::m, Pipe::fix};
+  if (leaves_core(route)) return {Pipe::mte2, Pipe::mte3};
+  if (route.to == TPosition::C2PIPE2GM) return {Pipe::mte1, Pipe::fix};
+  if (space_of(route.to, "a queue") != Space::l1) return {Pipe::mte1, Pipe::m};
+  return {route.from >= TPosition::VECIN && route.from <= TPosition::VECCALC ? Pipe::mte3 : Pipe::mte2, Pipe::mte1};
+}
+
 /// The flag that EnQue sets; FreeTensor sets the reverse one.
 Channel forward(Route route) {
+  if (!is_for_vectors(route)) [[unlikely]]
+    return forward_for_cube(route);
   if (route.from == TPosition::GM) return {Pipe::mte2, Pipe::v};
   if (route.to == TPosition::GM) return {Pipe::v, Pipe::mte3};
   // Undocumented, but published kernels name these after a load and before a store.
@@ -101,17 +119,17 @@ Channel forward(Route route) {
   return {Pipe::mte2, Pipe::mte3};
 }
 
-TPosition position_of(Route route) { return route.to == TPosition::GM ? route.from : route.to; }
+TPosition position_of(Route route) { return leaves_core(route) ? route.from : route.to; }
 
 std::string describe(Route route) {
-  if (route.from == TPosition::GM || route.to == TPosition::GM || route.from == route.to) {
+  if (route.from == TPosition::GM || route.to == TPosition::GM || route.from == route.to || !is_for_vectors(route)) {
     return fmt::format("{} queue", name(position_of(route)));
   }
   return fmt::format("{}-to-{} queue", name(route.from), name(route.to));
 }
 
 std::uint8_t& tensors_out(Resources& block, TPosition position) {
-  return block.tensors_out[static_cast<int>(position) - static_cast<int>(TPosition::VECIN)];
+  return block.tensors_out[static_cast<int>(position)];
 }
 
 [[gnu::cold, gnu::noinline]] void report_many_tensors(Route route) {
@@ -132,6 +150,9 @@ std::uint8_t& tensors_out(Resources& block, TPosition position) {
 }  // namespace
 
 void signal(Buffer& buffer, Channel channel, const char* api) {
+  buffer.event_from = channel.from;
+  buffer.event_to = channel.to;
+  if (isa::core().mix.is_mixed() && !is_of_this_core(channel)) return;
   if (resources().ids(channel).all_taken() && !capabilities(isa::core().arch).queues_limited_by_events) {
     // Waiting at once orders at least what waiting later would.
     return isa::hand_over(channel.from, channel.to, [&](const isa::Sync& sync) { issue_as(api, sync); });
@@ -139,8 +160,6 @@ void signal(Buffer& buffer, Channel channel, const char* api) {
   const int id = free_event_id(channel, api);
   resources().ids(channel).of_queues |= 1U << id;
   buffer.event_id = static_cast<std::int8_t>(id);
-  buffer.event_from = channel.from;
-  buffer.event_to = channel.to;
   issue_as(api, isa::Sync::set_flag(channel.from, channel.to, id));
 }
 
@@ -175,6 +194,7 @@ void Queue::check_declaration(std::uint32_t count) const {
              fmt::format("a TBuf is given {} buffers, and only its first can be reached", count));
     return;
   }
+  if (!is_for_vectors(route_)) return;
   const auto leads = [&](TPosition from, TPosition to) { return route_.from == from && route_.to == to; };
   if (!leads(TPosition::GM, TPosition::VECIN) && !leads(TPosition::VECOUT, TPosition::GM) &&
       !leads(TPosition::VECIN, TPosition::VECOUT)) {
@@ -192,9 +212,10 @@ void Queue::check_declaration(std::uint32_t count) const {
   }
 }
 
+TPosition Queue::position() const { return position_of(route_); }
+
 void Queue::attach(Buffer* first, std::uint32_t count) {
-  require_ub(position_of(route_), "InitBuffer");
-  if (route_.from != TPosition::GM) require_ub(route_.from, "InitBuffer");
+  space_of(position(), "InitBuffer");
   check_declaration(count);
   buffers_ = first;
   count_ = count;
@@ -212,7 +233,9 @@ void Queue::place(std::uint32_t index, std::uint32_t offset, std::uint32_t bytes
            fmt::format("InitBuffer gives {} bytes each to a {} whose TQueConfig has a bufferLen of {}", bytes,
                        describe(route_), declared));
   }
-  check_placement("InitBuffer", offset, bytes);
+  const Space space = space_of(position(), "InitBuffer");
+  space == Space::ub ? check_placement("InitBuffer", offset, bytes)
+                     : check_cube_placement("InitBuffer", space, offset - isa::UbRef::base_of(space), bytes);
   isa::issuer().spend_on(&ScalarSpec::buffer_cycles);
   buffers_[index] = {.offset = offset, .bytes = bytes, .state = is_temporary() ? State::fixed : State::free};
   await_turn(buffers_[index]);
@@ -237,6 +260,7 @@ LocalView Queue::allocate() {
     if (!block.pools.empty()) take_turn(buffer);
     if (++tensors_out(block, position_of(route_)) > kTensorsAtAPosition) report_many_tensors(route_);
     await(buffer, "AllocTensor");
+    if (route_.to == TPosition::TSCM) matmul::await_server("AllocTensor");
     return view_of(buffer);
   }
   stop_exhausted();
@@ -265,8 +289,8 @@ Buffer* Queue::checked_buffer(const LocalView& tensor, const char* api) const {
   }
   if (buffer < buffers_ || buffer >= buffers_ + count_) {
     breach(kOwnTensor,
-           fmt::format("{} on this {} is given another queue's tensor, a {} buffer at UB {:#x}", api,
-                       describe(route_), name(tensor.position), buffer->offset),
+           fmt::format("{} on this {} is given another queue's tensor, a {} buffer at {}", api,
+                       describe(route_), name(tensor.position), place_of(*buffer)),
            "use the queue that allocated the tensor");
   }
   return buffer;

@@ -60,11 +60,13 @@ struct Resources {
   AscendC::TPipe* pipe = nullptr;
   PerPipe<PerPipe<EventIds>> events;
   std::uint32_t mutex_ids = 0;
+  PerSpace<std::uint32_t> taken;  // by the TPipe, from the bottom of each memory of the cube core
+  std::uint32_t tscm_bytes = 0;   // and from the top of L1
   std::uint32_t placed_end = 0;  // of the highest tensor that was placed without a TPipe
   std::vector<AllocatedEvent> allocated_events;
-  std::array<std::uint8_t, 3> tensors_out{};  // allocated and not freed, by position from VECIN on
+  std::array<std::uint8_t, static_cast<int>(AscendC::TPosition::MAX)> tensors_out{};  // allocated and not freed
   std::vector<Pool*> pools;                   // those that InitBufPool has given memory
-  std::uint32_t allocators = 0;               // LocalMemAllocators that have been made
+  PerSpace<std::uint32_t> allocators;               // LocalMemAllocators that have been made
   bool has_allocated = false;                 // whether one of them has handed out UB
   std::array<Buffer, 4> popped;               // stand for the last tensors from PopStackBuffer
   std::uint32_t pops = 0;
@@ -80,12 +82,20 @@ inline Resources& resources() { return isa::block_local<Resources>(); }
 std::string name(Channel channel);
 const char* name(AscendC::TPosition position);
 
-/// These stop the run if a vector core lacks the pipe or the position.
+/// These stop the run if no core has the pipe or the position.
 Pipe core_pipe(pipe_t pipe, const char* api);
-void require_ub(AscendC::TPosition position, const char* api);
+Space space_of(AscendC::TPosition position, const char* api);
+/// V and M share a slot, so the flags of the other kind of core must take no event ID.
+inline bool is_of_this_core(Channel channel) {
+  return isa::core().on_cube ? channel.from != Pipe::v && channel.to != Pipe::v : channel.from < Pipe::cube_s && channel.to < Pipe::cube_s;
+}
 
 /// Reports a buffer that is misaligned, and stops the run for one that leaves UB.
 void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static = false);
+
+void check_cube_placement(const char* api, Space space, std::uint64_t address, std::uint64_t bytes);
+/// "UB 0x100".
+std::string place_of(const Buffer& buffer);
 
 [[noreturn]] void stop_for_event_ids(Channel channel, const char* api);
 

@@ -14,7 +14,7 @@ namespace {
 using AscendC::TPosition;
 
 const Constraint& kInsideUb = constrain({.calls = "LocalTensor, LocalMemAllocator::Alloc, InitBuffer",
-                                         .rule = "A buffer that is placed by address ends within UB",
+                                         .rule = "A buffer that is placed by address ends within its memory",
                                          .kind = Kind::out_of_bounds,
                                          .breach = Breach::stop});
 const Constraint& kBelowReserved =
@@ -57,11 +57,29 @@ const char* name(TPosition position) {
   return position < TPosition::MAX ? kNames[static_cast<int>(position)] : "MAX";
 }
 
-void require_ub(TPosition position, const char* api) {
-  if (position >= TPosition::VECIN && position <= TPosition::VECCALC) return;
-  stop(Kind::unsupported,
-       fmt::format("{} at TPosition::{}: ascsim models vector cores only", api, name(position)),
-       "a vector core has VECIN, VECOUT and VECCALC; put cube code under `if ASCEND_IS_AIC`");
+Space space_of(TPosition position, const char* api) {
+  switch (position) {
+    case TPosition::VECIN:
+    case TPosition::VECOUT:
+    case TPosition::VECCALC: return Space::ub;
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::TSCM: return Space::l1;
+    case TPosition::A2: return Space::l0a;
+    case TPosition::B2: return Space::l0b;
+    case TPosition::C2: return Space::bias_table;
+    case TPosition::CO1: return Space::l0c;
+    case TPosition::C2PIPE2GM: return Space::fixpipe_buffer;
+    default: stop(Kind::unsupported, fmt::format("{} at TPosition::{}, which is no memory of a core on these chips", api, name(position)));
+  }
+}
+
+void check_cube_placement(const char* api, Space space, std::uint64_t address, std::uint64_t bytes) {
+  const std::uint32_t limit = capacity_of(space, active_chip());
+  if (address + bytes <= limit) return;
+  breach(kInsideUb, fmt::format("{0} places {1} bytes at {2} offset {3}, but {2} has {4} bytes", api, bytes, name(space), address, limit),
+         "use smaller tiles or fewer buffers");
 }
 
 void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes, bool is_static) {
@@ -86,7 +104,13 @@ void check_placement(const char* api, std::uint64_t offset, std::uint64_t bytes,
 }
 
 LocalView view_at(TPosition position, std::uint32_t address, std::uint64_t bytes) {
-  require_ub(position, "LocalTensor");
+  if (const Space space = space_of(position, "LocalTensor"); space != Space::ub) {
+    // Programs give such a tensor the size of its whole memory, in bytes or in elements, and use a part.
+    check_cube_placement("LocalTensor", space, address, 0);
+    bytes = std::min<std::uint64_t>(bytes, capacity_of(space, active_chip()) - address);
+    isa::declare_buffer(isa::UbRef::base_of(space) + address, bytes);
+    return {isa::UbRef::at(space, address), static_cast<std::uint32_t>(bytes), position};
+  }
   check_placement("LocalTensor", address, bytes, true);
   if (bytes == 0) return {isa::UbRef::at(address), 0, position};  // no size was given, so only UB bounds it
   const auto end = static_cast<std::uint32_t>(round_up(address + bytes, kBlockBytes));
@@ -97,7 +121,13 @@ LocalView view_at(TPosition position, std::uint32_t address, std::uint64_t bytes
 
 std::uint64_t host_address(const LocalView& view) {
   if (view.buffer != nullptr && view.buffer->event_id <= kPoolAtRest) warn_used_after_free(*view.buffer);
+  if (!view.place.in_ub()) return view.place.address();
   return reinterpret_cast<std::uintptr_t>(isa::ub_pointer(view.place));
+}
+
+std::string place_of(const Buffer& buffer) {
+  const isa::UbRef place{buffer.offset, buffer.offset};
+  return fmt::format("{} {:#x}", name(place.space()), place.address());
 }
 
 void warn_of_persistent_mode() {
@@ -111,8 +141,8 @@ void warn_used_after_free(const Buffer& buffer) {
   if (buffer.event_id == kStackRetaken) return report_retaken_stack();
   breach(kNotFreed,
          fmt::format(
-             "the tensor at UB {:#x} is used after FreeTensor, so its queue no longer orders this access",
-             buffer.offset),
+             "the tensor at {} is used after FreeTensor, so its queue no longer orders this access",
+             place_of(buffer)),
          "move FreeTensor below the tensor's last use");
 }
 

@@ -13,6 +13,11 @@ inline constexpr std::int32_t DEFAULT_BLOCK_SIZE = 256;
 inline constexpr std::int32_t ONE_BYTE_BIT_SIZE = 8;
 inline constexpr std::int32_t MAX_REPEAT_TIMES = 255;
 inline constexpr std::int32_t BLOCK_CUBE = 16;
+inline constexpr std::int32_t BYTE_PER_FRACTAL = 512;
+inline constexpr std::int32_t PAD_SIZE = 4;
+inline constexpr std::uint32_t TOTAL_L1_SIZE = 512 * 1024;
+inline constexpr std::uint32_t TOTAL_L0A_SIZE = 64 * 1024;
+inline constexpr std::uint32_t TOTAL_L0B_SIZE = 64 * 1024;
 inline constexpr std::int32_t FULL_MASK_LEN = 128;
 inline constexpr std::int32_t HALF_MASK_LEN = 64;
 inline constexpr std::uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
@@ -38,9 +43,11 @@ inline constexpr std::uint32_t F32_NEG_INF = 0xff800000;
 
 // Programs for dav-2201 are free to define the dav-3510 names themselves.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2201
+inline constexpr std::uint32_t TOTAL_L0C_SIZE = 128 * 1024;
 inline constexpr std::uint32_t TOTAL_UB_SIZE = 192 * 1024;
 inline constexpr std::uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
 #else
+inline constexpr std::uint32_t TOTAL_L0C_SIZE = 256 * 1024;
 inline constexpr std::uint32_t TOTAL_UB_SIZE = 248 * 1024;
 inline constexpr std::uint32_t TOTAL_VEC_LOCAL_SIZE = 248 * 1024;
 inline constexpr std::uint32_t ONE_BLOCK_SIZE = 32;

@@ -100,11 +100,6 @@ ASCSIM_API void NdDmaDci() { ascsim::isa::invalidate_nddma_cache(); }
   template <class T, PaddingMode mode = PaddingMode::Normal>                                                 \
   ASCSIM_API void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) { \
     ascsim::isa::data_copy_pad(ASCSIM_OPERANDS, ascsim::api::bursts(params), mode == PaddingMode::Compact);  \
-  }                                                                                                          \
-  template <class T>                                                                                         \
-  ASCSIM_API void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&,                   \
-                              const Nd2NzParams&) {                                                          \
-    ascsim::isa::refuse_cube_copy("DataCopyPad from UB to L1");                                              \
   }
 ASCSIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
 ASCSIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
@@ -144,15 +139,5 @@ ASCSIM_API void SetAtomicType() {
 
 ASCSIM_API void DisableDmaAtomic() { ascsim::isa::disable_atomic(); }
 ASCSIM_API void SetAtomicNone() { ascsim::isa::disable_atomic(); }
-
-template <class T>
-ASCSIM_API void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&) {
-  ascsim::isa::refuse_cube_copy("DataCopy from UB to L1 with Nd2NzParams");
-}
-
-template <class T, std::uint8_t subBlockId = 0, class Extent = DataCopyParams>
-ASCSIM_API void DataCopyL1ToUB(const LocalTensor<T>&, const LocalTensor<T>&, const Extent&) {
-  ascsim::isa::refuse_cube_copy("DataCopyL1ToUB");
-}
 
 }  // namespace AscendC

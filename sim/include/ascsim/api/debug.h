@@ -80,13 +80,18 @@ struct Dump {
 
 /// `address` is in UB or GM.
 void dump(const void* address, const Dump& what);
+/// For a memory of the cube core.
+void dump(isa::UbRef place, const Dump& what);
 void dump(const isa::Register& shown, const Dump& what);
 
 template <class Tensor>
 ASCSIM_API void dump_tensor(const Tensor& tensor, std::uint32_t label, std::uint32_t count,
                             const AscendC::ShapeInfo* shape) {
-  dump(reinterpret_cast<const void*>(tensor.GetPhyAddr()),
-       {dtype_of<typename Tensor::PrimType>, label, count, shape, true});
+  const Dump what{dtype_of<typename Tensor::PrimType>, label, count, shape, true};
+  if constexpr (std::is_same_v<decltype(tensor.place()), isa::UbRef>) {
+    if (!tensor.view().place.in_ub()) return dump(tensor.place(), what);
+  }
+  dump(reinterpret_cast<const void*>(tensor.GetPhyAddr()), what);
 }
 
 }  // namespace ascsim::api
@@ -155,6 +160,16 @@ template <class T>
 ASCSIM_API void asc_dump_ubuf(T* input, std::uint32_t desc, std::uint32_t dump_size) {
   asc_dump(input, desc, dump_size);
 }
+
+#define ASCSIM_DUMP_OF_CUBE(name, space)                                                                   \
+  template <class T>                                                                                       \
+  ASCSIM_API void name(T* input, std::uint32_t desc, std::uint32_t dump_size) {                            \
+    const auto place = ascsim::isa::UbRef::at(ascsim::Space::space, reinterpret_cast<std::uintptr_t>(input)); \
+    if (ASCSIM_DEBUG_OUTPUT) ascsim::api::dump(place, {ascsim::dtype_of<T>, desc, dump_size});             \
+  }
+ASCSIM_DUMP_OF_CUBE(asc_dump_l1buf, l1)
+ASCSIM_DUMP_OF_CUBE(asc_dump_cbuf, l0c)
+#undef ASCSIM_DUMP_OF_CUBE
 
 ASCSIM_API void asc_time_stamp(std::uint32_t desc_id) { AscendC::PrintTimeStamp(desc_id); }
 ASCSIM_API void asc_prof_start() { ascsim::api::ignore_profiler_mark("asc_prof_start"); }

@@ -1,4 +1,4 @@
-// What hands out UB and event IDs: TPipe, TBufPool and LocalMemAllocator.
+// What hands out buffers and event IDs: TPipe, TBufPool and LocalMemAllocator.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,24 @@ struct DataCopyParams;
 
 enum class Hardware : std::uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 inline constexpr std::uint32_t defaultBufIDSize = 4;
+
+constexpr Hardware GetPhyType(TPosition pos) {
+  switch (pos) {
+    case TPosition::GM:
+    case TPosition::CO2: return Hardware::GM;
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::SPM:
+    case TPosition::TSCM: return Hardware::L1;
+    case TPosition::A2: return Hardware::L0A;
+    case TPosition::B2: return Hardware::L0B;
+    case TPosition::C2: return Hardware::BIAS;
+    case TPosition::CO1: return Hardware::L0C;
+    case TPosition::C2PIPE2GM: return Hardware::FIXBUF;
+    default: return Hardware::UB;
+  }
+}
 
 }  // namespace AscendC
 
@@ -114,7 +132,7 @@ void release_event_id(AscendC::HardEvent event, int id);
 /// Where allocation starts: after the `__ubuf__` arrays.
 std::uint32_t first_free_byte();
 /// The same, for a new LocalMemAllocator.
-std::uint32_t open_allocator();
+std::uint32_t open_allocator(AscendC::TPosition position);
 LocalView allocate_from(std::uint32_t& next, AscendC::TPosition position, std::uint64_t bytes);
 /// All the UB above what has been handed out: the scratch space of high-level calls. It may be empty.
 LocalView stack_buffer();
@@ -211,11 +229,13 @@ class TBufPool : public ascsim::api::BufferSource<bufIDSize> {
 
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
-  static_assert(hard == Hardware::UB,
-                "ascsim models vector cores: LocalMemAllocator takes Hardware::UB only");
+  static_assert(hard != Hardware::GM && hard != Hardware::MAX, "LocalMemAllocator takes a memory inside a core");
+  static constexpr TPosition kPosition = hard == Hardware::UB ? TPosition::VECCALC : hard == Hardware::L1 ? TPosition::A1
+      : hard == Hardware::L0A ? TPosition::A2 : hard == Hardware::L0B ? TPosition::B2 : hard == Hardware::L0C ? TPosition::CO1
+      : hard == Hardware::BIAS ? TPosition::C2 : TPosition::C2PIPE2GM;
 
  public:
-  ASCSIM_API LocalMemAllocator() : next_(ascsim::api::open_allocator()) {}
+  ASCSIM_API LocalMemAllocator() : next_(ascsim::api::open_allocator(kPosition)) {}
 
   ASCSIM_API std::uint32_t GetCurAddr() const { return next_; }
 
@@ -226,7 +246,7 @@ class LocalMemAllocator {
   }
   template <class DataType>
   ASCSIM_API LocalTensor<DataType> Alloc(std::uint32_t tileSize) {
-    return Alloc<TPosition::VECCALC, DataType>(tileSize);
+    return Alloc<kPosition, DataType>(tileSize);
   }
   template <TPosition pos, class DataType, std::uint32_t tileSize>
   ASCSIM_API LocalTensor<DataType> Alloc() {

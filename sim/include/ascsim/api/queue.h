@@ -55,6 +55,9 @@ class Queue {
   LocalView whole() const;
   LocalView part(std::uint64_t bytes, std::uint32_t offset) const;
 
+  AscendC::TPosition position() const;
+  /// Whether both vector cores get the same bytes of L1.
+  bool is_shared() const { return config_->scmBlockGroup; }
   constexpr Route route() const { return route_; }
   constexpr std::int32_t queued() const { return queued_; }
 
@@ -75,21 +78,40 @@ class Queue {
   Buffer* oldest_ = nullptr;
 };
 
-/// Bits 0 and 1 of a mask that is a number.
+/// Bits 0 to 2 of a mask that is a number.
 template <int bits>
-inline constexpr AscendC::TQueConfig kConversions{(bits & 1) != 0, (bits & 2) != 0};
+inline constexpr AscendC::TQueConfig kConversions{(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0};
 
 template <auto mask>
 constexpr const AscendC::TQueConfig* config_of() {
   if constexpr (std::is_pointer_v<decltype(mask)>) {
     return mask;
   } else {
-    return &kConversions<mask & 3>;
+    return &kConversions<mask & 7>;
   }
 }
 
 /// For an EnQue or DeQue that names other positions than its queue's.
 void check_route(const char* api, Route route);
+/// Of `TQue<position>`.
+constexpr Route route_of(AscendC::TPosition position) {
+  using AscendC::TPosition;
+  switch (position) {
+    case TPosition::VECIN:
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::TSCM: return {TPosition::GM, position};
+    case TPosition::VECOUT: return {position, TPosition::GM};
+    case TPosition::A2: return {TPosition::A1, position};
+    case TPosition::B2: return {TPosition::B1, position};
+    case TPosition::C2:
+    case TPosition::C2PIPE2GM: return {TPosition::C1, position};
+    case TPosition::CO1: return {position, TPosition::CO2};
+    default: return {position, position};
+  }
+}
+
 void report_in_place(const char* api);
 void report_queued_temporary(const char* api);
 
@@ -190,8 +212,10 @@ class TQueBind {
 };
 
 template <TPosition pos, std::int32_t depth, auto mask = 0>
-class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
-                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+class TQue : public TQueBind<ascsim::api::route_of(pos).from, ascsim::api::route_of(pos).to, depth, mask> {};
+
+template <TPosition pos, std::int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::LCM>
 class TBuf : public TQueBind<pos, pos, 0> {

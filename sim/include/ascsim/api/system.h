@@ -21,6 +21,10 @@ bool saturates(bool casts);
 void set_saturation(bool casts, bool on);
 
 std::int64_t system_cycle();
+std::uint32_t sub_block();
+std::uint32_t sub_blocks();
+/// Whether the running core is of that kind. Stops the run if the launch has none that is.
+bool runs_here(bool for_cube);
 std::uint32_t arch_version();
 std::uint32_t runtime_ub_bytes();
 void check_ub_size_call();
@@ -56,19 +60,14 @@ ASCSIM_API void InitSocState() { ascsim::api::reset_core_state(); }
 ASCSIM_API std::int64_t GetBlockIdx() { return ascsim::isa::core().block_index; }
 ASCSIM_API std::int64_t GetBlockNum() { return ascsim::isa::core().block_count; }
 
-// Every launch is of vector cores only, so a block is one core.
-ASCSIM_API std::int64_t GetSubBlockIdx() { return 0; }
-ASCSIM_API std::int64_t GetSubBlockNum() { return 1; }
-ASCSIM_API std::int64_t GetTaskRatio() { return 1; }
+ASCSIM_API std::int64_t GetSubBlockIdx() { return ascsim::api::sub_block(); }
+ASCSIM_API std::int64_t GetSubBlockNum() { return ascsim::api::sub_blocks(); }
+ASCSIM_API std::int64_t GetTaskRatio() { return GetSubBlockNum(); }
 ASCSIM_API std::int64_t GetTaskRation() { return GetTaskRatio(); }
 
 template <EngineType engine, auto funPtr, class... Args>
 ASCSIM_API void Async([[maybe_unused]] Args... args) {
-  if constexpr (engine == EngineType::AIV) {
-    funPtr(args...);
-  } else {
-    ascsim::api::not_modelled("Async<EngineType::AIC>, whose function runs on a cube core");
-  }
+  if (ascsim::api::runs_here(engine == EngineType::AIC)) funPtr(args...);
 }
 
 constexpr std::int16_t GetDataBlockSizeInBytes() { return ascsim::kBlockBytes; }
@@ -157,7 +156,7 @@ ASCSIM_API void* GetSsbufBaseAddr() { ascsim::api::not_modelled("GetSsbufBaseAdd
 }  // namespace AscendC
 
 ASCSIM_API std::uint8_t* GetSysWorkSpacePtr() { return ascsim::api::system_workspace(); }
-ASCSIM_API std::int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+ASCSIM_API std::int64_t get_block_idx() { return AscendC::GetBlockIdx() / AscendC::GetSubBlockNum(); }
 ASCSIM_API std::int64_t get_block_num() { return AscendC::GetBlockNum(); }
 ASCSIM_API std::int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 ASCSIM_API std::int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }

@@ -1,0 +1,49 @@
+// Which cores each kernel starts: as it says, or else as the calls that it may reach need.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "tools/rewrite/passes.h"
+
+namespace ascsim::rewrite {
+
+class KernelTypes {
+ public:
+  /// Takes the keywords and macros that name a type out of the source.
+  KernelTypes(Source& source, const Options& options);
+
+  struct Type {
+    std::string expression;  // a KernelMetaType
+    bool may_start_cubes = false;
+  };
+  Type of(const DeviceFunction& kernel, Index name) const;
+
+ private:
+  struct Statement {
+    Index at;
+    std::string condition;  // empty for the default
+    std::string type;
+  };
+
+  struct Range {
+    Index begin;
+    Index end;
+  };
+
+  struct Reached {
+    std::set<std::string_view> words;
+    std::vector<Range> ranges;
+  };
+
+  Reached reach(const DeviceFunction& kernel) const;
+
+  const Source& source_;
+  const Options& options_;
+  Attributes ratios_;
+  std::vector<Statement> statements_;
+  bool has_cube_words_ = false;
+  std::vector<Declaration> declarations_;
+};
+
+}  // namespace ascsim::rewrite
