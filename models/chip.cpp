@@ -56,15 +56,16 @@ class Chip::Top final : public sc_core::sc_module {
     const std::string advice = isa::address_space_advice(
         spec.all_cores() * (ScalarUnit::kStackBytes + 4ULL * spec.ub.bytes) + kWorkingBytes);
     if (!advice.empty())
-      stop(Kind::limit, fmt::format("there is no address space for the {} cores of the chip", spec.all_cores()),
-           advice);
+      stop(Kind::limit,
+           fmt::format("there is no address space for the {} cores of the chip", spec.all_cores()), advice);
     sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
 
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel) {
     if (context_.spec.room_for(launch.mix) == 0)
-      stop(Kind::bad_argument, fmt::format("{} needs a cube core, and a chip with one vector core has none", launch.kernel));
+      stop(Kind::bad_argument,
+           fmt::format("{} needs a cube core, and a chip with one vector core has none", launch.kernel));
     elaborate();
     gm_.begin_launch(caches_);
     cross_core_.begin_launch(launch);

@@ -13,8 +13,8 @@
 namespace ascsim::traces {
 namespace {
 
-constexpr const char* kLimits[] = {"", "GM bandwidth", "MTE2's peak rate", "MTE3's peak rate",
-                                   "the vector work", "the peak rate of M"};
+constexpr const char* kLimits[] = {
+    "", "GM bandwidth", "MTE2's peak rate", "MTE3's peak rate", "the vector work", "the peak rate of M"};
 
 template <class Key, class T>
 std::vector<T> longest_first(const std::map<Key, T>& by_key) {
@@ -63,8 +63,7 @@ template <class Visit>
 void for_each_stall(const Activity& activity, Visit&& visit) {
   if (activity.cause != Cause::work && activity.cycles > 0)
     visit(activity.pipe, activity.cause, activity.cycles);
-  if (activity.contention > 0)
-    visit(activity.pipe, contention_cause(activity.pipe), activity.contention);
+  if (activity.contention > 0) visit(activity.pipe, contention_cause(activity.pipe), activity.contention);
   if (activity.full_queue > 0) visit(activity.scalar_pipe(), Cause::full_queue, activity.full_queue);
 }
 
@@ -79,8 +78,7 @@ std::vector<LineCost> cost_by_line(const Report& report) {
     cost.count += activity.count;
     cost.busy[activity.scalar_pipe()] += activity.scalar;
     if (is_busy(activity.cause)) cost.busy[activity.pipe] += activity.cycles;
-    for_each_stall(activity,
-                   [&](Pipe, Cause cause, double cycles) { cost.stalls[cause] += cycles; });
+    for_each_stall(activity, [&](Pipe, Cause cause, double cycles) { cost.stalls[cause] += cycles; });
   }
   for (const PathShare& share : report.critical_path) at(share.location).critical += share.cycles;
 
@@ -254,7 +252,8 @@ Pipe bottleneck_pipe(const Totals& totals) {
 }
 
 const char* name(Bound bound) {
-  constexpr const char* kNames[] = {"none", "gm_bandwidth", "mte2_rate", "mte3_rate", "vector_work", "cube_work"};
+  constexpr const char* kNames[] = {"none",      "gm_bandwidth", "mte2_rate",
+                                    "mte3_rate", "vector_work",  "cube_work"};
   return kNames[static_cast<int>(bound)];
 }
 

@@ -30,14 +30,17 @@ class ColdStart {
     if (last_ != nullptr) *last_ = were_warm_;
   }
 
-  bool is_cold(std::uint32_t core) const { return (layout_.mix.cubes != 0 ? layout_.ai_core_of(core) : core) >= were_warm_; }
+  bool is_cold(std::uint32_t core) const {
+    return (layout_.mix.cubes != 0 ? layout_.ai_core_of(core) : core) >= were_warm_;
+  }
   /// Of the cores of the last launch.
   double warm_share() const { return std::min(1.0, double(were_warm_) / used_); }
 
   /// For a pipe's access to GM.
   Cycles translate(std::uint32_t core, Pipe pipe) {
-    return is_cold(core) && !std::exchange(cores_[core].translated[pipe], true) ? chip_.cold.translation_cycles
-                                                                                : 0;
+    return is_cold(core) && !std::exchange(cores_[core].translated[pipe], true)
+               ? chip_.cold.translation_cycles
+               : 0;
   }
   /// Whether a cold core meets the code of this call for the first time.
   bool must_fetch(std::uint32_t core, Site site) {

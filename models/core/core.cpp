@@ -34,7 +34,9 @@ Core::Core(const sc_core::sc_module_name& name, RunContext& context, std::uint32
         pipes_.push_back(std::move(vector));
         break;
       }
-      case Engine::fixed_rate: pipes_.push_back(std::make_unique<FixedRateUnit>(pipe_name, context, place)); break;
+      case Engine::fixed_rate:
+        pipes_.push_back(std::make_unique<FixedRateUnit>(pipe_name, context, place));
+        break;
       case Engine::transfer:
         auto mte = std::make_unique<Mte>(pipe_name, context, place, unit.timing(chip));
         gm_sockets_.push_back(&mte->gm);

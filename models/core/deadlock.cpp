@@ -103,16 +103,20 @@ void explain_flag(Finding& finding, const Stuck& waiter) {
 void add_near_miss(Finding& finding, const Stuck& waiter, const CrossFlags<CrossSignal>& flags) {
   const isa::Sync& wanted = waiter.step->sync;
   const auto note = [&](const CrossSignal& signal) {
-    const char* const difference = signal.set.id % isa::kCrossCoreIds != wanted.id % isa::kCrossCoreIds ? "ID" : "mode or core";
-    finding.notes.push_back({signal.site, fmt::format("near miss: {} of {} has had no wait; it has another {}",
-                                                      describe(signal.set), block_name(signal.block), difference)});
-    finding.fix = fmt::format("make this wait and the set at line {{line:{}}} name the same mode and ID", signal.site);
+    const char* const difference =
+        signal.set.id % isa::kCrossCoreIds != wanted.id % isa::kCrossCoreIds ? "ID" : "mode or core";
+    finding.notes.push_back(
+        {signal.site, fmt::format("near miss: {} of {} has had no wait; it has another {}",
+                                  describe(signal.set), block_name(signal.block), difference)});
+    finding.fix =
+        fmt::format("make this wait and the set at line {{line:{}}} name the same mode and ID", signal.site);
   };
   const std::uint32_t block = waiter.core->place.block;
   const auto raised = flags.raised().lower_bound({block, 0});
   if (raised != flags.raised().end() && raised->first.first == block) return note(raised->second.front());
   for (const auto& round : flags.open()) {
-    if (round.value.set.id == wanted.id || round.meeting.receivers.covers({block, block + 1})) return note(round.value);
+    if (round.value.set.id == wanted.id || round.meeting.receivers.covers({block, block + 1}))
+      return note(round.value);
   }
 }
 
@@ -122,27 +126,34 @@ void explain_cross_core(Finding& finding, const Stuck& waiter, const CrossFlags<
   const isa::Sync& wait = waiter.step->sync;
   const LaunchInfo& launch = context.launch;
   const auto round = std::ranges::find_if(flags.open(), [&](const auto& each) {
-    return each.meeting.counter == counter_of(wait.mode, wait.id) && each.meeting.receivers.covers({block, block + 1});
+    return each.meeting.counter == counter_of(wait.mode, wait.id) &&
+           each.meeting.receivers.covers({block, block + 1});
   });
   finding.fix = "make every block reach this call the same number of times";
   if (wait.mode == isa::CrossCoreMode::message) {
-    finding.fix = "let every vector core pass REGIST_MATMUL_OBJ, and wait only for work that it has asked for";
+    finding.fix =
+        "let every vector core pass REGIST_MATMUL_OBJ, and wait only for work that it has asked for";
   } else if (round == flags.open().end()) {
-    finding.message += launch.mix.is_mixed() ? ": no set of that flag is left for it"
-                                             : ": this core has not set that flag, and every core that it joins must";
-    if (launch.mix.is_mixed()) finding.fix = "give each wait one CrossCoreSetFlag of the same ID on the other side";
+    finding.message += launch.mix.is_mixed()
+                           ? ": no set of that flag is left for it"
+                           : ": this core has not set that flag, and every core that it joins must";
+    if (launch.mix.is_mixed())
+      finding.fix = "give each wait one CrossCoreSetFlag of the same ID on the other side";
     add_near_miss(finding, waiter, flags);
   } else {
     auto first = static_cast<std::uint32_t>(round->meeting.senders.begin);
     while (round->has(first)) ++first;
     const std::uint64_t more = round->meeting.senders.size() - round->arrived.size() - 1;
-    finding.message += ": " + block_name(first) + (more == 0 ? " never arrives" : fmt::format(" and {} more never arrive", more));
+    finding.message += ": " + block_name(first) +
+                       (more == 0 ? " never arrives" : fmt::format(" and {} more never arrive", more));
   }
   const std::uint32_t room = context.spec.room_for(launch.mix);
-  const bool joins_all = round != flags.open().end() && round->value.set.mode == isa::CrossCoreMode::all_cores;
+  const bool joins_all =
+      round != flags.open().end() && round->value.set.mode == isa::CrossCoreMode::all_cores;
   if (launch.blocks > room && (joins_all || launch.mix.cubes == 0)) {
-    finding.fix = fmt::format("launch at most {} blocks: {} has no more {} cores, and the other {} cannot start", room,
-                              context.spec.soc, launch.mix.cubes != 0 ? "cube" : "vector", launch.blocks - room);
+    finding.fix =
+        fmt::format("launch at most {} blocks: {} has no more {} cores, and the other {} cannot start", room,
+                    context.spec.soc, launch.mix.cubes != 0 ? "cube" : "vector", launch.blocks - room);
   }
 }
 

@@ -20,7 +20,8 @@ void Dispatcher::start(const LaunchInfo& launch, const std::function<void()>& ke
   context_.observer.on_launch_begin(launch);
   if (launch.mix.cubes != 0) {
     at_work_.assign(context_.spec.cube_cores(), 0);
-    for (started_ = 0; started_ < std::min<std::size_t>(launch.blocks, at_work_.size());) start_ai_core(started_);
+    for (started_ = 0; started_ < std::min<std::size_t>(launch.blocks, at_work_.size());)
+      start_ai_core(started_);
     return;
   }
   started_ = std::min({launch.blocks, context_.spec.cores, static_cast<std::uint32_t>(cores.size())});

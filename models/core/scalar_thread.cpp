@@ -39,7 +39,8 @@ void ScalarThread::run() {
     time_ = context_.now();
     next_look_ = 0;
     if (std::exchange(launch_, context_.launches) != context_.launches) begin_launch();
-    for (std::optional<std::uint32_t> block = place_.block; block; block = blocks->next_block(place_.core, time_)) {
+    for (std::optional<std::uint32_t> block = place_.block; block;
+         block = blocks->next_block(place_.core, time_)) {
       place_.block = *block;
       run_block();
     }

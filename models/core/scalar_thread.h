@@ -76,7 +76,7 @@ class ScalarThread : public sc_core::sc_module, public isa::Issuer, public Start
   [[noreturn]] static void leave_kernel();
   void forget_block();
 
-  Cycles next_look_ = 0;  // before this, `spend` has nothing else to do
+  Cycles next_look_ = 0;      // before this, `spend` has nothing else to do
   std::uint64_t launch_ = 0;  // the last that it took part in
   bool in_block_ = false;
   bool asleep_ = false;

@@ -24,7 +24,8 @@ const isa::Constraint& kIdExists = isa::constrain({.calls = "SetFlag, WaitFlag, 
                                                    .kind = Kind::flag_misuse,
                                                    .breach = isa::Breach::stop});
 
-constexpr const char* kGuardVectorCode = "declare the kernel __mix__(1, 2), and put vector code under `if ASCEND_IS_AIV`";
+constexpr const char* kGuardVectorCode =
+    "declare the kernel __mix__(1, 2), and put vector code under `if ASCEND_IS_AIV`";
 
 void require_valid_id(const Sync& sync) {
   const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;

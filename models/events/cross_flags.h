@@ -1,4 +1,5 @@
-// The one pairing of cross-core flags: when every sender has made its n-th set, each receiver's counter rises.
+// The one pairing of cross-core flags: when every sender has made its n-th set, each receiver's counter
+// rises.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +26,10 @@ struct Meeting {
 
 /// Modes 0 to 2 share their counters.
 constexpr int counter_of(isa::CrossCoreMode mode, int id) {
-  return id + (mode == isa::CrossCoreMode::message ? 3 : mode == isa::CrossCoreMode::one_vector ? 1 : 0) * isa::kCrossCoreIds;
+  return id + (mode == isa::CrossCoreMode::message      ? 3
+               : mode == isa::CrossCoreMode::one_vector ? 1
+                                                        : 0) *
+                  isa::kCrossCoreIds;
 }
 
 constexpr Meeting meeting_of(const isa::Sync& set, std::uint32_t block, std::uint64_t blocks, CoreMix mix) {
@@ -33,7 +37,8 @@ constexpr Meeting meeting_of(const isa::Sync& set, std::uint32_t block, std::uin
   const auto one = [](std::uint64_t which) { return Range{which, which + 1}; };
   const bool on_cube = is_cube_block(block);
   if (set.mode == all_cores) {
-    const Range all = on_cube ? Range{kFirstCubeBlock, kFirstCubeBlock + blocks} : Range{0, blocks * mix.vectors};
+    const Range all =
+        on_cube ? Range{kFirstCubeBlock, kFirstCubeBlock + blocks} : Range{0, blocks * mix.vectors};
     return {all, all, set.id};
   }
   if (mix.cubes == 0) {
@@ -44,9 +49,11 @@ constexpr Meeting meeting_of(const isa::Sync& set, std::uint32_t block, std::uin
   const Range cube = one(kFirstCubeBlock + number);
   const Range vectors{number * mix.vectors, (number + 1) * mix.vectors};
   if (set.mode == ai_core) return {vectors, vectors, set.id};
-  if (set.mode == both_kinds) return on_cube ? Meeting{cube, vectors, set.id} : Meeting{vectors, cube, set.id};
+  if (set.mode == both_kinds)
+    return on_cube ? Meeting{cube, vectors, set.id} : Meeting{vectors, cube, set.id};
   if (on_cube)
-    return {cube, one(vectors.begin + set.id / isa::kCrossCoreIds), counter_of(set.mode, set.id % isa::kCrossCoreIds)};
+    return {cube, one(vectors.begin + set.id / isa::kCrossCoreIds),
+            counter_of(set.mode, set.id % isa::kCrossCoreIds)};
   const bool second = set.mode == one_vector && block != vectors.begin;
   return {one(block), cube, counter_of(set.mode, set.id + (second ? isa::kCrossCoreIds : 0))};
 }
@@ -75,7 +82,8 @@ class CrossFlags {
   template <class Add>
   std::optional<Meeting> set(std::uint32_t block, const isa::Sync& sync, Add add) {
     const Meeting meeting = meeting_of(sync, block, blocks_, mix_);
-    auto round = std::ranges::find_if(open_, [&](const Round& each) { return each.meeting == meeting && !each.has(block); });
+    auto round = std::ranges::find_if(
+        open_, [&](const Round& each) { return each.meeting == meeting && !each.has(block); });
     if (round == open_.end()) round = open_.insert(round, {meeting});
     round->arrived.push_back(block);
     add(round->value);

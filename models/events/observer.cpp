@@ -24,7 +24,8 @@ std::string describe(const isa::Sync& sync) {
                          sync.id);
     case SyncKind::cross_wait:
       if (sync.mode == isa::CrossCoreMode::message) return "the wait for a message";
-      return fmt::format("CrossCoreWaitFlag{}({})", sync.mode == isa::CrossCoreMode::one_vector ? "<4>" : "", sync.id);
+      return fmt::format("CrossCoreWaitFlag{}({})", sync.mode == isa::CrossCoreMode::one_vector ? "<4>" : "",
+                         sync.id);
     case SyncKind::none: break;
   }
   return "";

@@ -12,7 +12,8 @@ Executor::Executor(const sc_core::sc_module_name& name, RunContext& context, con
     : sc_module(name), memories("memories"), context_(context), place_(place) {}
 
 void Executor::end_of_elaboration() {
-  local_[Space::ub] = others_[Space::ub].owner != nullptr ? others_[Space::ub].owner->own_bytes(Space::ub) : own_bytes(Space::ub);
+  local_[Space::ub] = others_[Space::ub].owner != nullptr ? others_[Space::ub].owner->own_bytes(Space::ub)
+                                                          : own_bytes(Space::ub);
   memory_ = {.ub = local_[Space::ub],
              .ub_bytes = context_.spec.ub.bytes,
              .results = &results_,
@@ -103,7 +104,8 @@ void Executor::complete_for_cube(const Step& step) {
     access.space = theirs;
     if (owner != nullptr && access.mode != Mode::read) owner->before_write(access);
   }
-  if (context_.timing_only) std::erase_if(overwritten_, [&](const Overwritten& each) { return each.reader == &step; });
+  if (context_.timing_only)
+    std::erase_if(overwritten_, [&](const Overwritten& each) { return each.reader == &step; });
 }
 
 void Executor::execute(const Step& step, bool watched) {

@@ -154,17 +154,19 @@ void check_cube_memory(const Accessor& who, UbRef place, Range bytes, std::uint3
   const std::uint32_t limit = capacity_of(space, active_chip());
   if (bytes.end > limit || bytes.begin > bytes.end) {
     stop(Kind::out_of_bounds,
-         fmt::format("{} at {} [{:#x}, {:#x}), past its {} KiB", subject(who), name(space), bytes.begin, bytes.end, limit / 1024),
+         fmt::format("{} at {} [{:#x}, {:#x}), past its {} KiB", subject(who), name(space), bytes.begin,
+                     bytes.end, limit / 1024),
          "check the offset, count and strides, or use smaller tiles");
   }
   if (place.address() % alignment != 0) report_misaligned(who, space, place.address(), alignment);
   // Whole fractals are read though a matrix may end inside one, so only a write has to stay in its buffer.
   const Range buffer{place.buffer_begin - UbRef::base_of(space), place.buffer_end - UbRef::base_of(space)};
   if (who.mode == Mode::read || buffer.covers(bytes)) return;
-  breach(kInBounds,
-         fmt::format("{} at {} [{:#x}, {:#x}), outside its buffer of {} bytes at [{:#x}, {:#x})", subject(who), name(space),
-                     bytes.begin, bytes.end, buffer.size(), buffer.begin, buffer.end),
-         "check the offset, count and strides, and round the buffer up to whole fractals");
+  breach(
+      kInBounds,
+      fmt::format("{} at {} [{:#x}, {:#x}), outside its buffer of {} bytes at [{:#x}, {:#x})", subject(who),
+                  name(space), bytes.begin, bytes.end, buffer.size(), buffer.begin, buffer.end),
+      "check the offset, count and strides, and round the buffer up to whole fractals");
 }
 
 std::uint64_t check_gm(const Accessor& who, const void* address, Range extent, std::uint32_t alignment) {

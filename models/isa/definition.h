@@ -28,7 +28,21 @@ enum class CostClass : std::uint8_t {
 
 /// Where an instruction runs: on a pipe, or on a unit of the vector pipe inside a VF. A high-level call is
 /// `composed` of other instructions. Those of the cube core come last.
-enum class Unit : std::uint8_t { mte2, mte3, vector, vf_load, vf_store, vf_execute, vf_control, composed, cube_mte2, cube_mte3, mte1, cube, fix };
+enum class Unit : std::uint8_t {
+  mte2,
+  mte3,
+  vector,
+  vf_load,
+  vf_store,
+  vf_execute,
+  vf_control,
+  composed,
+  cube_mte2,
+  cube_mte3,
+  mte1,
+  cube,
+  fix
+};
 
 constexpr Pipe pipe_of(Unit unit) {
   switch (unit) {

@@ -104,12 +104,13 @@ void Instruction::access(Mode mode, const char* operand, Space space, const Regi
   if (!region.empty()) add(space, mode, operand, region, region.hull());
 }
 
-[[gnu::noinline]] void Instruction::access_cube_memory(Mode mode, const char* operand, UbRef place, const Region& region,
-                                                       std::uint32_t alignment) {
+[[gnu::noinline]] void Instruction::access_cube_memory(Mode mode, const char* operand, UbRef place,
+                                                       const Region& region, std::uint32_t alignment) {
   const Accessor who{definition_.api, operand, mode};
   const CoreKind& kind = definition_.on_cube() ? cube_core() : vector_core();
   const Space space = place.space();
-  if (!(mode == Mode::read ? kind.reads(pipe(), space) : kind.writes(pipe(), space))) stop_for_memory(who, space);
+  if (!(mode == Mode::read ? kind.reads(pipe(), space) : kind.writes(pipe(), space)))
+    stop_for_memory(who, space);
   const Range hull{place.address() + region.offset, place.address() + region.hull().end};
   check_cube_memory(who, place, hull, alignment);
   uses_cube_memory_ = true;

@@ -124,7 +124,8 @@ class Instruction {
  private:
   void add(Space space, Mode mode, const char* operand, const Region& region, Range hull);
 
-  void access_cube_memory(Mode mode, const char* operand, UbRef place, const Region& region, std::uint32_t alignment);
+  void access_cube_memory(Mode mode, const char* operand, UbRef place, const Region& region,
+                          std::uint32_t alignment);
 
   bool stores_gm_ = false;
   bool uses_cube_memory_ = false;

@@ -52,7 +52,9 @@ struct Memory {
 
   /// Where the offset of a UbRef leads, in whichever memory.
   std::uint8_t* at(std::uint32_t offset) const {
-    return offset < UbRef::kSpaceBytes ? ub + offset : local->items[offset / UbRef::kSpaceBytes] + offset % UbRef::kSpaceBytes;
+    return offset < UbRef::kSpaceBytes
+               ? ub + offset
+               : local->items[offset / UbRef::kSpaceBytes] + offset % UbRef::kSpaceBytes;
   }
 
   /// For operands declared with `may_access`: logs the exact bytes and returns them. Outside

@@ -18,7 +18,9 @@ struct UbRef {
 
   /// For a raw pointer, which knows no buffer.
   static constexpr UbRef at(std::uint32_t offset) { return {offset, 0, UINT32_MAX}; }
-  static constexpr std::uint32_t base_of(Space space) { return static_cast<std::uint32_t>(space) * kSpaceBytes; }
+  static constexpr std::uint32_t base_of(Space space) {
+    return static_cast<std::uint32_t>(space) * kSpaceBytes;
+  }
   static constexpr UbRef at(Space space, std::uint32_t offset) {
     return {base_of(space) + offset, base_of(space), base_of(space) + kSpaceBytes};
   }
@@ -30,7 +32,8 @@ struct UbRef {
   /// The same place in another memory.
   constexpr UbRef in(Space other) const {
     const std::uint32_t shift = base_of(other) - base_of(space());
-    return buffer_end == UINT32_MAX ? at(other, offset) : UbRef{offset + shift, buffer_begin + shift, buffer_end + shift};
+    return buffer_end == UINT32_MAX ? at(other, offset)
+                                    : UbRef{offset + shift, buffer_begin + shift, buffer_end + shift};
   }
   constexpr UbRef operator+(std::uint64_t bytes) const {
     return {static_cast<std::uint32_t>(offset + bytes), buffer_begin, buffer_end};

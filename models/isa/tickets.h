@@ -19,7 +19,8 @@ class Tickets {
   }
 
   void await(Pipe from, Pipe to, Ticket ticket) {
-    for (Ticket& waits = counts_[from][to].waits; waits < ticket; ++waits) issue(Sync::wait_flag(from, to, kCountingEventId));
+    for (Ticket& waits = counts_[from][to].waits; waits < ticket; ++waits)
+      issue(Sync::wait_flag(from, to, kCountingEventId));
   }
 
   void hand_over(Pipe from, Pipe to) { await(from, to, mark(from, to)); }

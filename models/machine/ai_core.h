@@ -13,7 +13,9 @@ struct CoreMix {
   std::uint8_t vectors = 1;
 
   constexpr bool is_mixed() const { return cubes != 0 && vectors != 0; }
-  constexpr bool operator==(const CoreMix& other) const { return cubes == other.cubes && vectors == other.vectors; }
+  constexpr bool operator==(const CoreMix& other) const {
+    return cubes == other.cubes && vectors == other.vectors;
+  }
 };
 
 /// The model counts each core's run of the kernel as a block. Those of cube cores are numbered from here.
@@ -49,7 +51,8 @@ struct Layout {
     if (is_ub != is_cube_block(place.block)) return {place, space};
     if (!is_ub) return {{vector_cores + place.core / 2, kFirstCubeBlock + place.block / mix.vectors}, space};
     const std::uint32_t second = space == Space::second_ub ? 1 : 0;
-    return {{2 * ai_core_of(place.core) + second, block_number(place.block) * mix.vectors + second}, Space::ub};
+    return {{2 * ai_core_of(place.core) + second, block_number(place.block) * mix.vectors + second},
+            Space::ub};
   }
 };
 

@@ -107,7 +107,8 @@ void add_simt_fields(Fields& fields, SimtSpec& simt) {
 }
 
 void add_cube_fields(Fields& fields, CubeSpec& cube) {
-  const auto add = [&](std::initializer_list<std::pair<const char*, decltype(Field::value)>> keys, double low, double high) {
+  const auto add = [&](std::initializer_list<std::pair<const char*, decltype(Field::value)>> keys, double low,
+                       double high) {
     for (const auto& [name, value] : keys) fields[fmt::format("cube.{}", name)] = {value, low, high};
   };
   // clang-format off
@@ -291,7 +292,8 @@ void check_together(const ChipSpec& chip, const std::string& file) {
   require(chip.ub.usable_bytes <= chip.ub.bytes, "ub.usable_bytes must not exceed ub.bytes");
   require(chip.ub.bytes % 1024 == 0, "ub.bytes must be a multiple of 1024");
   for (const CoreKind::LocalMemory& memory : cube_core().memories)
-    require(capacity_of(memory.space, chip) % 1024 == 0, "the memories of [cube] must be multiples of 1024 bytes");
+    require(capacity_of(memory.space, chip) % 1024 == 0,
+            "the memories of [cube] must be multiples of 1024 bytes");
   require(chip.ub.usable_bytes % kBlockBytes == 0, "ub.usable_bytes must be a multiple of 32");
   require(std::has_single_bit(chip.ub.bank_groups), "ub.bank_groups must be a power of two");
   require(std::has_single_bit(chip.gm.alignment_bytes), "gm.alignment_bytes must be a power of two");

@@ -112,7 +112,7 @@ struct CubeSpec {
   double l0b_rate = 0;
   double transposing_rate = 0;
   double table_rate = 0;
-  double link_rate = 0;  // between a cube core's memories and UB
+  double link_rate = 0;         // between a cube core's memories and UB
   double fixpipe_elements = 0;  // a cycle
   std::uint32_t message_cycles = 0;
   std::uint32_t matmul_call_cycles = 0;

@@ -92,8 +92,10 @@ const CoreKind& cube_core() {
 const CoreKind& both_kinds() {
   static const CoreKind& kind = *[] {
     auto* const both = new CoreKind(vector_core());
-    for (const CoreKind::Unit& unit : cube_core().units) both->units.push_back({of_cube_core(unit.pipe), unit.engine});
-    for (const auto& [from, to, pipe] : cube_core().routes) both->routes.push_back({from, to, of_cube_core(pipe)});
+    for (const CoreKind::Unit& unit : cube_core().units)
+      both->units.push_back({of_cube_core(unit.pipe), unit.engine});
+    for (const auto& [from, to, pipe] : cube_core().routes)
+      both->routes.push_back({from, to, of_cube_core(pipe)});
     return both;
   }();
   return kind;

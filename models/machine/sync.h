@@ -52,7 +52,9 @@ struct Sync {
   static constexpr Sync cross_set(Pipe pipe, CrossCoreMode mode, int id) {
     return {SyncKind::cross_set, pipe, pipe, mode, id};
   }
-  static constexpr Sync cross_wait(Pipe pipe, int id, CrossCoreMode mode = {}) { return {SyncKind::cross_wait, pipe, pipe, mode, id}; }
+  static constexpr Sync cross_wait(Pipe pipe, int id, CrossCoreMode mode = {}) {
+    return {SyncKind::cross_wait, pipe, pipe, mode, id};
+  }
 
   constexpr bool is_flag() const { return kind == SyncKind::set_flag || kind == SyncKind::wait_flag; }
   /// The two ends of a flag.

@@ -38,7 +38,8 @@ LocalMemory::LocalMemory(const sc_core::sc_module_name& name, Space space, std::
 std::span<std::uint8_t> LocalMemory::bytes() {
   if (!bytes_.empty()) return bytes_;
   std::uint8_t* const mapped = space_ == Space::ub ? map_in_window(size_) : isa::map_zeros(0, size_);
-  if (mapped == nullptr) throw std::system_error(errno, std::generic_category(), "cannot map the memories of a cube core");
+  if (mapped == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot map the memories of a cube core");
   return bytes_ = {mapped, size_};
 }
 

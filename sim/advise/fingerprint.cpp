@@ -146,7 +146,8 @@ void Results::before_execute(Place /*place*/, const Step& step, const isa::Memor
   std::uint64_t hash = store->region.offset - allocation_of(store->region.offset).begin;
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.space != Space::gm)
-      access.region.for_each_run([&](Range run) { mix(hash, hash_of(memory.at(isa::UbRef::base_of(access.space)), run)); });
+      access.region.for_each_run(
+          [&](Range run) { mix(hash, hash_of(memory.at(isa::UbRef::base_of(access.space)), run)); });
   }
   value_ += hash;
 }

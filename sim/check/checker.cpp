@@ -121,7 +121,8 @@ void Checker::on_retire(Place place, const Step& step) {
                     .start = step.start,
                     .end = step.end,
                     .call = call_of(step)};
-  const Accessor accessor{place, {end, step.index, clock.own}, clock, vector_in_order_ && step.pipe == Pipe::v};
+  const Accessor accessor{
+      place, {end, step.index, clock.own}, clock, vector_in_order_ && step.pipe == Pipe::v};
   if (instruction.is_simt()) return retire_threads(accessor, instruction);
   if (threads_.uses_gm()) settle_threads(step);
   uninitialized_.retire(place, step);
@@ -193,7 +194,8 @@ void Checker::on_gm_wait(Place /*place*/, const char* /*what*/, Site site, Cycle
 }
 
 void Checker::note_joining(Site site) {
-  if (!launch_.batch_mode && launch_.blocks > 1) host_.join_cores(launch_.blocks * (1 + launch_.mix.cubes), site);
+  if (!launch_.batch_mode && launch_.blocks > 1)
+    host_.join_cores(launch_.blocks * (1 + launch_.mix.cubes), site);
 }
 
 void Checker::on_buffer(Place place, Range ub_bytes, Site site) {

@@ -109,7 +109,8 @@ void Recorder::before_execute(Place place, const Step& step, const isa::Memory& 
 void Recorder::note_write(const NodeRef& node, const isa::Access& access, DType type, bool& wanted) {
   access.region.for_each_run([&](Range run) {
     if (access.space != Space::gm) {
-      const Home home = Layout{Environment::current->chip.cores, launch_.mix}.home_of(node->place, access.space);
+      const Home home =
+          Layout{Environment::current->chip.cores, launch_.mix}.home_of(node->place, access.space);
       if (home.space == Space::ub) cores_[home.place.core].ub.assign(run, node);
       return;
     }

@@ -93,7 +93,9 @@ void Watcher::save_operands(const isa::Instruction& instruction, const isa::Memo
     type = instruction.type_of(access);
     access.region.for_each_run([&, &bytes = bytes](Range run) {
       if (access.space == Space::ub) run.end = std::clamp<std::uint64_t>(memory.ub_bytes, run.begin, run.end);
-      const std::uint8_t* const first = access.space == Space::gm ? gm_bytes(run) : memory.at(isa::UbRef::base_of(access.space)) + run.begin;
+      const std::uint8_t* const first = access.space == Space::gm
+                                            ? gm_bytes(run)
+                                            : memory.at(isa::UbRef::base_of(access.space)) + run.begin;
       if (first != nullptr) bytes.insert(bytes.end(), first, first + run.size());
     });
   }

@@ -34,7 +34,6 @@
 #include "ascsim/api/internals.h"
 #include "ascsim/api/intrinsics.h"
 #include "ascsim/api/math.h"
-#include "ascsim/api/matmul/matmul.h"
 #include "ascsim/api/normalization.h"
 #include "ascsim/api/number_types.h"
 #include "ascsim/api/numeric_limits.h"

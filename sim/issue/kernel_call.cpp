@@ -74,9 +74,10 @@ void enter_kernel(const KernelCall& call) {
   std::vector<std::max_align_t> arguments(call.closure_bytes / sizeof(std::max_align_t) + 1);
   std::memcpy(arguments.data(), call.closure, call.closure_bytes);
   runtime::Launch launch{call.name, config->blocks, config->dynamic_ub_bytes, call.auto_sync,
-run_body, nullptr, call.batch_mode};
+                         run_body,  nullptr,        call.batch_mode};
   launch.mix = mix_of(call.type == KERNEL_TYPE_MAX ? type_in_cpu_debugging() : call.type);
-  const auto work = [launch, own = call, arguments, bytes = call.closure_bytes, parameters = std::exchange(named, {}),
+  const auto work = [launch, own = call, arguments, bytes = call.closure_bytes,
+                     parameters = std::exchange(named, {}),
                      threads = simt::Call{config->threads, call.body, nullptr, call.closure_bytes,
                                           config->grid}]() mutable {
     note_launching_thread(arguments.data(), bytes);

@@ -45,7 +45,8 @@ void launch(const Launch& launch) {
                                  launch.auto_sync,
                                  current_site(),
                                  launch.batch_mode,
-                                 {launch.parameters, launch.parameters + launch.parameter_count}, launch.mix},
+                                 {launch.parameters, launch.parameters + launch.parameter_count},
+                                 launch.mix},
                                 [&] { launch.body(launch.closure); });
 }
 

@@ -67,7 +67,8 @@ const Constraint& kModes = constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitF
                                       .breach = Breach::stop});
 const Constraint& kModeSuitsKernel = constrain(
     {.calls = "CrossCoreSetFlag",
-     .rule = "Mode 1 is for vector cores, mode 2 for a mixed kernel, and mode 4 for one of 1 to 2 on dav-3510",
+     .rule =
+         "Mode 1 is for vector cores, mode 2 for a mixed kernel, and mode 4 for one of 1 to 2 on dav-3510",
      .kind = Kind::flag_misuse,
      .breach = Breach::stop});
 const Constraint& kFourBits =
@@ -216,7 +217,8 @@ Pipe sync_all_pipe(pipe_t pipe) {
 
 void* mailbox(const char* api, bool vector_only, const Workspace& workspace, std::int32_t block,
               std::int32_t event) {
-  const std::int64_t cores = isa::core().mix.cubes != 0 ? isa::core().own_kind_count() : isa::core().block_count * (vector_only ? 1 : 2);
+  const std::int64_t cores = isa::core().mix.cubes != 0 ? isa::core().own_kind_count()
+                                                        : isa::core().block_count * (vector_only ? 1 : 2);
   require_up_to(api, "blockIdx", block, cores - 1);
   isa::require_range(api, "eventID", event, 0, INT32_MAX);
   require_resident(api);
@@ -251,7 +253,8 @@ void sync_all(bool vector_only, AscendC::SyncAllConfig config) {
   const Pipe to = core.on_cube ? Pipe::s : sync_all_pipe(config.waitPipe);
   if (!core.on_cube) {
     const bool through_cube = !vector_only;
-    isa::issue(through_cube ? Sync::cross_set(from, Joins::both_kinds, kToCube) : Sync::cross_set(from, Joins::all_cores, kAmongVectors));
+    isa::issue(through_cube ? Sync::cross_set(from, Joins::both_kinds, kToCube)
+                            : Sync::cross_set(from, Joins::all_cores, kAmongVectors));
     return isa::issue(Sync::cross_wait(to, through_cube ? kFromCube : kAmongVectors));
   }
   if (core.mix.is_mixed()) isa::issue(Sync::cross_wait(to, kToCube));
@@ -298,8 +301,11 @@ void cross_core_set(int mode, pipe_t pipe, int id) {
   const isa::CrossCoreMode joined = mode_of(kApi, mode);
   const isa::CoreState& core = isa::core();
   if (mode == 4) isa::require(&Capabilities::cube_reaches_ub, kApi, isa::kNoSuchCall, "mode 4");
-  if ((mode == 1 && core.on_cube) || (mode >= 2 && !core.mix.is_mixed()) || (mode == 4 && id >= isa::kCrossCoreIds && core.mix.vectors == 1)) {
-    breach(kModeSuitsKernel, fmt::format("CrossCoreSetFlag in mode {} joins cores that this {} lacks", mode, mode == 1 ? "side" : "kernel"),
+  if ((mode == 1 && core.on_cube) || (mode >= 2 && !core.mix.is_mixed()) ||
+      (mode == 4 && id >= isa::kCrossCoreIds && core.mix.vectors == 1)) {
+    breach(kModeSuitsKernel,
+           fmt::format("CrossCoreSetFlag in mode {} joins cores that this {} lacks", mode,
+                       mode == 1 ? "side" : "kernel"),
            "declare the kernel __mix__(1, 2)");
   }
   isa::issue(Sync::cross_set(core_pipe(pipe, kApi), joined, flag_of(kApi, id, joined)));

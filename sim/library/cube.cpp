@@ -14,8 +14,8 @@ const Constraint& kHasMatrices = constrain({.calls = "DataCopy from L0C",
                                             .breach = Breach::stop});
 
 /// `nz_unit` is the bytes that dstStride counts for an NZ result.
-Drain drain_of(const DrainOperands& operands, const FixpipeFields& fields, std::uint64_t nz_unit, const AscendC::Nz2NdParams& matrices,
-               std::uint32_t matrix_rows) {
+Drain drain_of(const DrainOperands& operands, const FixpipeFields& fields, std::uint64_t nz_unit,
+               const AscendC::Nz2NdParams& matrices, std::uint32_t matrix_rows) {
   const bool is_nz = operands.format == CO2Layout::NZ;
   const std::uint64_t size = size_of(operands.dst_type);
   return {.src = operands.src,
@@ -57,29 +57,36 @@ void mmad(isa::cube::Product product, const isa::UbRef* bias, const AscendC::Mma
 }
 
 Drain drain_for(const DrainOperands& operands, const AscendC::FixpipeParamsV220& params) {
-  return drain_of(operands, params, kBlockBytes, {params.ndNum, params.srcNdStride, params.dstNdStride}, isa::cube::kFractalRows);
+  return drain_of(operands, params, kBlockBytes, {params.ndNum, params.srcNdStride, params.dstNdStride},
+                  isa::cube::kFractalRows);
 }
 
 Drain drain_for(const DrainOperands& operands, const AscendC::DataCopyCO12DstParams& params) {
   const isa::cube::DrainRegisters& registers = isa::cube::drain_registers();
   if (params.nz2ndEn && registers.matrices == 0)
     breach(kHasMatrices, "DataCopy is to turn NZ into ND, but SetFixpipeNz2ndFlag has given it no matrix");
-  const FixpipeFields fields{params.nSize, params.mSize, params.srcStride, params.dstStride, params.reluPre != 0,
-                             params.quantPre, registers.scale, params.unitFlag, params.channelSplit};
-  Drain drain = drain_of(operands, fields, kBlockBytes,
-                         AscendC::Nz2NdParams(registers.matrices, registers.src_matrix_stride, registers.dst_matrix_stride),
-                         isa::cube::matrix_stride_rows());
+  const FixpipeFields fields{params.nSize,     params.mSize,        params.srcStride,
+                             params.dstStride, params.reluPre != 0, params.quantPre,
+                             registers.scale,  params.unitFlag,     params.channelSplit};
+  Drain drain = drain_of(
+      operands, fields, kBlockBytes,
+      AscendC::Nz2NdParams(registers.matrices, registers.src_matrix_stride, registers.dst_matrix_stride),
+      isa::cube::matrix_stride_rows());
   drain.scales = registers.scales;
   drain.api = "DataCopy";
   return drain;
 }
 
-Drain drain_for(const DrainOperands& operands, const FixpipeFields& fields, const AscendC::Nz2NdParams& matrices) {
+Drain drain_for(const DrainOperands& operands, const FixpipeFields& fields,
+                const AscendC::Nz2NdParams& matrices) {
   return drain_of(operands, fields, size_of(operands.dst_type), matrices, 1);
 }
 
-Drain drain_for(const DrainOperands& operands, const FixpipeFields& fields, const AscendC::Nz2DnParams& matrices) {
-  Drain drain = drain_for(operands, fields, AscendC::Nz2NdParams(matrices.dnNum, matrices.srcNzMatrixStride, matrices.dstDnMatrixStride));
+Drain drain_for(const DrainOperands& operands, const FixpipeFields& fields,
+                const AscendC::Nz2DnParams& matrices) {
+  Drain drain =
+      drain_for(operands, fields,
+                AscendC::Nz2NdParams(matrices.dnNum, matrices.srcNzMatrixStride, matrices.dstDnMatrixStride));
   drain.src_row_stride = matrices.srcNzC0Stride;
   return drain;
 }

@@ -28,6 +28,10 @@ struct LastFill {
   std::optional<std::uint64_t> value;
 };
 
+const Constraint& kOnVectorCores =
+    constrain({.calls = "Fill of GM, InitGlobalMemory, InitOutput",
+               .rule = "The kernel starts vector cores, since the values pass through UB",
+               .breach = Breach::warning});
 const Constraint& kBeforeBuffers = constrain({.calls = "Fill, InitGlobalMemory",
                                               .rule = "The call on GM comes before any InitBuffer",
                                               .kind = Kind::non_portable,
@@ -37,6 +41,12 @@ const Constraint& kBeforeBuffers = constrain({.calls = "Fill, InitGlobalMemory",
 
 void fill_gm(const char* api, isa::GmRef place, DType type, std::uint64_t count, std::uint64_t value) {
   if (count == 0) return;
+  if (isa::core().on_cube) {
+    if (!isa::core().mix.is_mixed())
+      breach(kOnVectorCores, fmt::format("{} fills nothing in a kernel that starts only cube cores", api),
+             "fill it from the host with aclrtMemset, or from a vector core of a mixed kernel");
+    return;
+  }
   const LocalView stage = stack_buffer();
   if (stage.bytes == 0) {
     stop(Kind::out_of_bounds, fmt::format("{} needs free UB, and all of it has been handed out", api),

@@ -171,7 +171,9 @@ std::uint32_t sub_blocks() { return isa::core().sub_blocks(); }
 bool runs_here(bool for_cube) {
   const isa::CoreState& core = isa::core();
   if (core.on_cube != for_cube && !core.mix.is_mixed()) {
-    stop(Kind::unsupported, fmt::format("Async<EngineType::{}> is for a kind of core that this kernel does not start", for_cube ? "AIC" : "AIV"),
+    stop(Kind::unsupported,
+         fmt::format("Async<EngineType::{}> is for a kind of core that this kernel does not start",
+                     for_cube ? "AIC" : "AIV"),
          "declare the kernel __mix__(1, 2)");
   }
   return core.on_cube == for_cube;

@@ -73,7 +73,7 @@ void api::run_callable(const char* name, std::uint64_t blocks, void (*call)(void
                      .auto_sync = is_built_with_auto_sync(),
                      .body = call,
                      .closure = closure,
- .mix = mix_of(chosen_type)});
+                     .mix = mix_of(chosen_type)});
   });
 }
 

@@ -111,7 +111,7 @@ class Task {
                      .auto_sync = launch_->kernel->auto_sync,
                      .body = block,
                      .closure = this,
-.mix = api::mix_of(api::type_of_kernel(call, this))});
+                     .mix = api::mix_of(api::type_of_kernel(call, this))});
     api::set_tiling_key(hosts_key);
   }
 

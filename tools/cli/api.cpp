@@ -88,6 +88,7 @@ int api(const Command& command, const Words& arguments) {
   print_section("Memory-based vector instructions", [](Unit unit) { return unit == Unit::vector; });
   print_section("Register instructions",
                 [](Unit unit) { return unit >= Unit::vf_load && unit <= Unit::vf_control; });
+  print_section("Cube core (MTE2, MTE3, MTE1, M and FIX)", [](Unit unit) { return unit >= Unit::cube_mte2; });
   print_section("High-level library", [](Unit unit) { return unit == Unit::composed; });
   print_constraints();
   return kClean;

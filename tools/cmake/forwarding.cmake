@@ -28,10 +28,11 @@ ascsim_forward(
   utils/std/type_traits.h
   utils/std/utility.h)
 
-# These also give the old name of the Matmul object's namespace.
+# The Matmul object, and the old name of its namespace. Kernels without it use some of its names for their own types.
 foreach(name lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h adv_api/matmul_intf.h adv_api/matmul/matmul.h
              lib/matmul/matmul_intf.h adv_api/matmul/matmul_intf.h matmul_intf.h)
-  file(CONFIGURE OUTPUT ${home}/forwarding/${name} CONTENT "#include <kernel_operator.h>\nnamespace matmul = AscendC;\n")
+  file(CONFIGURE OUTPUT ${home}/forwarding/${name} CONTENT
+       "#include <kernel_operator.h>\n#include <ascsim/api/matmul/matmul.h>\nnamespace matmul = AscendC;\n")
 endforeach()
 
 foreach(part intf struct_intf utils)

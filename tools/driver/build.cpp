@@ -105,11 +105,12 @@ unsigned workspace_from_end(const BuildOptions& options) {
 }
 
 rewrite::Result rewritten(const std::string& text, const Compiler& compiler, const BuildOptions& options,
- rewrite::Side side = rewrite::Side::both, std::uint64_t file = 0, const std::set<std::string>& cube_kernels = {}) {
+                          rewrite::Side side = rewrite::Side::both, std::uint64_t file = 0,
+                          const std::set<std::string>& cube_kernels = {}) {
   try {
-    rewrite::Result result =
-        rewrite::rewrite(text, {options.auto_sync, compiler.device_attribute(), workspace_from_end(options),
-                                options.mixed_conditionals, options.twins, options.vf_fusion, side, file, cube_kernels});
+    rewrite::Result result = rewrite::rewrite(
+        text, {options.auto_sync, compiler.device_attribute(), workspace_from_end(options),
+               options.mixed_conditionals, options.twins, options.vf_fusion, side, file, cube_kernels});
     result.files = only_files(result.files);
     return result;
   } catch (const rewrite::SourceError& error) {
@@ -135,7 +136,8 @@ struct Preprocessed {
 };
 
 /// Without `precompiled`, the text also has the prelude's own lines and macros.
-Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options, bool precompiled, bool for_cube = false) {
+Preprocessed preprocess_unit(const fs::path& source, const BuildOptions& options, bool precompiled,
+                             bool for_cube = false) {
   const Compiler compiler(options);
   const fs::path headers = home_folder() / "include/ascsim";
   // Plain host code must not get the API's names.
@@ -187,7 +189,8 @@ Texts translate_for_both(const fs::path& source, const BuildOptions& options) {
     const std::string text = tests_macros ? preprocess_unit(source, options, true, true).text : own.text;
     const std::uint64_t file = std::hash<std::string>()(fs::absolute(source).string() + own.text);
     rewrite::Result for_cube = rewritten(text, compiler, options, rewrite::Side::cube, file);
-    if (!for_cube.cube_kernels.empty() && (for_cube.tests_core_type || !rewrite::have_same_tokens(own.text, text))) {
+    if (!for_cube.cube_kernels.empty() &&
+        (for_cube.tests_core_type || !rewrite::have_same_tokens(own.text, text))) {
       texts.unit = rewritten(own.text, compiler, options, rewrite::Side::vector, file, for_cube.cube_kernels);
       texts.unit.files += for_cube.files;
       texts.for_cube = std::move(for_cube);
@@ -217,7 +220,8 @@ Object compile_with_chosen_compiler(const fs::path& source, const BuildOptions& 
     with_library.defines.emplace_back(kDeviceLibrary);
     texts = translate_for_both(source, with_library);
   }
-  const Shortcut::Outcome outcome{hash_of(identity + Words{unit.text, texts.for_cube ? texts.for_cube->text : ""}), unit.files};
+  const Shortcut::Outcome outcome{
+      hash_of(identity + Words{unit.text, texts.for_cube ? texts.for_cube->text : ""}), unit.files};
   const fs::path entry = objects().find_or_make(outcome.key, [&](const fs::path& folder) {
     const ScratchFolder scratch;
     write_file(scratch / "unit.ii",

@@ -28,7 +28,9 @@ bool tests_kind_of_core(const Words& files) {
 
 void add_cube_object(const fs::path& object, const fs::path& cube) {
   const ScratchFolder scratch;
-  const auto run = [&](const char* tool, const Words& arguments) { return output_of(Words{find_program(tool)} + arguments, scratch / "log"); };
+  const auto run = [&](const char* tool, const Words& arguments) {
+    return output_of(Words{find_program(tool)} + arguments, scratch / "log");
+  };
   write_file(scratch / "script", kScript);
   // Without its groups, the linker cannot swap an inline function for the vector cores' copy.
   run("ld", {"-r", "--force-group-allocation", "-T", scratch / "script", cube, "-o", scratch / "whole.o"});
@@ -36,7 +38,8 @@ void add_cube_object(const fs::path& object, const fs::path& cube) {
   std::istringstream symbols(run("nm", {"-P", "--defined-only", "--extern-only", scratch / "whole.o"}));
   const std::string suffix = ".cube_" + hash_of({read_file(cube)});
   std::string renamings;
-  for (std::string symbol, rest; symbols >> symbol && std::getline(symbols, rest);) renamings += symbol + ' ' + symbol + suffix + '\n';
+  for (std::string symbol, rest; symbols >> symbol && std::getline(symbols, rest);)
+    renamings += symbol + ' ' + symbol + suffix + '\n';
   write_file(scratch / "renamings", renamings);
   run("objcopy", {"--redefine-syms", scratch / "renamings", scratch / "whole.o"});
   run("ld", {"-r", object, scratch / "whole.o", "-o", scratch / "both.o"});

@@ -16,11 +16,12 @@ struct Feature {
 };
 
 const Feature kFeatures[] = {
-    {"the convolution and cube-group libraries", {"Conv2D", "Conv3D", "Gemm", "CubeResGroup", "LoadImageToLocal", "SetAippFunctions"}},
+    {"the convolution and cube-group libraries",
+     {"Conv2D", "Conv3D", "Gemm", "CubeResGroup", "LoadImageToLocal", "SetAippFunctions"}},
     {"the tensor API", {"tensor_api/"}},
     {"the C API of the cube core",
-     {"asc_mmad", "asc_copy_l0", "asc_copy_l1", "asc_copy_gm2l", "asc_copy_ub2l1", "asc_fill_l", "asc_set_l0", "asc_set_l1",
-      "asc_set_gm2l1", "asc_sync_block_", "asc_sync_intra_", "c_api/cube_"}},
+     {"asc_mmad", "asc_copy_l0", "asc_copy_l1", "asc_copy_gm2l", "asc_copy_ub2l1", "asc_fill_l", "asc_set_l0",
+      "asc_set_l1", "asc_set_gm2l1", "asc_sync_block_", "asc_sync_intra_", "c_api/cube_"}},
     {"communication between chips", {"Hccl", "hccl/"}},
     {"the host's operator libraries", {"aclnn", "aclop"}},
 };

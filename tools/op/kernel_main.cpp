@@ -76,12 +76,16 @@ class OperatorRun {
     run_.simulation().observers().add(writers_);
     api::set_tiling_key(plan_.tiling.key);
     entry_point = {call, arguments_.data(), workspace_};
-    const KernelMetaType type = api::type_of_kernel([](const void*) { entry_point.call(entry_point.arguments); }, nullptr);
+    const KernelMetaType type =
+        api::type_of_kernel([](const void*) { entry_point.call(entry_point.arguments); }, nullptr);
     const api::LaunchConfig config(plan_.tiling.blocks);
-    api::kernel_entry(kernel, auto_sync, [] {
-      api::system_workspace() = entry_point.workspace;
-      entry_point.call(entry_point.arguments);
-    }, false, type);
+    api::kernel_entry(
+        kernel, auto_sync,
+        [] {
+          api::system_workspace() = entry_point.workspace;
+          entry_point.call(entry_point.arguments);
+        },
+        false, type);
     aclrtSynchronizeDevice();
     run_.simulation().observers().remove(writers_);
   }

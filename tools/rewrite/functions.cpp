@@ -91,7 +91,8 @@ void enter_workspace(Source& source, const DeviceFunction& function, unsigned fr
     if (at == close || source.is(at, ",")) names.push_back(at - 1);
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (holds(source, i == 0 ? function.parameters : names[i - 1], names[i], {"__kfc_workspace__"})) from_end = names.size() - i;
+    if (holds(source, i == 0 ? function.parameters : names[i - 1], names[i], {"__kfc_workspace__"}))
+      from_end = names.size() - i;
   }
   if (from_end == 0 || from_end > names.size()) return;
   const Index name = names[names.size() - from_end];
@@ -125,15 +126,20 @@ std::string parameter_names(const Source& source, const DeviceFunction& function
   for (Index first = function.parameters + 1, end = first; first < close; first = ++end) {
     end = parameter_end(source, first, close);
     Index last = first;
-    while (source.skip(last) < end && !source.is(source.skip(last), "=") && !(source.is(source.skip(last), "[") && source.is_word(last)))
+    while (source.skip(last) < end && !source.is(source.skip(last), "=") &&
+           !(source.is(source.skip(last), "[") && source.is_word(last)))
       last = source.skip(last);
     const auto is_qualifier = [&](Index at) {
-      return is_one_of(source[at].text, {"const", "volatile", "struct", "enum", "typename", "::"}) || source[at].text.starts_with("__restrict");
+      return is_one_of(source[at].text, {"const", "volatile", "struct", "enum", "typename", "::"}) ||
+             source[at].text.starts_with("__restrict");
     };
     Index before = last - 1;
     while (before >= first && is_qualifier(before) && !source.is(before, "::")) --before;
-    if (before < first || source.is(before, "::") || !source.is_word(last) || is_qualifier(last) || is_number_type(source[last].text)) continue;
-    names += fmt::format("{}{}{}", names.empty() ? "" : ", ", source[last].text, source.is(last - 1, ".") ? "..." : "");
+    if (before < first || source.is(before, "::") || !source.is_word(last) || is_qualifier(last) ||
+        is_number_type(source[last].text))
+      continue;
+    names += fmt::format("{}{}{}", names.empty() ? "" : ", ", source[last].text,
+                         source.is(last - 1, ".") ? "..." : "");
   }
   return names;
 }
@@ -283,13 +289,17 @@ void wrap_kernels(Source& source, const DeviceFunctions& functions, const Option
     const KernelTypes::Type type = types.of(function, name);
     if (type.may_start_cubes) result.cube_kernels.emplace(source[name].text);
     const bool twice = options.side != Side::both;
-    const std::string entry = !twice ? "kernel_entry" : fmt::format("{}_entry<{}ULL>", options.side == Side::cube ? "cube" : "vector", options.file);
-    source.insert_before(function.body,
-                         fmt::format("{{{} ::ascsim::api::{}({}, {}, [{}]() {} -> void ", naming_of_pointers(source, function), entry,
-                                     quoted_name, options.auto_sync, twice ? parameter_names(source, function) : "=",
-                                     options.device_attribute.with_mutable()));
+    const std::string entry =
+        !twice ? "kernel_entry"
+               : fmt::format("{}_entry<{}ULL>", options.side == Side::cube ? "cube" : "vector", options.file);
+    source.insert_before(
+        function.body,
+        fmt::format("{{{} ::ascsim::api::{}({}, {}, [{}]() {} -> void ", naming_of_pointers(source, function),
+                    entry, quoted_name, options.auto_sync, twice ? parameter_names(source, function) : "=",
+                    options.device_attribute.with_mutable()));
     const std::string* const mode = find_attribute(modes, source, function);
-    source.insert_after(end, fmt::format(", {}, {}); }}", mode == nullptr ? "false" : *mode + " == 1", type.expression));
+    source.insert_after(
+        end, fmt::format(", {}, {}); }}", mode == nullptr ? "false" : *mode + " == 1", type.expression));
     enter_workspace(source, function, options.workspace_from_end);
     if (!options.vf_fusion) source.insert_after(function.body, " ::ascsim::runtime::keep_vfs_apart();");
     for (Index at = function.body; at < end; ++at) {

@@ -9,29 +9,36 @@ namespace ascsim::rewrite {
 namespace {
 
 bool is_cube_work(std::string_view word) {
-  return is_one_of(word, {"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "LoadData", "LoadDataWithTranspose", "LoadDataWithStride",
-                          "MatmulImpl", "register_matmuls", "copy_matrix_cc_to_gm", "asc_mmad"});
+  return is_one_of(
+      word, {"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "LoadData", "LoadDataWithTranspose",
+             "LoadDataWithStride", "MatmulImpl", "register_matmuls", "copy_matrix_cc_to_gm", "asc_mmad"});
 }
 
 /// REGIST_MATMUL_OBJ leaves the name of ASCENDC_CUBE_ONLY as a string unless that macro is defined.
 bool is_vector_work(std::string_view word) {
-  return is_one_of(word, {"VECIN", "VECOUT", "VECCALC", "__ubuf__", "g_coreType", "\"ASCENDC_CUBE_ONLY\"", "CrossCoreSetFlag"});
+  return is_one_of(word, {"VECIN", "VECOUT", "VECCALC", "__ubuf__", "g_coreType", "\"ASCENDC_CUBE_ONLY\"",
+                          "CrossCoreSetFlag"});
 }
 
 std::string text_of(const Source& source, Index begin, Index end) {
   std::string text;
-  for (Index at = begin; at < end; ++at) text += std::string(source[at].text) + (source.touches_next(at) ? "" : " ");
+  for (Index at = begin; at < end; ++at)
+    text += std::string(source[at].text) + (source.touches_next(at) ? "" : " ");
   return text;
 }
 
-/// The token after a block that `if` leads to for another tiling key than the one that is compiled, or else `at`.
+/// The token after a block that `if` leads to for another tiling key than the one that is compiled, or else
+/// `at`.
 Index past_dead_branch(const Source& source, Index at) {
   const Index open = at + (source.is(at + 1, "constexpr") ? 2 : 1);
-  if (!source.is(at, "if") || !source.opens(open) || source[open].partner != open + 9 || !source.is(open + 3, "=") ||
-      !source.is(open + 10, "{"))
+  if (!source.is(at, "if") || !source.opens(open) || source[open].partner != open + 9 ||
+      !source.is(open + 3, "=") || !source.is(open + 10, "{"))
     return at;
-  const auto number = [&](Index token) { return std::strtoull(std::string(source[token].text).c_str(), nullptr, 0); };
-  const bool literal = source[open + 2].kind == Token::Kind::literal && source[open + 6].kind == Token::Kind::literal;
+  const auto number = [&](Index token) {
+    return std::strtoull(std::string(source[token].text).c_str(), nullptr, 0);
+  };
+  const bool literal =
+      source[open + 2].kind == Token::Kind::literal && source[open + 6].kind == Token::Kind::literal;
   return literal && number(open + 2) != number(open + 6) ? source.skip(open + 10) : at;
 }
 
@@ -41,9 +48,13 @@ KernelTypes::KernelTypes(Source& source, const Options& options)
     : source_(source), options_(options), ratios_(take_attribute(source, "__mix__")) {
   for (Index at = 0; at < source.size(); ++at) {
     if (source.is(at, "__cube__") || source.is(at, "__vector__")) source.replace(at, "");
-    if (source[at].in_system_header && !source.is(at, "register_matmuls") && !source[at].text.starts_with("KERNEL_TASK_TYPE")) continue;
+    if (source[at].in_system_header && !source.is(at, "register_matmuls") &&
+        !source[at].text.starts_with("KERNEL_TASK_TYPE"))
+      continue;
     has_cube_words_ |= is_cube_work(source[at].text);
-    if (!is_one_of(source[at].text, {"KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT"}) || !source.opens(at + 1)) continue;
+    if (!is_one_of(source[at].text, {"KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT"}) ||
+        !source.opens(at + 1))
+      continue;
     const Index close = source[at + 1].partner;
     const Index type = source.is(at, "KERNEL_TASK_TYPE") ? source.skip(at + 2) + 1 : at + 2;
     statements_.push_back({at, text_of(source, at + 2, type - 1), text_of(source, type, close)});
@@ -59,10 +70,14 @@ KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
   for (const Declaration& each : declarations_) left.push_back(&each);
   const auto is_named = [&](const Declaration* each) {
     if (!each->owner.empty() && !reached.words.contains(each->owner)) return false;
-    if (each->name != kNone) return reached.words.contains(source_[each->name].text) && !holds(source_, each->begin, each->name, {"__global__"});
+    if (each->name != kNone)
+      return reached.words.contains(source_[each->name].text) &&
+             !holds(source_, each->begin, each->name, {"__global__"});
     if (!each->owner.empty()) return true;
     // An alias.
-    const Index name = source_.is(each->begin, "using") ? each->begin + 1 : source_.is(each->begin, "typedef") ? each->end - 1 : kNone;
+    const Index name = source_.is(each->begin, "using")     ? each->begin + 1
+                       : source_.is(each->begin, "typedef") ? each->end - 1
+                                                            : kNone;
     return name != kNone && reached.words.contains(source_[name].text);
   };
   for (std::size_t done = 0; done < reached.ranges.size();) {
@@ -80,7 +95,8 @@ KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
 KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) const {
   if (const std::string* ratio = find_attribute(ratios_, source_, kernel)) {
     const std::string arguments = ratio->substr(1, ratio->rfind(')') - 1);
-    return {"::ascsim::api::mixed_type<" + arguments + ">()", arguments[arguments.find_first_not_of(' ')] != '0'};
+    return {"::ascsim::api::mixed_type<" + arguments + ">()",
+            arguments[arguments.find_first_not_of(' ')] != '0'};
   }
   const bool is_cube = holds(source_, kernel.start, name, {"__cube__"});
   const bool is_vector = holds(source_, kernel.start, name, {"__vector__"});
@@ -89,15 +105,18 @@ KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) cons
   const bool hides_cube_work = options_.cube_kernels.contains(std::string(source_[name].text));
   Type type{"KERNEL_TYPE_MAX", hides_cube_work || std::ranges::any_of(reached.words, is_cube_work)};
   if (type.may_start_cubes) {
-    const bool is_mixed = (hides_cube_work && !std::ranges::any_of(reached.words, is_cube_work)) || std::ranges::any_of(reached.words, is_vector_work);
+    const bool is_mixed = (hides_cube_work && !std::ranges::any_of(reached.words, is_cube_work)) ||
+                          std::ranges::any_of(reached.words, is_vector_work);
     type.expression = is_mixed ? "KERNEL_TYPE_MIX_AIC_1_2" : "KERNEL_TYPE_AIC_ONLY";
   }
   for (const bool keyed : {false, true}) {
     for (const Statement& each : statements_) {
-      const bool is_own = std::ranges::any_of(reached.ranges, [&](Range range) { return range.begin <= each.at && each.at <= range.end; });
+      const bool is_own = std::ranges::any_of(
+          reached.ranges, [&](Range range) { return range.begin <= each.at && each.at <= range.end; });
       if (!is_own || each.condition.empty() == keyed) continue;
       const bool has_cubes = each.type.find("AIV") == std::string::npos;
-      type = keyed ? Type{fmt::format("{} ? {} : {}", each.condition, each.type, type.expression), has_cubes || type.may_start_cubes}
+      type = keyed ? Type{fmt::format("{} ? {} : {}", each.condition, each.type, type.expression),
+                          has_cubes || type.may_start_cubes}
                    : Type{each.type, has_cubes};
     }
   }

@@ -11,7 +11,8 @@ namespace ascsim::rewrite {
 
 void reject_ai_cpu_code(const Source& source) {
   for (Index at = 0; at < source.size(); ++at) {
-    if (source.is(at, "__aicpu__")) source.fail(at, "__aicpu__ marks code for the AI CPU, which ascsim lacks");
+    if (source.is(at, "__aicpu__"))
+      source.fail(at, "__aicpu__ marks code for the AI CPU, which ascsim lacks");
   }
 }
 

@@ -68,9 +68,9 @@ void register_block_locals(Source& source, Index keyword, Side side) {
   for (const Declarator& variable : variables) {
     source.insert_after(
         variables.back().end,
-        fmt::format(
-            " [[maybe_unused]] static const bool ascsim_block_local_{} = ::ascsim::api::block_local{}<&{}>();",
-            variable.name, side == Side::cube ? "_of_cube" : "", source[variable.name].text));
+        fmt::format(" [[maybe_unused]] static const bool ascsim_block_local_{} = "
+                    "::ascsim::api::block_local{}<&{}>();",
+                    variable.name, side == Side::cube ? "_of_cube" : "", source[variable.name].text));
   }
 }
 

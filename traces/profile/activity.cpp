@@ -84,7 +84,9 @@ ActivityId ActivityTable::find_step(const Step& step, Pipe pipe) {
   const void* const identity = step.instruction ? &step.instruction->definition() : nullptr;
   for (ActivityId id = first_at(step.site); id != 0; id = all_[id].next_at_site) {
     const Activity& known = all_[id];
-    if (known.identity == identity && known.origin == step.origin && known.pipe == pipe && same(known.sync, step.sync)) return id;
+    if (known.identity == identity && known.origin == step.origin && known.pipe == pipe &&
+        same(known.sync, step.sync))
+      return id;
   }
   return add({.site = step.site,
               .identity = identity,

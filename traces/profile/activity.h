@@ -15,7 +15,8 @@
 
 namespace ascsim::traces {
 
-inline constexpr Pipe kAwaitedPipes[] = {Pipe::s, Pipe::v, Pipe::mte2, Pipe::mte3, Pipe::m, Pipe::mte1, Pipe::fix};
+inline constexpr Pipe kAwaitedPipes[] = {Pipe::s, Pipe::v,    Pipe::mte2, Pipe::mte3,
+                                         Pipe::m, Pipe::mte1, Pipe::fix};
 
 /// Every cycle of every pipe has exactly one of these.
 enum class Cause : std::uint8_t {
@@ -53,9 +54,13 @@ std::string name(Cause cause);
 std::string phrase(Cause cause);
 
 /// The place of a pipe in `both_kinds`, by which reports keep the two kinds of core apart.
-constexpr std::size_t row_of(Pipe pipe) { return index(pipe) + (pipe >= Pipe::cube_s ? std::size(kVectorCorePipes) : 0); }
+constexpr std::size_t row_of(Pipe pipe) {
+  return index(pipe) + (pipe >= Pipe::cube_s ? std::size(kVectorCorePipes) : 0);
+}
 inline constexpr std::size_t kRows = std::size(kVectorCorePipes) + std::size(kCubeCorePipes);
-constexpr Pipe as_reported(Pipe pipe, std::uint32_t block) { return is_cube_block(block) ? of_cube_core(pipe) : pipe; }
+constexpr Pipe as_reported(Pipe pipe, std::uint32_t block) {
+  return is_cube_block(block) ? of_cube_core(pipe) : pipe;
+}
 
 template <class T>
 struct PerRow {

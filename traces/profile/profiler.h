@@ -51,7 +51,6 @@ class Profiler final : public Observer {
     Cycles end;
   };
 
-
   void run_scalar(Core& core, ActivityId towards, Cycles until);
   /// Gives [begin, end) of a pipe to `cause`, and any gap before it to `not_issued`.
   static void charge(Core& core, Pipe pipe, Cause cause, Cycles begin, Cycles end);

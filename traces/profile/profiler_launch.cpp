@@ -8,10 +8,7 @@
 namespace ascsim::traces {
 
 Profiler::Profiler(const OutputOptions& options, const ChipSpec& chip, const std::string& scratch_folder)
-    : options_(options),
-      chip_(chip),
-      profile_(scratch_folder),
-      cores_(chip.all_cores()) {}
+    : options_(options), chip_(chip), profile_(scratch_folder), cores_(chip.all_cores()) {}
 
 Profiler::~Profiler() = default;
 
@@ -24,8 +21,10 @@ Profile& Profiler::finish() {
 void Profiler::on_launch_begin(const LaunchInfo& launch) {
   const auto [known, is_new] = kernel_numbers_.try_emplace(launch.kernel, profile_.kernels.size());
   if (is_new) profile_.kernels.push_back({.name = launch.kernel});
-  launch_ = {
-      .kernel = known->second, .blocks = launch.blocks, .cores = std::clamp(launch.blocks, 1U, chip_.room_for(launch.mix)), .mix = launch.mix};
+  launch_ = {.kernel = known->second,
+             .blocks = launch.blocks,
+             .cores = std::clamp(launch.blocks, 1U, chip_.room_for(launch.mix)),
+             .mix = launch.mix};
   running_ = true;
   launch_site_ = launch.site;
   sample_.clear();

@@ -6,6 +6,7 @@
 namespace ascsim::traces {
 
 /// One entry, whose cycles are those that M does not spend at its peak rate; none for an unfinished launch.
-std::vector<Slowdown> diagnose_cube(const ChipSpec& chip, const Launch& launch, const ActivityTable& activities, Site site);
+std::vector<Slowdown> diagnose_cube(const ChipSpec& chip, const Launch& launch,
+                                    const ActivityTable& activities, Site site);
 
 }  // namespace ascsim::traces

@@ -31,7 +31,9 @@ class ChromeTrace {
 
   void write() {
     out_ << R"({"schemaVersion":2,"displayTimeUnit":"ns","profilingType":"op","otherData":{"soc":)"
-         << json_string(report_.chip.soc) << R"(,"note":)" << json_string(report_.options.timing_only ? "results are not computed. " + report_.trace_note : report_.trace_note)
+         << json_string(report_.chip.soc) << R"(,"note":)"
+         << json_string(report_.options.timing_only ? "results are not computed. " + report_.trace_note
+                                                    : report_.trace_note)
          << R"(},"traceEvents":[)";
     for (const LaunchDetail& detail : report_.profile.details) {
       start_ns_ = static_cast<std::uint64_t>(std::ceil(detail.start_us * 1000));
@@ -63,8 +65,9 @@ class ChromeTrace {
     const int order = static_cast<int>(track) * 1000 + event.lane;
     if (const auto found = known.find(order); found != known.end()) return found->second;
 
-    const std::string process = is_cube_block(event.block) ? fmt::format("core{}.cubecore0", event.core - report_.chip.cores)
- : fmt::format("core{}.veccore{}", event.core / 2, event.core % 2);
+    const std::string process = is_cube_block(event.block)
+                                    ? fmt::format("core{}.cubecore0", event.core - report_.chip.cores)
+                                    : fmt::format("core{}.veccore{}", event.core / 2, event.core % 2);
     const std::string thread =
         vendor_name(track, report_.kind) + (event.lane == 0 ? "" : fmt::format(".{}", event.lane));
     const std::string ids = fmt::format(R"(,"pid":"{}","tid":"{}")", process, thread);
@@ -112,8 +115,8 @@ class ChromeTrace {
     if (!words.paired) write_time(",\"dur\":", end - begin);
     out_ << ids << words.args;
     if (!words.paired) {
-      out_ << ",\"launch\":" << launch << ",\"block\":" << block_number(event.block) << ",\"start_cycle\":" << event.start
-           << ",\"end_cycle\":" << event.end;
+      out_ << ",\"launch\":" << launch << ",\"block\":" << block_number(event.block)
+           << ",\"start_cycle\":" << event.start << ",\"end_cycle\":" << event.end;
       if (event.gm_bytes != 0) out_ << ",\"bytes\":" << event.gm_bytes;
     }
     out_ << "}}";

@@ -65,7 +65,8 @@ Row pipe_row(const ChipSpec& chip, const BlockRecord& block, CoreMix mix) {
     const double microseconds = chip.microseconds(double(block.busy[pipe]));
     row[prefix + "_time(us)"] = decimal(microseconds);
     if (cycles != 0) row[prefix + "_ratio"] = decimal(double(block.busy[pipe]) / double(cycles));
-    if (microseconds > 0 && bytes) row[prefix + "_active_bw(GB/s)"] = decimal(double(*bytes) / microseconds / 1000);
+    if (microseconds > 0 && bytes)
+      row[prefix + "_active_bw(GB/s)"] = decimal(double(*bytes) / microseconds / 1000);
   };
   add(kind + "_scalar", Pipe::s);
   add(kind + "_mte2", Pipe::mte2, block.bytes_in);
@@ -91,10 +92,14 @@ void write_basic_info_csv(const Report& report, OutputFile& out) {
   out << "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,Rated Freq\n";
   for (std::size_t i = 0; i < report.profile.launches.size(); ++i) {
     const Launch launch = report.profile.launches[i];
-    out << fmt::format(
-        "{},{},{},{},{},0,NA,{:g},{:g}\n", csv_field(report.profile.kernels[launch.kernel].name),
-        launch.mix.is_mixed() ? "mix" : launch.mix.cubes != 0 ? "cube" : "vector", decimal(launch.totals.task_duration_us), launch.blocks,
- launch.mix.is_mixed() ? std::to_string(launch.blocks * launch.mix.vectors) : "NA", report.chip.clock_mhz, report.chip.clock_mhz);
+    out << fmt::format("{},{},{},{},{},0,NA,{:g},{:g}\n",
+                       csv_field(report.profile.kernels[launch.kernel].name),
+                       launch.mix.is_mixed()   ? "mix"
+                       : launch.mix.cubes != 0 ? "cube"
+                                               : "vector",
+                       decimal(launch.totals.task_duration_us), launch.blocks,
+                       launch.mix.is_mixed() ? std::to_string(launch.blocks * launch.mix.vectors) : "NA",
+                       report.chip.clock_mhz, report.chip.clock_mhz);
   }
 }
 
@@ -135,8 +140,8 @@ void write_instruction_csv(const Report& report, OutputFile& out) {
   out << "instr,addr,pipe,call_count,cycles,running_time(us),detail\n";
   for (const auto& [key, sum] : sums) {
     const auto& [file, line, track, mnemonic, label] = key;
-    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track, report.kind),
-                       sum.count, cycles_and_time(report.chip, sum.cycles),
+    out << fmt::format("{},NA,{},{},{},{}\n", csv_field(mnemonic), vendor_name(track, report.kind), sum.count,
+                       cycles_and_time(report.chip, sum.cycles),
                        csv_field(line != 0 ? fmt::format("{} at {}:{}", label, file, line) : label));
   }
 }

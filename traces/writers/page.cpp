@@ -53,10 +53,11 @@ class PageData {
     }
     json_.end().key("core_pipes").array();
     for (const Pipe pipe : kind_.pipes()) {
-      json_.object()
-          .field("name", name(pipe))
-          .field("contention", name(contention_cause(pipe)));
-      json_.field("on_cube", pipe >= Pipe::cube_s).field("loads", kind_.reads(pipe, Space::gm)).field("stores", kind_.writes(pipe, Space::gm)).end();
+      json_.object().field("name", name(pipe)).field("contention", name(contention_cause(pipe)));
+      json_.field("on_cube", pipe >= Pipe::cube_s)
+          .field("loads", kind_.reads(pipe, Space::gm))
+          .field("stores", kind_.writes(pipe, Space::gm))
+          .end();
     }
     json_.end().key("launches").array();
     std::size_t events = 0;
@@ -90,8 +91,13 @@ class PageData {
 
     json_.key("block_rows").array();
     for (const BlockRecord& block : detail.blocks) {
-      json_.array().value(block_number(block.place.block)).value(block.place.core).value(block.begin).value(block.end);
-      for (const Pipe pipe : kind_.pipes()) json_.value(as_reported(Pipe(index(pipe)), block.place.block) == pipe ? block.busy[pipe] : 0);
+      json_.array()
+          .value(block_number(block.place.block))
+          .value(block.place.core)
+          .value(block.begin)
+          .value(block.end);
+      for (const Pipe pipe : kind_.pipes())
+        json_.value(as_reported(Pipe(index(pipe)), block.place.block) == pipe ? block.busy[pipe] : 0);
       json_.end();
     }
     json_.end().key("buffers").array();

@@ -48,7 +48,8 @@ void write_race(const Report& report, const Race& race, JsonWriter& json) {
   for (const RaceEnd& access : {race.first, race.second}) {
     json.object();
     write_line_fields(report.line_of(access.site), json);
-    json.field("block", block_number(access.block)).field("pipe", name(as_reported(access.pipe, access.block)));
+    json.field("block", block_number(access.block))
+        .field("pipe", name(as_reported(access.pipe, access.block)));
     if (is_cube_block(access.block)) json.field("on_cube", true);
     json.field("mode", access.mode == Mode::read ? "read" : "write");
     json.field("begin", access.bytes.begin).field("end", access.bytes.end);
@@ -110,7 +111,9 @@ void write_histories(const Report& report, JsonWriter& json) {
           .field("begins_branch", step.begins_branch)
           .field("text", step.text);
       if (step.site != 0)
-        json.field("core", step.place.core).field("block", block_number(step.place.block)).field("cycle", step.cycle);
+        json.field("core", step.place.core)
+            .field("block", block_number(step.place.block))
+            .field("cycle", step.cycle);
       write_locations(report.sources.locate(step.site), json);
       json.end();
     }
@@ -158,13 +161,13 @@ void write_launch_fields(const Report& report, std::uint64_t number, JsonWriter&
   const Launch launch = report.profile.launches[number];
   json.field("kernel", report.profile.kernels[launch.kernel].name).field("blocks", launch.blocks);
   json.field("cores", launch.cores).field("finished", launch.finished);
-  if (launch.mix.cubes != 0) json.key("mix").array().value(int{launch.mix.cubes}).value(int{launch.mix.vectors}).end();
+  if (launch.mix.cubes != 0)
+    json.key("mix").array().value(int{launch.mix.cubes}).value(int{launch.mix.vectors}).end();
   json.key("caches").object().field("code", warmth_name(launch.warmth.code));
   if (launch.warmth.data) json.field("data", warmth_name(*launch.warmth.data));
   json.end();
   write_totals(launch.totals, report, json);
-  json.field("bound", name(launch.bound))
-      .field("bottleneck", name(bottleneck_pipe(launch.totals)));
+  json.field("bound", name(launch.bound)).field("bottleneck", name(bottleneck_pipe(launch.totals)));
   const LaunchDetail* const detail = report.detail_of(number);
   if (detail != nullptr) json.field("diagnosis", report.diagnosis(launch, detail->slowdowns));
   json.key("slowdowns").array();
@@ -196,10 +199,7 @@ void write_analysis_fields(const Report& report, JsonWriter& json) {
   }
   json.end().key("stalls").array();
   for (const Stall& stall : report.stalls) {
-    json.object()
-        .field("pipe", name(stall.pipe))
-        .field("cause", name(stall.cause))
-        .field("what", stall.what);
+    json.object().field("pipe", name(stall.pipe)).field("cause", name(stall.cause)).field("what", stall.what);
     write_locations(stall.locations, json.field("cycles", stall.cycles));
     json.end();
   }

@@ -120,8 +120,9 @@ class Summary {
     const int filled =
         cycles > 0 ? int(std::clamp(std::lround(kBarWidth * totals.busy(pipe) / cycles), 0L, long{kBarWidth}))
                    : 0;
-    text_ += fmt::format("  {:{}} {}{} {:>4} busy", name(pipe), width, styled(kCyan, std::string(filled, '#')),
-                         std::string(kBarWidth - filled, '.'), percent(totals.busy(pipe), cycles));
+    text_ +=
+        fmt::format("  {:{}} {}{} {:>4} busy", name(pipe), width, styled(kCyan, std::string(filled, '#')),
+                    std::string(kBarWidth - filled, '.'), percent(totals.busy(pipe), cycles));
     // The two longest stalls that are worth a look.
     PerCause<double> stalls = totals.pipes[pipe];
     stalls[Cause::work] = stalls[Cause::not_issued] = stalls[Cause::finished] = 0;
@@ -171,7 +172,8 @@ class Summary {
                                  counted(kernel.longest.totals.cycles, "cycle"));
       add_confidence(kernel);
       add_diagnosis(kernel);
-      for (const Pipe pipe : kernel.longest.pipes()) add_pipe(pipe, kernel.totals, kernel.longest.mix.cubes != 0 ? 8 : 4);
+      for (const Pipe pipe : kernel.longest.pipes())
+        add_pipe(pipe, kernel.totals, kernel.longest.mix.cubes != 0 ? 8 : 4);
       text_ += fmt::format("  bottleneck: {}\n", printable(report_.bottlenecks[number]));
     }
     if (profile.kernels.size() > kMostKernels) {

@@ -49,11 +49,14 @@ std::string text_timeline(const Report& report, std::size_t width) {
   // A mixed kernel shows it beside a core of the other kind.
   const Launch launch = profile.launches[detail->launch];
   const std::uint32_t vectors = report.chip.cores;
-  const std::uint32_t partner = !launch.mix.is_mixed() ? core : core < vectors ? vectors + core / 2 : 2 * (core - vectors);
+  const std::uint32_t partner = !launch.mix.is_mixed() ? core
+                                : core < vectors       ? vectors + core / 2
+                                                       : 2 * (core - vectors);
   const auto for_each_event = [&](auto&& visit) {
     for (std::size_t i = detail->first_event; i < detail->end_event; ++i) {
       const Event event = profile.events[i];
-      if ((event.core == core || event.core == partner) && event.kind != Event::Kind::register_op) visit(event);
+      if ((event.core == core || event.core == partner) && event.kind != Event::Kind::register_op)
+        visit(event);
     }
   };
   const Cycles first = report.options.trace_cycles.first;
@@ -77,15 +80,16 @@ std::string text_timeline(const Report& report, std::size_t width) {
     }
   });
 
-  std::string text = fmt::format("\nlaunch {}, core {}{}\n", detail->launch, core, partner != core ? fmt::format(" and core {}", partner) : "");
+  std::string text = fmt::format("\nlaunch {}, core {}{}\n", detail->launch, core,
+                                 partner != core ? fmt::format(" and core {}", partner) : "");
   const int name_width = launch.mix.cubes != 0 ? 8 : 4;
   for (const Pipe pipe : launch.pipes()) {
     text += fmt::format("  {:{}} ", name(pipe), name_width);
     for (const auto& column : columns) text += symbol_of(column[pipe], step);
     text += '\n';
   }
-  return text + fmt::format("{:{}}{:{}}{:>{}}\n{}\n", "", name_width + 3, grouped(first), width / 2, counted(last, "cycle"),
-                            width - width / 2, legend(report.kind));
+  return text + fmt::format("{:{}}{:{}}{:>{}}\n{}\n", "", name_width + 3, grouped(first), width / 2,
+                            counted(last, "cycle"), width - width / 2, legend(report.kind));
 }
 
 }  // namespace ascsim::traces

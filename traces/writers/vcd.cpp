@@ -49,7 +49,8 @@ std::vector<Change> collect_changes(const Report& report, Signals& signals, std:
       const std::string pipe = name(pipe_of(event, activity));
       pulse(pipe + (is_busy(cause_of(event, activity)) ? "_busy" : "_blocked"), 1, event.begin, event.end);
       pulse(pipe + "_line", 32, event.begin, event.end, report.line_of(activity.site).line);
-      if (index(pipe_of(event, activity)) != index(Pipe::s)) pulse(pipe + "_queue", 16, event.issued, event.end);
+      if (index(pipe_of(event, activity)) != index(Pipe::s))
+        pulse(pipe + "_queue", 16, event.issued, event.end);
 
       if (event.kind != Event::Kind::step || activity.definition != nullptr) continue;
       const isa::Sync& sync = activity.sync;

@@ -30,7 +30,8 @@ void copy_to_ub(UbRef dst, UbRef src, DType type, const Bursts& bursts, int sub_
 /// `by_columns`: the source is DN, so that its lines are the columns of the result.
 void to_nz(UbRef dst, GmRef src, DType type, const NdToNz& shape, bool by_columns, bool small_c0 = false);
 void to_nz(UbRef dst, UbRef src, DType type, const NdToNz& shape);
-void fill(UbRef dst, DType type, std::uint32_t repeats, std::uint32_t blocks, std::uint32_t gap, std::uint64_t value);
+void fill(UbRef dst, DType type, std::uint32_t repeats, std::uint32_t blocks, std::uint32_t gap,
+          std::uint64_t value);
 
 // Loads of fractals.
 

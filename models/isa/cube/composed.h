@@ -19,7 +19,8 @@ class CubeInstruction final : public Instruction {
   using Instruction::Instruction;
 
   template <class Place>
-  void uses(Mode mode, const char* operand, Place place, const Region& region, std::uint32_t alignment = kBlockBytes) {
+  void uses(Mode mode, const char* operand, Place place, const Region& region,
+            std::uint32_t alignment = kBlockBytes) {
     access(mode, operand, place, region, alignment);
     if constexpr (std::is_same_v<Place, GmRef>) {
       work_.bursts += footprint().empty() ? 0 : footprint().back().region.runs();
@@ -30,7 +31,8 @@ class CubeInstruction final : public Instruction {
   std::uint32_t uses_beside(Mode mode, const char* operand, UbRef place, std::uint32_t share, Region region) {
     region.offset = active_chip().cube.l0_bytes + place.address() / share;
     if (region.hull().end > active_chip().cube.l0_bytes * (share + 1) / share)
-      stop(Kind::out_of_bounds, std::string(definition().api) + " goes past the end of the memory for " + operand);
+      stop(Kind::out_of_bounds,
+           std::string(definition().api) + " goes past the end of the memory for " + operand);
     access(mode, operand, place.space(), region);
     return UbRef::base_of(place.space()) + region.offset;
   }
@@ -50,8 +52,9 @@ void issue(std::unique_ptr<CubeInstruction>& instruction, Body body) {
   isa::issue(std::move(instruction));
 }
 
-inline const Definition& define_transfer(const char* api, const char* mnemonic, const char* summary, Unit unit,
-                                         TypeSet on_2201 = TypeSet::any(), TypeSet on_3510 = TypeSet::any()) {
+inline const Definition& define_transfer(const char* api, const char* mnemonic, const char* summary,
+                                         Unit unit, TypeSet on_2201 = TypeSet::any(),
+                                         TypeSet on_3510 = TypeSet::any()) {
   return define({api, mnemonic, summary, unit, CostClass::transfer, on_2201, on_3510});
 }
 
@@ -71,6 +74,8 @@ void require_partner(const char* api, bool second);
 
 /// The bytes that an operand stands for when its instruction executes.
 inline std::uint8_t* bytes_of(const Memory& memory, UbRef place) { return memory.at(place.offset); }
-inline std::uint8_t* bytes_of(const Memory& /*memory*/, GmRef place) { return static_cast<std::uint8_t*>(place.address); }
+inline std::uint8_t* bytes_of(const Memory& /*memory*/, GmRef place) {
+  return static_cast<std::uint8_t*>(place.address);
+}
 
 }  // namespace ascsim::isa::cube

@@ -13,26 +13,38 @@ namespace {
 
 constexpr TypeSet kBiasTypes{DType::f16, DType::f32, DType::i32};
 
-const Definition& kLoad = define_transfer("DataCopy", "MOV_OUT_TO_L1", "GM to L1 in whole blocks", Unit::cube_mte2);
-const Definition& kPaddedLoad = define_transfer("DataCopyPad", "MOV_OUT_TO_L1_ALIGN", "GM to L1, any length", Unit::cube_mte2, {});
-const Definition& kStore = define_transfer("DataCopy", "MOV_L1_TO_OUT", "L1 to GM in whole blocks", Unit::cube_mte3, TypeSet::any(), {});
-const Definition& kNdToNz = define_transfer("DataCopy", "MOV_OUT_TO_L1_ND2NZ", "GM to L1, from ND to NZ", Unit::cube_mte2);
-const Definition& kDnToNz = define_transfer("DataCopy", "MOV_OUT_TO_L1_DN2NZ", "GM to L1, from DN to NZ", Unit::cube_mte2, {});
-const Definition& kFromUb = define_transfer("DataCopy", "MOV_UB_TO_L1", "UB to L1, as it is or from ND to NZ", Unit::mte3);
-const Definition& kToUb = define_transfer("DataCopyL1ToUB", "MOV_L1_TO_UB", "L1 to the UB of one vector core", Unit::mte1, {});
-const Definition& kToBiasTable = define_transfer("DataCopy", "MOV_L1_TO_BT", "L1 to the bias table, widened to 32 bits",
-                                                 Unit::mte1, kBiasTypes, kBiasTypes | TypeSet{DType::bf16});
-const Definition& kToFixpipe = define_transfer("DataCopy", "MOV_L1_TO_FB", "L1 to the fixpipe buffer", Unit::fix);
+const Definition& kLoad =
+    define_transfer("DataCopy", "MOV_OUT_TO_L1", "GM to L1 in whole blocks", Unit::cube_mte2);
+const Definition& kPaddedLoad =
+    define_transfer("DataCopyPad", "MOV_OUT_TO_L1_ALIGN", "GM to L1, any length", Unit::cube_mte2, {});
+const Definition& kStore = define_transfer("DataCopy", "MOV_L1_TO_OUT", "L1 to GM in whole blocks",
+                                           Unit::cube_mte3, TypeSet::any(), {});
+const Definition& kNdToNz =
+    define_transfer("DataCopy", "MOV_OUT_TO_L1_ND2NZ", "GM to L1, from ND to NZ", Unit::cube_mte2);
+const Definition& kDnToNz =
+    define_transfer("DataCopy", "MOV_OUT_TO_L1_DN2NZ", "GM to L1, from DN to NZ", Unit::cube_mte2, {});
+const Definition& kFromUb =
+    define_transfer("DataCopy", "MOV_UB_TO_L1", "UB to L1, as it is or from ND to NZ", Unit::mte3);
+const Definition& kToUb =
+    define_transfer("DataCopyL1ToUB", "MOV_L1_TO_UB", "L1 to the UB of one vector core", Unit::mte1, {});
+const Definition& kToBiasTable =
+    define_transfer("DataCopy", "MOV_L1_TO_BT", "L1 to the bias table, widened to 32 bits", Unit::mte1,
+                    kBiasTypes, kBiasTypes | TypeSet{DType::bf16});
+const Definition& kToFixpipe =
+    define_transfer("DataCopy", "MOV_L1_TO_FB", "L1 to the fixpipe buffer", Unit::fix);
 const Definition& kFillL1 = define_transfer("Fill", "SET_L1", "Fills blocks of L1", Unit::cube_mte2);
-const Definition& kFillL0 = define_transfer("Fill", "SET_L0", "Fills fractals of L0A or L0B", Unit::mte1, TypeSet::any(), {});
+const Definition& kFillL0 =
+    define_transfer("Fill", "SET_L0", "Fills fractals of L0A or L0B", Unit::mte1, TypeSet::any(), {});
 
-const Constraint& kShape = constrain({.calls = "DataCopy to L1 with Nd2NzParams or Dn2NzParams",
-                                      .rule = "There are at most 4095 matrices of at most 16384 rows, and the strides in L1 are at most 16384",
-                                      .breach = Breach::stop});
-const Constraint& kNarrowSource = constrain({.calls = "DataCopy to L1 with Nd2NzParams",
-                                             .rule = "dValue, srcDValue and srcNdMatrixStride are below 65536",
-                                             .breach = Breach::stop,
-                                             .only_on = Arch::dav_2201});
+const Constraint& kShape = constrain(
+    {.calls = "DataCopy to L1 with Nd2NzParams or Dn2NzParams",
+     .rule = "There are at most 4095 matrices of at most 16384 rows, and the strides in L1 are at most 16384",
+     .breach = Breach::stop});
+const Constraint& kNarrowSource =
+    constrain({.calls = "DataCopy to L1 with Nd2NzParams",
+               .rule = "dValue, srcDValue and srcNdMatrixStride are below 65536",
+               .breach = Breach::stop,
+               .only_on = Arch::dav_2201});
 
 Region side(const Nest& nest, std::uint64_t Loop::*stride) {
   return {0, nest.bytes, nest.loops[0].count, nest.loops[0].*stride};
@@ -55,7 +67,8 @@ void copy_runs(const Definition& definition, DType type, UbRef dst, UbRef src, c
       if (!widens) std::memcpy(to, from, nest.bytes);
       for (std::uint64_t i = 0; widens && i < nest.bytes / 2; ++i) {
         const std::uint16_t code = reinterpret_cast<const std::uint16_t*>(from)[i];
-        reinterpret_cast<float*>(to)[i] = type == DType::f16 ? numbers::Half::decode(code) : numbers::Bfloat16::decode(code);
+        reinterpret_cast<float*>(to)[i] =
+            type == DType::f16 ? numbers::Half::decode(code) : numbers::Bfloat16::decode(code);
       }
     }
   });
@@ -69,8 +82,10 @@ void check(const NdToNz& shape) {
   // The Matmul object would cut such a copy into rows.
   if (issuer().library_call != nullptr) return;
   enforce::range(kNarrowSource, "DataCopy", "dValue", shape.dValue, 0, UINT16_MAX);
-  if (shape.nValue > 1) enforce::range(kNarrowSource, "DataCopy", "srcDValue", shape.srcDValue, 0, UINT16_MAX);
-  if (shape.ndNum > 1) enforce::range(kNarrowSource, "DataCopy", "srcNdMatrixStride", shape.srcNdMatrixStride, 0, UINT16_MAX);
+  if (shape.nValue > 1)
+    enforce::range(kNarrowSource, "DataCopy", "srcDValue", shape.srcDValue, 0, UINT16_MAX);
+  if (shape.ndNum > 1)
+    enforce::range(kNarrowSource, "DataCopy", "srcNdMatrixStride", shape.srcNdMatrixStride, 0, UINT16_MAX);
 }
 
 /// A conversion to NZ, in bytes.
@@ -98,22 +113,31 @@ struct Conversion {
 };
 
 template <class Source>
-void convert(const Definition& definition, UbRef dst, Source src, DType type, const NdToNz& shape, bool small_c0) {
+void convert(const Definition& definition, UbRef dst, Source src, DType type, const NdToNz& shape,
+             bool small_c0) {
   require_in({"DataCopy", "dst", Mode::write}, dst, {Space::l1});
   check(shape);
   if (shape.ndNum == 0 || shape.nValue == 0 || shape.dValue == 0) return;
   const std::uint64_t size = size_of(type);
   const std::uint64_t c0 = small_c0 && shape.dValue <= 4 ? 4 * size : kBlockBytes;
-  const Conversion each{size, c0, shape.nValue, shape.dValue * size, shape.srcDValue * size,
-                        c0 == kBlockBytes ? shape.dstNzNStride * c0 : c0, shape.dstNzC0Stride * c0, &definition == &kDnToNz};
+  const Conversion each{size,
+                        c0,
+                        shape.nValue,
+                        shape.dValue * size,
+                        shape.srcDValue * size,
+                        c0 == kBlockBytes ? shape.dstNzNStride * c0 : c0,
+                        shape.dstNzC0Stride * c0,
+                        &definition == &kDnToNz};
   const std::uint64_t src_matrix = shape.srcNdMatrixStride * size;
   const std::uint64_t dst_matrix = shape.dstNzMatrixStride * size;
   const std::uint64_t columns = ceil_div(each.row_bytes, c0);
   auto copy = make(definition, type);
-  const Region read = each.by_columns ? Region{0, each.rows * size, shape.dValue} : Region{0, each.row_bytes, each.rows};
+  const Region read =
+      each.by_columns ? Region{0, each.rows * size, shape.dValue} : Region{0, each.row_bytes, each.rows};
   copy->uses(Mode::read, "src", src, {0, read.bytes, read.rows, each.src_line, shape.ndNum, src_matrix}, 1);
   const Axis axes[] = {{each.rows, each.dst_row}, {columns, each.dst_column}, {shape.ndNum, dst_matrix}};
-  Lattice(c0, axes).for_each_region([&](const Region& region) { copy->uses(Mode::write, "dst", dst, region); });
+  Lattice(c0, axes).for_each_region(
+      [&](const Region& region) { copy->uses(Mode::write, "dst", dst, region); });
   if (&definition == &kFromUb) copy->takes(as_double(copy->local_bytes()) / 2 / cube_spec().link_rate);
   issue(copy, [=, count = shape.ndNum](Memory& memory) {
     for (std::uint64_t i = 0; i < count; ++i)
@@ -128,7 +152,9 @@ void require_partner(const char* api, bool second) {
   if (mix.is_mixed() && (!second || mix.vectors == 2)) return;
   stop(Kind::unsupported,
        fmt::format("{} needs {}, and this kernel starts none", api,
-                   mix.cubes == 0 ? "a cube core" : second ? "a second vector core" : "a vector core"),
+                   mix.cubes == 0 ? "a cube core"
+                   : second       ? "a second vector core"
+                                  : "a vector core"),
        "declare the kernel __mix__(1, 2)");
 }
 
@@ -142,14 +168,15 @@ void copy_padded(UbRef dst, GmRef src, DType type, const Nest& nest, const Fill&
   issue_load(kPaddedLoad, type, dst, src, nest, 1, fill);
 }
 
-void copy(GmRef dst, UbRef src, DType type, const Nest& nest) { issue_store(kStore, type, dst, src, nest, 1); }
+void copy(GmRef dst, UbRef src, DType type, const Nest& nest) {
+  issue_store(kStore, type, dst, src, nest, 1);
+}
 
 void copy(UbRef dst, UbRef src, DType type, const Nest& nest) {
   const std::uint32_t table_block = hardware().table_block_bytes;
   Nest whole = nest;
   switch (dst.space()) {
-    case Space::bias_table:
-      return copy_runs(kToBiasTable, type, dst, src, nest, cube_spec().table_rate, 64);
+    case Space::bias_table: return copy_runs(kToBiasTable, type, dst, src, nest, cube_spec().table_rate, 64);
     case Space::fixpipe_buffer:
       whole.bytes = round_up(nest.bytes, 2ULL * table_block);
       return copy_runs(kToFixpipe, type, dst, src, whole, cube_spec().table_rate, 2 * table_block);
@@ -167,14 +194,16 @@ void copy(UbRef dst, UbRef src, DType type, const Nest& nest) {
 void copy(UbRef dst, DType dst_type, UbRef src, DType src_type, const Bursts& bursts) {
   const bool to_bias = dst.space() == Space::bias_table;
   if (dst_type != src_type && !(to_bias && dst_type == DType::f32 && size_of(src_type) == 2)) {
-    stop(Kind::unsupported, fmt::format("DataCopy cannot turn {} into {} on the way from {} to {}", name(src_type),
-                                        name(dst_type), name(src.space()), name(dst.space())));
+    stop(Kind::unsupported,
+         fmt::format("DataCopy cannot turn {} into {} on the way from {} to {}", name(src_type),
+                     name(dst_type), name(src.space()), name(dst.space())));
   }
   const std::uint64_t block = hardware().table_block_bytes;
   const std::uint64_t unit = to_bias ? block : dst.space() == Space::fixpipe_buffer ? 2 * block : kBlockBytes;
   const std::uint64_t bytes = bursts.length * unit;
   const std::uint64_t written = to_bias && size_of(src_type) == 2 ? 2 * bytes : bytes;
-  copy(dst, src, src_type, {bytes, {Loop{bursts.count, bytes + bursts.src_gap * kBlockBytes, written + bursts.dst_gap * unit}}});
+  copy(dst, src, src_type,
+       {bytes, {Loop{bursts.count, bytes + bursts.src_gap * kBlockBytes, written + bursts.dst_gap * unit}}});
 }
 
 void copy_to_ub(UbRef dst, UbRef src, DType type, const Bursts& bursts, int sub_block) {
@@ -193,7 +222,8 @@ void to_nz(UbRef dst, UbRef src, DType type, const NdToNz& shape) {
   convert(kFromUb, dst, src, type, shape, false);
 }
 
-void fill(UbRef dst, DType type, std::uint32_t repeats, std::uint32_t blocks, std::uint32_t gap, std::uint64_t value) {
+void fill(UbRef dst, DType type, std::uint32_t repeats, std::uint32_t blocks, std::uint32_t gap,
+          std::uint64_t value) {
   require_in({"Fill", "dst", Mode::write}, dst, {Space::l1, Space::l0a, Space::l0b});
   const bool in_l1 = dst.space() == Space::l1;
   const std::uint64_t unit = in_l1 ? kBlockBytes : kFractalBytes;
@@ -203,7 +233,9 @@ void fill(UbRef dst, DType type, std::uint32_t repeats, std::uint32_t blocks, st
   instruction->uses(Mode::write, "dst", dst, region, unit);
   instruction->takes(as_double(region.bytes * repeats) / cube_spec().l0a_rate);
   issue(instruction, [=](Memory& memory) {
-    region.for_each_run([&](Range run) { fill_elements(memory.at(dst.offset) + run.begin, run.size(), &value, size_of(type)); });
+    region.for_each_run([&](Range run) {
+      fill_elements(memory.at(dst.offset) + run.begin, run.size(), &value, size_of(type));
+    });
   });
 }
 

@@ -9,30 +9,41 @@
 namespace ascsim::isa::cube {
 namespace {
 
-const Definition& kLoad = define_transfer("LoadData", "LOAD_2D", "Fractals from L1 to L0A or L0B", Unit::mte1);
-const Definition& kToL1 = define_transfer("LoadData", "LOAD_OUT_TO_L1_2D", "Fractals from GM to L1", Unit::cube_mte2);
-const Definition& kToL0 = define_transfer("LoadData", "LOAD_OUT_TO_L0_2D", "Fractals from GM to L0A or L0B", Unit::cube_mte2, TypeSet::any(), {});
-const Definition& kSquares = define_transfer("LoadDataWithTranspose", "LOAD_2D_TRANSPOSE", "Transposed squares from L1 to L0A or L0B", Unit::mte1);
-const Definition& kScales = define_transfer("LoadData", "LOAD_2D_MX", "MX scales from L1 to beside L0A or L0B", Unit::mte1, {});
-const Definition& kSparse = define_transfer("LoadDataWithSparse", "LOAD_2D_SPARSE", "A 2-in-4 matrix and its indices from L1 to L0B", Unit::mte1, {DType::i8}, {});
+const Definition& kLoad =
+    define_transfer("LoadData", "LOAD_2D", "Fractals from L1 to L0A or L0B", Unit::mte1);
+const Definition& kToL1 =
+    define_transfer("LoadData", "LOAD_OUT_TO_L1_2D", "Fractals from GM to L1", Unit::cube_mte2);
+const Definition& kToL0 = define_transfer("LoadData", "LOAD_OUT_TO_L0_2D", "Fractals from GM to L0A or L0B",
+                                          Unit::cube_mte2, TypeSet::any(), {});
+const Definition& kSquares = define_transfer("LoadDataWithTranspose", "LOAD_2D_TRANSPOSE",
+                                             "Transposed squares from L1 to L0A or L0B", Unit::mte1);
+const Definition& kScales =
+    define_transfer("LoadData", "LOAD_2D_MX", "MX scales from L1 to beside L0A or L0B", Unit::mte1, {});
+const Definition& kSparse =
+    define_transfer("LoadDataWithSparse", "LOAD_2D_SPARSE", "A 2-in-4 matrix and its indices from L1 to L0B",
+                    Unit::mte1, {DType::i8}, {});
 
-const Constraint& kWholeSquares = constrain(
-    {.calls = "LoadData with LoadData2DParamsV2",
-     .rule = "To transpose, mStep is a multiple of 4 for 4-bit and of 2 for 8-bit elements, and kStep a multiple of 2 for 32-bit ones",
-     .breach = Breach::stop});
-const Constraint& kTransposesHalves = constrain({.calls = "LoadData with LoadData2DParams",
-                                                 .rule = "ifTranspose is set only for 16-bit elements that come from L1",
-                                                 .only_on = Arch::dav_2201});
+const Constraint& kWholeSquares =
+    constrain({.calls = "LoadData with LoadData2DParamsV2",
+               .rule = "To transpose, mStep is a multiple of 4 for 4-bit and of 2 for 8-bit elements, and "
+                       "kStep a multiple of 2 for 32-bit ones",
+               .breach = Breach::stop});
+const Constraint& kTransposesHalves =
+    constrain({.calls = "LoadData with LoadData2DParams",
+               .rule = "ifTranspose is set only for 16-bit elements that come from L1",
+               .only_on = Arch::dav_2201});
 
 /// Declares fractals whose steps may be negative.
 template <class Place>
-void declare(CubeInstruction& load, Mode mode, Place place, const FractalMove& shape, const Steps& steps, std::uint32_t alignment) {
+void declare(CubeInstruction& load, Mode mode, Place place, const FractalMove& shape, const Steps& steps,
+             std::uint32_t alignment) {
   std::int64_t lowest = 0;
   const auto axis = [&](std::uint32_t count, std::int64_t step) {
     lowest += std::min<std::int64_t>(step, 0) * (count - 1);
     return Axis{count, static_cast<std::uint64_t>(std::abs(step))};
   };
-  const Axis axes[] = {axis(shape.rows, steps.down), axis(shape.columns, steps.across), axis(shape.repeats, steps.repeat)};
+  const Axis axes[] = {axis(shape.rows, steps.down), axis(shape.columns, steps.across),
+                       axis(shape.repeats, steps.repeat)};
   Lattice(kFractalBytes, axes).for_each_region([&](const Region& region) {
     load.uses(mode, mode == Mode::read ? "src" : "dst", place + lowest, region, alignment);
   });
@@ -45,7 +56,8 @@ void transpose_square(std::uint8_t* to, const std::uint8_t* from, const FractalM
   T square[kEdge][kEdge];
   T turned[kEdge][kEdge];
   const auto row_at = [](const Steps& steps, std::uint32_t row, std::uint32_t column) {
-    return row / kFractalRows * steps.down + column / kC0 * steps.across + std::int64_t{row % kFractalRows} * kBlockBytes;
+    return row / kFractalRows * steps.down + column / kC0 * steps.across +
+           std::int64_t{row % kFractalRows} * kBlockBytes;
   };
   for (std::uint32_t row = 0; row < kEdge; ++row) {
     for (std::uint32_t column = 0; column < kEdge; column += kC0)
@@ -65,8 +77,9 @@ void transpose_nibbles(std::uint8_t* to, const std::uint8_t* from, const Fractal
   constexpr std::uint32_t kEdge = 64;
   for (std::uint32_t row = 0; row < kEdge; ++row) {
     for (std::uint32_t column = 0; column < kEdge; ++column) {
-      set_element(to + column / kFractalRows * shape.dst.down, column % kFractalRows * kEdge + row, 4,
-                  element_at(from + row / kFractalRows * shape.src.down, row % kFractalRows * kEdge + column, 4));
+      set_element(
+          to + column / kFractalRows * shape.dst.down, column % kFractalRows * kEdge + row, 4,
+          element_at(from + row / kFractalRows * shape.src.down, row % kFractalRows * kEdge + column, 4));
     }
   }
 }
@@ -84,12 +97,14 @@ void run(std::uint8_t* to, const std::uint8_t* from, DType type, const FractalMo
                          : bits == 8  ? transpose_square<std::uint8_t, 32>
                          : bits == 16 ? transpose_square<std::uint16_t, 16>
                                       : transpose_square<std::uint32_t, 16>;
-  for (std::uint32_t repeat = 0; repeat < shape.repeats; ++repeat, to += shape.dst.repeat, from += shape.src.repeat) {
+  for (std::uint32_t repeat = 0; repeat < shape.repeats;
+       ++repeat, to += shape.dst.repeat, from += shape.src.repeat) {
     for (std::int64_t column = 0; column < shape.columns; column += across) {
       for (std::int64_t row = 0; row < shape.rows; row += down) {
         const std::uint8_t* const source = from + row * shape.src.down + column * shape.src.across;
         if (shape.transposed) {
-          transpose(to + column / across * down * shape.dst.down + row / down * across * shape.dst.across, source, shape);
+          transpose(to + column / across * down * shape.dst.down + row / down * across * shape.dst.across,
+                    source, shape);
         } else {
           std::memcpy(to + row * shape.dst.down + column * shape.dst.across, source, kFractalBytes);
         }
@@ -105,8 +120,9 @@ void issue_move(const Definition& definition, UbRef dst, Source src, DType type,
   if (shape.transposed) {
     const auto [down, across] = square_of(type);
     if (shape.rows % down != 0 || shape.columns % across != 0) {
-      breach(kWholeSquares, fmt::format("{} cannot transpose {} by {} fractals of {}, which make no whole squares",
-                                        definition.api, shape.rows, shape.columns, name(type)));
+      breach(kWholeSquares,
+             fmt::format("{} cannot transpose {} by {} fractals of {}, which make no whole squares",
+                         definition.api, shape.rows, shape.columns, name(type)));
     }
     result.rows = shape.columns / across * down;
     result.columns = shape.rows / down * across;
@@ -115,9 +131,12 @@ void issue_move(const Definition& definition, UbRef dst, Source src, DType type,
   declare(*load, Mode::read, src, shape, shape.src, std::is_same_v<Source, GmRef> ? 1 : kBlockBytes);
   declare(*load, Mode::write, dst, result, shape.dst, dst.space() == Space::l1 ? kBlockBytes : kFractalBytes);
   const CubeSpec& spec = cube_spec();
-  const double rate = dst.space() == Space::l0a ? spec.l0a_rate : &definition == &kSquares ? spec.transposing_rate : spec.l0b_rate;
+  const double rate = dst.space() == Space::l0a  ? spec.l0a_rate
+                      : &definition == &kSquares ? spec.transposing_rate
+                                                 : spec.l0b_rate;
   if (definition.pipe == Pipe::mte1)
-    load->takes(spec.load_setup_cycles + as_double(std::uint64_t{kFractalBytes} * shape.rows * shape.columns * shape.repeats) / rate);
+    load->takes(spec.load_setup_cycles +
+                as_double(std::uint64_t{kFractalBytes} * shape.rows * shape.columns * shape.repeats) / rate);
   issue(load, [=](Memory& memory) { run(bytes_of(memory, dst), bytes_of(memory, src), type, shape); });
 }
 
@@ -138,13 +157,19 @@ std::pair<FractalMove, std::int64_t> move_for(const Load2d& shape, DType type) {
 
 std::pair<FractalMove, std::int64_t> move_for(const LoadTile& shape) {
   constexpr std::int64_t kUnit = kFractalBytes;
-  return {{shape.rows, shape.columns, 1, {.across = shape.src_stride * kUnit}, {.across = shape.dst_stride * kUnit}, shape.transposed},
+  return {{shape.rows,
+           shape.columns,
+           1,
+           {.across = shape.src_stride * kUnit},
+           {.across = shape.dst_stride * kUnit},
+           shape.transposed},
           (shape.first_column * std::abs(std::int64_t{shape.src_stride}) + shape.first_row) * kUnit};
 }
 
 void move_from_gm(UbRef dst, GmRef src, DType type, FractalMove shape) {
   require_in({"LoadData", "dst", Mode::write}, dst, {Space::l1, Space::l0a, Space::l0b});
-  if (std::exchange(shape.transposed, false)) breach(kTransposesHalves, "LoadData cannot transpose what it takes from GM");
+  if (std::exchange(shape.transposed, false))
+    breach(kTransposesHalves, "LoadData cannot transpose what it takes from GM");
   issue_move(dst.space() == Space::l1 ? kToL1 : kToL0, dst, src, type, shape);
 }
 
@@ -164,7 +189,8 @@ void set_element(std::uint8_t* bytes, std::uint64_t index, std::uint32_t bits, s
 }
 
 Steps steps_in(Space space, std::uint32_t rows, std::uint32_t columns) {
-  if (space == Space::l0a && !hardware().left_matrix_by_columns) return {.down = std::int64_t{columns} * kFractalBytes};
+  if (space == Space::l0a && !hardware().left_matrix_by_columns)
+    return {.down = std::int64_t{columns} * kFractalBytes};
   return {.across = std::int64_t{rows} * kFractalBytes};
 }
 
@@ -179,7 +205,8 @@ void move(UbRef dst, UbRef src, DType type, const FractalMove& shape) { move(kLo
 void load(UbRef dst, UbRef src, DType type, const Load2d& shape) {
   const auto [whole, start] = move_for(shape, type);
   if (shape.transposed && !shape.in_squares && bits_of(type) != 16) {
-    breach(kTransposesHalves, fmt::format("LoadData cannot transpose {}", name(type)), "use LoadDataWithTranspose");
+    breach(kTransposesHalves, fmt::format("LoadData cannot transpose {}", name(type)),
+           "use LoadDataWithTranspose");
     type = DType::u16;
   }
   move(shape.in_squares ? kSquares : kLoad, dst, src + start, type, whole);
@@ -203,7 +230,8 @@ void load(UbRef dst, GmRef src, DType type, const LoadTile& shape) {
 void load_scales(UbRef dst, UbRef src, const LoadTile& shape) {
   if (shape.rows == 0 || shape.columns == 0) return;
   const std::uint64_t src_stride = std::uint64_t{kBlockBytes} * shape.src_stride;
-  const Region written{0, std::uint64_t{kBlockBytes} * shape.columns, shape.rows, std::uint64_t{kBlockBytes} * shape.dst_stride};
+  const Region written{0, std::uint64_t{kBlockBytes} * shape.columns, shape.rows,
+                       std::uint64_t{kBlockBytes} * shape.dst_stride};
   const UbRef from = src + shape.first_row * src_stride + std::uint64_t{kBlockBytes} * shape.first_column;
   auto load = make(kScales, DType::f8_e8m0);
   load->uses(Mode::read, "srcMx", from, {0, written.bytes, written.rows, src_stride});
@@ -211,7 +239,8 @@ void load_scales(UbRef dst, UbRef src, const LoadTile& shape) {
   load->takes(as_double(written.bytes * written.rows) / cube_spec().table_rate);
   issue(load, [=](Memory& memory) {
     for (std::uint64_t row = 0; row < written.rows; ++row)
-      std::memcpy(memory.at(to) + row * written.row_stride, memory.at(from.offset) + row * src_stride, written.bytes);
+      std::memcpy(memory.at(to) + row * written.row_stride, memory.at(from.offset) + row * src_stride,
+                  written.bytes);
   });
 }
 

@@ -20,18 +20,36 @@ constexpr std::uint32_t kSums = kFractalRows * kFractalRows;
 /// The elements that share a scale, and the bytes of a fractal of scales.
 constexpr std::uint32_t kScaleGroup = 32;
 
-const Definition& kPlain = define({"Mmad", "MMAD", "A matrix product, added to zeros, a bias or L0C", Unit::cube, CostClass::mul_add,
-                                   {i4, i8, f16, bf16, f32}, {i8, f16, bf16, f32, f8_e4m3, f8_e5m2, hif8}});
-const Definition& kScaled = define({"MmadMx", "MMAD_MX", "The same, with a scale for every 32 elements along k", Unit::cube,
-                                    CostClass::mul_add, {}, {f8_e4m3, f8_e5m2, f4_e2m1, f4_e1m2}});
-const Definition& kSparse = define({"MmadWithSparse", "MMAD_SP", "The same, with two elements in four of B", Unit::cube,
-                                    CostClass::mul_add, {i8}, {}});
+const Definition& kPlain = define({"Mmad",
+                                   "MMAD",
+                                   "A matrix product, added to zeros, a bias or L0C",
+                                   Unit::cube,
+                                   CostClass::mul_add,
+                                   {i4, i8, f16, bf16, f32},
+                                   {i8, f16, bf16, f32, f8_e4m3, f8_e5m2, hif8}});
+const Definition& kScaled = define({"MmadMx",
+                                    "MMAD_MX",
+                                    "The same, with a scale for every 32 elements along k",
+                                    Unit::cube,
+                                    CostClass::mul_add,
+                                    {},
+                                    {f8_e4m3, f8_e5m2, f4_e2m1, f4_e1m2}});
+const Definition& kSparse = define({"MmadWithSparse",
+                                    "MMAD_SP",
+                                    "The same, with two elements in four of B",
+                                    Unit::cube,
+                                    CostClass::mul_add,
+                                    {i8},
+                                    {}});
 
-const Constraint& kExtents = constrain({.calls = "Mmad, MmadMx, MmadWithSparse", .rule = "m, n and k are at most 4095", .breach = Breach::stop});
-const Constraint& kTypes = constrain({.calls = "Mmad, MmadMx",
-                                      .rule = "A and B have one type, or are both fp8 or both fp4; C is int32_t for integers and otherwise float",
-                                      .kind = Kind::unsupported,
-                                      .breach = Breach::stop});
+const Constraint& kExtents = constrain(
+    {.calls = "Mmad, MmadMx, MmadWithSparse", .rule = "m, n and k are at most 4095", .breach = Breach::stop});
+const Constraint& kTypes = constrain(
+    {.calls = "Mmad, MmadMx",
+     .rule =
+         "A and B have one type, or are both fp8 or both fp4; C is int32_t for integers and otherwise float",
+     .kind = Kind::unsupported,
+     .breach = Breach::stop});
 const Constraint& kScaledDepth = constrain({.calls = "MmadMx", .rule = "k is a multiple of 64"});
 
 struct Hf32 {
@@ -93,9 +111,11 @@ void widen_left(std::vector<float>& a, const Plan& plan, const Memory& memory) {
   const std::uint8_t* const scales = memory.at(plan.a_scales);
   for (std::int64_t row = 0; row < (plan.is_row ? 1 : plan.m_fractals * kFractalRows); ++row) {
     for (std::int64_t k = 0; k < product.k; k += kScaleGroup) {
-      const float scale = plan.is_row ? numbers::E8m0::decode(scales[k / kScaleGroup]) : scale_at(scales, plan, row, k);
-      float* const group = &a[plan.place_of(row / kFractalRows * plan.a_steps.down + k / plan.c0 * plan.a_steps.across) +
-                              row % kFractalRows * plan.c0 + k % plan.c0];
+      const float scale =
+          plan.is_row ? numbers::E8m0::decode(scales[k / kScaleGroup]) : scale_at(scales, plan, row, k);
+      float* const group =
+          &a[plan.place_of(row / kFractalRows * plan.a_steps.down + k / plan.c0 * plan.a_steps.across) +
+             row % kFractalRows * plan.c0 + k % plan.c0];
       for (std::uint32_t i = 0; i < kScaleGroup; ++i) group[i] *= scale;
     }
   }
@@ -113,11 +133,13 @@ void widen_right(std::vector<float>& b, const Plan& plan, const Memory& memory, 
     const std::size_t fractal = row * plan.n_fractals + column;
     lanes::widen(values, memory.at(product.b.offset) + fractal * kFractalBytes, elements, product.b_type);
     for (std::size_t i = 0; product.kind == Product::Kind::scaled && i < elements; i += kScaleGroup) {
-      const float scale = scale_at(memory.at(plan.b_beside), plan, column * kFractalRows + i / c0, row * c0 + i % c0);
+      const float scale =
+          scale_at(memory.at(plan.b_beside), plan, column * kFractalRows + i / c0, row * c0 + i % c0);
       for (std::uint32_t j = 0; j < kScaleGroup; ++j) values[i + j] *= scale;
     }
     if (sparse) {
-      // The first of a pair names one of the first three places of its four, and the second one of the last three.
+      // The first of a pair names one of the first three places of its four, and the second one of the last
+      // three.
       const std::uint8_t* const indices = memory.at(plan.b_beside) + fractal * kFractalBytes / 4;
       for (std::size_t i = 0; i < elements; ++i) {
         const std::size_t place = std::min<std::size_t>((indices[i / 4] >> i % 4 * 2 & 3) + i % 2, 3);
@@ -141,7 +163,8 @@ void accumulate_integers(std::int32_t* sums, lanes::Strip a, const float* b, std
     float part[kSums] = {};
     lanes::accumulate(part, a, b + done * kFractalRows, std::min(kSteps, k - done));
     for (std::size_t i = 0; i < kSums; ++i)
-      sums[i] = static_cast<std::int32_t>(std::clamp<std::int64_t>(sums[i] + static_cast<std::int64_t>(part[i]), INT32_MIN, INT32_MAX));
+      sums[i] = static_cast<std::int32_t>(
+          std::clamp<std::int64_t>(sums[i] + static_cast<std::int64_t>(part[i]), INT32_MIN, INT32_MAX));
   }
 }
 
@@ -169,7 +192,8 @@ void multiply(const Plan& plan, const Memory& memory) {
       if (product.start == Product::Start::zero) std::memset(sums, 0, kResultFractalBytes);
       for (std::size_t i = 0; product.start == Product::Start::bias && i < kFractalRows; ++i)
         std::memcpy(sums + i * kRowBytes, memory.at(product.bias.offset) + column * kRowBytes, kRowBytes);
-      const lanes::Strip strip{&a[plan.place_of(row * plan.a_steps.down)], plan.c0, plan.place_of(plan.a_steps.across)};
+      const lanes::Strip strip{&a[plan.place_of(row * plan.a_steps.down)], plan.c0,
+                               plan.place_of(plan.a_steps.across)};
       if (product.c_type == i32) {
         accumulate_integers(reinterpret_cast<std::int32_t*>(sums), strip, b.data(), product.k);
       } else {
@@ -185,13 +209,17 @@ void check(const Definition& definition, const Product& product) {
   require_in({api, "dst", Mode::write}, product.c, {Space::l0c});
   require_in({api, "fm", Mode::read}, product.a, {Space::l0a});
   require_in({api, "filter", Mode::read}, product.b, {Space::l0b});
-  if (product.start == Product::Start::bias) require_in({api, "bias", Mode::read}, product.bias, {Space::bias_table});
+  if (product.start == Product::Start::bias)
+    require_in({api, "bias", Mode::read}, product.bias, {Space::bias_table});
   for (const auto& [axis, extent] : {std::pair("m", product.m), {"n", product.n}, {"k", product.k}})
     enforce::range(kExtents, api, axis, extent, 0, 4095);
   const auto family = [](DType type) { return type == f8_e5m2 ? f8_e4m3 : type == f4_e1m2 ? f4_e2m1 : type; };
-  if (family(product.a_type) != family(product.b_type) || product.c_type != (product.a_type == i8 || product.a_type == i4 ? i32 : f32))
-    breach(kTypes, fmt::format("{} cannot make {} of {} and {}", api, name(product.c_type), name(product.a_type), name(product.b_type)));
-  if (product.kind == Product::Kind::scaled && product.k % (2 * kScaleGroup) != 0 && issuer().library_call == nullptr)
+  if (family(product.a_type) != family(product.b_type) ||
+      product.c_type != (product.a_type == i8 || product.a_type == i4 ? i32 : f32))
+    breach(kTypes, fmt::format("{} cannot make {} of {} and {}", api, name(product.c_type),
+                               name(product.a_type), name(product.b_type)));
+  if (product.kind == Product::Kind::scaled && product.k % (2 * kScaleGroup) != 0 &&
+      issuer().library_call == nullptr)
     breach(kScaledDepth, fmt::format("MmadMx: k is {}", product.k), "pad both matrices with zeros along k");
 }
 
@@ -213,9 +241,13 @@ Plan plan_for(const Product& product) {
 
 double cycles_for(const Plan& plan) {
   const CubeSpec& spec = cube_spec();
-  const double rate = plan.c0 == 64 ? spec.nibble_macs : plan.c0 == 32 ? spec.byte_macs : plan.c0 == 16 ? spec.half_macs
-                      : plan.dropped_bits != 0 ? spec.hf32_macs : spec.float_macs;
-  return as_double(std::uint64_t{kSums} * plan.m_fractals * plan.n_fractals * plan.b_fractals * plan.c0) / rate;
+  const double rate = plan.c0 == 64            ? spec.nibble_macs
+                      : plan.c0 == 32          ? spec.byte_macs
+                      : plan.c0 == 16          ? spec.half_macs
+                      : plan.dropped_bits != 0 ? spec.hf32_macs
+                                               : spec.float_macs;
+  return as_double(std::uint64_t{kSums} * plan.m_fractals * plan.n_fractals * plan.b_fractals * plan.c0) /
+         rate;
 }
 
 }  // namespace
@@ -224,7 +256,9 @@ void set_hf32(bool on) { block_local<Hf32>().on = on; }
 void set_hf32_rounding(bool ties_to_even) { block_local<Hf32>().ties_to_even = ties_to_even; }
 
 void mmad(const Product& product) {
-  const Definition& definition = product.kind == Product::Kind::plain ? kPlain : product.kind == Product::Kind::scaled ? kScaled : kSparse;
+  const Definition& definition = product.kind == Product::Kind::plain    ? kPlain
+                                 : product.kind == Product::Kind::scaled ? kScaled
+                                                                         : kSparse;
   auto instruction = make(definition, product.a_type);
   check(definition, product);
   if (product.m == 0 || product.n == 0 || product.k == 0) return;
@@ -233,15 +267,21 @@ void mmad(const Product& product) {
   instruction->uses(Mode::read, "fm", product.a, {0, plan.a_bytes()}, kFractalBytes);
   instruction->uses(Mode::read, "filter", product.b, {0, b_bytes}, kFractalBytes);
   if (product.start == Product::Start::bias)
-    instruction->uses(Mode::read, "bias", product.bias, {0, std::uint64_t{plan.n_fractals} * kFractalRows * 4}, 64);
+    instruction->uses(Mode::read, "bias", product.bias,
+                      {0, std::uint64_t{plan.n_fractals} * kFractalRows * 4}, 64);
   if (product.kind == Product::Kind::scaled) {
     const std::uint64_t strip = std::uint64_t{kScaleGroup} * plan.scale_fractals();
-    plan.a_scales = instruction->uses_beside(Mode::read, "MX scales", product.a, 16, {0, plan.is_row ? strip / kFractalRows : strip * plan.m_fractals});
-    plan.b_beside = instruction->uses_beside(Mode::read, "MX scales", product.b, 16, {0, strip * plan.n_fractals});
+    plan.a_scales =
+        instruction->uses_beside(Mode::read, "MX scales", product.a, 16,
+                                 {0, plan.is_row ? strip / kFractalRows : strip * plan.m_fractals});
+    plan.b_beside =
+        instruction->uses_beside(Mode::read, "MX scales", product.b, 16, {0, strip * plan.n_fractals});
   }
-  if (product.kind == Product::Kind::sparse) plan.b_beside = instruction->uses_beside(Mode::read, "indices", product.b, 4, {0, b_bytes / 4});
+  if (product.kind == Product::Kind::sparse)
+    plan.b_beside = instruction->uses_beside(Mode::read, "indices", product.b, 4, {0, b_bytes / 4});
   Region result{0, std::uint64_t{kResultFractalBytes} * plan.m_fractals * plan.n_fractals};
-  instruction->uses(product.start == Product::Start::result ? Mode::atomic : Mode::write, "dst", product.c, result, kResultFractalBytes);
+  instruction->uses(product.start == Product::Start::result ? Mode::atomic : Mode::write, "dst", product.c,
+                    result, kResultFractalBytes);
   instruction->takes(cycles_for(plan));
   result.offset = product.c.address();
   UnitFlags& flags = block_local<UnitFlags>();

@@ -15,7 +15,8 @@ class Quantiser {
   bool has_word_for_each_column() const { return per_column_; }
 
   /// Turns `rows` rows of 16 sums into rows of 16 results. `words` is null unless each column has one.
-  void convert(std::uint8_t* to, const std::uint8_t* from, std::size_t rows, const std::uint64_t* words) const;
+  void convert(std::uint8_t* to, const std::uint8_t* from, std::size_t rows,
+               const std::uint64_t* words) const;
 
  private:
   float scaled(std::uint32_t sum, std::uint64_t word) const;

@@ -14,7 +14,9 @@ void add(std::vector<Buffers::Buffer>& buffers, Range bytes, Site site) {
 }  // namespace
 
 void Buffers::declare(Place place, Range bytes, Site site) { add(cores_[place.core], bytes, site); }
-void Buffers::declare_for_cube(Place place, Range bytes, Site site) { add(for_cube_[place.core], bytes, site); }
+void Buffers::declare_for_cube(Place place, Range bytes, Site site) {
+  add(for_cube_[place.core], bytes, site);
+}
 
 Site Buffers::site_of(Place place, std::uint64_t offset, Space space) const {
   const std::vector<Buffer>& buffers = (space == Space::ub ? cores_ : for_cube_)[place.core];

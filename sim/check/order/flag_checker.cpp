@@ -31,10 +31,11 @@ const Constraint& kNothingLeft =
     constrain({.calls = "SetFlag, CrossCoreSetFlag, Mutex::Lock, and their asc_ forms",
                .rule = "Each has its wait or Unlock on the same core before the kernel ends",
                .kind = Kind::flag_misuse});
-const Constraint& kNothingLeftAcross = constrain({.calls = "CrossCoreSetFlag in modes 2 and 4",
-                                                  .rule = "Each has its wait on the other side before the kernel ends",
-                                                  .kind = Kind::flag_misuse,
-                                                  .breach = Breach::warning});
+const Constraint& kNothingLeftAcross =
+    constrain({.calls = "CrossCoreSetFlag in modes 2 and 4",
+               .rule = "Each has its wait on the other side before the kernel ends",
+               .kind = Kind::flag_misuse,
+               .breach = Breach::warning});
 const Constraint& kOneModeAtATime =
     constrain({.calls = "CrossCoreSetFlag",
                .rule = "A flag changes its mode only when every earlier set has had its wait",
@@ -134,7 +135,8 @@ void FlagChecker::issue_other(Place place, const Step& step) {
       break;
     case SyncKind::cross_wait:
       // In a mixed launch, it may take the set of another core.
-      if (sync.mode <= isa::CrossCoreMode::both_kinds && (!isa::core().mix.is_mixed() || core.cross_flags[sync.id].balance > 0))
+      if (sync.mode <= isa::CrossCoreMode::both_kinds &&
+          (!isa::core().mix.is_mixed() || core.cross_flags[sync.id].balance > 0))
         --core.cross_flags[sync.id].balance;
       break;
     case SyncKind::lock: warn_if_reserved(step, 28, 31, "the system"); [[fallthrough]];
@@ -148,11 +150,14 @@ void FlagChecker::retire(Place place, const Step& step) {
   if (step.sync.mode == isa::CrossCoreMode::message) return;
   if (step.sync.kind == SyncKind::cross_wait) between_kinds_.take(place.block, step.sync);
   if (step.sync.kind != SyncKind::cross_set) return;
-  const auto meeting = between_kinds_.set(place.block, step.sync, [&](Set& set) { set = {step.sync, step.index, step.site}; });
+  const auto meeting = between_kinds_.set(place.block, step.sync, [&](Set& set) {
+    set = {step.sync, step.index, step.site};
+  });
   if (!meeting || step.sync.mode <= isa::CrossCoreMode::ai_core) return;
   for (std::uint64_t block = meeting->receivers.begin; block < meeting->receivers.end; ++block) {
     const std::deque<Set>& sets = between_kinds_.raised().at({block, meeting->counter});
-    if (std::ssize(sets) == kCrossCoreCount + 1) overflow(step, kCrossCoreCount, sets[kCrossCoreCount - 1].site);
+    if (std::ssize(sets) == kCrossCoreCount + 1)
+      overflow(step, kCrossCoreCount, sets[kCrossCoreCount - 1].site);
   }
 }
 
@@ -160,13 +165,17 @@ void FlagChecker::end_launch(bool finished) {
   meetings_.end_launch(finished);
   const auto left_over = [&](const Set& set, const std::string& lack) {
     if (!finished || set.sync.mode <= isa::CrossCoreMode::ai_core) return;
-    findings_.add(finding_of(kNothingLeftAcross, set.site,
-                             fmt::format("{} {} when the kernel ends, which may upset the pairing in the next kernel", describe(set.sync), lack),
-                             "give each set one CrossCoreWaitFlag on the other side, or leave it out the last time"),
-                  kLeftSet);
+    findings_.add(
+        finding_of(kNothingLeftAcross, set.site,
+                   fmt::format("{} {} when the kernel ends, which may upset the pairing in the next kernel",
+                               describe(set.sync), lack),
+                   "give each set one CrossCoreWaitFlag on the other side, or leave it out the last time"),
+        kLeftSet);
   };
-  for (const auto& [counter, sets] : between_kinds_.raised()) left_over(sets.back(), "has had no wait in " + block_name(counter.first));
-  for (const auto& round : between_kinds_.open()) left_over(round.value, "has been made by only one of the two vector cores");
+  for (const auto& [counter, sets] : between_kinds_.raised())
+    left_over(sets.back(), "has had no wait in " + block_name(counter.first));
+  for (const auto& round : between_kinds_.open())
+    left_over(round.value, "has been made by only one of the two vector cores");
 }
 
 void FlagChecker::end_block(Place place) {

@@ -80,7 +80,8 @@ void Ordering::synchronise(Place place, const Step& step) {
 void Ordering::join_round(Place place, const Step& set) {
   Clock released;
   release(released, cores_[place.core].clocks[set.pipe], set);
-  cross_flags_.set(place.block, set.sync, [&](SharedStamps& round) { join(round, released.published(place.block)); });
+  cross_flags_.set(place.block, set.sync,
+                   [&](SharedStamps& round) { join(round, released.published(place.block)); });
 }
 
 void Ordering::meet_at(Place place, std::uint64_t gm_offset, Mode mode, Stamp stamp) {

@@ -12,7 +12,8 @@ void Polling::begin_launch() {
 
 bool Polling::waits_for_stores(const isa::Sync& on_scalar_unit) const {
   return on_scalar_unit.kind == isa::SyncKind::barrier_all ||
-         (on_scalar_unit.kind == isa::SyncKind::wait_flag && (on_scalar_unit.from() == Pipe::mte3 || on_scalar_unit.from() == Pipe::fix));
+         (on_scalar_unit.kind == isa::SyncKind::wait_flag &&
+          (on_scalar_unit.from() == Pipe::mte3 || on_scalar_unit.from() == Pipe::fix));
 }
 
 void Polling::take_over(Core& core) { taking_over_.insert(std::exchange(core.awaiting_load, 0)); }

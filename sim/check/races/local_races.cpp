@@ -7,7 +7,8 @@ namespace {
 
 /// Two Mmads into one result of ten fractals or more need no barrier between them.
 bool sums_in_order(const Region& earlier, const isa::Access& later) {
-  return later.space == Space::l0c && earlier == later.region && earlier.bytes >= 10ULL * isa::cube::kResultFractalBytes;
+  return later.space == Space::l0c && earlier == later.region &&
+         earlier.bytes >= 10ULL * isa::cube::kResultFractalBytes;
 }
 
 }  // namespace
@@ -21,8 +22,10 @@ inline LocalRaces::Entry::Entry(const Accessor& accessor, const Region& bytes)
       end(accessor.party.end.end),
       site(accessor.party.end.site) {}
 
-LocalRaces::LocalRaces(RaceReporter& reporter, const ChipSpec& chip) : reporter_(reporter), layout_{chip.cores} {
-  for (std::uint32_t core = 0; core < chip.all_cores(); ++core) cores_.push_back({chip.kind_of(core).pipes()});
+LocalRaces::LocalRaces(RaceReporter& reporter, const ChipSpec& chip)
+    : reporter_(reporter), layout_{chip.cores} {
+  for (std::uint32_t core = 0; core < chip.all_cores(); ++core)
+    cores_.push_back({chip.kind_of(core).pipes()});
 }
 
 void LocalRaces::begin_block(Place place) {
@@ -38,8 +41,14 @@ void LocalRaces::begin_block(Place place) {
 }
 
 Party LocalRaces::party_of(const Entry& entry, std::uint32_t block, Pipe pipe, Mode mode) {
-  return {{.site = entry.site, .block = block, .pipe = pipe, .mode = mode, .bytes = entry.region.hull(), .start = entry.start,
-           .end = entry.end, .call = entry.call},
+  return {{.site = entry.site,
+           .block = block,
+           .pipe = pipe,
+           .mode = mode,
+           .bytes = entry.region.hull(),
+           .start = entry.start,
+           .end = entry.end,
+           .call = entry.call},
           entry.stamp,
           entry.finished};
 }
@@ -54,10 +63,12 @@ Party LocalRaces::party_of(const Entry& entry, std::uint32_t block, Pipe pipe, M
                                                         : 0;
     for (const Mode logged : {Mode::read, Mode::write}) {
       if (logged == Mode::read && access.mode == Mode::read) continue;
-      (logged == Mode::read ? logs.reads : logs.writes).for_each_conflict(access.region, covered, [&](const Entry& entry, Range common) {
-        reporter_.report(home.place, home.space, common, party_of(entry, block, pipe, logged), accessor.doing(access.mode, access.hull()));
-        return reporter_.looks_past(entry.site);
-      });
+      (logged == Mode::read ? logs.reads : logs.writes)
+          .for_each_conflict(access.region, covered, [&](const Entry& entry, Range common) {
+            reporter_.report(home.place, home.space, common, party_of(entry, block, pipe, logged),
+                             accessor.doing(access.mode, access.hull()));
+            return reporter_.looks_past(entry.site);
+          });
     }
   };
   const Memory& memory = owner.memories[index(home.space)];
@@ -83,7 +94,8 @@ void LocalRaces::search(const Accessor& accessor, const isa::Access& access, Pip
   // so some can lie after this access.
   std::vector<std::pair<const Entry*, Range>> later;
   log.for_each_conflict(access.region, accessor.covered(pipe), [&](const Entry& entry, Range common) {
-    if (pipe == Pipe::m && accessor.party.end.pipe == Pipe::m && sums_in_order(entry.region, access)) return true;
+    if (pipe == Pipe::m && accessor.party.end.pipe == Pipe::m && sums_in_order(entry.region, access))
+      return true;
     const bool after =
         entry.stamp > accessor.party.stamp || (entry.stamp == accessor.party.stamp && pipe != Pipe::s);
     after ? void(later.emplace_back(&entry, common)) : report(entry, common);
@@ -94,7 +106,8 @@ void LocalRaces::search(const Accessor& accessor, const isa::Access& access, Pip
 
 void LocalRaces::record(const Accessor& accessor, const isa::Access& access) {
   const RaceEnd& end = accessor.party.end;
-  const Home home = layout_.mix.cubes != 0 ? layout_.home_of(accessor.place, access.space) : Home{accessor.place, access.space};
+  const Home home = layout_.mix.cubes != 0 ? layout_.home_of(accessor.place, access.space)
+                                           : Home{accessor.place, access.space};
   Memory& memory = cores_[home.place.core].memories[index(home.space)];
   const auto as_guest = [&]() -> Logs& {
     for (Guest& guest : memory.guests) {

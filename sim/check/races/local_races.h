@@ -1,4 +1,5 @@
-// Races on UB and the other memories of a core, between its pipes, within one, and with the other cores of its AI Core.
+// Races on UB and the other memories of a core, between its pipes, within one, and with the other cores of
+// its AI Core.
 #pragma once
 
 #include <vector>

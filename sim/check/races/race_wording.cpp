@@ -36,13 +36,11 @@ std::string headline(const Race& race) {
     case Scope::data_cache: break;
   }
   if (a.pipe == Pipe::s && a.mode != Mode::read) {
-    return fmt::format(
-        "{} of {} {} a 64-byte line of GM that the data cache of {} may not have written back",
-        name(b.pipe), block_name(b.block), verb(b.mode), block_name(a.block));
+    return fmt::format("{} of {} {} a 64-byte line of GM that the data cache of {} may not have written back",
+                       name(b.pipe), block_name(b.block), verb(b.mode), block_name(a.block));
   }
-  return fmt::format(
-      "S of {} {} a 64-byte line of GM that it may have cached before {} of {} wrote it", block_name(b.block),
-      verb(b.mode), name(a.pipe), block_name(a.block));
+  return fmt::format("S of {} {} a 64-byte line of GM that it may have cached before {} of {} wrote it",
+                     block_name(b.block), verb(b.mode), name(a.pipe), block_name(a.block));
 }
 
 std::string event_between(Pipe from, Pipe to, const UsedFlags& used) {
@@ -71,7 +69,8 @@ void add_fix(Finding& finding, const UsedFlags& used) {
     case Scope::between_cores:
       if (is_cube_block(race.first.block) != is_cube_block(race.second.block)) {
         finding.fix = fmt::format(
-            "after whichever must come first, call CrossCoreSetFlag<2, PIPE>(id) with its pipe ({} at line {{line:{}}}, {} "
+            "after whichever must come first, call CrossCoreSetFlag<2, PIPE>(id) with its pipe ({} at line "
+            "{{line:{}}}, {} "
             "here), and before the other CrossCoreWaitFlag(id); between AI Cores, use SyncAll<false>()",
             name(race.first.pipe), race.first.site, name(race.second.pipe));
         return;
@@ -117,7 +116,8 @@ std::string describe_access(const RaceEnd& end, Space space, std::uint32_t core,
                                  verb(end.mode), name(space), end.bytes.begin, end.bytes.end);
   if (buffer != 0) text += fmt::format(", in the buffer from line {{line:{}}}", buffer);
   text += " (" + block_name(end.block);
-  if (space != Space::gm && is_cube_block(end.block) == (space != Space::ub)) text += fmt::format(" on core {}", core);
+  if (space != Space::gm && is_cube_block(end.block) == (space != Space::ub))
+    text += fmt::format(" on core {}", core);
   return text + (end.end == 0 ? ")" : fmt::format(", cycles {}..{})", end.start, end.end));
 }
 

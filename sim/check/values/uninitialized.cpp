@@ -50,12 +50,15 @@ bool is_read(const isa::Access& access) {
   return access.mode == Mode::read || (access.mode == Mode::atomic && access.space != Space::gm);
 }
 
-const std::uint8_t* bytes_in(const isa::Memory& memory, Space space) { return memory.at(isa::UbRef::base_of(space)); }
+const std::uint8_t* bytes_in(const isa::Memory& memory, Space space) {
+  return memory.at(isa::UbRef::base_of(space));
+}
 
 }  // namespace
 
 template <class Visit>
-void Uninitialized::for_each_local_run(Place place, const isa::Instruction& instruction, bool reads, Visit&& visit) {
+void Uninitialized::for_each_local_run(Place place, const isa::Instruction& instruction, bool reads,
+                                       Visit&& visit) {
   for (const isa::Access& access : instruction.footprint()) {
     if (access.space == Space::gm || (reads ? !is_read(access) : access.mode == Mode::read)) continue;
     Core& memory = memory_of(place, access.space);
@@ -119,7 +122,8 @@ void Uninitialized::count_as_written(Place place, std::uint64_t reader, std::spa
       if (writer->index >= reader) break;
       for (const isa::Access& write : writer->instruction->footprint()) {
         const auto overtakes = [&](const isa::Access& read) {
-          return read.space == write.space && read.mode == Mode::read && common_bytes(read.region, write.region);
+          return read.space == write.space && read.mode == Mode::read &&
+                 common_bytes(read.region, write.region);
         };
         if (write.space != Space::gm && write.mode != Mode::read && std::ranges::any_of(reads, overtakes))
           write.region.for_each_run([&](Range run) { memory_of(place, write.space).undefined.erase(run); });
@@ -134,7 +138,8 @@ bool Uninitialized::watches(Place place, const Step& step) {
     bool found = false;
     if (access.space == Space::gm) {
       found = gm_.may_be_unwritten(access.hull()) && !gm_.unwritten(access.region).empty();
-    } else if (const ByteSet& undefined = memory_of(place, access.space).undefined; undefined.may_meet(access.hull())) {
+    } else if (const ByteSet& undefined = memory_of(place, access.space).undefined;
+               undefined.may_meet(access.hull())) {
       access.region.for_each_run([&](Range run) { found = found || undefined.first_in(run); });
     }
     if (found) return true;
@@ -150,7 +155,8 @@ void Uninitialized::retire(Place place, const Step& step) {
       if (access.mode == Mode::atomic) check_atomic(access.region, step.site, call_of(step));
       gm_.write(access.region);
       if (watched && garbage_stored_.size() != 0) gm_.forget(std::exchange(garbage_stored_, {}));
-    } else if (ByteSet& undefined = memory_of(place, access.space).undefined; !watched && undefined.may_meet(access.hull())) {
+    } else if (ByteSet& undefined = memory_of(place, access.space).undefined;
+               !watched && undefined.may_meet(access.hull())) {
       access.region.for_each_run([&](Range run) { undefined.erase(run); });
     }
   }
@@ -304,7 +310,8 @@ void Uninitialized::scalar_access(Place place, const ScalarEvent& event, const c
   if (bytes.size() > sizeof(std::uint64_t) || !core.undefined.first_in(bytes)) return;
   const isa::Access read{{bytes.begin, bytes.size()}};
   count_as_written(place, UINT64_MAX, {&read, 1});
-  if (const auto byte = core.undefined.first_in(bytes)) report(core, Space::ub, *byte, event.site, who, "reads");
+  if (const auto byte = core.undefined.first_in(bytes))
+    report(core, Space::ub, *byte, event.site, who, "reads");
 }
 
 void Uninitialized::scalar_gm_access(const ScalarEvent& event, const char* who) {
@@ -365,17 +372,19 @@ void Uninitialized::report(const Core& core, Space space, std::uint64_t byte, Si
                            const char* use) {
   const Site first_read = core.first_read.empty() ? 0 : core.first_read[byte / kBlockBytes];
   if (found_.repeat(Kind::uninitialized, Severity::warning, site, first_read)) return;
-  Finding finding{.kind = Kind::uninitialized,
-                  .severity = Severity::warning,
-                  .site = site,
-                  .message = fmt::format("{} {} a value, at {} {:#06x}, that {}", call, use, name(space), byte,
-                                         first_read == 0 ? "nothing wrote"
-                                         : reusing_calls_.contains(first_read)
-                                             ? "comes from a source that an earlier call may have overwritten"
-                                             : "was computed from bytes that nothing wrote"),
-                  .fix = space == Space::ub
-                      ? "write those bytes first (Duplicate fills a buffer), or leave them out with a mask or an exact length"
-                      : "check the sizes and strides of the loads and of Mmad, and that the first Mmad has cmatrixInitVal"};
+  Finding finding{
+      .kind = Kind::uninitialized,
+      .severity = Severity::warning,
+      .site = site,
+      .message = fmt::format("{} {} a value, at {} {:#06x}, that {}", call, use, name(space), byte,
+                             first_read == 0 ? "nothing wrote"
+                             : reusing_calls_.contains(first_read)
+                                 ? "comes from a source that an earlier call may have overwritten"
+                                 : "was computed from bytes that nothing wrote"),
+      .fix = space == Space::ub ? "write those bytes first (Duplicate fills a buffer), or leave them out "
+                                  "with a mask or an exact length"
+                                : "check the sizes and strides of the loads and of Mmad, and that the first "
+                                  "Mmad has cmatrixInitVal"};
   if (first_read != 0) note_first_read(finding, first_read);
   found_.add(std::move(finding), first_read);
 }
@@ -386,8 +395,8 @@ void Uninitialized::end_launch(FindingLog& findings, bool raced) {
   for (const Finding& finding : findings.all()) {
     if (!raced || !finding.race) continue;
     const Race::Scope scope = finding.race->scope;
-    if (finding.race->space != Space::gm && scope != Race::Scope::within_vf && scope != Race::Scope::between_cores &&
-        scope != Race::Scope::between_threads)
+    if (finding.race->space != Space::gm && scope != Race::Scope::within_vf &&
+        scope != Race::Scope::between_cores && scope != Race::Scope::between_threads)
       continue;
     for (const Note& note : finding.notes) racing.insert(note.site);
   }

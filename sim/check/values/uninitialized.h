@@ -18,12 +18,18 @@
 
 namespace ascsim::check {
 
-/// An instruction that reads such a byte is rehearsed on twins of its memories, where unwritten bytes have other
-/// values. The results that differ depend on them. So masks, selects and sorts need no rules of their own.
+/// An instruction that reads such a byte is rehearsed on twins of its memories, where unwritten bytes have
+/// other values. The results that differ depend on them. So masks, selects and sorts need no rules of their
+/// own.
 class Uninitialized {
  public:
   Uninitialized(GmAllocations& gm, const Ordering& ordering, const ChipSpec& chip)
-      : gm_(gm), ordering_(ordering), layout_{chip.cores}, chip_(chip), ubs_(chip.cores), of_cubes_(chip.cube_cores()) {}
+      : gm_(gm),
+        ordering_(ordering),
+        layout_{chip.cores},
+        chip_(chip),
+        ubs_(chip.cores),
+        of_cubes_(chip.cube_cores()) {}
 
   void begin_launch(CoreMix mix) { layout_.mix = mix; }
 
@@ -78,10 +84,11 @@ class Uninitialized {
   static void make_twins(Core& core);
   void spoil(Core& core, const Reuse& reuse);
   /// Returns what it touched.
-  std::vector<isa::Touch> rehearse(Place place, const isa::Instruction& instruction, const isa::Memory& memory,
-                                   const std::vector<Range>& unwritten_gm);
+  std::vector<isa::Touch> rehearse(Place place, const isa::Instruction& instruction,
+                                   const isa::Memory& memory, const std::vector<Range>& unwritten_gm);
   void scalar_gm_access(const ScalarEvent& event, const char* who);
-  void report(const Core& core, Space space, std::uint64_t byte, Site site, const char* call, const char* use);
+  void report(const Core& core, Space space, std::uint64_t byte, Site site, const char* call,
+              const char* use);
   /// Whether a store puts every undefined byte in an allocation's padding, where no result is.
   bool lands_in_padding(const isa::Instruction& store, std::uint64_t first_undefined);
   bool is_padding(Range bytes) const;

@@ -86,7 +86,6 @@ namespace ascsim::api {
 std::uint64_t tiling_key();
 void set_tiling_key(std::uint64_t key);
 
-
 }  // namespace ascsim::api
 
 #define TILING_KEY_IS(key) (::ascsim::api::tiling_key() == (key))

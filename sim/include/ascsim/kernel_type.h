@@ -24,7 +24,8 @@ template <int cubes, int vectors>
 constexpr KernelMetaType mixed_type() {
   static_assert((cubes == 0 && vectors == 1) || (cubes == 1 && vectors >= 0 && vectors <= 2),
                 "__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2)");
-  return cubes == 0 ? KERNEL_TYPE_MIX_AIV_1_0 : static_cast<KernelMetaType>(KERNEL_TYPE_MIX_AIC_1_0 + vectors);
+  return cubes == 0 ? KERNEL_TYPE_MIX_AIV_1_0
+                    : static_cast<KernelMetaType>(KERNEL_TYPE_MIX_AIC_1_0 + vectors);
 }
 
 constexpr CoreMix mix_of(KernelMetaType type) {

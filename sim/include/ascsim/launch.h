@@ -89,7 +89,8 @@ void run_block(void* closure) {
 
 /// The body of each `__global__` function is passed to this, as a lambda that holds the parameters.
 template <class Body>
-void kernel_entry(const char* name, bool auto_sync, Body body, bool batch_mode = false, KernelMetaType type = KERNEL_TYPE_MAX) {
+void kernel_entry(const char* name, bool auto_sync, Body body, bool batch_mode = false,
+                  KernelMetaType type = KERNEL_TYPE_MAX) {
   enter_kernel({name, auto_sync, run_block<Body>, &body, sizeof body, batch_mode, type});
 }
 
@@ -111,7 +112,8 @@ template <auto function>
 __attribute__((used)) inline decltype(function) at_start = function;
 
 template <std::uint64_t file, class Body>
-void cube_entry(const char* /*name*/, bool /*auto_sync*/, Body body, bool /*batch_mode*/, KernelMetaType /*type*/) {
+void cube_entry(const char* /*name*/, bool /*auto_sync*/, Body body, bool /*batch_mode*/,
+                KernelMetaType /*type*/) {
   if (at_start<&enrol_cube_body<file, Body>> != nullptr) run_block<Body>(&body);
 }
 

@@ -30,7 +30,9 @@ struct TCubeTiling {
 #undef ASCSIM_FIELD
 
   constexpr std::size_t GetDataSize() const { return sizeof(TCubeTiling); }
-  void SaveToBuffer(void* buffer, std::size_t capacity) const { ascsim::runtime::save_tiling_data(buffer, capacity, this, sizeof *this); }
+  void SaveToBuffer(void* buffer, std::size_t capacity) const {
+    ascsim::runtime::save_tiling_data(buffer, capacity, this, sizeof *this);
+  }
 };
 
 }  // namespace AscendC::tiling

@@ -157,9 +157,11 @@ void dump(isa::UbRef place, const Dump& what) {
   if (!isa::core().on_cube) isa::stop_for_memory({kApi, "a tensor", Mode::read}, place.space());
   const std::uint64_t bytes = std::uint64_t{what.count} * size_of(what.type);
   check_size(what, bytes);
-  isa::check_cube_memory({kApi, "a tensor", Mode::read}, place, {place.address(), place.address() + bytes}, 1);
+  isa::check_cube_memory({kApi, "a tensor", Mode::read}, place, {place.address(), place.address() + bytes},
+                         1);
   drain(kApi);
-  emit(describe(what, isa::issuer().look_at(place.space()) + place.address(), name(place.space()), place.address()));
+  emit(describe(what, isa::issuer().look_at(place.space()) + place.address(), name(place.space()),
+                place.address()));
 }
 
 void dump(const isa::Register& shown, const Dump& what) {

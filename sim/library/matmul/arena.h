@@ -18,7 +18,7 @@ class Arena {
     Range bytes;
     Key key{};
     Pipe reader = Pipe::s;
-    isa::Ticket done = 0;         // of its reader; 0 while that may use it again
+    isa::Ticket done = 0;          // of its reader; 0 while that may use it again
     const void* holder = nullptr;  // of sums that have not been fetched
   };
 
@@ -79,7 +79,8 @@ class Arena {
  private:
   void await(const Tenant& tenant) const {
     isa::Tickets& tickets = isa::block_local<isa::Tickets>();
-    tickets.await(tenant.reader, writer_, tenant.done != 0 ? tenant.done : tickets.mark(tenant.reader, writer_));
+    tickets.await(tenant.reader, writer_,
+                  tenant.done != 0 ? tenant.done : tickets.mark(tenant.reader, writer_));
   }
 
   Pipe writer_;

@@ -22,6 +22,7 @@ struct Member {
   MatmulOutput output;
 };
 /// The products of the n-th loop of a batch.
-std::vector<Member> members_of(const MatmulProblem& problem, const MatmulOutput& output, const MatmulBatch& batch, std::uint64_t loop);
+std::vector<Member> members_of(const MatmulProblem& problem, const MatmulOutput& output,
+                               const MatmulBatch& batch, std::uint64_t loop);
 
 }  // namespace ascsim::api::matmul

@@ -16,8 +16,8 @@ struct Block {
 /// One problem, as the engine gets it.
 struct Pass {
   MatmulProblem problem;
-  std::uint64_t number = 0;     // what is in L1 and L0 serves only this pass
-  const void* owner = nullptr;  // of the sums
+  std::uint64_t number = 0;      // what is in L1 and L0 serves only this pass
+  const void* owner = nullptr;   // of the sums
   std::uint32_t tscm_bytes = 0;  // at the top of L1
 };
 
@@ -34,7 +34,8 @@ class Engine {
  public:
   /// False if other objects hold so much of L0C that `compute` would overwrite their sums.
   bool has_room(const Pass& pass, const Block& block) const;
-  /// With `adds`, onto the owner's last sums. `own_sums` is a place in L0C that the kernel has chosen, or none.
+  /// With `adds`, onto the owner's last sums. `own_sums` is a place in L0C that the kernel has chosen, or
+  /// none.
   void compute(const Pass& pass, const Block& block, bool adds, const MatmulTensor& own_sums = {});
   /// Stores a part of the block that its owner computed last.
   void store(const Pass& pass, const Block& part, const Target& target);
@@ -56,11 +57,12 @@ class Engine {
     Arena::Key key{};
   };
 
-  static std::array<Cut, 2> cut(const Pass& pass, const std::array<Operand, 2>& operands, std::uint64_t base_k);
+  static std::array<Cut, 2> cut(const Pass& pass, const std::array<Operand, 2>& operands,
+                                std::uint64_t base_k);
   std::optional<Range> room_for_sums(const Pass& pass, const Block& block) const;
   /// Returns its place in L0, and the key that it has there.
-  std::pair<isa::UbRef, Arena::Key> bring(const Pass& pass, const Operand& operand, std::size_t side, const Cut& cut, const Window& part,
-                                          std::uint64_t base_k);
+  std::pair<isa::UbRef, Arena::Key> bring(const Pass& pass, const Operand& operand, std::size_t side,
+                                          const Cut& cut, const Window& part, std::uint64_t base_k);
   /// For a bias or quantisation words. Returns where `reader` finds them in L1.
   isa::UbRef bring_row(const Pass& pass, const MatmulTensor& row, Range bytes, Pipe reader);
   isa::UbRef bring_bias(const Pass& pass, Range columns, std::uint64_t padded);

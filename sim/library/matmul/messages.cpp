@@ -44,7 +44,8 @@ bool obey(const Message& message, const std::vector<const MatmulTraits*>& object
   if (done && message.answered) {
     // FIX has waited for all that a result needed, but the last job may have had none.
     if (message.object >= objects.size()) isa::block_local<isa::Tickets>().hand_over(Pipe::mte1, Pipe::fix);
-    isa::issue(Sync::cross_set(Pipe::fix, CrossCoreMode::message, static_cast<int>(sub_block * isa::kCrossCoreIds + message.object)));
+    isa::issue(Sync::cross_set(Pipe::fix, CrossCoreMode::message,
+                               static_cast<int>(sub_block * isa::kCrossCoreIds + message.object)));
   }
   core.lent_site = 0;
   return done;
@@ -74,7 +75,8 @@ void serve(const std::vector<const MatmulTraits*>& objects) {
       }
     }
   }
-  for (std::uint32_t client = 0; client < clients; ++client) mailboxes().erase(isa::core().block_index * clients + client);
+  for (std::uint32_t client = 0; client < clients; ++client)
+    mailboxes().erase(isa::core().block_index * clients + client);
 }
 
 void Client::connect() {
@@ -82,7 +84,8 @@ void Client::connect() {
   mailboxes()[isa::core().block_index].clear();
   isa::issuer().relay = [](std::unique_ptr<isa::Instruction> copy) {
     const isa::LibraryCall call(copy->definition().api);
-    const auto job = [held = std::make_shared<decltype(copy)>(std::move(copy))](const MatmulTraits* /*traits*/) {
+    const auto job = [held =
+                          std::make_shared<decltype(copy)>(std::move(copy))](const MatmulTraits* /*traits*/) {
       isa::Tickets& tickets = isa::block_local<isa::Tickets>();
       tickets.hand_over(Pipe::mte1, Pipe::mte2);
       isa::issue(std::move(*held));
@@ -112,18 +115,22 @@ std::uint64_t Client::post(std::size_t object, Job job, bool answered) {
 }
 
 void Client::await(std::size_t object, std::uint64_t answer) {
-  for (; answered_[object] < answer; ++answered_[object]) isa::issue(Sync::cross_wait(Pipe::s, static_cast<int>(object), CrossCoreMode::message));
+  for (; answered_[object] < answer; ++answered_[object])
+    isa::issue(Sync::cross_wait(Pipe::s, static_cast<int>(object), CrossCoreMode::message));
 }
 
 void Client::await_all() {
   if (!has_unanswered_) return;
-  await(kOwn, post(kOwn, [](const MatmulTraits* /*traits*/) { return true; }, true));
+  await(kOwn, post(
+                  kOwn, [](const MatmulTraits* /*traits*/) { return true; }, true));
   has_unanswered_ = false;
 }
 
 isa::GmRef Client::scratch(std::uint64_t bytes) {
   void* const made = isa::GmSpace::current().allocate(bytes);
-  if (made == nullptr) stop(Kind::limit, fmt::format("GM has no room for the {} bytes that Matmul passes between the cores", bytes));
+  if (made == nullptr)
+    stop(Kind::limit,
+         fmt::format("GM has no room for the {} bytes that Matmul passes between the cores", bytes));
   return {scratch_.emplace_back(made)};
 }
 

@@ -8,8 +8,8 @@
 
 namespace ascsim::api::matmul {
 
-/// Runs on the cube core, which gives it the traits of its own copy of the object. It returns false, having done
-/// nothing, if it must wait for work of the other vector core.
+/// Runs on the cube core, which gives it the traits of its own copy of the object. It returns false, having
+/// done nothing, if it must wait for work of the other vector core.
 using Job = std::function<bool(const MatmulTraits* traits)>;
 
 /// On the cube core: serves these objects until every vector core has ended.

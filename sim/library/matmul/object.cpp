@@ -44,9 +44,12 @@ namespace {
 using State = MatmulObject::State;
 
 const Constraint& kIsSetUp = constrain({.calls = "Matmul",
-                                        .rule = "Before it iterates, an object has a tiling whose blocks are whole fractals, and both of its matrices",
+                                        .rule = "Before it iterates, an object has a tiling whose blocks are "
+                                                "whole fractals, and both of its matrices",
                                         .breach = Breach::stop});
-const Constraint& kFourObjects = constrain({.calls = "REGIST_MATMUL_OBJ", .rule = "A kernel has at most four Matmul objects", .breach = Breach::stop});
+const Constraint& kFourObjects = constrain({.calls = "REGIST_MATMUL_OBJ",
+                                            .rule = "A kernel has at most four Matmul objects",
+                                            .breach = Breach::stop});
 
 struct Objects {
   std::deque<State> states;
@@ -65,7 +68,8 @@ class Call {
  public:
   Call(const char* api, const State& state) : call_(api), runs_(isa::core().on_cube || state.number) {
     if (!runs_ && !isa::core().mix.is_mixed()) {
-      stop(Kind::unsupported, fmt::format("{} needs a cube core, and this kernel starts none", api), "declare the kernel __cube__ or __mix__(1, 2)");
+      stop(Kind::unsupported, fmt::format("{} needs a cube core, and this kernel starts none", api),
+           "declare the kernel __cube__ or __mix__(1, 2)");
     }
   }
   explicit operator bool() const { return runs_; }
@@ -77,8 +81,10 @@ class Call {
 
 /// Does the work here, or has the cube core do it. With `answered`, returns the answer that says when it has.
 template <class Work>
-std::uint64_t run(const State& state, const Pass& pass, const std::optional<Block>& needs_room, bool answered, Work work) {
-  const auto job = [pass, needs_room, work, is_served = state.number.has_value()](const MatmulTraits* traits) {
+std::uint64_t run(const State& state, const Pass& pass, const std::optional<Block>& needs_room, bool answered,
+                  Work work) {
+  const auto job = [pass, needs_room, work,
+                    is_served = state.number.has_value()](const MatmulTraits* traits) {
     Pass own = pass;
     own.problem.traits = traits;
     if (needs_room && is_served && !engine().has_room(own, *needs_room)) return false;
@@ -111,19 +117,31 @@ void stage(State& state, MatmulProblem& problem) {
   }
   const auto move = [&](MatmulTensor& tensor, std::uint64_t bytes) {
     if (!tensor.is_local || !tensor.local.in_ub()) return false;
-    if (!state.number) stop(Kind::unsupported, "a Matmul object on the cube core alone cannot take an operand from UB");
+    if (!state.number)
+      stop(Kind::unsupported, "a Matmul object on the cube core alone cannot take an operand from UB");
     client().await_all();
-    bytes = std::min<std::uint64_t>(round_up(bytes, kBlockBytes), tensor.local.buffer_end - tensor.local.offset);
+    bytes =
+        std::min<std::uint64_t>(round_up(bytes, kBlockBytes), tensor.local.buffer_end - tensor.local.offset);
     const isa::GmRef copy = scratch_for(state, &tensor, bytes);
     isa::data_copy(copy, tensor.local, DType::u8, bytes);
     tensor = {copy, tensor.transposed};
     return true;
   };
-  const auto padded = [](std::uint64_t outer, std::uint64_t k, const MatmulTraits::Matrix& kind) {
-    return (kind.format == CubeFormat::NZ ? round_up(outer, 16) * round_up(k, 16) : outer * k) * bits_of(kind.type) / 8;
+  // In UB, each row is whole data blocks.
+  const auto move_matrix = [&](MatmulTensor& matrix, const MatmulTraits::Matrix& kind, bool is_b) {
+    const bool k_inner = matrix.transposed == is_b || kind.format == CubeFormat::VECTOR;
+    const std::uint64_t outer = is_b ? tiling.singleCoreN : tiling.singleCoreM;
+    const std::uint64_t rows = k_inner ? outer : tiling.singleCoreK;
+    const std::uint64_t columns =
+        round_up(k_inner ? tiling.singleCoreK : outer, 8 * kBlockBytes / bits_of(kind.type));
+    if (!move(matrix,
+              round_up(rows, kind.format == CubeFormat::NZ ? 16 : 1) * columns * bits_of(kind.type) / 8))
+      return;
+    (is_b ? tiling.N : tiling.M) = static_cast<std::int32_t>(k_inner ? rows : columns);
+    (is_b ? tiling.Kb : tiling.Ka) = static_cast<std::int32_t>(k_inner ? columns : rows);
   };
-  if (move(problem.a, padded(tiling.singleCoreM, tiling.singleCoreK, traits.a))) std::tie(tiling.M, tiling.Ka) = std::pair(tiling.singleCoreM, tiling.singleCoreK);
-  if (move(problem.b, padded(tiling.singleCoreN, tiling.singleCoreK, traits.b))) std::tie(tiling.N, tiling.Kb) = std::pair(tiling.singleCoreN, tiling.singleCoreK);
+  move_matrix(problem.a, traits.a, false);
+  move_matrix(problem.b, traits.b, true);
   const std::uint64_t scales = round_up(tiling.singleCoreK, matmul::Operand::kScaleDepth) / 32;
   move(problem.a_scales, round_up(tiling.singleCoreM, 16) * scales);
   move(problem.b_scales, round_up(tiling.singleCoreN, 16) * scales);
@@ -137,13 +155,16 @@ std::uint64_t new_pass_number() {
 
 void begin_pass(State& state, const MatmulProblem& problem, const char* api) {
   const TCubeTiling& tiling = problem.tiling;
-  if (std::min({tiling.baseM, tiling.baseN, tiling.baseK}) < 1 || tiling.baseM % 16 != 0 || tiling.baseN % 16 != 0 ||
-      std::min({tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK}) < 0) {
-    breach(kIsSetUp, fmt::format("{} has a part of {} by {} by {} and a block of {} by {} by {}", api, tiling.singleCoreM, tiling.singleCoreN,
-                                 tiling.singleCoreK, tiling.baseM, tiling.baseN, tiling.baseK),
-           "give REGIST_MATMUL_OBJ or Init a tiling from GetTiling");
+  if (std::min({tiling.baseM, tiling.baseN, tiling.baseK}) < 1 || tiling.baseM % 16 != 0 ||
+      tiling.baseN % 16 != 0 || std::min({tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK}) < 0) {
+    breach(
+        kIsSetUp,
+        fmt::format("{} has a part of {} by {} by {} and a block of {} by {} by {}", api, tiling.singleCoreM,
+                    tiling.singleCoreN, tiling.singleCoreK, tiling.baseM, tiling.baseN, tiling.baseK),
+        "give REGIST_MATMUL_OBJ or Init a tiling from GetTiling");
   }
-  if (!problem.a.is_set || !problem.b.is_set) breach(kIsSetUp, fmt::format("{} comes before SetTensor{}", api, problem.a.is_set ? 'B' : 'A'));
+  if (!problem.a.is_set || !problem.b.is_set)
+    breach(kIsSetUp, fmt::format("{} comes before SetTensor{}", api, problem.a.is_set ? 'B' : 'A'));
   state.pass = {problem, new_pass_number(), &state, resources().tscm_bytes};
   if (state.number) state.pass.problem.sub_block = static_cast<std::uint8_t>(isa::core().sub_block());
   stage(state, state.pass.problem);
@@ -153,9 +174,13 @@ void begin_pass(State& state, const MatmulProblem& problem, const char* api) {
   state.coming.clear();
 }
 
-bool passes_through_gm(const State& state, const MatmulTensor& place) { return state.number && place.is_local && place.local.in_ub(); }
+bool passes_through_gm(const State& state, const MatmulTensor& place) {
+  return state.number && place.is_local && place.local.in_ub();
+}
 
-std::uint64_t bytes_of(const MatmulProblem& problem, const Target& whole) { return whole.rows * whole.columns * size_of(problem.traits->c.type); }
+std::uint64_t bytes_of(const MatmulProblem& problem, const Target& whole) {
+  return whole.rows * whole.columns * size_of(problem.traits->c.type);
+}
 
 /// From where `part` stands alone in GM.
 void fetch_to_ub(const MatmulProblem& problem, const Block& part, isa::GmRef from, const Target& to) {
@@ -165,11 +190,13 @@ void fetch_to_ub(const MatmulProblem& problem, const Block& part, isa::GmRef fro
   const std::uint64_t width = std::max<std::uint64_t>(16, kBlockBytes / size);
   const std::uint64_t length = (is_nz ? stored.rows * width : stored.columns) * size;
   const std::uint64_t pitch = (is_nz ? to.rows * width : to.columns) * size;
-  const isa::UbRef place = to.place.local + (is_nz ? to.column / width * pitch + to.row * width * size : to.row * pitch + to.column * size);
+  const isa::UbRef place = to.place.local + (is_nz ? to.column / width * pitch + to.row * width * size
+                                                   : to.row * pitch + to.column * size);
   if (pitch == length) {
     isa::data_copy(place, from, DType::u8, bytes_of(problem, stored));
   } else {
-    const isa::Bursts lines{static_cast<std::uint32_t>(is_nz ? stored.columns / width : stored.rows), static_cast<std::uint32_t>(length / kBlockBytes), 0,
+    const isa::Bursts lines{static_cast<std::uint32_t>(is_nz ? stored.columns / width : stored.rows),
+                            static_cast<std::uint32_t>(length / kBlockBytes), 0,
                             static_cast<std::int64_t>((pitch - length) / kBlockBytes)};
     isa::data_copy(place, from, DType::u8, lines);
   }
@@ -180,9 +207,11 @@ Block own_part(const State& state, const Block& block) {
   return state.number ? matmul::own_part(state.pass.problem, block, isa::core().sub_block()) : block;
 }
 
-Target target_on_cube(const MatmulProblem& problem, const Block& block, const MatmulOutput& output, bool is_served) {
+Target target_on_cube(const MatmulProblem& problem, const Block& block, const MatmulOutput& output,
+                      bool is_served) {
   const MatmulPolicy policy = problem.traits->policy;
-  if (is_served || (policy != MatmulPolicy::split_m && policy != MatmulPolicy::split_n)) return matmul::target_of(problem, block, output);
+  if (is_served || (policy != MatmulPolicy::split_m && policy != MatmulPolicy::split_n))
+    return matmul::target_of(problem, block, output);
   Target target = matmul::target_of(problem, matmul::own_part(problem, block, 0), output);
   target.halves = policy == MatmulPolicy::split_m ? 1 : 2;
   return target;
@@ -204,7 +233,8 @@ void compute_all(const Pass& pass, MatmulOutput output, bool is_served) {
 void meet(bool to_cube) {
   const isa::CoreState& core = isa::core();
   const int id = to_cube ? 0 : 1;
-  const isa::Sync set = isa::Sync::cross_set(core.on_cube ? Pipe::fix : Pipe::mte3, isa::CrossCoreMode::both_kinds, id);
+  const isa::Sync set =
+      isa::Sync::cross_set(core.on_cube ? Pipe::fix : Pipe::mte3, isa::CrossCoreMode::both_kinds, id);
   isa::issue(core.on_cube == to_cube ? isa::Sync::cross_wait(Pipe::s, id) : set);
 }
 
@@ -214,38 +244,49 @@ State& MatmulObject::state(const char* api) {
   if (!isa::in_kernel()) stop(Kind::unsupported, fmt::format("{} was called from host code", api));
   std::deque<State>& states = isa::block_local<Objects>().states;
   // An object outside the kernel's function still points at the state of another block.
-  if (std::ranges::none_of(states, [&](const State& each) { return &each == state_; })) state_ = &states.emplace_back();
+  if (std::ranges::none_of(states, [&](const State& each) { return &each == state_; }))
+    state_ = &states.emplace_back();
   return *state_;
 }
 
 bool register_matmuls(bool on_cube_alone, std::initializer_list<MatmulObject*> arguments) {
   std::vector<MatmulObject*> objects(arguments);
   std::erase(objects, nullptr);
-  if (on_cube_alone || !isa::core().mix.is_mixed() || objects.front()->problem_.traits->constants.cfg.enableMixDualMaster) return false;
-  if (objects.size() > Client::kMostObjects) breach(kFourObjects, fmt::format("REGIST_MATMUL_OBJ is given {} objects", objects.size()));
+  if (on_cube_alone || !isa::core().mix.is_mixed() ||
+      objects.front()->problem_.traits->constants.cfg.enableMixDualMaster)
+    return false;
+  if (objects.size() > Client::kMostObjects)
+    breach(kFourObjects, fmt::format("REGIST_MATMUL_OBJ is given {} objects", objects.size()));
   if (isa::core().on_cube) {
     std::vector<const MatmulTraits*> traits(objects.size());
-    std::ranges::transform(objects, traits.begin(), [](const MatmulObject* each) { return each->problem_.traits; });
+    std::ranges::transform(objects, traits.begin(),
+                           [](const MatmulObject* each) { return each->problem_.traits; });
     matmul::serve(traits);
     return true;
   }
   client().connect();
-  for (std::size_t number = 0; number < objects.size(); ++number) objects[number]->state("REGIST_MATMUL_OBJ").number = number;
+  for (std::size_t number = 0; number < objects.size(); ++number)
+    objects[number]->state("REGIST_MATMUL_OBJ").number = number;
   return false;
 }
 
 void MatmulObject::Init(const TCubeTiling* tiling, AscendC::TPipe* /*pipe*/) {
   const MatmulApiStaticTiling& constants = problem_.traits->constants;
-  if (isa::GmSpace::contains(tiling)) isa::access_gm(tiling, sizeof *tiling, Mode::read, isa::ScalarPath::pointer);
-  problem_ = {.traits = problem_.traits, .tiling = tiling != nullptr ? *tiling : TCubeTiling{}, .sub_block = problem_.sub_block};
+  if (isa::GmSpace::contains(tiling))
+    isa::access_gm(tiling, sizeof *tiling, Mode::read, isa::ScalarPath::pointer);
+  problem_ = {.traits = problem_.traits,
+              .tiling = tiling != nullptr ? *tiling : TCubeTiling{},
+              .sub_block = problem_.sub_block};
   TCubeTiling& own = problem_.tiling;
 #define ASCSIM_TAKE_CONSTANT(name) own.name = constants.name > 0 ? constants.name : own.name;
   ASCSIM_CUBE_TILING_FIELDS(ASCSIM_TAKE_CONSTANT)
 #undef ASCSIM_TAKE_CONSTANT
   if (own.M == 0) SetOrgShape(own.singleCoreM, own.singleCoreN, own.singleCoreK);
   if (constants.cfg.intraBlockPartSum) stop(Kind::unsupported, "ascsim's Matmul lacks intraBlockPartSum");
-  if (problem_.traits->a.type != problem_.traits->b.type && bits_of(problem_.traits->a.type) != bits_of(problem_.traits->b.type))
-    stop(Kind::unsupported, fmt::format("ascsim's Matmul lacks the antiquantisation of {} to {}", name(problem_.traits->b.type), name(problem_.traits->a.type)));
+  if (problem_.traits->a.type != problem_.traits->b.type &&
+      bits_of(problem_.traits->a.type) != bits_of(problem_.traits->b.type))
+    stop(Kind::unsupported, fmt::format("ascsim's Matmul lacks the antiquantisation of {} to {}",
+                                        name(problem_.traits->b.type), name(problem_.traits->a.type)));
   state("Init").blocks.clear();
 }
 
@@ -256,7 +297,8 @@ void MatmulObject::SetOrgShape(int m, int n, int ka, int kb, int kc) {
 
 void MatmulObject::SetSingleShape(int m, int n, int k) {
   TCubeTiling& tiling = problem_.tiling;
-  for (const auto& [field, value] : {std::pair(&tiling.singleCoreM, m), {&tiling.singleCoreN, n}, {&tiling.singleCoreK, k}}) {
+  for (const auto& [field, value] :
+       {std::pair(&tiling.singleCoreM, m), {&tiling.singleCoreN, n}, {&tiling.singleCoreK, k}}) {
     if (value != -1) *field = value;
   }
   state("SetSingleShape").blocks.clear();
@@ -272,7 +314,8 @@ bool MatmulObject::iterate(bool waits, bool adds, const MatmulTensor& sums) {
   const Call call("Iterate", own);
   if (!call) return false;
   if (problem_.traits->constants.cfg.scheduleType == ScheduleType::OUTER_PRODUCT)
-    stop(Kind::unsupported, "ascsim's Matmul lacks Iterate with ScheduleType::OUTER_PRODUCT", "use IterateAll");
+    stop(Kind::unsupported, "ascsim's Matmul lacks Iterate with ScheduleType::OUTER_PRODUCT",
+         "use IterateAll");
   if (own.blocks.empty()) begin_pass(own, problem_, "Iterate");
   if (own.next == own.blocks.size()) {
     if (!own.deferred || own.fetched == own.blocks.size()) own.blocks.clear();
@@ -280,13 +323,16 @@ bool MatmulObject::iterate(bool waits, bool adds, const MatmulTensor& sums) {
   }
   const Block block = own.blocks[own.next++];
   if (waits || !own.number) {
-    run(own, own.pass, adds ? std::nullopt : std::optional(block), false, [=](const Pass& pass) { engine().compute(pass, block, adds, sums); });
+    run(own, own.pass, adds ? std::nullopt : std::optional(block), false,
+        [=](const Pass& pass) { engine().compute(pass, block, adds, sums); });
     return true;
   }
   if (std::exchange(own.deferred, true) || problem_.traits->c.position == AscendC::TPosition::GM) return true;
   // The cube core works ahead.
   const Target largest = matmul::alone(problem_, own.blocks.front(), {});
-  const std::uint64_t each = std::max<std::uint64_t>(bytes_of(problem_, largest), std::uint64_t{size_of(problem_.traits->c.type)} * problem_.tiling.baseM * problem_.tiling.baseN);
+  const std::uint64_t each =
+      std::max<std::uint64_t>(bytes_of(problem_, largest), std::uint64_t{size_of(problem_.traits->c.type)} *
+                                                               problem_.tiling.baseM * problem_.tiling.baseN);
   client().await_all();
   isa::GmRef place = scratch_for(own, &own.coming, each * own.blocks.size());
   for (const Block& next : own.blocks) {
@@ -316,24 +362,33 @@ void MatmulObject::get_block(bool waits, const MatmulOutput& output, const Matmu
   const Block block = own.blocks[computes ? own.fetched++ : own.next - 1];
   const Block part = own_part(own, block);
   // These may have been set since Iterate.
-  std::tie(own.pass.problem.word, own.pass.problem.has_word, own.pass.problem.words) = std::tie(problem_.word, problem_.has_word, problem_.words);
+  std::tie(own.pass.problem.word, own.pass.problem.has_word, own.pass.problem.words) =
+      std::tie(problem_.word, problem_.has_word, problem_.words);
   const MatmulTensor& in_ub = passes_through_gm(own, output.place) ? output.place : copy_in_ub;
   std::vector<Target> targets;
-  if (&in_ub == &copy_in_ub) targets.push_back(target_on_cube(problem_, part, output, own.number.has_value()));
-  if (in_ub.is_set) targets.push_back(matmul::alone(problem_, part, scratch_for(own, &own.fetched, bytes_of(problem_, matmul::alone(problem_, part, {})))));
-  const std::uint64_t answer = run(own, own.pass, computes ? std::optional(block) : std::nullopt, true, [=](const Pass& pass) {
-    if (computes) engine().compute(pass, block, false);
-    for (const Target& target : targets) engine().store(pass, part, target);
-  });
+  if (&in_ub == &copy_in_ub)
+    targets.push_back(target_on_cube(problem_, part, output, own.number.has_value()));
+  if (in_ub.is_set)
+    targets.push_back(
+        matmul::alone(problem_, part,
+                      scratch_for(own, &own.fetched, bytes_of(problem_, matmul::alone(problem_, part, {})))));
+  const std::uint64_t answer =
+      run(own, own.pass, computes ? std::optional(block) : std::nullopt, true, [=](const Pass& pass) {
+        if (computes) engine().compute(pass, block, false);
+        for (const Target& target : targets) engine().store(pass, part, target);
+      });
   waits || computes || in_ub.is_set ? await(own, answer) : own.unawaited.push_back(answer);
-  if (in_ub.is_set) fetch_to_ub(problem_, part, targets.back().place.gm, matmul::target_of(problem_, part, {in_ub, 0, output.sequential}));
+  if (in_ub.is_set)
+    fetch_to_ub(problem_, part, targets.back().place.gm,
+                matmul::target_of(problem_, part, {in_ub, 0, output.sequential}));
 }
 
 void* MatmulObject::next_in_gm() {
   State& own = state("GetTensorC");
   const Call call("GetTensorC", own);
   if (!call) return nullptr;
-  if (own.coming.empty()) breach(kIsSetUp, "GetTensorC finds no result that an Iterate<false> or an IterateNBatch has left in GM");
+  if (own.coming.empty())
+    breach(kIsSetUp, "GetTensorC finds no result that an Iterate<false> or an IterateNBatch has left in GM");
   const State::Coming next = own.coming.front();
   own.coming.pop_front();
   ++own.fetched;
@@ -350,7 +405,8 @@ void MatmulObject::iterate_all(bool waits, const MatmulOutput& output, bool is_f
   if (call && !is_fake) {
     begin_pass(own, problem_, "IterateAll");
     own.blocks.clear();
-    const Block whole{{0, std::uint64_t(problem_.tiling.singleCoreM)}, {0, std::uint64_t(problem_.tiling.singleCoreN)}};
+    const Block whole{{0, std::uint64_t(problem_.tiling.singleCoreM)},
+                      {0, std::uint64_t(problem_.tiling.singleCoreN)}};
     const bool through_gm = passes_through_gm(own, output.place);
     Pass pass = own.pass;
     MatmulOutput stored = output;
@@ -367,31 +423,42 @@ void MatmulObject::iterate_all(bool waits, const MatmulOutput& output, bool is_f
     // Of two vector cores that share both matrices, the second only waits for the product of the first.
     const std::uint64_t answer =
         is_shared && isa::core().sub_block() == 1
-            ? client().post(number, [=](const MatmulTraits*) { return isa::block_local<SharedJobs>().done[number] >= turn; }, true)
+            ? client().post(
+                  number,
+                  [=](const MatmulTraits*) { return isa::block_local<SharedJobs>().done[number] >= turn; },
+                  true)
             : run(own, pass, Block{}, true, [=](const Pass& served) {
                 compute_all(served, stored, is_served);
                 if (is_shared) isa::block_local<SharedJobs>().done[number] = turn;
               });
     waits || through_gm ? await(own, answer) : own.unawaited.push_back(answer);
-    if (through_gm) fetch_to_ub(problem_, whole, stored.place.gm, matmul::target_of(problem_, whole, {output.place}));
+    if (through_gm)
+      fetch_to_ub(problem_, whole, stored.place.gm, matmul::target_of(problem_, whole, {output.place}));
   }
   if (meets) meet(false);
 }
 
-void MatmulObject::iterate_batch(bool waits, const MatmulOutput& output, const MatmulBatch& batch, bool adds) {
+void MatmulObject::iterate_batch(bool waits, const MatmulOutput& output, const MatmulBatch& batch,
+                                 bool adds) {
   State& own = state("IterateBatch");
   const Call call("IterateBatch", own);
   if (!call) return;
   if (adds) stop(Kind::unsupported, "ascsim's Matmul lacks IterateBatch with enPartialSum");
   for (const MatmulTensor* operand : {&problem_.a, &problem_.b}) {
-    if (operand->is_local && operand->local.in_ub()) stop(Kind::unsupported, "ascsim's Matmul lacks IterateBatch with an operand in UB");
+    if (operand->is_local && operand->local.in_ub())
+      stop(Kind::unsupported, "ascsim's Matmul lacks IterateBatch with an operand in UB");
   }
   begin_pass(own, problem_, "IterateBatch");
   own.blocks.clear();
   const bool through_gm = passes_through_gm(own, output.place);
   const TCubeTiling& tiling = problem_.tiling;
-  const std::uint64_t bytes = std::max(batch.a, batch.b) * bytes_of(problem_, matmul::alone(problem_, {{0, std::uint64_t(tiling.singleCoreM)}, {0, std::uint64_t(tiling.singleCoreN)}}, {}));
-  const MatmulOutput stored = through_gm ? MatmulOutput{scratch_for(own, &own.fetched, bytes), 0, output.sequential} : output;
+  const std::uint64_t bytes =
+      std::max(batch.a, batch.b) * bytes_of(problem_, matmul::alone(problem_,
+                                                                    {{0, std::uint64_t(tiling.singleCoreM)},
+                                                                     {0, std::uint64_t(tiling.singleCoreN)}},
+                                                                    {}));
+  const MatmulOutput stored =
+      through_gm ? MatmulOutput{scratch_for(own, &own.fetched, bytes), 0, output.sequential} : output;
   std::uint64_t answer = 0;
   for (std::uint64_t loop = 0; loop < batch.loops; ++loop) {
     const std::vector<matmul::Member> members = matmul::members_of(own.pass.problem, stored, batch, loop);

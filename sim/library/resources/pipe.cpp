@@ -70,34 +70,40 @@ void report_two_sources(const char* api) {
 }
 
 /// The vector cores of a block each have their own TSCM buffers, unless a queue is `shared`.
-std::uint32_t take_cube_bytes(const char* api, AscendC::TPosition position, std::uint64_t bytes, bool shared) {
+std::uint32_t take_cube_bytes(const char* api, AscendC::TPosition position, std::uint64_t bytes,
+                              bool shared) {
   const Space space = space_of(position, api);
   Resources& block = resources();
   const isa::CoreState& core = isa::core();
   const bool from_top = position == AscendC::TPosition::TSCM;
   const std::uint32_t copies = from_top && !shared && core.mix.vectors == 2 ? 2 : 1;
-  check_cube_placement(api, space, block.taken[space] + (space == Space::l1 ? block.tscm_bytes : 0), copies * bytes);
-  if (!from_top) return isa::UbRef::base_of(space) + std::exchange(block.taken[space], block.taken[space] + bytes);
+  check_cube_placement(api, space, block.taken[space] + (space == Space::l1 ? block.tscm_bytes : 0),
+                       copies * bytes);
+  if (!from_top)
+    return isa::UbRef::base_of(space) + std::exchange(block.taken[space], block.taken[space] + bytes);
   block.tscm_bytes += copies * bytes;
-  return isa::UbRef::base_of(space) + capacity_of(space, active_chip()) - block.tscm_bytes + core.sub_block() % copies * bytes;
+  return isa::UbRef::base_of(space) + capacity_of(space, active_chip()) - block.tscm_bytes +
+         core.sub_block() % copies * bytes;
 }
 
 /// Takes `count` pieces of `bytes` bytes from the pool, and returns where they start, as in a UbRef.
-std::uint32_t take_bytes(Pool& pool, const char* api, AscendC::TPosition position, std::uint32_t count, std::uint64_t bytes,
-                         bool shared = false) {
+std::uint32_t take_bytes(Pool& pool, const char* api, AscendC::TPosition position, std::uint32_t count,
+                         std::uint64_t bytes, bool shared = false) {
   if (pool.end == 0) {
     breach(kHasMemory, fmt::format("{} on a {} that has no memory", api, pool.owner));
   }
   const Space space = space_of(position, api);
-  if (space != Space::ub && pool.capacity == kPipeBuffers) return take_cube_bytes(api, position, count * bytes, shared);
+  if (space != Space::ub && pool.capacity == kPipeBuffers)
+    return take_cube_bytes(api, position, count * bytes, shared);
   if (const Space own = isa::UbRef{pool.begin, pool.begin}.space(); own != space)
-    breach(kFits, fmt::format("{} asks a {} in {} for a buffer in {}", api, pool.owner, name(own), name(space)));
+    breach(kFits,
+           fmt::format("{} asks a {} in {} for a buffer in {}", api, pool.owner, name(own), name(space)));
   if (resources().has_allocated && is_of_pipe(pool)) report_two_sources(api);
   const std::uint64_t left = pool.end - std::min(pool.next, pool.end);
   if (count * bytes > left) {
     breach(kFits,
-           fmt::format("{} needs {} bytes of {} ({} x {}), but the {} has {} left of {}", api, count * bytes, name(space),
-                       count, bytes, pool.owner, left, pool.end - pool.begin),
+           fmt::format("{} needs {} bytes of {} ({} x {}), but the {} has {} left of {}", api, count * bytes,
+                       name(space), count, bytes, pool.owner, left, pool.end - pool.begin),
            "use smaller tiles or fewer buffers");
   }
   const std::uint32_t offset = pool.next;
@@ -158,7 +164,8 @@ void start_over(Pool& pool) {
 void Pool::give(Queue& queue, std::uint32_t count, std::uint32_t bytes) {
   const std::uint64_t each = round_up(bytes, kBlockBytes);
   attach(*this, queue, count);
-  const std::uint32_t offset = take_bytes(*this, "InitBuffer", queue.position(), count, each, queue.is_shared());
+  const std::uint32_t offset =
+      take_bytes(*this, "InitBuffer", queue.position(), count, each, queue.is_shared());
   for (std::uint32_t index = 0; index < count; ++index) queue.place(index, offset + index * each, each);
 }
 
@@ -179,7 +186,8 @@ void Pool::give(Pool& child, AscendC::TPosition position, std::uint32_t bytes, c
     breach(kFits, fmt::format("InitBufPool needs {} bytes, but the pool that it shares has {}", size,
                               shared->end - shared->begin));
   }
-  child.begin = child.next = shared != nullptr ? shared->begin : take_bytes(*this, "InitBufPool", position, 1, size);
+  child.begin = child.next =
+      shared != nullptr ? shared->begin : take_bytes(*this, "InitBufPool", position, 1, size);
   child.end = child.begin + size;
   child.parent = is_of_pipe(*this) ? nullptr : this;
   const std::uint32_t spare = shared != nullptr ? capacity : capacity - used;
@@ -298,7 +306,8 @@ LocalView stack_buffer() {
 
 LocalView pop_stack_buffer(AscendC::TPosition position) {
   if (space_of(position, "PopStackBuffer") != Space::ub)
-    stop(Kind::unsupported, fmt::format("PopStackBuffer at TPosition::{}: ascsim has it for UB only", name(position)));
+    stop(Kind::unsupported,
+         fmt::format("PopStackBuffer at TPosition::{}: ascsim has it for UB only", name(position)));
   LocalView view = stack_buffer();
   Resources& block = resources();
   view.buffer = &block.popped[block.pops++ % block.popped.size()];

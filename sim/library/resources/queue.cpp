@@ -93,7 +93,9 @@ const Constraint& kAlignedPart = constrain({.calls = "TBuf::GetWithOffset",
                                             .kind = Kind::misaligned});
 
 bool is_for_vectors(Route route) {
-  const auto suits = [](TPosition end) { return end == TPosition::GM || (end >= TPosition::VECIN && end <= TPosition::VECCALC); };
+  const auto suits = [](TPosition end) {
+    return end == TPosition::GM || (end >= TPosition::VECIN && end <= TPosition::VECCALC);
+  };
   return suits(route.from) && suits(route.to);
 }
 
@@ -104,7 +106,8 @@ Channel forward_for_cube(Route route) {
   if (leaves_core(route)) return {Pipe::mte2, Pipe::mte3};
   if (route.to == TPosition::C2PIPE2GM) return {Pipe::mte1, Pipe::fix};
   if (space_of(route.to, "a queue") != Space::l1) return {Pipe::mte1, Pipe::m};
-  return {route.from >= TPosition::VECIN && route.from <= TPosition::VECCALC ? Pipe::mte3 : Pipe::mte2, Pipe::mte1};
+  return {route.from >= TPosition::VECIN && route.from <= TPosition::VECCALC ? Pipe::mte3 : Pipe::mte2,
+          Pipe::mte1};
 }
 
 /// The flag that EnQue sets; FreeTensor sets the reverse one.
@@ -122,7 +125,8 @@ Channel forward(Route route) {
 TPosition position_of(Route route) { return leaves_core(route) ? route.from : route.to; }
 
 std::string describe(Route route) {
-  if (route.from == TPosition::GM || route.to == TPosition::GM || route.from == route.to || !is_for_vectors(route)) {
+  if (route.from == TPosition::GM || route.to == TPosition::GM || route.from == route.to ||
+      !is_for_vectors(route)) {
     return fmt::format("{} queue", name(position_of(route)));
   }
   return fmt::format("{}-to-{} queue", name(route.from), name(route.to));

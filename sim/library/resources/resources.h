@@ -62,13 +62,14 @@ struct Resources {
   std::uint32_t mutex_ids = 0;
   PerSpace<std::uint32_t> taken;  // by the TPipe, from the bottom of each memory of the cube core
   std::uint32_t tscm_bytes = 0;   // and from the top of L1
-  std::uint32_t placed_end = 0;  // of the highest tensor that was placed without a TPipe
+  std::uint32_t placed_end = 0;   // of the highest tensor that was placed without a TPipe
   std::vector<AllocatedEvent> allocated_events;
-  std::array<std::uint8_t, static_cast<int>(AscendC::TPosition::MAX)> tensors_out{};  // allocated and not freed
-  std::vector<Pool*> pools;                   // those that InitBufPool has given memory
-  PerSpace<std::uint32_t> allocators;               // LocalMemAllocators that have been made
-  bool has_allocated = false;                 // whether one of them has handed out UB
-  std::array<Buffer, 4> popped;               // stand for the last tensors from PopStackBuffer
+  std::array<std::uint8_t, static_cast<int>(AscendC::TPosition::MAX)>
+      tensors_out{};                   // allocated and not freed
+  std::vector<Pool*> pools;            // those that InitBufPool has given memory
+  PerSpace<std::uint32_t> allocators;  // LocalMemAllocators that have been made
+  bool has_allocated = false;          // whether one of them has handed out UB
+  std::array<Buffer, 4> popped;        // stand for the last tensors from PopStackBuffer
   std::uint32_t pops = 0;
   WrittenLines written_lines;
   std::uint64_t dumped_bytes = 0;
@@ -87,7 +88,8 @@ Pipe core_pipe(pipe_t pipe, const char* api);
 Space space_of(AscendC::TPosition position, const char* api);
 /// V and M share a slot, so the flags of the other kind of core must take no event ID.
 inline bool is_of_this_core(Channel channel) {
-  return isa::core().on_cube ? channel.from != Pipe::v && channel.to != Pipe::v : channel.from < Pipe::cube_s && channel.to < Pipe::cube_s;
+  return isa::core().on_cube ? channel.from != Pipe::v && channel.to != Pipe::v
+                             : channel.from < Pipe::cube_s && channel.to < Pipe::cube_s;
 }
 
 /// Reports a buffer that is misaligned, and stops the run for one that leaves UB.

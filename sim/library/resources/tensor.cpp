@@ -71,14 +71,18 @@ Space space_of(TPosition position, const char* api) {
     case TPosition::C2: return Space::bias_table;
     case TPosition::CO1: return Space::l0c;
     case TPosition::C2PIPE2GM: return Space::fixpipe_buffer;
-    default: stop(Kind::unsupported, fmt::format("{} at TPosition::{}, which is no memory of a core on these chips", api, name(position)));
+    default:
+      stop(Kind::unsupported, fmt::format("{} at TPosition::{}, which is no memory of a core on these chips",
+                                          api, name(position)));
   }
 }
 
 void check_cube_placement(const char* api, Space space, std::uint64_t address, std::uint64_t bytes) {
   const std::uint32_t limit = capacity_of(space, active_chip());
   if (address + bytes <= limit) return;
-  breach(kInsideUb, fmt::format("{0} places {1} bytes at {2} offset {3}, but {2} has {4} bytes", api, bytes, name(space), address, limit),
+  breach(kInsideUb,
+         fmt::format("{0} places {1} bytes at {2} offset {3}, but {2} has {4} bytes", api, bytes, name(space),
+                     address, limit),
          "use smaller tiles or fewer buffers");
 }
 
@@ -140,9 +144,8 @@ void warn_used_after_free(const Buffer& buffer) {
   if (buffer.event_id == kPoolAtRest) return take_turn(buffer);
   if (buffer.event_id == kStackRetaken) return report_retaken_stack();
   breach(kNotFreed,
-         fmt::format(
-             "the tensor at {} is used after FreeTensor, so its queue no longer orders this access",
-             place_of(buffer)),
+         fmt::format("the tensor at {} is used after FreeTensor, so its queue no longer orders this access",
+                     place_of(buffer)),
          "move FreeTensor below the tensor's last use");
 }
 

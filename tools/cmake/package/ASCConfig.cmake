@@ -12,3 +12,17 @@ endforeach()
 # A project's presets name the toolkit of the machine that generated it.
 set(ASCEND_CANN_PACKAGE_PATH "${ASCSIM_HOME}")
 include("${CMAKE_CURRENT_LIST_DIR}/npu_op/functions.cmake")
+
+function(ascendc_compile_definitions target)
+  target_compile_definitions(${target} PRIVATE ${ARGN})
+endfunction()
+
+function(ascendc_include_directories target)
+  target_include_directories(${target} PRIVATE ${ARGN})
+endfunction()
+
+# Host and device code are compiled together, so both get every option.
+function(ascendc_compile_options target)
+  list(REMOVE_ITEM ARGN -forward-options-to-host-compiler)
+  target_compile_options(${target} PRIVATE ${ARGN})
+endfunction()

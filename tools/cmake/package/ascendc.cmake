@@ -48,20 +48,6 @@ function(ascendc_library target)
   install(DIRECTORY "${headers}" DESTINATION include)
 endfunction()
 
-function(ascendc_compile_definitions target)
-  target_compile_definitions(${target} PRIVATE ${ARGN})
-endfunction()
-
-function(ascendc_include_directories target)
-  target_include_directories(${target} PRIVATE ${ARGN})
-endfunction()
-
-# Host and device code are compiled together, so both get every option.
-function(ascendc_compile_options target)
-  list(REMOVE_ITEM ARGN -forward-options-to-host-compiler)
-  target_compile_options(${target} PRIVATE ${ARGN})
-endfunction()
-
 function(ascendc_fatbin_library target)
   message(FATAL_ERROR "ascendc_fatbin_library makes a binary for a chip; with ascsim, use ascendc_library")
 endfunction()

@@ -161,11 +161,12 @@ ASCSIM_API void asc_dump_ubuf(T* input, std::uint32_t desc, std::uint32_t dump_s
   asc_dump(input, desc, dump_size);
 }
 
-#define ASCSIM_DUMP_OF_CUBE(name, space)                                                                   \
-  template <class T>                                                                                       \
-  ASCSIM_API void name(T* input, std::uint32_t desc, std::uint32_t dump_size) {                            \
-    const auto place = ascsim::isa::UbRef::at(ascsim::Space::space, reinterpret_cast<std::uintptr_t>(input)); \
-    if (ASCSIM_DEBUG_OUTPUT) ascsim::api::dump(place, {ascsim::dtype_of<T>, desc, dump_size});             \
+#define ASCSIM_DUMP_OF_CUBE(name, space)                                                       \
+  template <class T>                                                                           \
+  ASCSIM_API void name(T* input, std::uint32_t desc, std::uint32_t dump_size) {                \
+    const auto place =                                                                         \
+        ascsim::isa::UbRef::at(ascsim::Space::space, reinterpret_cast<std::uintptr_t>(input)); \
+    if (ASCSIM_DEBUG_OUTPUT) ascsim::api::dump(place, {ascsim::dtype_of<T>, desc, dump_size}); \
   }
 ASCSIM_DUMP_OF_CUBE(asc_dump_l1buf, l1)
 ASCSIM_DUMP_OF_CUBE(asc_dump_cbuf, l0c)

@@ -229,10 +229,15 @@ class TBufPool : public ascsim::api::BufferSource<bufIDSize> {
 
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
-  static_assert(hard != Hardware::GM && hard != Hardware::MAX, "LocalMemAllocator takes a memory inside a core");
-  static constexpr TPosition kPosition = hard == Hardware::UB ? TPosition::VECCALC : hard == Hardware::L1 ? TPosition::A1
-      : hard == Hardware::L0A ? TPosition::A2 : hard == Hardware::L0B ? TPosition::B2 : hard == Hardware::L0C ? TPosition::CO1
-      : hard == Hardware::BIAS ? TPosition::C2 : TPosition::C2PIPE2GM;
+  static_assert(hard != Hardware::GM && hard != Hardware::MAX,
+                "LocalMemAllocator takes a memory inside a core");
+  static constexpr TPosition kPosition = hard == Hardware::UB     ? TPosition::VECCALC
+                                         : hard == Hardware::L1   ? TPosition::A1
+                                         : hard == Hardware::L0A  ? TPosition::A2
+                                         : hard == Hardware::L0B  ? TPosition::B2
+                                         : hard == Hardware::L0C  ? TPosition::CO1
+                                         : hard == Hardware::BIAS ? TPosition::C2
+                                                                  : TPosition::C2PIPE2GM;
 
  public:
   ASCSIM_API LocalMemAllocator() : next_(ascsim::api::open_allocator(kPosition)) {}

@@ -29,33 +29,44 @@ ASCSIM_API void set_ffts_base_addr(std::uint64_t /*address*/) { ascsim::isa::spe
 /// `config` has the repeats in bits 0 to 14, the blocks in 16 to 30 and the gap in 32 to 46.
 template <class T, class Value>
 ASCSIM_API void create_cbuf_matrix(T* dst, std::int64_t config, Value value) {
-  ascsim::isa::cube::fill(ascsim::api::place_in(ascsim::Space::l1, dst), sizeof(Value) == 2 ? ascsim::DType::u16 : ascsim::DType::u32,
-                          config & 0x7fff, config >> 16 & 0x7fff, config >> 32 & 0x7fff, ascsim::scalar_bits(value));
+  ascsim::isa::cube::fill(ascsim::api::place_in(ascsim::Space::l1, dst),
+                          sizeof(Value) == 2 ? ascsim::DType::u16 : ascsim::DType::u32, config & 0x7fff,
+                          config >> 16 & 0x7fff, config >> 32 & 0x7fff, ascsim::scalar_bits(value));
 }
 
-ASCSIM_API void set_nd_para(std::uint64_t config) { AscendC::SetFixpipeNz2ndFlag(config, config >> 16, config >> 32 & 0xffff); }
+ASCSIM_API void set_nd_para(std::uint64_t config) {
+  AscendC::SetFixpipeNz2ndFlag(config, config >> 16, config >> 32 & 0xffff);
+}
 ASCSIM_API void set_padding(std::uint64_t value) { ascsim::isa::cube::set_load_padding(value); }
 
 template <class T, class U>
-ASCSIM_API void copy_matrix_cc_to_gm(T* dst, U* src, std::uint8_t /*sid*/, std::uint16_t n, std::uint16_t m, std::uint32_t dst_stride,
-                                     std::uint16_t src_stride, std::uint8_t unit_flag, std::uint64_t mode, std::uint8_t relu,
+ASCSIM_API void copy_matrix_cc_to_gm(T* dst, U* src, std::uint8_t /*sid*/, std::uint16_t n, std::uint16_t m,
+                                     std::uint32_t dst_stride, std::uint16_t src_stride,
+                                     std::uint8_t unit_flag, std::uint64_t mode, std::uint8_t relu,
                                      bool split, bool to_nd) {
-  AscendC::DataCopyCO12DstParams params(n, m, dst_stride, src_stride, static_cast<QuantMode_t>(mode), relu, split, to_nd);
+  AscendC::DataCopyCO12DstParams params(n, m, dst_stride, src_stride, static_cast<QuantMode_t>(mode), relu,
+                                        split, to_nd);
   params.unitFlag = unit_flag;
-  const ascsim::api::DrainOperands operands{ascsim::api::place_in(ascsim::Space::l0c, src), ascsim::dtype_of<U>, ascsim::dtype_of<T>,
+  const ascsim::api::DrainOperands operands{ascsim::api::place_in(ascsim::Space::l0c, src),
+                                            ascsim::dtype_of<U>, ascsim::dtype_of<T>,
                                             to_nd ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ};
   ascsim::isa::cube::fixpipe(ascsim::isa::GmRef{dst}, ascsim::api::drain_for(operands, params));
 }
 
 template <class T, class A, class B>
-ASCSIM_API void mad(T* c, A* a, B* b, std::uint16_t m, std::uint16_t k, std::uint16_t n, std::uint8_t unit_flag, bool k_aligned,
-                    bool from_bias, bool from_zero) {
+ASCSIM_API void mad(T* c, A* a, B* b, std::uint16_t m, std::uint16_t k, std::uint16_t n,
+                    std::uint8_t unit_flag, bool k_aligned, bool from_bias, bool from_zero) {
   using ascsim::Space, ascsim::api::place_in;
   AscendC::MmadParams params(m, n, k, unit_flag, from_bias, from_zero);
   params.kDirectionAlign = k_aligned;
   // The upper half of `c` is the place of the bias.
   const auto bias = ascsim::isa::UbRef::at(Space::bias_table, reinterpret_cast<std::uintptr_t>(c) >> 32);
-  ascsim::api::mmad({place_in(Space::l0c, c), place_in(Space::l0a, a), place_in(Space::l0b, b), {}, ascsim::dtype_of<T>,
-                     ascsim::dtype_of<A>, ascsim::dtype_of<B>},
+  ascsim::api::mmad({place_in(Space::l0c, c),
+                     place_in(Space::l0a, a),
+                     place_in(Space::l0b, b),
+                     {},
+                     ascsim::dtype_of<T>,
+                     ascsim::dtype_of<A>,
+                     ascsim::dtype_of<B>},
                     from_bias && !from_zero ? &bias : nullptr, params);
 }

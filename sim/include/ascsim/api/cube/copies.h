@@ -8,10 +8,17 @@ namespace AscendC {
 
 struct Dn2NzParams {
   constexpr Dn2NzParams() {}
-  constexpr Dn2NzParams(std::uint16_t matrices, std::uint16_t columns, std::uint32_t rows, std::uint64_t src_matrix,
-                        std::uint64_t src_row, std::uint16_t dst_column, std::uint16_t dst_row, std::uint32_t dst_matrix)
-      : dnNum(matrices), nValue(columns), dValue(rows), srcDnMatrixStride(src_matrix), srcDValue(src_row),
-        dstNzC0Stride(dst_column), dstNzNStride(dst_row), dstNzMatrixStride(dst_matrix) {}
+  constexpr Dn2NzParams(std::uint16_t matrices, std::uint16_t columns, std::uint32_t rows,
+                        std::uint64_t src_matrix, std::uint64_t src_row, std::uint16_t dst_column,
+                        std::uint16_t dst_row, std::uint32_t dst_matrix)
+      : dnNum(matrices),
+        nValue(columns),
+        dValue(rows),
+        srcDnMatrixStride(src_matrix),
+        srcDValue(src_row),
+        dstNzC0Stride(dst_column),
+        dstNzNStride(dst_row),
+        dstNzMatrixStride(dst_matrix) {}
 
   std::uint16_t dnNum = 0, nValue = 0;
   std::uint32_t dValue = 0;
@@ -31,10 +38,12 @@ struct InitConstValueParams {
   T initValue{};
 };
 
-template <class T, bool enableSmallC0 = false, class Params, std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
+template <class T, bool enableSmallC0 = false, class Params,
+          std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
 ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p) {
   ascsim::isa::cube::to_nz(dst.place(), src.place(), ascsim::api::moved_as<T>,
-                           {p.dnNum, p.nValue, p.dValue, p.srcDnMatrixStride, p.srcDValue, p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride},
+                           {p.dnNum, p.nValue, p.dValue, p.srcDnMatrixStride, p.srcDValue, p.dstNzC0Stride,
+                            p.dstNzNStride, p.dstNzMatrixStride},
                            true, enableSmallC0);
 }
 
@@ -46,30 +55,37 @@ ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, c
 /// A bias that is widened on its way to the bias table.
 template <class T, class U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
 ASCSIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params) {
-  ascsim::isa::cube::copy(dst.place(), ascsim::api::moved_as<T>, src.place(), ascsim::api::moved_as<U>, ascsim::api::bursts(params));
+  ascsim::isa::cube::copy(dst.place(), ascsim::api::moved_as<T>, src.place(), ascsim::api::moved_as<U>,
+                          ascsim::api::bursts(params));
 }
 
 /// Each burst is a row of the matrix.
 template <class T, class Params = DataCopyExtParams>
-ASCSIM_API void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, Nd2NzParams shape) {
-  shape.srcDValue = (ascsim::round_up(params.blockLen, ascsim::kBlockBytes) + params.srcStride * ascsim::kBlockBytes) / sizeof(PrimT<T>);
+ASCSIM_API void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
+                            Nd2NzParams shape) {
+  shape.srcDValue =
+      (ascsim::round_up(params.blockLen, ascsim::kBlockBytes) + params.srcStride * ascsim::kBlockBytes) /
+      sizeof(PrimT<T>);
   DataCopy(dst, src, shape);
 }
 
 template <class T, std::uint8_t subBlockId = 0>
-ASCSIM_API void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
-  ascsim::isa::cube::copy_to_ub(dst.place(), src.place(), ascsim::api::moved_as<T>, ascsim::api::bursts(params), subBlockId);
+ASCSIM_API void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                               const DataCopyParams& params) {
+  ascsim::isa::cube::copy_to_ub(dst.place(), src.place(), ascsim::api::moved_as<T>,
+                                ascsim::api::bursts(params), subBlockId);
 }
 
 template <class T, std::uint8_t subBlockId = 0>
 ASCSIM_API void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::uint32_t count) {
-  DataCopyL1ToUB<T, subBlockId>(dst, src, DataCopyParams(1, ascsim::api::bytes_of<PrimT<T>>(count) / ascsim::kBlockBytes, 0, 0));
+  DataCopyL1ToUB<T, subBlockId>(
+      dst, src, DataCopyParams(1, ascsim::api::bytes_of<PrimT<T>>(count) / ascsim::kBlockBytes, 0, 0));
 }
 
 template <class T, class U = PrimT<T>>
 ASCSIM_API void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params) {
-  ascsim::isa::cube::fill(dst.place(), ascsim::api::moved_as<T>, params.repeatTimes, params.blockNum, params.dstGap,
-                          ascsim::scalar_bits(params.initValue));
+  ascsim::isa::cube::fill(dst.place(), ascsim::api::moved_as<T>, params.repeatTimes, params.blockNum,
+                          params.dstGap, ascsim::scalar_bits(params.initValue));
 }
 
 template <class T, class U = PrimT<T>>

@@ -9,11 +9,24 @@ namespace AscendC {
 
 struct MmadParams {
   constexpr MmadParams() {}
-  constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth, std::uint8_t unit_flag, bool from_bias, bool from_zero)
-      : m(rows), n(columns), k(depth), unitFlag(unit_flag), cmatrixSource(from_bias), cmatrixInitVal(from_zero) {}
-  constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth, bool adds, std::int32_t offset, bool sparse,
-                       bool winograd_a, bool winograd_b)
-      : m(rows), n(columns), k(depth), isBias(adds), fmOffset(offset), enSsparse(sparse), enWinogradA(winograd_a), enWinogradB(winograd_b) {}
+  constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth, std::uint8_t unit_flag,
+                       bool from_bias, bool from_zero)
+      : m(rows),
+        n(columns),
+        k(depth),
+        unitFlag(unit_flag),
+        cmatrixSource(from_bias),
+        cmatrixInitVal(from_zero) {}
+  constexpr MmadParams(std::uint16_t rows, std::uint16_t columns, std::uint16_t depth, bool adds,
+                       std::int32_t offset, bool sparse, bool winograd_a, bool winograd_b)
+      : m(rows),
+        n(columns),
+        k(depth),
+        isBias(adds),
+        fmOffset(offset),
+        enSsparse(sparse),
+        enWinogradA(winograd_a),
+        enWinogradB(winograd_b) {}
 
   std::uint16_t m = 0, n = 0, k = 0;
   bool isBias = false;
@@ -35,23 +48,36 @@ void mmad(isa::cube::Product product, const isa::UbRef* bias, const AscendC::Mma
 
 template <class C, class A, class B>
 ASCSIM_API isa::cube::Product product_of(const C& c, const A& a, const B& b, isa::cube::Product::Kind kind) {
-  return {c.place(), a.place(), b.place(), {}, dtype_of<typename C::PrimType>, dtype_of<typename A::PrimType>,
-          dtype_of<typename B::PrimType>, 0, 0, 0, kind};
+  return {c.place(),
+          a.place(),
+          b.place(),
+          {},
+          dtype_of<typename C::PrimType>,
+          dtype_of<typename A::PrimType>,
+          dtype_of<typename B::PrimType>,
+          0,
+          0,
+          0,
+          kind};
 }
 
 }  // namespace ascsim::api
 
 namespace AscendC {
 
-#define ASCSIM_MMAD(Name, kind) \
-  template <class T, class U, class S> \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params) { \
-    ascsim::api::mmad(ascsim::api::product_of(dst, fm, filter, ascsim::isa::cube::Product::Kind::kind), nullptr, params); \
-  } \
-  template <class T, class U, class S, class V> \
-  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias, const MmadParams& params) { \
-    const ascsim::isa::UbRef place = bias.place(); \
-    ascsim::api::mmad(ascsim::api::product_of(dst, fm, filter, ascsim::isa::cube::Product::Kind::kind), &place, params); \
+#define ASCSIM_MMAD(Name, kind)                                                                           \
+  template <class T, class U, class S>                                                                    \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, \
+                       const MmadParams& params) {                                                        \
+    ascsim::api::mmad(ascsim::api::product_of(dst, fm, filter, ascsim::isa::cube::Product::Kind::kind),   \
+                      nullptr, params);                                                                   \
+  }                                                                                                       \
+  template <class T, class U, class S, class V>                                                           \
+  ASCSIM_API void Name(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, \
+                       const LocalTensor<V>& bias, const MmadParams& params) {                            \
+    const ascsim::isa::UbRef place = bias.place();                                                        \
+    ascsim::api::mmad(ascsim::api::product_of(dst, fm, filter, ascsim::isa::cube::Product::Kind::kind),   \
+                      &place, params);                                                                    \
   }
 ASCSIM_MMAD(Mmad, plain)
 ASCSIM_MMAD(MmadMx, scaled)
@@ -61,7 +87,9 @@ ASCSIM_MMAD(MmadWithSparse, sparse)
 ASCSIM_API void SetHF32Mode(bool hf32Mode) { ascsim::isa::cube::set_hf32(hf32Mode); }
 ASCSIM_API void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
 ASCSIM_API void SetHF32TransMode(bool toZero) { ascsim::isa::cube::set_hf32_rounding(!toZero); }
-ASCSIM_API void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+ASCSIM_API void SetHF32TransMode(HF32TransMode mode) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
+}
 
 // These choose the order in which the fractals of a result are made. Here they all appear at its end.
 ASCSIM_API void SetMMRowMajor() { ascsim::isa::spend(1); }

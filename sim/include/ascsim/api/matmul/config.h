@@ -12,7 +12,13 @@ enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LAR
 enum class BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
 enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
-enum IterateMode : std::uint8_t { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL = 2, ITERATE_MODE_BATCH = 4, ITERATE_MODE_N_BATCH = 8, ITERATE_MODE_DEFAULT = 255 };
+enum IterateMode : std::uint8_t {
+  ITERATE_MODE_NORMAL = 1,
+  ITERATE_MODE_ALL = 2,
+  ITERATE_MODE_BATCH = 4,
+  ITERATE_MODE_N_BATCH = 8,
+  ITERATE_MODE_DEFAULT = 255
+};
 enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
 
 /// Programs name its fields in this order.
@@ -20,17 +26,20 @@ struct MatmulConfig {
   bool doNorm = false, doBasicBlock = false, doMultiDataLoad = false;
   std::uint32_t basicM = 0, basicN = 0, basicK = 0;
   bool intrinsicsCheck = false, isNBatch = false, enVecND2NZ = false, doSpecialBasicBlock = false;
-  std::uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0, stepM = 0, stepN = 0, baseMN = 0, singleCoreMN = 0;
-  bool enUnitFlag = true, isPerTensor = false, hasAntiQuantOffset = false, doIBShareNorm = false, doSpecialMDL = false, enableInit = true;
+  std::uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0, stepM = 0, stepN = 0,
+                baseMN = 0, singleCoreMN = 0;
+  bool enUnitFlag = true, isPerTensor = false, hasAntiQuantOffset = false, doIBShareNorm = false,
+       doSpecialMDL = false, enableInit = true;
   BatchMode batchMode = BatchMode::NONE;
-  bool enableEnd = true, enableGetTensorC = true, enableSetOrgShape = true, enableSetBias = true, enableSetTail = true,
-       enableQuantVector = true, enableSetDefineData = true;
+  bool enableEnd = true, enableGetTensorC = true, enableSetOrgShape = true, enableSetBias = true,
+       enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
   std::uint8_t iterateMode = ITERATE_MODE_DEFAULT;
   bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, intraBlockPartSum = false;
   IterateOrder iterateOrder = IterateOrder::UNDEF;
   ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
-  bool enableDoubleCache = false, isBiasBatch = true, enableStaticPadZeros = false, isPartialOutput = false, enableMixDualMaster = false,
-       isA2B2Shared = false, isEnableChannelSplit = false, enableKdimReorderLoad = false, isCO1Shared = false;
+  bool enableDoubleCache = false, isBiasBatch = true, enableStaticPadZeros = false, isPartialOutput = false,
+       enableMixDualMaster = false, isA2B2Shared = false, isEnableChannelSplit = false,
+       enableKdimReorderLoad = false, isCO1Shared = false;
   std::uint32_t sharedCO1BufferSize = 64 * 1024;
   BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
   bool enableL1BankConflictOptimise = false, enableRelu = false;
@@ -56,8 +65,9 @@ struct MatmulFuncParams {
   std::uint32_t doMTE2Preload;
   IterateOrder iterateOrder;
   ScheduleType scheduleType;
-  bool enableReuse = true, enableUBReuse = false, isPartialOutput = false, isA2B2Shared = false, isEnableChannelSplit = false,
-       enableKdimReorderLoad = false, enableL1BankConflictOptimise = false, enableRelu = false;
+  bool enableReuse = true, enableUBReuse = false, isPartialOutput = false, isA2B2Shared = false,
+       isEnableChannelSplit = false, enableKdimReorderLoad = false, enableL1BankConflictOptimise = false,
+       enableRelu = false;
 };
 
 struct MatmulBiasParams {
@@ -81,16 +91,22 @@ constexpr void apply(MatmulConfig& to, const MatmulQuantParams& from) {
 }
 
 constexpr void apply(MatmulConfig& to, const MatmulBatchParams& from) {
-  to.isNBatch = from.isNBatch, to.batchMode = from.batchMode, to.isBiasBatch = from.isBiasBatch, to.bmmOutMode = from.bmmOutMode;
+  to.isNBatch = from.isNBatch, to.batchMode = from.batchMode, to.isBiasBatch = from.isBiasBatch,
+  to.bmmOutMode = from.bmmOutMode;
 }
 
 constexpr void apply(MatmulConfig& to, const MatmulFuncParams& from) {
-  to.intrinsicsCheck = from.intrinsicsCheck, to.enVecND2NZ = from.enVecND2NZ, to.doMTE2Preload = from.doMTE2Preload;
-  to.iterateOrder = from.iterateOrder, to.scheduleType = from.scheduleType, to.isPartialOutput = from.isPartialOutput;
-  to.isA2B2Shared = from.isA2B2Shared, to.isEnableChannelSplit = from.isEnableChannelSplit, to.enableRelu = from.enableRelu;
+  to.intrinsicsCheck = from.intrinsicsCheck, to.enVecND2NZ = from.enVecND2NZ,
+  to.doMTE2Preload = from.doMTE2Preload;
+  to.iterateOrder = from.iterateOrder, to.scheduleType = from.scheduleType,
+  to.isPartialOutput = from.isPartialOutput;
+  to.isA2B2Shared = from.isA2B2Shared, to.isEnableChannelSplit = from.isEnableChannelSplit,
+  to.enableRelu = from.enableRelu;
 }
 
-constexpr void apply(MatmulConfig& to, const MatmulBiasParams& from) { to.enableSetBias = from.enableSetBias; }
+constexpr void apply(MatmulConfig& to, const MatmulBiasParams& from) {
+  to.enableSetBias = from.enableSetBias;
+}
 
 }  // namespace ascsim::api
 
@@ -104,47 +120,64 @@ constexpr MatmulConfig GetMMConfig(const Parts&... parts) {
   return config;
 }
 
-constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool isVecND2NZ = false,
-                                       BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1, bool isMsgReuse = true,
-                                       IterateOrder iterateOrder = IterateOrder::UNDEF, ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
-                                       bool enUnitFlag = true, bool enableMixDualMaster = false, BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
+constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                       bool isVecND2NZ = false,
+                                       BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                       bool isMsgReuse = true,
+                                       IterateOrder iterateOrder = IterateOrder::UNDEF,
+                                       ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
+                                       bool enUnitFlag = true, bool enableMixDualMaster = false,
+                                       BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
   MatmulConfig config = GetMMConfig<MatmulConfigMode::CONFIG_NORM>(
-      MatmulBatchParams{batchLoop, bmmMode, true, bmmOutMode}, MatmulFuncParams{intrinsicsLimit, isVecND2NZ, false, false, 0, iterateOrder, scheduleType});
-  config.enableReuse = isMsgReuse, config.enUnitFlag = enUnitFlag, config.enableMixDualMaster = enableMixDualMaster;
+      MatmulBatchParams{batchLoop, bmmMode, true, bmmOutMode},
+      MatmulFuncParams{intrinsicsLimit, isVecND2NZ, false, false, 0, iterateOrder, scheduleType});
+  config.enableReuse = isMsgReuse, config.enUnitFlag = enUnitFlag,
+  config.enableMixDualMaster = enableMixDualMaster;
   return config;
 }
 
-constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, std::uint32_t doMTE2Preload = 0,
-                                    bool isVecND2NZ = false, bool isPerTensor = false, bool hasAntiQuantOffset = false,
-                                    bool enUnitFlag = false, bool isMsgReuse = true, bool enableUBReuse = true,
-                                    bool enableL1CacheUB = false, bool enableMixDualMaster = false,
-                                    bool enableKdimReorderLoad = false, bool enableL1BankConflictOptimise = false) {
-  MatmulConfig config = GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulQuantParams{isPerTensor, hasAntiQuantOffset});
-  config.intrinsicsCheck = intrinsicsLimit, config.isNBatch = batchLoop, config.doMTE2Preload = doMTE2Preload, config.enVecND2NZ = isVecND2NZ;
-  config.enUnitFlag = enUnitFlag, config.enableReuse = isMsgReuse, config.enableUBReuse = enableUBReuse, config.enableL1CacheUB = enableL1CacheUB;
+constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                    std::uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                    bool isPerTensor = false, bool hasAntiQuantOffset = false,
+                                    bool enUnitFlag = false, bool isMsgReuse = true,
+                                    bool enableUBReuse = true, bool enableL1CacheUB = false,
+                                    bool enableMixDualMaster = false, bool enableKdimReorderLoad = false,
+                                    bool enableL1BankConflictOptimise = false) {
+  MatmulConfig config =
+      GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulQuantParams{isPerTensor, hasAntiQuantOffset});
+  config.intrinsicsCheck = intrinsicsLimit, config.isNBatch = batchLoop, config.doMTE2Preload = doMTE2Preload,
+  config.enVecND2NZ = isVecND2NZ;
+  config.enUnitFlag = enUnitFlag, config.enableReuse = isMsgReuse, config.enableUBReuse = enableUBReuse,
+  config.enableL1CacheUB = enableL1CacheUB;
   config.enableMixDualMaster = enableMixDualMaster, config.enableKdimReorderLoad = enableKdimReorderLoad;
   config.enableL1BankConflictOptimise = enableL1BankConflictOptimise;
   return config;
 }
 
-constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, std::uint32_t doMTE2Preload = 0,
-                                           bool isVecND2NZ = false, bool isPerTensor = false, bool hasAntiQuantOffset = false) {
-  MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ, isPerTensor, hasAntiQuantOffset);
+constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                           std::uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                           bool isPerTensor = false, bool hasAntiQuantOffset = false) {
+  MatmulConfig config =
+      GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ, isPerTensor, hasAntiQuantOffset);
   config.doMultiDataLoad = false, config.doSpecialMDL = true;
   return config;
 }
 
-constexpr MatmulConfig GetBasicConfig(std::uint32_t basicM, std::uint32_t basicN, std::uint32_t basicK, bool intrinsicsLimit = false,
-                                      bool batchLoop = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
+constexpr MatmulConfig GetBasicConfig(std::uint32_t basicM, std::uint32_t basicN, std::uint32_t basicK,
+                                      bool intrinsicsLimit = false, bool batchLoop = false,
+                                      BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
   MatmulConfig config{false, true, false, basicM, basicN, basicK, intrinsicsLimit, batchLoop};
   config.batchMode = bmmMode;
   return config;
 }
 
-constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool isVecND2NZ = false,
-                                            BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1, bool isDoubleCache = false, bool enUnitFlag = true) {
+constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                            bool isVecND2NZ = false,
+                                            BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool isDoubleCache = false, bool enUnitFlag = true) {
   MatmulConfig config = GetMMConfig<MatmulConfigMode::CONFIG_IBSHARE>(MatmulBatchParams{batchLoop, bmmMode});
-  config.intrinsicsCheck = intrinsicsLimit, config.enVecND2NZ = isVecND2NZ, config.enableDoubleCache = isDoubleCache, config.enUnitFlag = enUnitFlag;
+  config.intrinsicsCheck = intrinsicsLimit, config.enVecND2NZ = isVecND2NZ,
+  config.enableDoubleCache = isDoubleCache, config.enUnitFlag = enUnitFlag;
   return config;
 }
 
@@ -155,8 +188,8 @@ inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
 
 namespace AscendC {
 
-template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false, LayoutMode LAYOUT = LayoutMode::NONE,
-          bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
 struct MatmulType {
   using T = TYPE;
   static constexpr TPosition pos = POSITION, srcPos = SRCPOS;
@@ -165,8 +198,9 @@ struct MatmulType {
   static constexpr LayoutMode layout = LAYOUT;
 };
 
-template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false, TPosition SRCPOS = TPosition::GM,
-          CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS, TPosition SCALE_SRCPOS = SRCPOS>
+template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
+          TPosition SRCPOS = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS,
+          TPosition SCALE_SRCPOS = SRCPOS>
 struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutMode::NONE, false, SRCPOS> {
   static constexpr TPosition scalePosition = SCALE_POSITION, srcScalePos = SCALE_SRCPOS;
   static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
@@ -182,7 +216,9 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IB
 /// The type of the sums in L0C.
 template <class T>
 struct GetMmDstType {
-  using Type = std::conditional_t<ascsim::dtype_of<T> == ascsim::DType::i8 || ascsim::dtype_of<T> == ascsim::DType::i4, std::int32_t, float>;
+  using Type =
+      std::conditional_t<ascsim::dtype_of<T> == ascsim::DType::i8 || ascsim::dtype_of<T> == ascsim::DType::i4,
+                         std::int32_t, float>;
 };
 template <class T>
 using GetDstType = GetMmDstType<T>;
@@ -195,9 +231,10 @@ struct DataCopyOutParams {
   std::uint64_t quantScalar = 0, cbufWorkspaceAddr = 0;
 };
 
-using MatmulCopyOut = void (*)(const void* gm, const LocalTensor<std::int8_t>& sums, const void* params, std::uint64_t tiling, std::uint64_t data);
-using MatmulCopyIn = void (*)(const LocalTensor<std::int8_t>& block, const void* gm, int row, int column, int rows, int columns,
-                              std::uint64_t tiling, std::uint64_t data);
+using MatmulCopyOut = void (*)(const void* gm, const LocalTensor<std::int8_t>& sums, const void* params,
+                               std::uint64_t tiling, std::uint64_t data);
+using MatmulCopyIn = void (*)(const LocalTensor<std::int8_t>& block, const void* gm, int row, int column,
+                              int rows, int columns, std::uint64_t tiling, std::uint64_t data);
 
 template <MatmulCopyOut copyOut = nullptr, MatmulCopyIn copyA = nullptr, MatmulCopyIn copyB = nullptr>
 struct MatmulCallBackFunc {
@@ -212,11 +249,14 @@ inline constexpr std::int32_t QUEUE_DEPTH = 1;
 
 /// The block and the part of one core come from `config`. L1 gets two buffers of up to four blocks along k.
 template <class A, class B, class C, class Bias>
-constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, std::int32_t l1Size = Impl::L1_SIZE) {
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                   std::int32_t l1Size = Impl::L1_SIZE) {
   MatmulApiStaticTiling tiling{{}, config};
-  tiling.singleCoreM = config.singleCoreM, tiling.singleCoreN = config.singleCoreN, tiling.singleCoreK = config.singleCoreK;
+  tiling.singleCoreM = config.singleCoreM, tiling.singleCoreN = config.singleCoreN,
+  tiling.singleCoreK = config.singleCoreK;
   tiling.baseM = config.basicM, tiling.baseN = config.basicN, tiling.baseK = config.basicK;
-  const std::uint64_t bytes = ascsim::api::bytes_of<typename A::T>((config.basicM + config.basicN) * config.basicK);
+  const std::uint64_t bytes =
+      ascsim::api::bytes_of<typename A::T>((config.basicM + config.basicN) * config.basicK);
   if (bytes == 0) return tiling;
   const auto fitting = static_cast<std::int32_t>(l1Size / bytes / 2);
   tiling.stepM = tiling.stepN = 1;
@@ -234,9 +274,9 @@ enum class MatmulPolicy : std::uint8_t { plain, upper_triangle, lower_triangle, 
 
 namespace AscendC::Impl::Detail {
 
-#define ASCSIM_POLICY(Name, kind)                                             \
-  template <const auto& config, class...>                                     \
-  struct Name {                                                               \
+#define ASCSIM_POLICY(Name, kind)                                            \
+  template <const auto& config, class...>                                    \
+  struct Name {                                                              \
     static constexpr auto ascsim_policy = ::ascsim::api::MatmulPolicy::kind; \
   };
 ASCSIM_POLICY(MatmulPolicy, plain)

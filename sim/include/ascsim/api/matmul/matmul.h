@@ -10,13 +10,15 @@ constexpr MatmulApiStaticTiling constants_of(const MatmulApiStaticTiling& tiling
 constexpr MatmulApiStaticTiling constants_of(const MatmulConfig& config) { return {{}, config}; }
 
 template <class Type>
-inline constexpr MatmulTraits::Matrix kMatrixOf{dtype_of<typename Type::T>, Type::pos, Type::format, Type::scaleFormat, Type::layout, Type::ibShare};
+inline constexpr MatmulTraits::Matrix kMatrixOf{dtype_of<typename Type::T>, Type::pos,    Type::format,
+                                                Type::scaleFormat,          Type::layout, Type::ibShare};
 
 ASCSIM_API void init_matmuls(AscendC::TPipe* /*pipe*/) {}
 ASCSIM_API void init_matmuls(AscendC::TPipe* /*pipe*/, MatmulObject& /*given_its_tiling_later*/) {}
 
 template <class... Rest>
-ASCSIM_API void init_matmuls(AscendC::TPipe* pipe, MatmulObject& object, const AscendC::tiling::TCubeTiling* tiling, Rest&&... rest) {
+ASCSIM_API void init_matmuls(AscendC::TPipe* pipe, MatmulObject& object,
+                             const AscendC::tiling::TCubeTiling* tiling, Rest&&... rest) {
   object.Init(tiling, pipe);
   init_matmuls(pipe, rest...);
 }
@@ -42,7 +44,9 @@ ASCSIM_API bool register_matmuls(const char* macro, AscendC::TPipe* pipe, Argume
 #define REGIST_MATMUL_OBJ(tpipe, workspace, ...) \
   if (::ascsim::api::register_matmuls(ASCSIM_EXPANDED(ASCENDC_CUBE_ONLY), tpipe, __VA_ARGS__)) return;
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
-#define MATMUL_POLICY_DEFAULT_OF(DEFAULT) template <const auto&, class...> class MATMUL_POLICY = ::AscendC::Impl::Detail::DEFAULT
+#define MATMUL_POLICY_DEFAULT_OF(DEFAULT) \
+  template <const auto&, class...>        \
+  class MATMUL_POLICY = ::AscendC::Impl::Detail::DEFAULT
 
 namespace AscendC {
 
@@ -52,16 +56,26 @@ class MatmulImpl : public ascsim::api::MatmulObject {
   using Problem = ascsim::api::MatmulProblem;
   using DstT = typename C_TYPE::T;
 
-  static constexpr ascsim::api::MatmulTraits kTraits{
-      ascsim::api::kMatrixOf<A_TYPE>, ascsim::api::kMatrixOf<B_TYPE>, ascsim::api::kMatrixOf<C_TYPE>, ascsim::api::kMatrixOf<BIAS_TYPE>,
-      ascsim::api::constants_of(MM_CFG), MATMUL_POLICY<MM_CFG>::ascsim_policy, MM_CB::DataCopyOutPtr, MM_CB::CopyA1Ptr, MM_CB::CopyB1Ptr};
+  static constexpr ascsim::api::MatmulTraits kTraits{ascsim::api::kMatrixOf<A_TYPE>,
+                                                     ascsim::api::kMatrixOf<B_TYPE>,
+                                                     ascsim::api::kMatrixOf<C_TYPE>,
+                                                     ascsim::api::kMatrixOf<BIAS_TYPE>,
+                                                     ascsim::api::constants_of(MM_CFG),
+                                                     MATMUL_POLICY<MM_CFG>::ascsim_policy,
+                                                     MM_CB::DataCopyOutPtr,
+                                                     MM_CB::CopyA1Ptr,
+                                                     MM_CB::CopyB1Ptr};
 
  public:
   ASCSIM_API MatmulImpl() : MatmulObject(kTraits) {}
 
-#define ASCSIM_SETTER(Name, field, Element, turned) \
-  ASCSIM_API void Name(const GlobalTensor<Element>& tensor, bool isTranspose = turned) { set(&Problem::field, {tensor.place(), isTranspose}); } \
-  ASCSIM_API void Name(const LocalTensor<Element>& tensor, bool isTranspose = turned) { set(&Problem::field, {tensor.place(), isTranspose}); }
+#define ASCSIM_SETTER(Name, field, Element, turned)                                      \
+  ASCSIM_API void Name(const GlobalTensor<Element>& tensor, bool isTranspose = turned) { \
+    set(&Problem::field, {tensor.place(), isTranspose});                                 \
+  }                                                                                      \
+  ASCSIM_API void Name(const LocalTensor<Element>& tensor, bool isTranspose = turned) {  \
+    set(&Problem::field, {tensor.place(), isTranspose});                                 \
+  }
   ASCSIM_SETTER(SetTensorA, a, typename A_TYPE::T, false)
   ASCSIM_SETTER(SetTensorB, b, typename B_TYPE::T, false)
   ASCSIM_SETTER(SetBias, bias, typename BIAS_TYPE::T, false)
@@ -72,27 +86,38 @@ class MatmulImpl : public ascsim::api::MatmulObject {
 #undef ASCSIM_SETTER
 
   template <class T>
-  ASCSIM_API void SetWorkspace(const GlobalTensor<T>& addr) { workspace_ = addr.place(); }
+  ASCSIM_API void SetWorkspace(const GlobalTensor<T>& addr) {
+    workspace_ = addr.place();
+  }
   template <class T>
-  ASCSIM_API void SetWorkspace(const T* addr, int /*size*/) { workspace_ = {const_cast<T*>(addr)}; }
+  ASCSIM_API void SetWorkspace(const T* addr, int /*size*/) {
+    workspace_ = {const_cast<T*>(addr)};
+  }
   /// Only older chips convert formats in UB.
   ASCSIM_API void SetLocalWorkspace(const LocalTensor<std::uint8_t>& /*tmpBuffer*/) {}
 
   template <bool sync = true>
-  ASCSIM_API bool Iterate(bool enPartialSum = false) { return iterate(sync, enPartialSum); }
+  ASCSIM_API bool Iterate(bool enPartialSum = false) {
+    return iterate(sync, enPartialSum);
+  }
   template <bool sync = true, class T>
-  ASCSIM_API bool Iterate(bool enPartialSum, const LocalTensor<T>& localCmatrix) { return iterate(sync, enPartialSum, localCmatrix.place()); }
+  ASCSIM_API bool Iterate(bool enPartialSum, const LocalTensor<T>& localCmatrix) {
+    return iterate(sync, enPartialSum, localCmatrix.place());
+  }
 
   template <bool sync = true, bool doPad = false, template <class> class Tensor>
-  ASCSIM_API void GetTensorC(const Tensor<DstT>& c, std::uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+  ASCSIM_API void GetTensorC(const Tensor<DstT>& c, std::uint8_t enAtomic = 0,
+                             bool enSequentialWrite = false) {
     get_block(sync, {c.place(), enAtomic, enSequentialWrite});
   }
   template <bool sync = true>
-  ASCSIM_API void GetTensorC(const GlobalTensor<DstT>& gm, const LocalTensor<DstT>& c, std::uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+  ASCSIM_API void GetTensorC(const GlobalTensor<DstT>& gm, const LocalTensor<DstT>& c,
+                             std::uint8_t enAtomic = 0, bool enSequentialWrite = false) {
     get_block(sync, {gm.place(), enAtomic, enSequentialWrite}, c.place());
   }
   template <bool sync = true>
-  ASCSIM_API GlobalTensor<DstT> GetTensorC(std::uint8_t /*enAtomic*/ = 0, bool /*enSequentialWrite*/ = false) {
+  ASCSIM_API GlobalTensor<DstT> GetTensorC(std::uint8_t /*enAtomic*/ = 0,
+                                           bool /*enSequentialWrite*/ = false) {
     GlobalTensor<DstT> block;
     block.SetGlobalBuffer(static_cast<DstT*>(next_in_gm()));
     return block;
@@ -106,22 +131,30 @@ class MatmulImpl : public ascsim::api::MatmulObject {
 
   template <bool sync = true, bool waitIterateBatch = false, template <class> class Tensor, class Count,
             std::enable_if_t<!std::is_same_v<Count, bool>, int> = 0>
-  ASCSIM_API void IterateBatch(const Tensor<DstT>& c, Count batchA, std::uint32_t batchB, bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
-                               std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false, std::uint8_t enAtomic = 0) {
-    iterate_batch(sync, {c.place(), enAtomic, enSequentialWrite}, {static_cast<std::uint32_t>(batchA), batchB, matrixStrideA, matrixStrideB}, enPartialSum);
+  ASCSIM_API void IterateBatch(const Tensor<DstT>& c, Count batchA, std::uint32_t batchB,
+                               bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                               std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0,
+                               bool enPartialSum = false, std::uint8_t enAtomic = 0) {
+    iterate_batch(sync, {c.place(), enAtomic, enSequentialWrite},
+                  {static_cast<std::uint32_t>(batchA), batchB, matrixStrideA, matrixStrideB}, enPartialSum);
   }
   template <template <class> class Tensor, class Flag, std::enable_if_t<std::is_same_v<Flag, bool>, int> = 0>
-  ASCSIM_API void IterateBatch(const Tensor<DstT>& c, Flag enPartialSum, std::uint8_t enAtomic, bool enSequentialWrite,
-                               std::uint32_t matrixStrideA = 0, std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0) {
-    iterate_batch(true, {c.place(), enAtomic, enSequentialWrite}, {batch_.a, batch_.b, matrixStrideA, matrixStrideB}, enPartialSum);
+  ASCSIM_API void IterateBatch(const Tensor<DstT>& c, Flag enPartialSum, std::uint8_t enAtomic,
+                               bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                               std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0) {
+    iterate_batch(true, {c.place(), enAtomic, enSequentialWrite},
+                  {batch_.a, batch_.b, matrixStrideA, matrixStrideB}, enPartialSum);
   }
   template <bool sync = true, bool waitIterateBatch = false>
-  ASCSIM_API void IterateNBatch(std::uint32_t batchLoop, std::uint32_t batchA, std::uint32_t batchB, bool enSequentialWrite,
-                                std::uint32_t matrixStrideA = 0, std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0) {
-    iterate_batch(sync, {workspace_, 0, enSequentialWrite}, {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop}, false);
+  ASCSIM_API void IterateNBatch(std::uint32_t batchLoop, std::uint32_t batchA, std::uint32_t batchB,
+                                bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                                std::uint32_t matrixStrideB = 0, std::uint32_t /*matrixStrideC*/ = 0) {
+    iterate_batch(sync, {workspace_, 0, enSequentialWrite},
+                  {batchA, batchB, matrixStrideA, matrixStrideB, batchLoop}, false);
   }
   template <bool sync = true>
-  ASCSIM_API GlobalTensor<DstT> GetBatchTensorC(std::uint32_t /*batchA*/, std::uint32_t /*batchB*/, bool /*enSequentialWrite*/ = false) {
+  ASCSIM_API GlobalTensor<DstT> GetBatchTensorC(std::uint32_t /*batchA*/, std::uint32_t /*batchB*/,
+                                                bool /*enSequentialWrite*/ = false) {
     return GetTensorC();
   }
 };

@@ -29,8 +29,13 @@ struct MatmulTraits {
 /// A tensor in GM or in a core, or none.
 struct MatmulTensor {
   constexpr MatmulTensor() = default;
-  constexpr MatmulTensor(isa::GmRef place, bool turned = false) : gm(place), is_set(true), transposed(turned) {}  // NOLINT(google-explicit-constructor)
-  constexpr MatmulTensor(isa::UbRef place, bool turned = false) : local(place), is_set(true), is_local(true), transposed(turned) {}  // NOLINT(google-explicit-constructor)
+  constexpr MatmulTensor(isa::GmRef place, bool turned = false)
+      : gm(place), is_set(true), transposed(turned) {}  // NOLINT(google-explicit-constructor)
+  constexpr MatmulTensor(isa::UbRef place, bool turned = false)
+      : local(place),
+        is_set(true),
+        is_local(true),
+        transposed(turned) {}  // NOLINT(google-explicit-constructor)
 
   isa::GmRef gm;
   isa::UbRef local;
@@ -70,8 +75,12 @@ class MatmulObject {
   void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
   void DisableBias() { problem_.bias = {}; }
   void ClearBias() { DisableBias(); }
-  void SetQuantScalar(std::uint64_t word) { problem_.word = word, problem_.has_word = true, problem_.words = {}; }
-  void SetHF32(bool on = false, std::int32_t toZero = 0) { problem_.hf32 = on, problem_.hf32_to_zero = toZero != 0; }
+  void SetQuantScalar(std::uint64_t word) {
+    problem_.word = word, problem_.has_word = true, problem_.words = {};
+  }
+  void SetHF32(bool on = false, std::int32_t toZero = 0) {
+    problem_.hf32 = on, problem_.hf32_to_zero = toZero != 0;
+  }
   void SetSubBlockIdx(std::uint8_t index) { problem_.sub_block = index; }
   std::uint8_t GetSubBlockIdx() const { return problem_.sub_block; }
   void SetUserDefInfo(std::uint64_t tiling) { problem_.user_tiling = tiling; }
@@ -106,8 +115,8 @@ class MatmulObject {
   State* state_ = nullptr;
 };
 
-/// Unless `on_cube_alone`, makes the objects of a mixed kernel's vector cores the clients of its cube core. That
-/// core serves them here until they end, and then gets true.
+/// Unless `on_cube_alone`, makes the objects of a mixed kernel's vector cores the clients of its cube core.
+/// That core serves them here until they end, and then gets true.
 bool register_matmuls(bool on_cube_alone, std::initializer_list<MatmulObject*> objects);
 
 }  // namespace ascsim::api
