@@ -9,7 +9,7 @@ if [[ $target == ascsim ]]; then
   tools/setup.sh
   [[ -e build/CMakeCache.txt ]] || options=(-DASCSIM_TESTS=OFF "${options[@]}")
 else
-  tools/setup.sh clang dpkg-dev file gdb libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev \
+  tools/setup.sh clang dpkg-dev file gdb libbenchmark-dev libgmock-dev libgtest-dev libopenblas-dev librapidcheck-dev \
     nlohmann-json3-dev python3-numpy python3-pytest
   options=(-DASCSIM_TESTS=ON "${options[@]}")
 fi

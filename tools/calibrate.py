@@ -48,7 +48,13 @@ def calibrate(arguments: argparse.Namespace, simulator: Simulator) -> int:
     arguments.plot.write_text(report.scatter_plot(rows), encoding="utf-8")
 
     loop_fit = LoopFit(loops)
-    fits = {arch: ScenarioFit(simulator, [c for c in cases if c.arch == arch], predicted) for arch in ("2201", "3510")}
+    fits = {
+        f"{arch}, {kind} cores": ScenarioFit(
+            simulator, [case for case in cases if case.arch == arch and case.on_cube == (kind == "cube")], predicted
+        )
+        for arch in ("2201", "3510")
+        for kind in ("vector", "cube")
+    }
     if arguments.fit:
         for arch, fit in fits.items():
             section(f"Fitted values for dav-{arch}", as_toml(fit.fit(None)))

@@ -12,7 +12,19 @@
 namespace ascsim::framework {
 namespace {
 
-std::map<std::uint64_t, const char*> selected_structs;
+std::map<std::uint64_t, Selected> selected_by_key;
+
+const char* kernel_type_named(std::uint64_t value) {
+  switch (value) {
+    case ASCENDC_TPL_AIV_ONLY: return "KERNEL_TYPE_AIV_ONLY";
+    case ASCENDC_TPL_AIC_ONLY: return "KERNEL_TYPE_AIC_ONLY";
+    case ASCENDC_TPL_MIX_AIV_1_0: return "KERNEL_TYPE_MIX_AIV_1_0";
+    case ASCENDC_TPL_MIX_AIC_1_0: return "KERNEL_TYPE_MIX_AIC_1_0";
+    case ASCENDC_TPL_MIX_AIC_1_1: return "KERNEL_TYPE_MIX_AIC_1_1";
+    case ASCENDC_TPL_MIX_AIC_1_2: return "KERNEL_TYPE_MIX_AIC_1_2";
+    default: return "";
+  }
+}
 
 std::uint64_t position_of(const TemplateParameter& parameter, std::uint64_t value) {
   for (std::uint64_t position = 0; parameter.value_at(position) != kInvalidKey; ++position) {
@@ -73,20 +85,24 @@ std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<Temp
 
   for (const TemplateParameters selection : selections) {
     argument = arguments.begin();
-    const char* tiling_struct = nullptr;
+    Selected named;
     const bool selected = std::ranges::all_of(selection, [&](const TemplateParameter& choice) {
-      if (choice.kind == TemplateParameter::tiling_struct) tiling_struct = choice.name;
+      if (choice.kind == TemplateParameter::tiling_struct) named.tiling_struct = choice.name;
+      if (choice.is_kernel_type && choice.values.size() != 0 && choice.kind == TemplateParameter::remark)
+        named.kernel_type = kernel_type_named(*choice.values.begin());
       if (choice.kind == TemplateParameter::tiling_struct || choice.kind == TemplateParameter::remark)
         return true;
-      return argument != arguments.end() && allows(choice, *argument++);
+      if (argument == arguments.end()) return false;
+      if (choice.is_kernel_type) named.kernel_type = kernel_type_named(*argument);
+      return allows(choice, *argument++);
     });
     if (!selected) continue;
-    selected_structs[key] = tiling_struct;
+    selected_by_key[key] = named;
     return key;
   }
   return refuse("no ASCENDC_TPL_ARGS_SEL allows " + all);
 }
 
-const char* selected_tiling_struct(std::uint64_t key) { return selected_structs[key]; }
+Selected selected_by(std::uint64_t key) { return selected_by_key[key]; }
 
 }  // namespace ascsim::framework

@@ -31,7 +31,7 @@ Drain drain_of(const DrainOperands& operands, const FixpipeFields& fields, std::
           .layout = static_cast<Drain::Layout>(operands.format),
           .quantisation = fields.quantPre,
           .scale = fields.deqScalar,
-          .scales = operands.scales,
+          .scales = operands.scales.buffer_end == 0 ? isa::cube::drain_registers().scales : operands.scales,
           .relu = fields.reluEn,
           .split_channels = fields.isChannelSplit,
           .unit_flag = fields.unitFlag};

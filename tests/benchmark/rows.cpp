@@ -1,6 +1,7 @@
 // The rows of docs/performance.md. Each measures ascsim and a baseline in turn, and reports the best of
 // several tries of each and their ratio.
 #include <benchmark/benchmark.h>
+#include <cblas.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -143,8 +144,10 @@ Measure host_code(const std::vector<std::string>& compile) {
   };
 }
 
+double compile_hello() { return run({"g++", "-O2", kWorkloads / "hello.cpp"}).cpu_seconds; }
+
 void add_compiler_rows() {
-  const Measure hello = [] { return run({"g++", "-O2", kWorkloads / "hello.cpp"}).cpu_seconds; };
+  const Measure hello = compile_hello;
   row(
       "edited", [edit = 0]() mutable { return edit_and_run(++edit); }, hello);
   row(
@@ -229,6 +232,33 @@ void add_simt_rows() {
       1);
 }
 
+/// The bundled matmul with its activation: computed against one thread of OpenBLAS, and only timed.
+void add_cube_rows() {
+  const auto matmul = [](std::vector<std::string> words, const std::string& options) {
+    const std::filesystem::path program = scratch_folder() / "matmul";
+    if (!exists(program))
+      run({ASCSIM_PROGRAM, "cc", "--npu-arch=dav-2201", kWorkloads / "matmul.asc", "-o", program});
+    words.insert(words.begin(), program);
+    return run(words, "--trace none --threads 1" + options).own_seconds;
+  };
+  constexpr int kEdge = 2048;
+  constexpr int kLongTries = 3;
+  const Measure sgemm = host_loop(std::size_t{kEdge} * kEdge,
+                                  [](float* z, const float* x, const float* y, std::size_t /*count*/) {
+                                    openblas_set_num_threads(1);
+                                    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, kEdge, kEdge, kEdge,
+                                                1, x, kEdge, y, kEdge, 0, z, kEdge);
+                                  });
+  row(
+      "cube/matmul", [=] { return matmul({std::to_string(kEdge)}, ""); }, sgemm, kLongTries);
+  row(
+      "cube/timing_only",
+      [=] {
+        return matmul({"8192", "zeros"}, " --timing-only");
+      },
+      compile_hello, kLongTries);
+}
+
 /// Peak bytes, against the program's own allocations plus a quarter, plus 200 MB.
 void add_memory_rows() {
   const auto memory_row = [](const char* name, const Job& job) {
@@ -244,7 +274,7 @@ void add_memory_rows() {
 
 [[maybe_unused]] const bool kRegistered =
     (add_kernel_rows(), add_compiler_rows(), add_trace_rows(), add_scaling_rows(), add_sharing_rows(),
-     add_simt_rows(), add_memory_rows(), true);
+     add_simt_rows(), add_cube_rows(), add_memory_rows(), true);
 
 }  // namespace
 }  // namespace ascsim::speed

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 SITE = re.compile(
-    r"AscendC::PipeBarrier<\w+>\(\)|Reg::LocalMemBar<[^>]*>\(\)"
+    r"AscendC::PipeBarrier<\w+>\(\)|Reg::LocalMemBar<[^>]*>\(\)|\b(?:CrossCore)?(?:Set|Wait)Flag<[^>]*>\(\w+\)"
     r"|(?P<queue>\w+)\.(?:template )?(?P<call>EnQue|DeQue|FreeTensor)(?:<T>)?\((?P<tensor>\w*)\)"
 )
 
@@ -23,6 +23,7 @@ KERNELS = {
         + ["--a 1 --b 300000 --dtype int8 --op sub --cores 1", "--a 300000 --b 1 --dtype float --op sub --cores 1"],
     ),
     "regbase/row_accumulate.asc": (["--npu-arch=dav-3510"], [f"--x 1500x64 --barrier {at}" for at in ("chunk", "row")]),
+    "matmul/matmul_relu.h": (["--npu-arch=dav-2201", "--cce-auto-sync=off"], ["--m 384 --n 256 --k 192 --cores 1"]),
 }
 
 
@@ -42,8 +43,9 @@ def guarded(site):
 
 def mutated(source):
     """One program for all deletions: the variable DELETE picks the line whose site is skipped."""
-    head = 'const int deleted = atoi(getenv("DELETE")); std::map<const void*, ascsim::api::LocalView> last_enqueued; '
-    return SITE.sub(guarded, source).replace("using AscendC::LocalTensor;", head + "using AscendC::LocalTensor;")
+    head = 'inline int deleted = atoi(getenv("DELETE")); '
+    head += "inline std::map<const void*, ascsim::api::LocalView> last_enqueued; "
+    return re.sub(r"(?=using (AscendC::LocalTensor|namespace AscendC);)", head, SITE.sub(guarded, source))
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -52,7 +54,7 @@ def test_every_deletion_is_caught_or_was_called_redundant(ascsim, kernel):
     shutil.copytree(ascsim.root / "kernels", ascsim.folder, dirs_exist_ok=True)
     source = (ascsim.folder / kernel).read_text()
     ascsim.write(kernel, mutated(source))
-    ascsim("cc", kernel, *options, "-include", "map", "-o", "program")
+    ascsim("cc", kernel.split(".")[0] + ".asc", *options, "-include", "map", "-o", "program")
 
     def run(deleted, arguments, run_options):
         env = {"DELETE": str(deleted), "ASCSIM_OPTIONS": run_options + " --trace none"}

@@ -32,9 +32,12 @@ Bench::~Bench() = default;
 void* Bench::allocate(std::size_t bytes) { return simulation_->gm->allocate(bytes); }
 
 LaunchResult Bench::run(const std::function<void()>& kernel, std::uint32_t blocks, bool batch_mode) {
-  return simulation_->launch(
-      {.kernel = "kernel", .blocks = blocks, .auto_sync = options_.auto_sync, .batch_mode = batch_mode},
-      kernel);
+  return simulation_->launch({.kernel = "kernel",
+                              .blocks = blocks,
+                              .auto_sync = options_.auto_sync,
+                              .batch_mode = batch_mode,
+                              .mix = options_.mix},
+                             kernel);
 }
 
 const std::vector<Finding>& Bench::findings() const { return simulation_->findings().all(); }

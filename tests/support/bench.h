@@ -30,6 +30,7 @@ struct BenchOptions {
   std::uint32_t threads = 0;
   /// Without one, every launch finds L2 empty and pays nothing for a cold core.
   std::optional<Caches> caches{};
+  CoreMix mix{};  // every core that it starts runs the same lambda
 };
 
 class Bench {

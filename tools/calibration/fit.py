@@ -26,6 +26,7 @@ LOOP_START = {
 }
 WEIGHTS = {
     scenarios.TASK: 1.0,
+    scenarios.CUBE: 1.0,
     scenarios.VECTOR: 1.0,
     scenarios.SCALAR: 0.4,
     scenarios.EXTRA: 0.4,
@@ -110,6 +111,25 @@ def parameters(arch: str) -> list[Parameter]:
     ]
 
 
+def cube_parameters(arch: str) -> list[Parameter]:
+    """What the cores share is fitted to vector kernels. These start from a vector core's values, or from mskpp's."""
+
+    def loads(scenario: Scenario) -> bool:
+        return scenario.name not in ("cube_pipe/2201/3", "cube_pipe/2201/4")
+
+    def stores(scenario: Scenario) -> bool:
+        return scenario.family == "handoff" or scenario.name in ("cube_pipe/2201/1", "cube_pipe/2201/4")
+
+    found = [Parameter("cube_mte2.burst_cycles", 3.0, loads), Parameter("cube_mte2.requests_in_flight", 55.0, loads)]
+    if arch == "3510":
+        return found
+    return [
+        *found,
+        Parameter("cube_mte2.bytes_per_cycle", 130.0, loads),
+        Parameter("fix.bytes_per_cycle", 118.0, stores),
+    ]
+
+
 class LoopFit:
     def __init__(self, loops: Loops) -> None:
         self.families = sorted({case["family"] for case in loops.cases})
@@ -138,12 +158,12 @@ class LoopFit:
 
 
 class ScenarioFit:
-    """Of one architecture. It runs reduced problems, each corrected by what reducing did to the shipped chip."""
+    """Of one kind of core. It runs reduced problems, each corrected by what reducing did to the shipped chip."""
 
     def __init__(self, simulator: Simulator, cases: list[Scenario], full: dict[str, dict[str, float]]) -> None:
         self.cases = [case for case in cases if case.family != "bank_conflict_3510"]
         self.groups = sorted({case.group for case in self.cases})
-        self.parameters = parameters(cases[0].arch)
+        self.parameters = (cube_parameters if cases[0].on_cube else parameters)(cases[0].arch)
         self.full = full
         by_name = {case.name: case for case in cases}
         self._reduced = functools.cache(

@@ -17,6 +17,7 @@ TARGETS: dict[str, tuple[float, float]] = {
     "VF loops, unrolled": (0.08, 0.20),
     "VF loops, method unstated": (0.04, 0.12),
     scenarios.TASK: (0.08, 0.25),
+    scenarios.CUBE: (0.10, 0.45),
     scenarios.VECTOR: (0.08, 0.35),
     scenarios.SCALAR: (0.35, math.inf),
     scenarios.PIPES: (0.25, math.inf),
@@ -24,7 +25,7 @@ TARGETS: dict[str, tuple[float, float]] = {
     scenarios.FIRST: (math.inf, math.inf),
     scenarios.RATIOS: (math.inf, math.inf),
 }
-COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#8c564b", "#e69f00", "#7b3294", "#000000", "#777777")
+COLOURS = "#0072b2 #56b4e9 #009e73 #d55e00 #b2182b #cc79a7 #8c564b #e69f00 #7b3294 #000000 #777777".split()
 CLEARLY_DIFFERENT = 1.10
 SHORT_US = 11
 

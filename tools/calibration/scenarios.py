@@ -13,7 +13,10 @@ PIPES = "MTE pipe time"
 EXTRA = "What a first launch adds, on one core"
 FIRST = "A process's first launch, on 12 to 20 cores"
 RATIOS = "Bank conflicts on dav-3510, as ratios"
+CUBE = "Task duration, cube and mixed kernels"
 UNSCORED = ""
+
+CUBE_FAMILIES = ("matmul_basic", "gm_to_l1", "cube_pipe", "handoff")
 
 BASE_PARTS = {"2201": "Ascend910B1", "3510": "Ascend950PR_9589"}
 
@@ -39,7 +42,8 @@ class Scenario:
     @property
     def soc(self) -> str:
         # Those that their sources do not name are told by their clocks and cores.
-        parts = {"bank_conflict_ub": "Ascend910B2", "one_pipe": "Ascend910B3", "small": "Ascend910B4"}
+        parts = {"bank_conflict_ub": "Ascend910B2", "small": "Ascend910B4"}
+        parts |= dict.fromkeys(("one_pipe", "cube_pipe", "handoff"), "Ascend910B3")
         return parts.get(self.group, BASE_PARTS[self.arch])
 
     @property
@@ -52,7 +56,14 @@ class Scenario:
         return self.family in ("bank_conflict_ub", "bank_conflict_3510")
 
     @property
+    def on_cube(self) -> bool:
+        return self.family in CUBE_FAMILIES
+
+    @property
     def cores(self) -> int:
+        if self.on_cube:
+            is_alone = self.family == "handoff" or (self.family == "cube_pipe" and self.number < 5)
+            return 1 if is_alone else int(chip_value(self.soc, "cores")) // 2
         if self.group in ("small", "empty"):
             return 20 if self.group == "small" else self.number
         alone = self.times_calls or self.family in ("one_pipe", "softmax") or (self.family == "add" and self.number < 2)
@@ -61,6 +72,18 @@ class Scenario:
     def sizes(self) -> tuple[int, int, int]:
         """Rows or calls: as published, for a full run and for a reduced one. The slowest are never run whole."""
         match self.group, self.number:
+            case "matmul_basic", _:
+                return (8192,) * 3
+            case "gm_to_l1", 6 | 7:
+                return (256 * self.cores,) * 3
+            case "gm_to_l1", _:
+                return 12288, 12288, 64 * self.cores
+            case "cube_pipe", 1:
+                return (960,) * 3
+            case "cube_pipe", _:
+                return 1280, 1280, 320
+            case "handoff", tiles:
+                return (tiles,) * 3
             case "add", 0:
                 return 8192, 32, 4
             case "add", 1:
@@ -120,7 +143,8 @@ def metrics_of(launch: dict[str, Any], mhz: float, scale: float = 1) -> dict[str
 def predict(simulator: Simulator, scenario: Scenario, values: Values, reduced: bool) -> dict[str, float]:
     published_size, full_size, reduced_size = scenario.sizes()
     size = reduced_size if reduced else full_size
-    share = CORE_SHARE if reduced and scenario.cores > 1 and scenario.group not in ("small", "empty") else 1
+    is_cut = reduced and scenario.cores > 1 and scenario.group not in ("small", "empty") and not scenario.on_cube
+    share = CORE_SHARE if is_cut else 1
     scale = published_size / size
     chip = dict(values)
     for key in SHARED_RATES:
@@ -137,12 +161,15 @@ def predict(simulator: Simulator, scenario: Scenario, values: Values, reduced: b
         for key in ("cold.entry_cycles", "cold.translation_cycles", "cold.call_cycles", "scalar.start_cycles"):
             chip[key] = max(round(values.get(key, chip_value(scenario.soc, key)) / scale), 1)
 
-    program = simulator.build(KERNELS / "scenarios.asc", f"dav-{scenario.arch}")
+    program = simulator.build(KERNELS / f"{'cube_' * scenario.on_cube}scenarios.asc", f"dav-{scenario.arch}")
     options = {"family": scenario.family, "scenario": scenario.number, "size": size}
     options |= {"cores": scenario.cores, "launched": scenario.cores // share, "fill": int(simulator.check)}
     launches, printed = simulator.run([program, *(f"--{k}={v}" for k, v in options.items())], scenario.soc, chip)
     if scenario.times_calls:
         return {"system_counter_delta": int(printed) * scale}
+    if scenario.on_cube:
+        core_time = launches[-1]["cycles"] / chip_value(scenario.soc, "clock_mhz")
+        return {"task_duration": launches[-1]["task_duration_us"] + core_time * (scale - 1)}
     first, last = (metrics_of(launches[end], chip_value(scenario.soc, "clock_mhz"), scale) for end in (0, -1))
     critical = {pipe: times["critical_cycles"] for pipe, times in launches[-1]["pipes"].items()}
     return last | {
@@ -155,6 +182,8 @@ def predict(simulator: Simulator, scenario: Scenario, values: Values, reduced: b
 
 
 def measure_of(scenario: Scenario, metric: str) -> str:
+    if scenario.on_cube:
+        return CUBE
     if metric == "system_counter_delta":
         return VECTOR if scenario.family == "bank_conflict_ub" else RATIOS
     if metric == "aiv_vec_time":

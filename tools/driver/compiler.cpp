@@ -86,6 +86,7 @@ Words Compiler::object_flags() const {
 Words dialect_flags(std::optional<Arch> arch) {
   Words flags = {"-isystem", home_folder() / "include", "-isystem", home_folder() / "forwarding",
                  "-D__ASCSIM__=1"};
+  if (arch) flags.emplace_back("-D__CCE__=1");
   if (arch == Arch::dav_2201) {
     flags += {"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220__", "-D__DAV_C220_VEC__",
               "-D__DAV_VEC__"};

@@ -45,6 +45,7 @@ struct Tiling {
   std::vector<std::uint8_t> data;
   std::string default_struct;   // what GET_TILING_DATA reads, unless the kernel registers one
   std::string selected_struct;  // what it reads in any case
+  std::string kernel_type;      // if the selection of its key names one
   /// Names and bodies of the structures that the kernel may name without declaring them, inner ones first.
   std::vector<std::pair<std::string, std::string>> structs;
 };

@@ -91,6 +91,8 @@ class OperatorRun {
   }
 
   void collect() {
+    if (run_.options().output.timing_only)
+      return traces::say("--timing-only: no output is saved or compared\n");
     for (const Argument& output : plan_.outputs) {
       for (std::size_t member = 0; member < output.tensors.size(); ++member) collect(output, member);
     }

@@ -368,7 +368,9 @@ class Planner {
                   context.GetTilingKey(),
                   *context.GetWorkspaceSizes(1),
                   {bytes, bytes + data.GetDataSize()}};
-    if (const char* name = framework::selected_tiling_struct(tiling.key)) tiling.selected_struct = name;
+    const framework::Selected selected = framework::selected_by(tiling.key);
+    tiling.selected_struct = selected.tiling_struct;
+    tiling.kernel_type = selected.kernel_type;
     add_structs(description_.op, tiling);
     return tiling;
   }

@@ -72,6 +72,7 @@ void save_plan(const fs::path& path, const Plan& plan) {
                           {"data", array_of(tiling.data, as_integer)},
                           {"default_struct", tiling.default_struct},
                           {"selected_struct", tiling.selected_struct},
+                          {"kernel_type", tiling.kernel_type},
                           {"structs", array_of(tiling.structs, saved_struct)},
                           {"overrides", array_of(plan.overrides, std::identity{})}};
   tools::write_file(path, (std::ostringstream() << table).str());
@@ -85,7 +86,7 @@ Plan load_plan(const fs::path& path) {
           vector_of(table["outputs"], loaded_argument),
           {natural(table["blocks"]), natural(table["key"]), natural(table["workspace"]),
            vector_of(table["data"], byte), text(table["default_struct"]), text(table["selected_struct"]),
-           vector_of(table["structs"], loaded_struct)},
+           text(table["kernel_type"]), vector_of(table["structs"], loaded_struct)},
           vector_of(table["overrides"], text)};
 }
 

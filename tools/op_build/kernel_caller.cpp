@@ -141,6 +141,8 @@ std::string KernelCaller::macros() const {
       "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
       "== (key))\n#define TILING_KEY_VAR {}UL\n",
       plan_.tiling.key);
+  if (!plan_.tiling.kernel_type.empty())
+    text += fmt::format("KERNEL_TASK_TYPE_OF_FILE({})\n", plan_.tiling.kernel_type);
   text += type_macros();
   std::set<std::string> done;
   for (const auto* side : {&plan_.inputs, &plan_.outputs}) {

@@ -216,7 +216,7 @@ DeviceFunctions mark_device_functions(Source& source, const Options& options) {
       source.replace(at, source.is(at - 1, "::") ? "AscendC::AIC" : "::AscendC::AIC");
     if (!is_function_keyword(source[at].text) && !is_spelt_out_keyword(source, at)) continue;
     for (Index part = at + 1; part < source.skip(at); ++part) source.replace(part, "");
-    source.replace(at, options.device_attribute.text);
+    source.replace(at, (source.is(at, "[") ? " " : "") + options.device_attribute.text);
     const DeviceFunction found = definition_at(source, at);
     if (found.body == kNone) continue;
     DeviceFunction& function = by_body.try_emplace(found.body, found).first->second;

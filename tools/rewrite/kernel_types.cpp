@@ -52,12 +52,17 @@ KernelTypes::KernelTypes(Source& source, const Options& options)
         !source[at].text.starts_with("KERNEL_TASK_TYPE"))
       continue;
     has_cube_words_ |= is_cube_work(source[at].text);
-    if (!is_one_of(source[at].text, {"KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT"}) ||
+    if (!is_one_of(source[at].text,
+                   {"KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT", "KERNEL_TASK_TYPE_OF_FILE"}) ||
         !source.opens(at + 1))
       continue;
     const Index close = source[at + 1].partner;
     const Index type = source.is(at, "KERNEL_TASK_TYPE") ? source.skip(at + 2) + 1 : at + 2;
-    statements_.push_back({at, text_of(source, at + 2, type - 1), text_of(source, type, close)});
+    if (source.is(at, "KERNEL_TASK_TYPE_OF_FILE")) {
+      type_of_file_ = text_of(source, type, close);
+    } else {
+      statements_.push_back({at, text_of(source, at + 2, type - 1), text_of(source, type, close)});
+    }
     for (Index token = at; token <= close; ++token) source.erase_with_edits(token);
   }
   if (has_cube_words_ || !statements_.empty()) declarations_ = outline(source, 0, source.size());
@@ -93,6 +98,7 @@ KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
 }
 
 KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) const {
+  if (!type_of_file_.empty()) return {type_of_file_, type_of_file_.find("AIV") == std::string::npos};
   if (const std::string* ratio = find_attribute(ratios_, source_, kernel)) {
     const std::string arguments = ratio->substr(1, ratio->rfind(')') - 1);
     return {"::ascsim::api::mixed_type<" + arguments + ">()",

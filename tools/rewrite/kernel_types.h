@@ -42,6 +42,7 @@ class KernelTypes {
   const Options& options_;
   Attributes ratios_;
   std::vector<Statement> statements_;
+  std::string type_of_file_;
   bool has_cube_words_ = false;
   std::vector<Declaration> declarations_;
 };

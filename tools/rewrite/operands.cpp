@@ -26,10 +26,26 @@ bool is_in_expression(const Source& source, Index at) {
     if (source.closes(at)) {
       at = source[at].partner;
     } else if (is_one_of(source[at].text, {"=", "return", "("})) {
-      return true;
+      const Index start = source.statement_start(at);
+      return !source.is(start, "template") || !source.is(at, "=") || at >= after_angles(source, start + 1);
     }
   }
   return false;
+}
+
+/// False for what only looks like an argument, such as a parameter or a piece of a list of template
+/// arguments.
+bool is_one_expression(const Source& source, Index first, Index last) {
+  for (Index at = first; at <= last; at = source.skip(at)) {
+    if (is_one_of(source[at].text, {"const", "sizeof", "typename"})) return false;
+    if (source.is(at, "?")) return true;
+    if (source.is(at, ">")) return holds(source, at, last, {"?"});
+    if (!source.is(at, "<")) continue;
+    const Index after = after_angles(source, at);
+    if (after > last) return holds(source, at, last, {"?"});
+    at = after - 1;
+  }
+  return true;
 }
 
 }  // namespace
@@ -134,7 +150,7 @@ std::string_view CallOperands::callee(Index open) const {
 }
 
 void CallOperands::copy(Index first, Index last) {
-  if (!may_be_in_memory(first, last)) return;
+  if (!may_be_in_memory(first, last) || !is_one_expression(source_, first, last)) return;
   source_.insert_before(first, " ::ascsim::api::copied(");
   source_.insert_after(last, ")");
 }
@@ -161,6 +177,12 @@ void CallOperands::copy_arguments(Index open) {
 void CallOperands::copy_operands(Index first, Index last) {
   const auto function = functions_.find(spelling(source_, first, last));
   if (function == functions_.end() || !is_in_expression(source_, last + 1)) return;
+  // `Type& name` and `Type* name` declare, even between brackets.
+  const std::string_view before = source_[first - 1].text;
+  if (is_one_of(source_[first].text, {"&", "*"}) && (source_.is_word(first - 1) || before == ">") &&
+      !objects_.contains(before) && !references_.contains(before) && before != "return" &&
+      !is_one_of(source_[first - 2].text, {".", "->"}))
+    return;
   const Index left = postfix_start(first - 1);
   const bool is_binary =
       left != kNone || source_.closes(first - 1) || source_[first - 1].kind == Token::Kind::literal;
@@ -214,7 +236,7 @@ void CallOperands::expose(Index begin, Index end) {
   for (Index at = begin; at < end; ++at) {
     if (source_.opens(at) && !source_.is(at, "[")) copy_arguments(at);
     if (source_.is(at, "=")) hold_result(at);
-    if (!has_operators_ || !is_sign(source_, at) ||
+    if (!has_operators_ || !is_sign(source_, at) || source_.is(at - 1, "operator") ||
         (is_sign(source_, at - 1) && source_.touches_next(at - 1)))
       continue;
     Index last = at;

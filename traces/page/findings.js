@@ -63,7 +63,7 @@ function chooseLaunchNumber(number) {
 
 /** @param {Access} access */
 function coreOf(access) {
-  return timeline.launch?.block_rows.find(([block]) => block === access.block)?.[1] ?? ALL_CORES;
+  return timeline.launch?.block_rows.find(([block, core]) => block === access.block && isCube(core) === Boolean(access.on_cube))?.[1] ?? ALL_CORES;
 }
 
 /**
@@ -71,7 +71,7 @@ function coreOf(access) {
  * @returns {(span: Span) => boolean}
  */
 function isEventOf(access) {
-  return (span) => span.block === access.block && span.cause === "work" && span.track !== 0 &&
+  return (span) => span.block === access.block && isCube(span.core) === Boolean(access.on_cube) && span.cause === "work" && !isScalar(span) &&
     samePlace(span.activity.locations[0], access) && (access.end_cycle === undefined || span.end === access.end_cycle);
 }
 

@@ -14,7 +14,7 @@ function chooseLaunch(launch) {
   launchChooser.selectedIndex = run.launches.indexOf(launch);
   timeline.showLaunch(launch);
   const cores = [...timeline.lanes.keys()].sort((a, b) => a - b);
-  coreChooser.replaceChildren(new Option("all cores", `${ALL_CORES}`), ...cores.map((core) => new Option(`core ${core}`, `${core}`)));
+  coreChooser.replaceChildren(new Option("all cores", `${ALL_CORES}`), ...cores.map((core) => new Option(nameOfCore(core), `${core}`)));
   byId("lanes-label").hidden = ![...timeline.lanes.values()].some((tracks) => tracks.slice(PIPES.length).flat().length > 0);
   showSlowdowns(launch);
   showPipes(launch);
@@ -74,7 +74,7 @@ function selectLine(place, isDescribed) {
   }
   const matches = timeline.rows.flatMap((row) => row.spans.filter((span) => timeline.onLine.has(span.activity)));
   const inView = matches.filter((span) => span.end >= timeline.from && span.begin <= timeline.to);
-  const telling = inView.find((span) => span.track !== 0 && span.end > span.begin);
+  const telling = inView.find((span) => !isScalar(span) && span.end > span.begin);
   timeline.select(telling ?? inView[0] ?? matches[0] ?? null);
   source.select([place]);
   byId("selection").replaceChildren(make("b", "", `Line ${place.line}`), ` has ${whole(matches.length)} event${matches.length === 1 ? "" : "s"} in the rows shown.`);

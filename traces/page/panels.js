@@ -73,7 +73,7 @@ function showTables() {
 function showPipes(launch) {
   /** @type {Set<string>} */
   const causes = new Set();
-  byId("pipes").replaceChildren(...TRACK_ORDER.filter((track) => track < PIPES.length).flatMap((track) => {
+  byId("pipes").replaceChildren(...TRACK_ORDER.filter((track) => PIPES[track] in launch.pipes).flatMap((track) => {
     const times = launch.pipes[PIPES[track]];
     const stack = make("div", "stack");
     for (const [cause, cycles] of Object.entries({ work: times.work_cycles, ...times.stalls })) {
@@ -112,7 +112,7 @@ function showCores(launch, chosen) {
   byId("cores").replaceChildren(...[...cores].sort((a, b) => a[0] - b[0]).map(([core, { end, busy }]) => {
     const rest = swatch("work", pipe, { height: `${(100 * (end - busy)) / launch.cycles}%`, opacity: "0.3" });
     const column = make("button", "", swatch("work", pipe, { height: `${(100 * busy) / launch.cycles}%` }), rest);
-    column.title = `core ${core}: ends at cycle ${whole(end)}, ${PIPES[pipe]} busy for ${whole(busy)}`;
+    column.title = `${nameOfCore(core)}: ends at cycle ${whole(end)}, ${PIPES[pipe]} busy for ${whole(busy)}`;
     column.setAttribute("aria-pressed", `${core === chosen}`);
     column.onclick = () => changeCore(core);
     return column;

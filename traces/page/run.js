@@ -3,7 +3,7 @@
 /**
  * @typedef {{file: string, line: number}} Place
  * @typedef {Partial<Place> & {block: number, pipe: string, mode: string, begin: number, end: number,
- *   start_cycle?: number, end_cycle?: number}} Access
+ *   on_cube?: boolean, start_cycle?: number, end_cycle?: number}} Access
  * @typedef {{space: string, begin: number, end: number, accesses: Access[]}} Race
  * @typedef {{kind: string, severity: string, message: string, count: number, fix: string, locations: Place[],
  *   notes: (Partial<Place> & {text: string})[], launch: number, race?: Race, cycles_saved?: number}} Finding
@@ -39,11 +39,12 @@
  * @property {Stall[]} stalls
  * @property {ValueHistory[]} histories
  * @property {number} ub_bytes
+ * @property {number} vector_cores the cube cores are numbered after them
  * @property {number} [whole_core] the one core that has all the instructions of its VFs, if others lack some
  * @property {{call: string, verdict: string, cycles: number, reason: string, locations: Place[]}[]} sync_sites
  * @property {{events: number, note: string}} trace
  * @property {{name: string, phrase: string}[]} causes
- * @property {{name: string, contention: string, loads: boolean, stores: boolean}[]} core_pipes
+ * @property {{name: string, contention: string, on_cube: boolean, loads: boolean, stores: boolean}[]} core_pipes
  * @property {Activity[]} activities
  * @property {number[]} events
  * @property {{name: string, line_count: number, lines: string[]}[]} files
@@ -70,6 +71,36 @@ const run = JSON.parse(document.getElementById("run")?.textContent ?? "");
 const PIPES = run.core_pipes.map((pipe) => pipe.name);
 const TRACKS = [...PIPES, "load", "execute", "store", "control"];
 const NUMBERS_PER_EVENT = 10;
+/** Pipes that share a place here share a colour, whatever their kind of core. */
+const PIPE_COLOURS = ["S", "V", "MTE2", "MTE3", "M", "MTE1", "FIX"];
+
+/** @param {number} core */
+function isCube(core) {
+  return core >= run.vector_cores;
+}
+
+/**
+ * The AI Core that it is a part of.
+ * @param {number} core
+ */
+function aiCoreOf(core) {
+  return isCube(core) ? core - run.vector_cores : Math.floor(core / 2);
+}
+
+/** @param {number} core */
+function nameOfCore(core) {
+  return `${isCube(core) ? "cube core" : "core"} ${core}`;
+}
+
+/** @param {number} core */
+function scalarTrackOf(core) {
+  return PIPES.indexOf(isCube(core) ? "AIC_S" : "S");
+}
+
+/** @param {Span} span */
+function isScalar(span) {
+  return span.track === scalarTrackOf(span.core);
+}
 
 /** @returns {Span[]} */
 function decodeSpans() {
@@ -87,8 +118,8 @@ function decodeSpans() {
       core, block, lane, begin, end: begin + cycles, contention, bytes, stuck: kind === UNFINISHED,
       releasedBy: partner < 0 ? decoded[decoded.length + partner] : null,
     };
-    if (kind === SCALAR_CODE) Object.assign(span, { label: "scalar code", track: 0, cause: "work" });
-    if (kind === FULL_QUEUE) Object.assign(span, { label: `${TRACKS[span.track]} queue full`, track: 0, cause: "full_queue" });
+    if (kind === SCALAR_CODE) Object.assign(span, { label: "scalar code", track: scalarTrackOf(core), cause: "work" });
+    if (kind === FULL_QUEUE) Object.assign(span, { label: `${TRACKS[span.track]} queue full`, track: scalarTrackOf(core), cause: "full_queue" });
     if (kind === UNFINISHED) span.label += ", never finished";
     decoded.push(span);
   }
@@ -101,7 +132,7 @@ const totalCycles = run.kernels.reduce((sum, kernel) => sum + kernel.cycles, 0);
 /** @type {Record<string, string>} A wait takes the colour of the pipe that it waits for. */
 const STALL_COLOURS = {
   bank_conflict: "conflict", bandwidth: "contention", local_mem_bar: "mem-bar",
-  ...Object.fromEntries(PIPES.map((pipe, slot) => [`wait_${pipe}`, `pipe${slot}`])),
+  ...Object.fromEntries(PIPE_COLOURS.map((pipe, slot) => [`wait_${pipe}`, `pipe${slot}`])),
   barrier: "barrier", mutex: "mutex", other_cores: "cores", full_queue: "queue",
 };
 
@@ -111,7 +142,7 @@ const STALL_COLOURS = {
  * @param {number} track
  */
 function colourOf(cause, track) {
-  return STALL_COLOURS[cause] ?? `pipe${track < PIPES.length ? track : PIPES.indexOf("V")}`;
+  return STALL_COLOURS[cause] ?? `pipe${PIPE_COLOURS.indexOf(PIPES[track]?.replace("AIC_", "") ?? "V")}`;
 }
 
 /** @param {string} cause */

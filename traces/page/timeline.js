@@ -7,9 +7,9 @@ const TRACK_ORDER = [...TRACKS.keys()].sort((a, b) => stageOf(a) - stageOf(b));
 /** @param {number} track */
 function stageOf(track) {
   const pipe = run.core_pipes[track];
-  if (track === 0) return 0;
   if (!pipe) return 3;
-  return pipe.loads ? 1 : pipe.stores ? 4 : 2;
+  if (pipe.name === "S" || pipe.name === "AIC_S") return 0;
+  return pipe.loads ? 1 : pipe.stores ? 4 : pipe.name === "MTE1" ? 1.5 : 2;
 }
 
 class Timeline {
@@ -81,7 +81,7 @@ class Timeline {
     let reached = 0;
     path.forEach((span, i) => {
       // Scalar code leaves the path where it issues the next step.
-      const end = span.track === 0 && span.cause === "work" ? Math.min(span.end, path[i + 1]?.begin ?? Infinity) : span.end;
+      const end = isScalar(span) && span.cause === "work" ? Math.min(span.end, path[i + 1]?.begin ?? Infinity) : span.end;
       const begin = Math.max(reached, span.begin);
       if (begin < end) this.critical.push({ span, begin, end });
       reached = Math.max(reached, end);
@@ -94,19 +94,24 @@ class Timeline {
    * @param {boolean} insideVfs
    */
   layOut(shown, insideVfs) {
-    const [pipeHeight, gap] = shown === ALL_CORES ? [12, 5] : [28, 14];
+    // A cube core is shown with its vector cores.
+    const hasCubes = [...this.lanes.keys()].some(isCube);
+    const cores = [...this.lanes].filter(([core]) => shown === ALL_CORES || (hasCubes ? aiCoreOf(core) === aiCoreOf(shown) : core === shown));
+    cores.sort(([a], [b]) => aiCoreOf(a) - aiCoreOf(b) || Number(isCube(b)) - Number(isCube(a)) || a - b);
+    const headed = shown === ALL_CORES || cores.length > 1;
+    const [pipeHeight, gap] = shown === ALL_CORES ? [12, 5] : headed ? [18, 8] : [28, 14];
     this.rows = [];
     this.labels = [];
     this.markers = [];
-    let top = RULER + (shown === ALL_CORES ? 0 : gap);
-    for (const [core, tracks] of [...this.lanes].sort((a, b) => a[0] - b[0])) {
-      if (shown !== ALL_CORES && shown !== core) continue;
-      if (shown === ALL_CORES) {
-        this.labels.push({ text: `core ${core}`, top, height: 18, heading: true });
+    let top = RULER + (headed ? 0 : gap);
+    for (const [core, tracks] of cores) {
+      if (headed) {
+        this.labels.push({ text: nameOfCore(core), top, height: 18, heading: true });
         top += 18;
       }
       for (const track of TRACK_ORDER) {
         const isPipe = track < PIPES.length;
+        if (isPipe && run.core_pipes[track].on_cube !== isCube(core)) continue;
         const lanes = isPipe ? [(tracks[track][0] ??= [])] : tracks[track].filter(Boolean);
         if (!isPipe && (!insideVfs || lanes.length === 0)) continue;
         const pitch = isPipe ? pipeHeight : Math.max(2, Math.min(14, Math.floor(70 / lanes.length)));

@@ -45,7 +45,7 @@ class PageData {
     write_run_fields(report_, json_.object());
     write_analysis_fields(report_, json_);
     json_.field("tally", report_.verdict()).field("finished", profile_.finished);
-    json_.field("ub_bytes", report_.chip.ub.usable_bytes);
+    json_.field("ub_bytes", report_.chip.ub.usable_bytes).field("vector_cores", report_.chip.cores);
     if (profile_.trace_thinned) json_.field("whole_core", report_.options.trace_cores.first);
     json_.field("launch_count", profile_.launches.size()).key("causes").array();
     for (std::size_t i = 0; i < kCauseCount; ++i) {

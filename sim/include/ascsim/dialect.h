@@ -13,6 +13,7 @@
 #define __global__
 #define __aicore__
 #define __host__
+#define __forceinline__ inline
 #define __host_aicore__
 #define __vector__
 #define __cube__
@@ -93,3 +94,15 @@ void set_tiling_key(std::uint64_t key);
 // These two are written with a semicolon after them, and without. The rewriter moves them to the launch.
 #define KERNEL_TASK_TYPE_DEFAULT(type) ;
 #define KERNEL_TASK_TYPE(key, type) ;
+// An operator's build writes this for the type that ASCENDC_TPL_KERNEL_TYPE_SEL chooses.
+#define KERNEL_TASK_TYPE_OF_FILE(type)
+
+/// For tilings that are constants of the build.
+template <class T>
+constexpr T convert_from_bytes(const unsigned char* bytes) {
+  struct {
+    unsigned char each[sizeof(T)];
+  } copy{};
+  for (unsigned i = 0; i < sizeof(T); ++i) copy.each[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}

@@ -50,6 +50,10 @@ template <class T, bool IsCopied = __is_trivially_constructible(T, const T&)>
 struct Operand {
   using Copy = T;
 };
+template <class T, decltype(sizeof 0) count>
+struct Operand<T[count], true> {
+  using Other = T;
+};
 template <class T>
 struct Operand<T, false> {
   using Other = T;

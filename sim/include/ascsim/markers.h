@@ -41,5 +41,7 @@
 #define __kfc_workspace__ __kfc_workspace__
 #undef KERNEL_TASK_TYPE_DEFAULT
 #define KERNEL_TASK_TYPE_DEFAULT(type) KERNEL_TASK_TYPE_DEFAULT(type);
+#undef KERNEL_TASK_TYPE_OF_FILE
+#define KERNEL_TASK_TYPE_OF_FILE(type) KERNEL_TASK_TYPE_OF_FILE(type);
 #undef KERNEL_TASK_TYPE
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE((TILING_KEY_IS(key)), type);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "tests/unit/check/random_program.h"
 
@@ -14,7 +15,10 @@ bool conflict(const Op& a, const Op& b) {
            (a.words(space, false) & b.words(space, true)).any();
   };
   const bool both_atomic = a.kind == Op::Kind::atomic_store && b.kind == a.kind;
-  return (a.block == b.block && in(Space::ub)) || (!both_atomic && in(Space::gm));
+  // The cube core writes the UB of the first vector core.
+  const auto owner = [](const Op& op) { return op.kind == Op::Kind::drain_to_ub ? 0 : op.block; };
+  return (owner(a) == owner(b) && in(Space::ub)) || (!both_atomic && in(Space::gm)) ||
+         std::ranges::any_of(std::array{Space::l1, Space::l0a, Space::l0b, Space::l0c}, in);
 }
 
 void append(std::vector<std::size_t>& to, const std::vector<std::size_t>& from) {
@@ -23,11 +27,27 @@ void append(std::vector<std::size_t>& to, const std::vector<std::size_t>& from) 
 
 }  // namespace
 
+std::optional<Space> Op::memory(bool written) const {
+  using enum Space;
+  switch (kind) {
+    case Kind::load: return written ? ub : gm;
+    case Kind::store:
+    case Kind::atomic_store: return written ? gm : ub;
+    case Kind::to_l1: return written ? l1 : ub;
+    case Kind::stage: return written ? l1 : gm;
+    case Kind::load_a: return written ? l0a : l1;
+    case Kind::load_b: return written ? l0b : l1;
+    case Kind::mmad: return written ? l0c : l0a;
+    case Kind::drain: return written ? gm : l0c;
+    case Kind::drain_to_ub: return written ? ub : l0c;
+    default: return kind == (written ? Kind::get_value : Kind::set_value) ? std::nullopt : std::optional(ub);
+  }
+}
+
 Words Op::words(Space space, bool written) const {
-  const bool stores = kind == Kind::store || kind == Kind::atomic_store;
-  const bool in_gm = written ? stores : kind == Kind::load;
   Words set;
-  if (in_gm != (space == Space::gm) || kind == (written ? Kind::get_value : Kind::set_value)) return set;
+  if (memory(written) != space && (kind != Kind::mmad || written || space != Space::l0b)) return set;
+  if (space != Space::ub && space != Space::gm) return set.set(written ? dst : src);
   for (std::uint32_t row = 0; row < rows; ++row) {
     for (std::uint32_t word = 0; word < row_words; ++word) {
       if (kind == Kind::adds && (mask >> (row * 8 + word) & 1) == 0) continue;
@@ -38,7 +58,7 @@ Words Op::words(Space space, bool written) const {
 }
 
 Oracle::Oracle(const Program& program)
-    : arch_(program.arch), auto_sync_(program.auto_sync), blocks_(program.blocks) {
+    : arch_(program.arch), auto_sync_(program.auto_sync), blocks_(program.blocks + 1) {
   node({});
 }
 
@@ -74,6 +94,15 @@ void Oracle::add_sync(std::uint32_t number, const Sync& sync) {
     append(nodes, lane.ends);
     return node(nodes);
   };
+  if (sync.kind == SyncKind::cross_set) {
+    const std::size_t set = drained();
+    for (Block& other : blocks_) {
+      if ((&other == &blocks_.back()) != (&block == &blocks_.back()))
+        other.cross_sets[sync.id].push_back(set);
+    }
+    return;
+  }
+  if (sync.kind == SyncKind::cross_wait) return append(lane.holds_back, block.cross_sets[sync.id]);
   std::size_t& flag = block.flags[index(sync.from())][index(sync.to())][sync.id];
   if (sync.kind == SyncKind::set_flag) flag = drained();
   if (sync.kind == SyncKind::wait_flag) lane.holds_back.push_back(flag);
@@ -109,9 +138,10 @@ void Oracle::add(const Op& op) {
   if (op.kind == Op::Kind::sync) return add_sync(op.block, op.sync);
   if (op.kind == Op::Kind::sync_all) {
     std::vector<std::size_t> nodes;
-    for (std::uint32_t block = 0; block < blocks_.size(); ++block) append(nodes, everything(block));
+    for (std::uint32_t block = 0; block + 1 < blocks_.size(); ++block) append(nodes, everything(block));
     const std::size_t all = node(nodes);
-    for (Block& block : blocks_) block.pipes[Pipe::s].holds_back.push_back(all);
+    for (std::uint32_t block = 0; block + 1 < blocks_.size(); ++block)
+      blocks_[block].pipes[Pipe::s].holds_back.push_back(all);
     return;
   }
   for (const Pipe pipe : kVectorCorePipes) {

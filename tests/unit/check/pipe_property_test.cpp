@@ -16,31 +16,35 @@ struct Outcome {
 };
 
 Outcome run(const Program& program, std::optional<std::uint64_t> jitter = std::nullopt) {
-  Bench bench(program.arch, {.auto_sync = program.auto_sync, .jitter = jitter, .adjust = [&](ChipSpec& chip) {
-                               chip.cores = program.blocks;
-                             }});
+  Bench bench(program.arch,
+              {.auto_sync = program.auto_sync,
+               .jitter = jitter,
+               .adjust = [&](ChipSpec& chip) { chip.cores = program.has_cube ? 2 : program.blocks; },
+               .mix = program.mix()});
   std::vector<std::int32_t> start(kGmWords);
   std::iota(start.begin(), start.end(), 1);
   std::int32_t* gm = bench.gm(start);
   Outcome outcome{std::vector<std::int32_t>(kGmWords + program.blocks * kUbWords), {}};
   const LaunchResult result = bench.run(
       [&] {
+        if (isa::core().on_cube) return run_block(program, gm);
         write_ub(0, start.data() + kUbWords, kUbWords * 4);
         run_block(program, gm);
         read_ub(0, &outcome.memory[kGmWords + isa::core().block_index * kUbWords], kUbWords * 4);
       },
-      program.blocks);
+      program.has_cube ? 1 : program.blocks);
   EXPECT_TRUE(result.finished);
   std::copy_n(gm, kGmWords, outcome.memory.begin());
   outcome.findings = bench.findings();
   return outcome;
 }
 
-bool is_one_of(const Race& race, const std::vector<Oracle::Conflict>& conflicts) {
+bool is_one_of(const Race& race, std::uint32_t cube_block, const std::vector<Oracle::Conflict>& conflicts) {
   const auto matches = [&](const RaceEnd& end, const Op& op) {
     const bool at_those_bytes =
-        race.space == Space::gm || op.words(Space::ub, end.mode != Mode::read).test(race.common.begin / 4);
-    return end.block == op.block && end.pipe == op.pipe && at_those_bytes;
+        race.space != Space::ub || op.words(Space::ub, end.mode != Mode::read).test(race.common.begin / 4);
+    return (is_cube_block(end.block) ? cube_block : end.block) == op.block && end.pipe == op.pipe &&
+           at_those_bytes;
   };
   return std::ranges::any_of(conflicts, [&](const Oracle::Conflict& pair) {
     const bool either_order = pair.first.block != pair.second.block;
@@ -50,7 +54,7 @@ bool is_one_of(const Race& race, const std::vector<Oracle::Conflict>& conflicts)
 }
 
 TEST(RandomPrograms, TheCheckerAgreesWithABruteForceOracle) {
-  constexpr int kPrograms = 2500;
+  constexpr int kPrograms = 4000;
   int racy = 0;
   for (int seed = 0; seed < kPrograms; ++seed) {
     std::mt19937 random(seed);
@@ -64,7 +68,7 @@ TEST(RandomPrograms, TheCheckerAgreesWithABruteForceOracle) {
       ASSERT_FALSE(outcome.findings.empty()) << "missed, seed " << seed;
     }
     for (const Finding& finding : outcome.findings) {
-      ASSERT_TRUE(finding.race && is_one_of(*finding.race, oracle.races()))
+      ASSERT_TRUE(finding.race && is_one_of(*finding.race, program.blocks, oracle.races()))
           << "seed " << seed << ": " << finding.message;
     }
   }

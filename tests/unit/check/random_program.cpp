@@ -12,10 +12,7 @@ using Kind = Op::Kind;
 
 class Generator {
  public:
-  explicit Generator(std::mt19937& random)
-      : random_(random),
-        program_{below(2) == 0 ? Arch::dav_2201 : Arch::dav_3510, below(2) == 0, 1 + below(3), {}},
-        oracle_(program_) {}
+  explicit Generator(std::mt19937& random) : random_(random), program_(empty_program()), oracle_(program_) {}
 
   Program generate() {
     for (std::uint32_t left = 6 + below(20); left > 0; --left) {
@@ -32,7 +29,22 @@ class Generator {
 
  private:
   std::uint32_t below(std::uint32_t limit) { return random_() % limit; }
-  Pipe any_pipe() { return kVectorCorePipes[below(4)]; }
+
+  Program empty_program() {
+    const bool has_cube = below(2) == 0;
+    return {below(2) == 0 ? Arch::dav_2201 : Arch::dav_3510,
+            below(2) == 0,
+            below(3) + (has_cube ? 0 : 1),
+            has_cube,
+            {}};
+  }
+
+  bool is_cube(std::uint32_t block) const { return block == program_.blocks; }
+
+  Pipe any_pipe(std::uint32_t block) {
+    constexpr Pipe kOfCube[] = {Pipe::mte2, Pipe::mte1, Pipe::m, Pipe::fix};
+    return (is_cube(block) ? kOfCube : kVectorCorePipes)[below(4)];
+  }
 
   void emit(const Op& op) {
     program_.ops.push_back(op);
@@ -40,7 +52,31 @@ class Generator {
   }
   void emit(std::uint32_t block, const Sync& sync) { emit({.block = block, .sync = sync}); }
 
+  Op cube_access() {
+    const bool are_linked = program_.arch == Arch::dav_3510 && program_.blocks == 2;
+    const auto kind = static_cast<Kind>(static_cast<int>(are_linked ? Kind::to_l1 : Kind::stage) +
+                                        below(are_linked ? 7 : 5));
+    Op op{.kind = kind,
+          .block = program_.blocks,
+          .pipe = kind == Kind::mmad ? Pipe::m : Pipe::mte1,
+          .dst = below(kFractals),
+          .src = below(kFractals)};
+    if (kind == Kind::to_l1 || kind == Kind::stage) {
+      op.pipe = kind == Kind::stage ? Pipe::mte2 : Pipe::mte3;
+      op.block = kind == Kind::stage ? op.block : below(2);
+      op.src = kind == Kind::stage ? below(400) : 8 * below(16);
+    } else if (kind == Kind::drain || kind == Kind::drain_to_ub) {
+      op.pipe = Pipe::fix;
+      op.rows = 1 + below(4);
+      op.row_words = 16;
+      op.dst_stride = 16 + 8 * below(3);
+      op.dst = kind == Kind::drain ? below(400) : 8 * below(16);
+    }
+    return op;
+  }
+
   Op access() {
+    if (program_.has_cube && (program_.blocks == 0 || below(2) == 0)) return cube_access();
     constexpr Kind kKinds[] = {Kind::load, Kind::load, Kind::store, Kind::store,     Kind::atomic_store,
                                Kind::adds, Kind::adds, Kind::adds,  Kind::get_value, Kind::set_value};
     Op op{.kind = kKinds[below(std::size(kKinds))], .block = below(program_.blocks)};
@@ -83,12 +119,28 @@ class Generator {
     emit(block, Sync::wait_flag(from, to, 0));
   }
 
+  /// Each flag is used once. When they run out, the race stays.
+  void cross(const Op& earlier) {
+    if (cross_flags_ == 11) return;
+    const Pipe from = earlier.pipe == Pipe::s ? Pipe::mte3 : earlier.pipe;
+    event(earlier.block, earlier.pipe, from);
+    for (const bool sets : {true, false}) {
+      for (std::uint32_t block = 0; block <= program_.blocks; ++block) {
+        if ((is_cube(block) == is_cube(earlier.block)) != sets) continue;
+        emit(block, sets ? Sync::cross_set(from, isa::CrossCoreMode::both_kinds, cross_flags_)
+                         : Sync::cross_wait(Pipe::s, cross_flags_));
+      }
+    }
+    ++cross_flags_;
+  }
+
   void order(const Op& earlier, const Op& later) {
+    if (is_cube(earlier.block) != is_cube(later.block)) return cross(earlier);
     if (earlier.block != later.block) return emit({.kind = Kind::sync_all});
     const std::uint32_t choice = below(10);
     if (choice == 0) return emit(later.block, Sync::barrier_all());
     if (choice <= 3) {
-      const Pipe via = any_pipe();
+      const Pipe via = any_pipe(later.block);
       event(later.block, earlier.pipe, via);
       event(later.block, via, later.pipe);
     } else if (earlier.pipe == later.pipe) {
@@ -100,8 +152,8 @@ class Generator {
 
   /// Sets a flag to be waited for much later, or waits for such a one.
   void stray_sync(std::uint32_t block) {
-    const Pipe from = any_pipe();
-    const Pipe to = any_pipe();
+    const Pipe from = any_pipe(block);
+    const Pipe to = any_pipe(block);
     if (from == to) return;
     const auto open = std::ranges::find_if(open_waits_, [&](const Op& wait) {
       return wait.block == block && (wait.sync.from() == from || wait.sync.to() == to);
@@ -119,7 +171,48 @@ class Generator {
   Program program_;
   Oracle oracle_;
   std::vector<Op> open_waits_;
+  int cross_flags_ = 0;
 };
+
+template <class T>
+AscendC::LocalTensor<T> fractal(AscendC::TPosition position, std::uint32_t number) {
+  const std::uint32_t bytes = position == AscendC::TPosition::CO1 ? 1024 : 512;
+  return {position, number * bytes, static_cast<std::uint32_t>(bytes / sizeof(T))};
+}
+
+void run_cube_op(const Op& op, const AscendC::LocalTensor<std::int32_t>& ub,
+                 const AscendC::GlobalTensor<std::int32_t>& global) {
+  using namespace AscendC;
+  static constexpr FixpipeConfig kToUb{CO2Layout::ROW_MAJOR, true};
+  const auto sums =
+      fractal<std::int32_t>(TPosition::CO1, op.kind == Kind::mmad ? op.dst : op.src % kFractals);
+  const FixpipeParamsV220 rows(16, op.rows, 16, op.dst_stride, false);
+  if (op.kind == Kind::to_l1) DataCopy(fractal<std::int32_t>(TPosition::A1, op.dst), ub[op.src], 8);
+  if (op.kind == Kind::stage) DataCopy(fractal<std::int32_t>(TPosition::A1, op.dst), global[op.src], 8);
+  if (op.kind == Kind::load_a || op.kind == Kind::load_b) {
+    LoadData(fractal<std::int8_t>(op.kind == Kind::load_a ? TPosition::A2 : TPosition::B2, op.dst),
+             fractal<std::int8_t>(TPosition::A1, op.src), LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+  }
+  if (op.kind == Kind::mmad)
+    Mmad(sums, fractal<std::int8_t>(TPosition::A2, op.src), fractal<std::int8_t>(TPosition::B2, op.src),
+         MmadParams(16, 16, 32, 0, false, true));
+  if (op.kind == Kind::drain) Fixpipe(global[op.dst], sums, rows);
+  if (op.kind == Kind::drain_to_ub) Fixpipe<std::int32_t, std::int32_t, kToUb>(ub[op.dst], sums, rows);
+}
+
+/// So that no program reads what nothing wrote.
+void fill_cube_memories() {
+  using namespace AscendC;
+  for (const Kind kind : {Kind::stage, Kind::load_a, Kind::load_b, Kind::mmad}) {
+    for (std::uint32_t at = 0; at < kFractals; ++at) {
+      if (kind == Kind::stage)
+        Fill(fractal<std::int32_t>(TPosition::A1, at),
+             InitConstValueParams<std::int32_t>(1, 16, 0, 0x01020304));
+      if (kind != Kind::stage) run_cube_op({.kind = kind, .dst = at, .src = at}, {}, {});
+    }
+    PipeBarrier<PIPE_ALL>();
+  }
+}
 
 }  // namespace
 
@@ -131,9 +224,13 @@ void run_block(const Program& program, std::int32_t* gm) {
   GlobalTensor<std::int32_t> global;
   global.SetGlobalBuffer(gm);
   std::int32_t carried = 1;
+  const bool on_cube = isa::core().on_cube;
+  if (on_cube) fill_cube_memories();
+  if (program.mix().is_mixed()) SyncAll<false>();
   for (const Op& op : program.ops) {
-    if (op.kind == Kind::sync_all) SyncAll();
-    if (op.block != GetBlockIdx()) continue;
+    if (op.kind == Kind::sync_all && !on_cube) SyncAll();
+    if (op.block != (on_cube ? program.blocks : GetBlockIdx())) continue;
+    if (op.kind >= Kind::to_l1) run_cube_op(op, ub, global);
     const auto rows = static_cast<std::uint16_t>(op.rows);
     const auto gm_gap = [&](std::uint32_t stride) { return (stride - op.row_words) * 4; };
     const auto ub_gap = [&](std::uint32_t stride) { return (stride - op.row_words) / 8; };
@@ -161,6 +258,7 @@ void run_block(const Program& program, std::int32_t* gm) {
       Adds(ub[op.dst], ub[op.src], carried, mask, 1, UnaryRepeatParams{stride, stride, 8, 8});
     }
   }
+  if (program.mix().is_mixed()) SyncAll<false>();
 }
 
 }  // namespace ascsim::test

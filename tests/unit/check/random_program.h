@@ -3,26 +3,46 @@
 
 #include <bitset>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <vector>
 
-#include "models/machine/machine.h"
+#include "models/machine/ai_core.h"
 #include "models/machine/sync.h"
 
 namespace ascsim::test {
 
 inline constexpr std::uint32_t kUbWords = 512;
 inline constexpr std::uint32_t kGmWords = 1024;
+inline constexpr std::uint32_t kFractals = 3;
 using Words = std::bitset<kGmWords>;
 
 struct Op {
-  enum class Kind : std::uint8_t { load, store, atomic_store, adds, get_value, set_value, sync, sync_all };
+  // From `stage` on they are the cube core's: GM to L1, on to L0A or L0B, Mmad, and L0C to GM or UB.
+  enum class Kind : std::uint8_t {
+    load,
+    store,
+    atomic_store,
+    adds,
+    get_value,
+    set_value,
+    sync,
+    sync_all,
+    to_l1,
+    stage,
+    load_a,
+    load_b,
+    mmad,
+    drain,
+    drain_to_ub
+  };
   Kind kind = Kind::sync;
   std::uint32_t block = 0;
   Pipe pipe = Pipe::s;
   isa::Sync sync{};
 
   // Places are in 32-bit words. A copy moves `rows` rows; Adds takes the lanes of `mask` in one repeat.
+  // In the cube core's memories they are in fractals, and Mmad takes that at `src` of both L0A and L0B.
   std::uint32_t dst = 0;
   std::uint32_t src = 0;
   std::uint32_t rows = 1;
@@ -32,14 +52,19 @@ struct Op {
   std::uint64_t mask = 0;
   bool raw_pointer = false;
 
+  /// The memory that it reads or writes, if any.
+  std::optional<Space> memory(bool written) const;
   Words words(Space space, bool written) const;
 };
 
 struct Program {
   Arch arch = Arch::dav_2201;
   bool auto_sync = false;
-  std::uint32_t blocks = 1;
+  std::uint32_t blocks = 1;  // of vector cores. That of the one cube core comes after them
+  bool has_cube = false;
   std::vector<Op> ops;  // each block runs its own, and every `sync_all`
+
+  CoreMix mix() const { return has_cube ? CoreMix{1, static_cast<std::uint8_t>(blocks)} : CoreMix{}; }
 };
 
 /// Mostly synchronised, so that about half have no race and the rest have few.
@@ -64,7 +89,7 @@ class Oracle {
   const std::vector<Conflict>& races() const { return races_; }
 
  private:
-  using Nodes = std::bitset<2048>;
+  using Nodes = std::bitset<4096>;
   struct Placed {
     Op op;
     std::size_t end;
@@ -75,9 +100,10 @@ class Oracle {
   };
   struct Block {
     PerPipe<Lane> pipes;
-    std::size_t flags[4][4][8] = {};
+    std::size_t flags[kMaxPipes][kMaxPipes][8] = {};
     std::size_t unlock[4] = {};
     Pipe unlocked_by[4] = {};
+    std::vector<std::size_t> cross_sets[16];  // that have come to it
   };
 
   std::size_t node(const std::vector<std::size_t>& after);

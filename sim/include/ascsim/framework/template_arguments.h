@@ -55,6 +55,7 @@ struct TemplateParameter {
   unsigned bits;
   std::initializer_list<std::uint64_t> values;
   const char* unparsed = nullptr;  // in place of `values`
+  bool is_kernel_type = false;
 };
 
 using TemplateParameters = std::initializer_list<TemplateParameter>;
@@ -63,8 +64,13 @@ using TemplateParameters = std::initializer_list<TemplateParameter>;
 std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<TemplateParameters> selections,
                          std::initializer_list<std::uint64_t> arguments, const char* file, int line);
 
-/// The structure that the selection behind an encoded key names, or null.
-const char* selected_tiling_struct(std::uint64_t key);
+/// What the selection behind an encoded key names, if anything.
+struct Selected {
+  const char* tiling_struct = "";
+  const char* kernel_type = "";  // a KernelMetaType
+};
+
+Selected selected_by(std::uint64_t key);
 
 constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t key, std::size_t index) {
   for (const TemplateParameter& parameter : declared) {
@@ -80,6 +86,7 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 // clang-format off
 #define ASCSIM_TPL(name, kind, bits, ...) {#name, ::ascsim::framework::TemplateParameter::kind, bits, {__VA_ARGS__}}
 #define ASCSIM_TPL_TEXT(name, ...) {#name, ::ascsim::framework::TemplateParameter::numbered, 0, {}, #__VA_ARGS__}
+#define ASCSIM_TPL_TYPE(name, kind, ...) {#name, ::ascsim::framework::TemplateParameter::kind, 8, {__VA_ARGS__}, nullptr, true}
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
 // clang-format on
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCSIM_TPL(name, plain, 8, __VA_ARGS__)
@@ -92,12 +99,12 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 #define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_DTYPE_DECL
-#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(name, ...) ASCSIM_TPL_TYPE(name, plain, __VA_ARGS__)
 #define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
 // The vendor's build reads these as text, so a name that nothing declares goes unnoticed there.
 #define ASCENDC_TPL_UINT_SEL(name, ...) ASCSIM_TPL_TEXT(name, __VA_ARGS__)
 #define ASCENDC_TPL_TILING_STRUCT_SEL(name) ASCSIM_TPL(name, tiling_struct, 0, )
-#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ASCSIM_TPL(kernel_type, remark, 0, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ASCSIM_TPL_TYPE(kernel_type, remark, __VA_ARGS__)
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ASCSIM_TPL(deterministic, remark, 0, __VA_ARGS__)
 
 #ifdef __NPU_ARCH__
