@@ -236,6 +236,12 @@ aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
   return set_peer_access(__func__, peerDeviceId, false);
 }
 
+// Kernels only hand this on to SetSyncBaseAddr, and the model's flags need no memory.
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+  static char flags = 0;
+  return call(__func__, [&] { output(addr) = &flags; });
+}
+
 const char* aclrtGetSocName() { return active_chip().soc.c_str(); }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {

@@ -91,7 +91,7 @@ def test_the_command_line_wins_over_the_environment_and_soc_implies_arch(ascsim)
         ("int x = undeclared;", "undeclared"),
         ("AscendC::Frobnicate(gm); AscendC::Frobnicate(gm);", "ascsim has no AscendC::Frobnicate"),
         ("AscendC::Reg::Nothing<float> r;", "ascsim has no AscendC::Reg::Nothing"),
-        ("AscendC::MmadParams p; Mmad(gm, gm, gm, p);", "cube code"),
+        ("AscendC::MmadParams p; Mmad(gm, gm, gm, p);", "Mmad"),
         ("LocalTensor<float> a; Add(a, a, gm, 8);", "Add"),
         ("LocalTensor<float> a; Duplicate(a, 1.0f, 8); kernel<<<1>>(gm);", "a launch takes the form"),
     ],

@@ -294,3 +294,15 @@ def test_a_source_that_has_gone_leaves_the_rest_of_the_page(page):
     page.find("#stalls .place").click()
     assert "could not be read" in page.find("#source").text
     assert page.value("timeline.selected !== null")
+
+
+def test_a_cube_core_is_shown_with_its_vector_cores(ascsim, browser):
+    ascsim("demo", "matmul-relu", "--arch", "dav-2201", "--", "--m", "256", "--n", "256", "--k", "128")
+    browser.get((ascsim.folder / "ascsim-out/report.html").as_uri())
+    page = Page(ascsim, browser)
+    Select(page.find("#core")).select_by_visible_text("core 1")
+    labels = page.value("timeline.labels.map((label) => label.text)")
+    assert labels[:7] == ["cube core 48", "AIC_S", "AIC_MTE2", "MTE1", "M", "AIC_MTE3", "FIX"]
+    assert labels[7:] == [label for core in (0, 1) for label in (f"core {core}", "S", "MTE2", "V", "MTE3")]
+    page.point_at("M", "Mmad").click().perform()
+    assert page.value("timeline.selected.label") == "Mmad"

@@ -54,6 +54,7 @@ CallOperands::CallOperands(Source& source, const std::vector<Declaration>& decla
   for (const Declaration& declaration : declarations) {
     if (declaration.in_class) classes_.insert(declaration.owner);
     if (!source.opens(declaration.parameters)) continue;
+    parameter_lists_.insert(declaration.parameters);
     if (declaration.name != kNone) {
       learn(source[declaration.name].text, declaration.parameters, 0);
       continue;
@@ -234,6 +235,7 @@ void CallOperands::hold_result(Index equals) {
 
 void CallOperands::expose(Index begin, Index end) {
   for (Index at = begin; at < end; ++at) {
+    if (parameter_lists_.contains(at)) at = source_[at].partner;
     if (source_.opens(at) && !source_.is(at, "[")) copy_arguments(at);
     if (source_.is(at, "=")) hold_result(at);
     if (!has_operators_ || !is_sign(source_, at) || source_.is(at - 1, "operator") ||

@@ -40,6 +40,7 @@ class CallOperands {
   std::set<std::string_view> references_;
   std::set<std::string_view> classes_;
   std::set<std::string_view> objects_;  // those of `classes_`, and parameters of a template's type
+  std::set<Index> parameter_lists_;
   bool has_operators_ = false;
 };
 

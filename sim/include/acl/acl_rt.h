@@ -31,6 +31,7 @@ enum aclrtDevAttr {
 
 extern "C" {
 aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetHardwareSyncAddr(void** addr);
 aclError aclrtSetDevice(int32_t deviceId);
 aclError aclrtGetDevice(int32_t* deviceId);
 aclError aclrtResetDevice(int32_t deviceId);

@@ -392,7 +392,6 @@ TEST_F(Copies, MisuseIsNamed) {
          DataCopyPad(local<float>(), global<float>(), {1, 4, 0, 0, 0}, {true, 9, 0, 0});
        },
        "leftPadding"},
-      {Arch::dav_3510, [&] { DataCopy(local<float>(), local<float>(), Nd2NzParams{}); }, "cube"},
       {Arch::dav_3510, [&] { SetAtomicAdd<std::uint32_t>(); }, "not uint32_t"},
       {Arch::dav_2201, [&] { DataCopy(local<float>(), global<float>(), MultiCopyParams<float, 1>{}); },
        "NDDMA"},

@@ -100,8 +100,6 @@ TEST(UbArrays, AnInitialiserIsRefused) {
 }
 
 TEST(OtherCores, AreRefusedByName) {
-  EXPECT_THAT([] { rewritten("__global__ __cube__ void k() {}"); }, fails_with("cube"));
-  EXPECT_THAT([] { rewritten("__global__ __mix__(1, 2) void k() {}"); }, fails_with("cube"));
   EXPECT_THAT([] { rewritten("__aicpu__ void f() {}"); }, fails_with("AI CPU"));
   EXPECT_THAT(rewritten("__global__ __mix__(0, 1) void k() {}"), Not(HasSubstr("__mix__")));
 }

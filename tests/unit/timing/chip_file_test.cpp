@@ -64,7 +64,7 @@ TEST(ChipFile, ChangesOnlyTheValuesThatItNames) {
 
 TEST(ChipFile, AnUnknownKeyIsNamedWithItsLine) {
   EXPECT_THAT(refusal("[gm]\nl2_mb = 1"), HasSubstr(":2: unknown key gm.l2_mb"));
-  EXPECT_THAT(refusal("[cube]\nunits = 1"), HasSubstr("unknown key cube"));
+  EXPECT_THAT(refusal("[tensor]\nunits = 1"), HasSubstr("unknown key tensor"));
 }
 
 TEST(ChipFile, OneThatSetsNothingOrCannotBeReadIsRefused) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "models/isa/numbers/types.h"
+
 namespace AscendC {
 
 inline constexpr std::uint16_t ONE_BLK_SIZE = 32;
@@ -60,6 +62,11 @@ inline constexpr std::uint32_t TMP_UB_SIZE = 8 * 1024;
 
 template <class T, class U>
 struct IsSameType : std::is_same<T, U> {};
+
+template <class T>
+struct SizeOfBits {
+  static constexpr std::uint32_t value = std::is_same_v<std::remove_cv_t<T>, int4b_t> ? 4 : 8 * sizeof(T);
+};
 
 template <bool condition, class T, class U>
 struct Conditional : std::conditional<condition, T, U> {};

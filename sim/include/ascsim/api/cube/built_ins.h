@@ -26,6 +26,31 @@ ASCSIM_API void wait_intra_block(pipe_t pipe, int id) { ascsim::api::cross_core_
 /// The model's flags need no memory of their own.
 ASCSIM_API void set_ffts_base_addr(std::uint64_t /*address*/) { ascsim::isa::spend(1); }
 
+namespace AscendC {
+ASCSIM_API void SetSyncBaseAddr(std::uint64_t address) { set_ffts_base_addr(address); }
+}  // namespace AscendC
+
+// The place of scales is a sixteenth of that of their matrix.
+#define ASCSIM_LOADS_TO(name, space)                                                                         \
+  ASCSIM_API void load_cbuf_to_##name##_s4(void* dst, void* src, std::uint16_t row, std::uint16_t column,    \
+                                           std::uint8_t rows, std::uint8_t columns, std::int16_t src_stride, \
+                                           std::uint16_t dst_stride, bool transposed) {                      \
+    using ascsim::Space, ascsim::api::place_in;                                                              \
+    ascsim::isa::cube::load(                                                                                 \
+        place_in(Space::space, dst), place_in(Space::l1, src), ascsim::DType::i4,                            \
+        ascsim::isa::cube::LoadTile{row, column, rows, columns, src_stride, dst_stride, transposed});        \
+  }                                                                                                          \
+  ASCSIM_API void load_cbuf_to_##name##_mx(std::uint64_t dst, void* src, std::uint16_t row,                  \
+                                           std::uint16_t column, std::uint8_t rows, std::uint8_t columns,    \
+                                           std::uint16_t src_stride, std::uint16_t dst_stride) {             \
+    using ascsim::Space, ascsim::api::place_in;                                                              \
+    ascsim::isa::cube::load_scales(ascsim::isa::UbRef::at(Space::space, 16 * dst), place_in(Space::l1, src), \
+                                   {row, column, rows, columns, src_stride, dst_stride});                    \
+  }
+ASCSIM_LOADS_TO(ca, l0a)
+ASCSIM_LOADS_TO(cb, l0b)
+#undef ASCSIM_LOADS_TO
+
 /// `config` has the repeats in bits 0 to 14, the blocks in 16 to 30 and the gap in 32 to 46.
 template <class T, class Value>
 ASCSIM_API void create_cbuf_matrix(T* dst, std::int64_t config, Value value) {

@@ -168,6 +168,10 @@ ASCSIM_API void SetFmatrix(std::uint16_t l1H, std::uint16_t l1W, const std::uint
                                      mode == FmatrixMode::FMATRIX_RIGHT);
 }
 
+ASCSIM_API void Load3DSetFMatrixCal(std::uint16_t l1H, std::uint16_t l1W, const std::uint8_t padList[4]) {
+  SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
+
 template <class T>
 ASCSIM_API void SetLoadDataPaddingValue(T padValue) {
   ascsim::isa::cube::set_load_padding(ascsim::scalar_bits(padValue));

@@ -1,6 +1,7 @@
 // Mmad: the product of L0A and L0B, into L0C.
 #pragma once
 
+#include "ascsim/api/number_types.h"
 #include "ascsim/api/tensor.h"
 #include "models/isa/cube/calls.h"
 #include "models/isa/scalar.h"
@@ -36,12 +37,29 @@ struct MmadParams {
   bool kDirectionAlign = false, cmatrixSource = false, cmatrixInitVal = true, disableGemv = false;
 };
 
+/// In L0A and L0B: fp8 that has MX scales beside it.
+struct mx_fp8_e4m3_t : fp8_e4m3fn_t {};
+struct mx_fp8_e5m2_t : fp8_e5m2_t {};
+
 enum class HF32Mode { ENABLE, DISABLE };
 enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
 
 }  // namespace AscendC
 
+namespace ascsim {
+template <>
+inline constexpr DType dtype_of<AscendC::mx_fp8_e4m3_t> = DType::f8_e4m3;
+template <>
+inline constexpr DType dtype_of<AscendC::mx_fp8_e5m2_t> = DType::f8_e5m2;
+}  // namespace ascsim
+
 namespace ascsim::api {
+
+/// For these types a plain Mmad is MmadMx.
+template <class T>
+inline constexpr bool kHasScales =
+    std::is_same_v<T, AscendC::mx_fp8_e4m3_t> || std::is_same_v<T, AscendC::mx_fp8_e5m2_t> ||
+    std::is_same_v<T, fp4x2_e2m1_t> || std::is_same_v<T, fp4x2_e1m2_t>;
 
 /// `bias` is null for the forms without one. If it lies in L0C, the product is added to what is there.
 void mmad(isa::cube::Product product, const isa::UbRef* bias, const AscendC::MmadParams& params);
@@ -58,7 +76,7 @@ ASCSIM_API isa::cube::Product product_of(const C& c, const A& a, const B& b, isa
           0,
           0,
           0,
-          kind};
+          kHasScales<typename A::PrimType> ? isa::cube::Product::Kind::scaled : kind};
 }
 
 }  // namespace ascsim::api

@@ -1,0 +1,123 @@
+"""Cube and mixed kernels as users build and run them."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+TYPES = {"half": (np.float16, "float"), "float": (np.float32, "float"), "int8_t": (np.int8, "int32_t")}
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "dav-2201 half 0 0 CFG_NORM cube",
+        "dav-2201 int8_t 1 0 CFG_MDL served",
+        "dav-2201 float 1 1 CFG_MDL cube",
+        "dav-3510 half 1 1 CFG_MDL served",
+        "dav-3510 int8_t 0 1 CFG_NORM cube",
+        "dav-3510 float 0 0 CFG_NORM served",
+    ],
+)
+def test_the_matmul_object_agrees_with_numpy_on_random_shapes(ascsim, variant):
+    arch, element, turn_a, turn_b, config, mode = variant.split()
+    dtype, sum_name = TYPES[element]
+    sum_type = np.float32 if sum_name == "float" else np.int32
+    macros = [f"INPUT={element}", f"SUM={sum_name}", f"TURN_A={turn_a}", f"TURN_B={turn_b}", f"CONFIG={config}"]
+    macros += ["ASCENDC_CUBE_ONLY"] * (mode == "cube")
+    source = ascsim.root / "tests/programs/sources/matmul_object.asc"
+    ascsim("cc", source, "--arch", arch, *(f"-D{macro}" for macro in macros), "-o", "program")
+    random = np.random.default_rng(19)
+    for _ in range(8):
+        (m, n, k), cores = random.integers(1, 600, 3), random.integers(1, 5)
+        a, b, bias = (random.integers(-7, 8, shape) for shape in ((m, k), (k, n), n))
+        (a.T if turn_a == "1" else a).astype(dtype).tofile(ascsim.folder / "a.bin")
+        (b.T if turn_b == "1" else b).astype(dtype).tofile(ascsim.folder / "b.bin")
+        bias.astype(sum_type).tofile(ascsim.folder / "bias.bin")
+        assert ascsim.execute("./program", m, n, k, cores, env={"ASCSIM_OPTIONS": "--trace none"}).findings == []
+        result = np.fromfile(ascsim.folder / "c.bin", sum_type).reshape(m, n)
+        np.testing.assert_array_equal(result, a.astype(float) @ b + bias, f"{m} by {n} by {k} on {cores}")
+
+
+def test_the_bundled_mixed_kernel_is_right_and_clean_whatever_the_latencies(ascsim, arch):
+    for jitter in ([], ["--jitter", "1"]):
+        result = ascsim("demo", "matmul-relu", "--arch", arch, "--strict", *jitter)
+        assert "all 524288 values match" in result.stdout
+        assert result.findings == []
+    assert result.launches[0]["slowdowns"][0]["cause"].endswith("-bound")
+    assert "of its peak" in result.launches[0]["slowdowns"][0]["message"]
+
+
+def test_timing_only_keeps_the_cycles_and_says_that_results_are_not_computed(ascsim):
+    computed = ascsim("demo", "matmul-relu")
+    timed = ascsim("demo", "matmul-relu", "--timing-only", status=1)
+    assert timed.cycles == computed.cycles
+    assert timed.report["results_computed"] is False
+    for text in (timed.stderr, *((ascsim.folder / "ascsim-out" / n).read_text() for n in ("report.html", "trace.json"))):
+        assert "results are not computed" in text
+
+
+def test_advice_removes_a_barrier_that_a_cube_core_does_not_need(ascsim):
+    shutil.copytree(ascsim.root / "kernels", ascsim.folder, dirs_exist_ok=True)
+    text = (ascsim.folder / "matmul/matmul_relu.h").read_text()
+    ascsim.write("matmul/matmul_relu.h", text.replace("      Mmad(", "      PipeBarrier<PIPE_M>();\n      Mmad("))
+    result = ascsim("advise", "matmul/matmul_relu.asc", "--patch", "less.patch", "--", "--m", "384", "--cores", "1")
+    assert result.kinds == ["redundant-sync"]
+    assert result.lines(result.findings[0])[0] == ascsim.line_of("matmul/matmul_relu.h", "PipeBarrier")
+    assert "-      PipeBarrier<PIPE_M>();" in (ascsim.folder / "less.patch").read_text()
+
+
+def test_why_follows_a_value_back_through_the_cube_core(ascsim):
+    result = ascsim("demo", "matmul-relu", "--why", "y:0", "--", "--m", "128", "--n", "256", "--k", "64")
+    steps = " ".join(step["text"] for step in result.report["histories"][0]["steps"])
+    assert "LeakyRelu" in steps
+    assert "Fixpipe" in steps
+
+
+def test_each_kind_of_core_has_its_own_macros_and_functions(ascsim, arch):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        #ifdef __DAV_CUBE__
+        __aicore__ char Kind() { return 'c'; }
+        #else
+        __aicore__ char Kind() { return 'v'; }
+        #endif
+        __global__ __aicore__ void kernel(GM_ADDR) {
+          KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1);
+          printf("<%c%d>\\n", Kind(), (int)GetBlockIdx());
+        }""",
+        blocks=2,
+    )
+    printed = ascsim("run", "k.asc", "--arch", arch).stdout
+    assert sorted(line[-4:] for line in printed.splitlines() if "<" in line) == ["<c0>", "<c1>", "<v0>", "<v1>"]
+
+
+def test_a_program_without_the_matmul_header_may_use_its_names(ascsim):
+    ascsim.write_kernel("k.asc", "enum class CubeFormat { ND };\n__global__ __cube__ void kernel(GM_ADDR) {}")
+    assert ascsim("run", "k.asc").findings == []
+
+
+def test_a_template_library_with_its_own_operators_compiles_and_runs(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        #define BOTH __forceinline__[host, aicore]
+        template <int n> struct Int { static constexpr int value = n; };
+        template <int a, int b> BOTH constexpr Int<a & b> operator&(Int<a>, Int<b>) { return {}; }
+        template <int a, int b> BOTH constexpr Int<a * b> operator*(Int<a>, Int<b>) { return {}; }
+        template <class T, std::enable_if_t<sizeof(T) == 4>* = nullptr> BOTH constexpr auto twice(T const& t) { return 2 * t; }
+        struct Pair {
+          int each[2];
+          BOTH Pair(int const (&values)[2]) : each{values[0], values[1]} {}
+          BOTH Pair(Int<0>) : each{} {}
+          BOTH int operator+(Int<1>) const { return each[1] + 1; }
+          BOTH int next(Int<1> const& one) const { return Pair::operator+(one); }
+        };
+        __global__ __cube__ void kernel(GM_ADDR) {
+          const int values[2] = {SizeOfBits<int4b_t>::value, (Int<2>() * Int<3>()).value};
+          const auto& same = values;
+          printf("<%d %d>", twice(Pair(same).each[0]), Pair(same).next({}));
+        }""",
+    )
+    assert "<8 7>" in ascsim("run", "k.asc", "--compiler", "g++").stdout
