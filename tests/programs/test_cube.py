@@ -93,6 +93,26 @@ def test_each_kind_of_core_has_its_own_macros_and_functions(ascsim, arch):
     assert sorted(line[-4:] for line in printed.splitlines() if "<" in line) == ["<c0>", "<c1>", "<v0>", "<v1>"]
 
 
+def test_a_kernel_that_is_a_template_starts_the_cores_that_its_argument_needs(ascsim):
+    ascsim.write(
+        "k.asc",
+        """
+        #include "acl/acl.h"
+        #include "kernel_operator.h"
+        template <class Work> __global__ __aicore__ void adapter() { Work()(); }
+        struct Products {
+          __aicore__ void operator()() {
+            AscendC::printf("<%d>", g_coreType == AscendC::AIC);
+            AscendC::LocalTensor<float> none;
+            if (AscendC::GetBlockNum() == 0) AscendC::Mmad(none, none, none, {});
+          }
+        };
+        int main() { aclInit(nullptr); aclrtSetDevice(0); adapter<Products><<<1, 0, nullptr>>>(); aclrtSynchronizeDevice(); }
+        """,
+    )
+    assert "<1>" in ascsim("run", "k.asc").stdout
+
+
 def test_a_program_without_the_matmul_header_may_use_its_names(ascsim):
     ascsim.write_kernel("k.asc", "enum class CubeFormat { ND };\n__global__ __cube__ void kernel(GM_ADDR) {}")
     assert ascsim("run", "k.asc").findings == []
@@ -107,16 +127,19 @@ def test_a_template_library_with_its_own_operators_compiles_and_runs(ascsim):
         template <int a, int b> BOTH constexpr Int<a & b> operator&(Int<a>, Int<b>) { return {}; }
         template <int a, int b> BOTH constexpr Int<a * b> operator*(Int<a>, Int<b>) { return {}; }
         template <class T, std::enable_if_t<sizeof(T) == 4>* = nullptr> BOTH constexpr auto twice(T const& t) { return 2 * t; }
+        template <int a> BOTH constexpr Int<-a> operator-(Int<a>) { return {}; }
         struct Pair {
           int each[2];
           BOTH Pair(int const (&values)[2]) : each{values[0], values[1]} {}
-          BOTH Pair(Int<0>) : each{} {}
+          BOTH Pair(Int<0> zero = {}) : each{} {}
+          BOTH ~Pair() {}
           BOTH int operator+(Int<1>) const { return each[1] + 1; }
           BOTH int next(Int<1> const& one) const { return Pair::operator+(one); }
         };
         __global__ __cube__ void kernel(GM_ADDR) {
           const int values[2] = {SizeOfBits<int4b_t>::value, (Int<2>() * Int<3>()).value};
           const auto& same = values;
+          if (*&same[1] != (int)-(-6)) return;
           printf("<%d %d>", twice(Pair(same).each[0]), Pair(same).next({}));
         }""",
     )

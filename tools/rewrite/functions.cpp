@@ -16,7 +16,7 @@ bool is_spelt_out_keyword(const Source& source, Index at) {
   if (!source.is(at, "[") || !source.opens(at)) return false;
   const Index close = source[at].partner;
   return (close == at + 2 || source.is(at + 1, "host")) && source.is(close - 1, "aicore") &&
-         source.is_word(close + 1);
+         (source.is_word(close + 1) || source.is(close + 1, "~"));
 }
 
 /// The definition that the keyword at `keyword` belongs to. It has no body if this is only a declaration.

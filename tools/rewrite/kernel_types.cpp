@@ -69,8 +69,8 @@ KernelTypes::KernelTypes(Source& source, const Options& options)
 }
 
 /// By names alone. A member counts only once its class has been named too.
-KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
-  Reached reached{.ranges = {{kernel.body, source_[kernel.body].partner}}};
+KernelTypes::Reached KernelTypes::reach(std::vector<Range> from) const {
+  Reached reached{.ranges = std::move(from)};
   std::vector<const Declaration*> left;
   for (const Declaration& each : declarations_) left.push_back(&each);
   const auto is_named = [&](const Declaration* each) {
@@ -95,6 +95,24 @@ KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
     left.erase(named.begin(), named.end());
   }
   return reached;
+}
+
+/// A template that does no work of its own gets it from a class, which the functions of the main file name.
+KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
+  std::vector<Range> from{{kernel.body, source_[kernel.body].partner}};
+  Reached own = reach(from);
+  const auto is_work = [](std::string_view word) {
+    return is_cube_work(word) || word.starts_with("DataCopy") || word == "GlobalTensor";
+  };
+  if (!holds(source_, kernel.start, kernel.parameters, {"class", "typename"}) ||
+      std::ranges::any_of(own.words, is_work))
+    return own;
+  for (const Declaration& each : declarations_) {
+    if (each.body != kNone && source_[each.end].file == source_[source_.size() - 1].file &&
+        !holds(source_, each.begin, each.body, {"__global__"}))
+      from.push_back({each.begin, each.end});
+  }
+  return reach(std::move(from));
 }
 
 KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) const {

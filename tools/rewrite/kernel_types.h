@@ -36,6 +36,7 @@ class KernelTypes {
     std::vector<Range> ranges;
   };
 
+  Reached reach(std::vector<Range> from) const;
   Reached reach(const DeviceFunction& kernel) const;
 
   const Source& source_;

@@ -187,13 +187,15 @@ void CallOperands::copy_operands(Index first, Index last) {
   const Index left = postfix_start(first - 1);
   const bool is_binary =
       left != kNone || source_.closes(first - 1) || source_[first - 1].kind == Token::Kind::literal;
-  if (left != kNone && function->second.copies(0) && !source_.is(left - 1, "&")) {
+  const bool may_be_cast = left != kNone && source_.is(left, "(") && source_[left].partner == first - 1 &&
+                           source_.is_word(left + 1);
+  if (left != kNone && !may_be_cast && function->second.copies(0) && !source_.is(left - 1, "&")) {
     const bool is_dereferenced = source_.is(left - 1, "*") && postfix_start(left - 2) == kNone &&
                                  source_[left - 2].kind != Token::Kind::literal && !source_.closes(left - 2);
     if (is_dereferenced || source_.is(first - 1, "]") || !source_.is(first, "<"))
       copy(is_dereferenced ? left - 1 : left, first - 1);
   }
-  if (!function->second.copies(is_binary ? 1 : 0)) return;
+  if (!function->second.copies(is_binary ? 1 : 0) || (!is_binary && source_.is(first, "&"))) return;
   const Index start = source_.is(last + 1, "*") ? last + 2 : last + 1;
   if (!is_name(source_, start) && !source_.is(start, "(")) return;
   Index end = source_.skip(start);
@@ -236,6 +238,9 @@ void CallOperands::hold_result(Index equals) {
 void CallOperands::expose(Index begin, Index end) {
   for (Index at = begin; at < end; ++at) {
     if (parameter_lists_.contains(at)) at = source_[at].partner;
+    if (is_one_of(source_[at].text, {"using", "typedef", "static_assert"})) {
+      while (at < end && !source_.is(at, ";")) at = source_.skip(at);
+    }
     if (source_.opens(at) && !source_.is(at, "[")) copy_arguments(at);
     if (source_.is(at, "=")) hold_result(at);
     if (!has_operators_ || !is_sign(source_, at) || source_.is(at - 1, "operator") ||

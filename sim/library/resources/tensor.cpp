@@ -79,7 +79,9 @@ Space space_of(TPosition position, const char* api) {
 
 void check_cube_placement(const char* api, Space space, std::uint64_t address, std::uint64_t bytes) {
   const std::uint32_t limit = capacity_of(space, active_chip());
-  if (address + bytes <= limit) return;
+  // Libraries reserve the whole fixpipe buffer. Only its quantisation words are modelled, and each access is
+  // checked.
+  if (address + (space == Space::fixpipe_buffer ? 0 : bytes) <= limit) return;
   breach(kInsideUb,
          fmt::format("{0} places {1} bytes at {2} offset {3}, but {2} has {4} bytes", api, bytes, name(space),
                      address, limit),

@@ -96,7 +96,7 @@ TEST_P(Product, TakesAScaleForEachColumnFromTheFixpipeBuffer) {
     const auto table = at<std::uint64_t>(TPosition::C2PIPE2GM, 0, 128);
     DataCopy(staged, global(words_gm), 16);
     order<HardEvent::MTE2_FIX>();
-    DataCopy(table, staged, DataCopyParams(1, 1, 0, 0));
+    DataCopy(table, staged, 16);
     PipeBarrier<PIPE_FIX>();
     SetFixPipeConfig(table);
     params.quantPre = VDEQF16;

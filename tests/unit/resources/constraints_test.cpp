@@ -226,7 +226,7 @@ void write_twice(int* gm, bool waits, int second) {
 TEST(ResourceConstraints, OfScalarAndDebuggingCalls) {
   // clang-format off
   expect_only_breaches_reported({
-      {"unsupported: ascsim does not model Async<EngineType::AIC>",
+      {"unsupported: Async<EngineType::AIC> is for a kind of core",
        KERNEL(int calls = 0; broken ? Async<EngineType::AIC, count_call>(&calls) : Async<EngineType::AIV, count_call>(&calls); EXPECT_EQ(calls, 1))},
       {"race: WriteGmByPassDCache may be overwritten", KERNEL(write_twice(gm, !broken, 15))},
       {"race: WriteGmByPassDCache may be overwritten", KERNEL(write_twice(gm, false, broken ? 15 : 16))},

@@ -368,8 +368,6 @@ TEST(Queue, ReportsEachMisuse) {
        [](int*) { TPipe pipe; TBufPool<TPosition::VECIN> pool; TBuf<> b; pipe.InitBufPool(pool, 64); pool.InitBuffer(b, 96); }},
       {"past a TBuf", "out-of-bounds: this tensor would end at byte 128 of a TBuf that has 32",
        [](int*) { TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 32); b.Get<int>(32); }},
-      {"cube queue", "unsupported: InitBuffer at TPosition::A1",
-       [](int*) { TQue<TPosition::A1, 1> a; TPipe().InitBuffer(a, 1, 32); }},
       {"stored from VECIN", "race",
        [](int* gm) { OneQueue q(1); auto x = q.take(); DataCopy(x, global(gm), 8); q.in.EnQue(x);
                      DataCopy(global(gm)[8], q.in.DeQue<int>(), 8); }},

@@ -211,7 +211,7 @@ TEST(Synchronisation, ReportsEachMisuse) {
   // clang-format off
   expect_reported({
       {"scalar barrier", "flag-misuse: PipeBarrier<PIPE_S>", [](int*) { PipeBarrier<PIPE_S>(); }},
-      {"cube pipe", "unsupported: SetFlag names PIPE_MTE1", [](int*) { SetFlag<HardEvent::MTE2_MTE1>(0); }},
+      {"cube pipe", "unsupported: SetFlag<MTE2_MTE1>(0) needs MTE1", [](int*) { SetFlag<HardEvent::MTE2_MTE1>(0); }},
       {"to itself", "flag-misuse: SetFlag: there is no flag from PIPE_MTE2", [](int*) { set_flag(PIPE_MTE2, PIPE_MTE2, 0); }},
       {"old mutex", "unsupported: Mutex::Lock does not exist on dav-2201", [](int*) { Mutex::Lock<PIPE_V>(0); }, kOld},
       {"29 mutexes", "flag-misuse: AllocMutexID", [](int*) { for (int i = 0; i < 29; ++i) AllocMutexID(); }},
@@ -220,7 +220,7 @@ TEST(Synchronisation, ReportsEachMisuse) {
       {"with the cube", "unsupported: SyncAll<false>", [](int*) { SyncAll<false>(); }},
       {"old config", "unsupported: SyncAll with a SyncAllConfig", [](int*) { SyncAll<true, kStoresThenLoads>(); }, kOld},
       {"small UB", "out-of-bounds: SyncAll", [](int* gm) { SyncAll(global(gm), local(0, 8)); }, kNew, 2},
-      {"cube mode", "unsupported: CrossCoreSetFlag in mode 2", [](int*) { CrossCoreSetFlag<2, PIPE_V>(0); }},
+      {"cube mode", "flag-misuse: CrossCoreSetFlag in mode 2", [](int*) { CrossCoreSetFlag<2, PIPE_V>(0); }},
       {"scalar pipe", "flag-misuse: CrossCoreSetFlag cannot", [](int*) { CrossCoreSetFlag<0, PIPE_S>(0); }},
       {"five bits", "flag-misuse: CrossCoreSetFlag: flagId is 17", [](int*) { CrossCoreSetFlag<0, PIPE_V>(17); }},
       {"other mailbox", "deadlock",

@@ -4,9 +4,17 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "graph/c_types.h"
 #include "models/isa/numbers/types.h"
 
 namespace AscendC {
+
+// An operator's build has these as macros.
+#ifndef DT_FLOAT
+#define ASCSIM_ENUMERATOR(name) DT_##name,
+enum { ASCSIM_DATA_TYPES(ASCSIM_ENUMERATOR) };
+#undef ASCSIM_ENUMERATOR
+#endif
 
 inline constexpr std::uint16_t ONE_BLK_SIZE = 32;
 inline constexpr std::uint16_t TWO_BLK_SIZE = 64;
