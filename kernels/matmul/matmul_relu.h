@@ -131,6 +131,7 @@ __global__ __mix__(1, 2) void matmul_relu(GM_ADDR x, GM_ADDR w, GM_ADDR y, GM_AD
   } else {
     Activate(passed, y_gm, shape);
   }
+  PipeBarrier<PIPE_ALL>();
 }
 
 }  // namespace matmul_relu

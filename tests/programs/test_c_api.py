@@ -67,7 +67,7 @@ def test_a_missing_asc_sync_is_a_race_at_the_users_lines(ascsim):
 
 @pytest.mark.parametrize(
     ("function", "message"),
-    [("asc_dci", "ascsim has no asc_dci"), ("asc_copy_l12ub", "asc_copy_l12ub belongs to cube code")],
+    [("asc_dci", "ascsim has no asc_dci"), ("asc_copy_l12ub", "asc_copy_l12ub belongs to the C API of the cube core")],
 )
 def test_a_function_that_is_missing_is_named(ascsim, function, message):
     ascsim.write("k.asc", PROGRAM.replace("asc_init", function))

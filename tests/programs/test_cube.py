@@ -63,7 +63,7 @@ def test_advice_removes_a_barrier_that_a_cube_core_does_not_need(ascsim):
     ascsim.write("matmul/matmul_relu.h", text.replace("      Mmad(", "      PipeBarrier<PIPE_M>();\n      Mmad("))
     result = ascsim("advise", "matmul/matmul_relu.asc", "--patch", "less.patch", "--", "--m", "384", "--cores", "1")
     assert result.kinds == ["redundant-sync"]
-    assert result.lines(result.findings[0])[0] == ascsim.line_of("matmul/matmul_relu.h", "PipeBarrier")
+    assert result.lines(result.findings[0])[0] == ascsim.line_of("matmul/matmul_relu.h", "PipeBarrier<PIPE_M>")
     assert "-      PipeBarrier<PIPE_M>();" in (ascsim.folder / "less.patch").read_text()
 
 

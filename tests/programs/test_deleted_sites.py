@@ -43,8 +43,7 @@ def guarded(site):
 
 def mutated(source):
     """One program for all deletions: the variable DELETE picks the line whose site is skipped."""
-    head = 'inline int deleted = atoi(getenv("DELETE")); '
-    head += "inline std::map<const void*, ascsim::api::LocalView> last_enqueued; "
+    head = 'int deleted = atoi(getenv("DELETE")); std::map<const void*, ascsim::api::LocalView> last_enqueued; '
     return re.sub(r"(?=using (AscendC::LocalTensor|namespace AscendC);)", head, SITE.sub(guarded, source))
 
 
@@ -68,7 +67,7 @@ def test_every_deletion_is_caught_or_was_called_redundant(ascsim, kernel):
             verdicts.setdefault(site["locations"][0]["line"], set()).add(site["verdict"])
 
     lines = [line_of(site) for site in SITE.finditer(source)]
-    uncaught = [line for line in lines if not any(run(line, arguments, "").status == 3 for arguments in inputs)]
+    uncaught = [line for line in lines if not any(run(line, arguments, "--strict").status == 3 for arguments in inputs)]
     print(f"{kernel}: {len(lines)} sites, {len(lines) - len(uncaught)} caught")
     assert lines
     assert [line for line in uncaught if verdicts.get(line) != {"redundant"}] == []

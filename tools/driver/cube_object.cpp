@@ -1,6 +1,7 @@
 #include "tools/driver/cube_object.h"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "tools/driver/cache.h"
@@ -31,17 +32,32 @@ void add_cube_object(const fs::path& object, const fs::path& cube) {
   const auto run = [&](const char* tool, const Words& arguments) {
     return output_of(Words{find_program(tool)} + arguments, scratch / "log");
   };
+  // Each with its type and its size.
+  const auto symbols_of = [&](const fs::path& file) {
+    std::map<std::string, std::string> symbols;
+    std::istringstream lines(run("nm", {"-P", "--defined-only", "--extern-only", file}));
+    for (std::string symbol, type, address, size; lines >> symbol >> type >> address && std::getline(lines, size);)
+      symbols[symbol] = type + size;
+    return symbols;
+  };
   write_file(scratch / "script", kScript);
   // Without its groups, the linker cannot swap an inline function for the vector cores' copy.
   run("ld", {"-r", "--force-group-allocation", "-T", scratch / "script", cube, "-o", scratch / "whole.o"});
-  // Some symbols cannot be made local, so all get names that no other object has.
-  std::istringstream symbols(run("nm", {"-P", "--defined-only", "--extern-only", scratch / "whole.o"}));
+  // Some symbols cannot be made local, so all get names that no other object has. Only the program's own
+  // variables are shared by both kinds of core.
+  const std::map<std::string, std::string> of_vector = symbols_of(object);
   const std::string suffix = ".cube_" + hash_of({read_file(cube)});
   std::string renamings;
-  for (std::string symbol, rest; symbols >> symbol && std::getline(symbols, rest);)
-    renamings += symbol + ' ' + symbol + suffix + '\n';
+  Words edits{"--redefine-syms", scratch / "renamings", scratch / "whole.o"};
+  for (const auto& [symbol, kind] : symbols_of(scratch / "whole.o")) {
+    if ((kind[0] == 'B' || kind[0] == 'D') && of_vector.contains(symbol) && of_vector.at(symbol) == kind) {
+      edits.push_back("--weaken-symbol=" + symbol);
+    } else {
+      renamings += symbol + ' ' + symbol + suffix + '\n';
+    }
+  }
   write_file(scratch / "renamings", renamings);
-  run("objcopy", {"--redefine-syms", scratch / "renamings", scratch / "whole.o"});
+  run("objcopy", edits);
   run("ld", {"-r", object, scratch / "whole.o", "-o", scratch / "both.o"});
   fs::copy_file(scratch / "both.o", object, fs::copy_options::overwrite_existing);
 }
