@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ascsim VERSION 0.1.0 DESCRIPTION "A simulator of Ascend vector cores" LANGUAGES CXX)
+project(ascsim VERSION 0.1.0 DESCRIPTION "A simulator of Ascend AI Cores" LANGUAGES CXX)
 
 option(ASCSIM_TESTS "Build the tests" ON)
 option(ASCSIM_WERROR "Treat compiler warnings as errors" OFF)

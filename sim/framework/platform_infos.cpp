@@ -39,6 +39,13 @@ bool PlatFormInfos::GetPlatformRes(const std::string& label,
               {"cube_core_cnt", std::to_string(GetCoreNumByType("CubeCore"))},
               {"vector_core_cnt", std::to_string(GetCoreNum())},
               {"l2_size", size_of(LocalMemType::L2)}};
+  } else if (label == "AICoreintrinsicDtypeMap") {
+    // The routes of the cube core, with their types. Those that it lacks have no entry.
+    const bool is_3510 = chip.arch == ascsim::Arch::dav_3510;
+    values = {{"Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
+              {"Intrinsic_data_move_out2l1_nd2nz", "u8,s8,f16,bf16,u16,s16,f32,s32,u32"},
+              {"Intrinsic_data_move_l12bt", is_3510 ? "f16,bf16,f32,s32" : "f16,f32,s32"}};
+    if (is_3510) values["Intrinsic_data_move_out2l1_dn2nz"] = values["Intrinsic_data_move_out2l1_nd2nz"];
   } else if (label == "AICoreSpec") {
     values = {{"ub_size", size_of(LocalMemType::UB)},     {"ubblock_size", "32"},
               {"l1_size", size_of(LocalMemType::L1)},     {"l0_a_size", size_of(LocalMemType::L0_A)},

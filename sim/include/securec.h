@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
@@ -41,6 +42,13 @@ template <class... Values>
 int snprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format, Values... values) {
   const std::size_t room = count < capacity ? count + 1 : capacity;
   const int length = std::snprintf(to, room, format, values...);
+  return static_cast<std::size_t>(length) < room ? length : -1;
+}
+
+inline int vsnprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format,
+                       va_list values) {
+  const std::size_t room = count < capacity ? count + 1 : capacity;
+  const int length = std::vsnprintf(to, room, format, values);
   return static_cast<std::size_t>(length) < room ? length : -1;
 }
 

@@ -21,7 +21,7 @@ std::map<std::string, Command>& commands() {
 
 std::string overview() {
   std::string text =
-      "ascsim runs an Ascend C program on a model of the vector cores, and reports on its timing and its\n"
+      "ascsim runs an Ascend C program on a model of the AI Cores, and reports on its timing and its\n"
       "synchronisation.\n\nUsage: ascsim COMMAND ...    (ascsim COMMAND --help says more; ascsim "
       "--version)\n\n"
       "Commands:\n";

@@ -65,6 +65,7 @@ Words Compiler::code_flags() const {
                         "-Wno-narrowing",
                         "-Wno-tsan",
                         "-Wno-psabi",
+                        "-Wno-subobject-linkage",
                         "-Wno-volatile",
                         "-Wno-deprecated-enum-enum-conversion",
                         "-fno-canonical-system-headers",

@@ -138,7 +138,8 @@ std::string tiling_header(const op::Tiling& tiling) {
 
 std::string KernelCaller::macros() const {
   std::string text = fmt::format(
-      "#include <ascsim/framework/entry.h>\n#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
+      "#include <ascsim/framework/entry.h>\n#include <kernel_tiling/kernel_tiling.h>\n"
+      "#undef TILING_KEY_IS\n#define TILING_KEY_IS(key) (TILING_KEY_VAR "
       "== (key))\n#define TILING_KEY_VAR {}UL\n",
       plan_.tiling.key);
   if (!plan_.tiling.kernel_type.empty())

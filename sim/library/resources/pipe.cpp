@@ -69,14 +69,16 @@ void report_two_sources(const char* api) {
                                  api));
 }
 
-/// The vector cores of a block each have their own TSCM buffers, unless a queue is `shared`.
+/// The vector cores of a block each have their own TSCM buffers, unless a queue is `shared` or too large for
+/// that.
 std::uint32_t take_cube_bytes(const char* api, AscendC::TPosition position, std::uint64_t bytes,
                               bool shared) {
   const Space space = space_of(position, api);
   Resources& block = resources();
   const isa::CoreState& core = isa::core();
   const bool from_top = position == AscendC::TPosition::TSCM;
-  const std::uint32_t copies = from_top && !shared && core.mix.vectors == 2 ? 2 : 1;
+  const std::uint32_t copies =
+      from_top && !shared && core.mix.vectors == 2 && 2 * bytes <= capacity_of(space, active_chip()) ? 2 : 1;
   check_cube_placement(api, space, block.taken[space] + (space == Space::l1 ? block.tscm_bytes : 0),
                        copies * bytes);
   if (!from_top)

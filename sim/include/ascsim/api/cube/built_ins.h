@@ -15,6 +15,8 @@ ASCSIM_API isa::UbRef place_in(Space space, const void* offset) {
 
 }  // namespace ascsim::api
 
+enum { UFMode0, UFMode1, UFMode2, UFMode3 };  // the settings of a unit flag
+
 /// `config` has the mode in bits 4 and 5, and the ID in bits 8 to 11.
 ASCSIM_API void ffts_cross_core_sync(pipe_t pipe, std::uint64_t config) {
   ascsim::api::cross_core_set(static_cast<int>(config >> 4 & 3), pipe, static_cast<int>(config >> 8 & 15));
@@ -27,6 +29,10 @@ ASCSIM_API void wait_intra_block(pipe_t pipe, int id) { ascsim::api::cross_core_
 ASCSIM_API void set_ffts_base_addr(std::uint64_t /*address*/) { ascsim::isa::spend(1); }
 
 namespace AscendC {
+// The cross-core flags that SyncAll uses.
+inline constexpr std::uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13,
+                               SYNC_AIV_ONLY_ALL = 14;
+
 ASCSIM_API void SetSyncBaseAddr(std::uint64_t address) { set_ffts_base_addr(address); }
 }  // namespace AscendC
 

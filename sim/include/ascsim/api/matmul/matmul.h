@@ -50,6 +50,16 @@ ASCSIM_API bool register_matmuls(const char* macro, AscendC::TPipe* pipe, Argume
 
 namespace AscendC {
 
+// Kernels rely on these two coming with the Matmul object.
+template <class T>
+ASCSIM_API T CeilAlign(T value, T unit) {
+  return unit == 0 ? 0 : (value + unit - 1) / unit * unit;
+}
+
+ASCSIM_API std::uint16_t CeilDiv(std::uint16_t value, std::uint16_t unit) {
+  return unit == 0 ? 0 : (value + unit - 1) / unit;
+}
+
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 class MatmulImpl : public ascsim::api::MatmulObject {
