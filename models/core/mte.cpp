@@ -101,6 +101,11 @@ inline void Mte::begin(const Step& step) {
 
 PipeUnit::Progress Mte::run(Step& step) {
   if (next_burst_ == bursts_.size()) {
+    // Inside an AI Core nothing waits for GM, and one copy ends before the next starts.
+    if (const isa::Instruction& copy = *step.instruction; copy.work().cycles != 0 && copy.gm_bytes() == 0) {
+      step.end = step.start + context_.spec.cube.load_latency_cycles + whole_cycles(copy.work().cycles);
+      return {true, step.end};
+    }
     begin(step);
     // After a translation. A request for so late a time would hold up the earlier ones of other pipes.
     if (time_ > as_double(step.start + 1) && !bursts_.empty()) return {false, whole_cycles(time_)};

@@ -58,7 +58,7 @@ void mmad(isa::cube::Product product, const isa::UbRef* bias, const AscendC::Mma
 
 Drain drain_for(const DrainOperands& operands, const AscendC::FixpipeParamsV220& params) {
   return drain_of(operands, params, kBlockBytes, {params.ndNum, params.srcNdStride, params.dstNdStride},
-                  isa::cube::kFractalRows);
+                  isa::cube::matrix_stride_rows());
 }
 
 Drain drain_for(const DrainOperands& operands, const AscendC::DataCopyCO12DstParams& params) {

@@ -239,6 +239,20 @@ outputs = [{name = "y", shape = [2], dtype = "bfloat16"}]"""
         assert words in ascsim("op", "d.toml", status=1).stderr
 
 
+def test_the_key_chooses_the_kinds_of_core(ascsim):
+    kernel = TEMPLATE_KERNEL.replace("  ((__gm__ T*)y)[0]", "  if ASCEND_IS_AIC ((__gm__ T*)y)[0]")
+    for name, text in [("keys.h", KEYS.replace("AIV_ONLY", "MIX_AIC_1_1")), ("k.cpp", kernel), ("h.cpp", TEMPLATE_HOST)]:
+        ascsim.write(name, text)
+    ascsim.write(
+        "d.toml",
+        """operator = "Fill"\nkernel = "k.cpp"\nhost = ["h.cpp"]\nattrs = {n = 40}
+inputs = [{name = "x", shape = [1], dtype = "bfloat16", value = 2}]
+outputs = [{name = "y", shape = [1], dtype = "bfloat16"}]""",
+    )
+    assert ascsim("op", "d.toml").launches[0]["mix"] == [1, 1]
+    assert saved(ascsim, "y")[0] == 42
+
+
 def test_without_host_files_the_description_gives_the_tiling(ascsim):
     # The kernel has the name of a function of the C library.
     ascsim.write(

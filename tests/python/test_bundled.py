@@ -111,3 +111,12 @@ def test_pytorch_tensors_go_in_and_come_back_in_kind(row_accumulate, scale, kern
         narrow, reversed_ = x[0, :3].detach().to(dtype), ascsim.empty(3, dtype)
         kernels.reverse.template(dtype, 3)[1](narrow, reversed_)
         assert_close(reversed_, narrow.float().flip(0), rtol=0, atol=0)
+
+
+def test_the_mixed_kernel_is_a_product_with_its_activation(root):
+    kernel = ascsim.load(root / "kernels/matmul/matmul_relu.asc").matmul_relu
+    x, w = normal((256, 192), np.float16), normal((512, 192), np.float16)
+    y = ascsim.empty((256, 512), np.float32)
+    kernel[2](x, w, y, ascsim.empty((2, 128 * 256), np.float32), {"m": 256, "n": 512, "k": 192})
+    product = x.astype(float) @ w.astype(float).T
+    assert_close(y, np.maximum(product, product / 8).astype(np.float32), rtol=1e-4, atol=1e-4)

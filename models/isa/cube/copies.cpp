@@ -32,6 +32,8 @@ const Definition& kToBiasTable =
                     kBiasTypes, kBiasTypes | TypeSet{DType::bf16});
 const Definition& kToFixpipe =
     define_transfer("DataCopy", "MOV_L1_TO_FB", "L1 to the fixpipe buffer", Unit::fix);
+constexpr std::uint32_t kFixpipeBlockBytes = 128;
+
 const Definition& kFillL1 = define_transfer("Fill", "SET_L1", "Fills blocks of L1", Unit::cube_mte2);
 const Definition& kFillL0 =
     define_transfer("Fill", "SET_L0", "Fills fractals of L0A or L0B", Unit::mte1, TypeSet::any(), {});
@@ -173,13 +175,12 @@ void copy(GmRef dst, UbRef src, DType type, const Nest& nest) {
 }
 
 void copy(UbRef dst, UbRef src, DType type, const Nest& nest) {
-  const std::uint32_t table_block = hardware().table_block_bytes;
   Nest whole = nest;
   switch (dst.space()) {
     case Space::bias_table: return copy_runs(kToBiasTable, type, dst, src, nest, cube_spec().table_rate, 64);
     case Space::fixpipe_buffer:
-      whole.bytes = round_up(nest.bytes, 2ULL * table_block);
-      return copy_runs(kToFixpipe, type, dst, src, whole, cube_spec().table_rate, 2 * table_block);
+      whole.bytes = round_up(nest.bytes, kFixpipeBlockBytes);
+      return copy_runs(kToFixpipe, type, dst, src, whole, cube_spec().table_rate, kFixpipeBlockBytes);
     case Space::ub:
     case Space::second_ub:
       require_partner("a copy from L1 to UB", dst.space() == Space::second_ub);
@@ -199,7 +200,9 @@ void copy(UbRef dst, DType dst_type, UbRef src, DType src_type, const Bursts& bu
                      name(dst_type), name(src.space()), name(dst.space())));
   }
   const std::uint64_t block = hardware().table_block_bytes;
-  const std::uint64_t unit = to_bias ? block : dst.space() == Space::fixpipe_buffer ? 2 * block : kBlockBytes;
+  const std::uint64_t unit = to_bias                                ? block
+                             : dst.space() == Space::fixpipe_buffer ? kFixpipeBlockBytes
+                                                                    : kBlockBytes;
   const std::uint64_t bytes = bursts.length * unit;
   const std::uint64_t written = to_bias && size_of(src_type) == 2 ? 2 * bytes : bytes;
   copy(dst, src, src_type,

@@ -160,8 +160,10 @@ void dump(isa::UbRef place, const Dump& what) {
   isa::check_cube_memory({kApi, "a tensor", Mode::read}, place, {place.address(), place.address() + bytes},
                          1);
   drain(kApi);
-  emit(describe(what, isa::issuer().look_at(place.space()) + place.address(), name(place.space()),
-                place.address()));
+  const char* const position = place.space() == Space::bias_table       ? "BIAS"
+                               : place.space() == Space::fixpipe_buffer ? "FIXBUF"
+                                                                        : name(place.space());
+  emit(describe(what, isa::issuer().look_at(place.space()) + place.address(), position, place.address()));
 }
 
 void dump(const isa::Register& shown, const Dump& what) {
