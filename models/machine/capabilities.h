@@ -72,8 +72,7 @@ struct Capabilities {
   bool cube_reaches_ub = false;         // from L0C and L1; it also has flags to one vector core
   bool transposing_copies = false;      // between DN and NZ, and padded copies to L1
   bool shifts_before_scaling = false;   // by bits 32 to 36 of a quantisation word
-  std::uint32_t table_block_bytes =
-      0;  // the unit of a copy to the bias table; twice that for the fixpipe buffer
+  std::uint32_t table_block_bytes = 0;  // the unit of a copy to the bias table
   std::uint32_t hf32_mantissa_bits = 0;
 };
 

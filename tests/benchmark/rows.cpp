@@ -257,6 +257,12 @@ void add_cube_rows() {
         return matmul({"8192", "zeros"}, " --timing-only");
       },
       compile_hello, kLongTries);
+  row(
+      "cube/timing_only_unchecked",
+      [=] {
+        return matmul({"8192", "zeros"}, " --timing-only --no-check");
+      },
+      compile_hello, kLongTries);
 }
 
 /// Peak bytes, against the program's own allocations plus a quarter, plus 200 MB.

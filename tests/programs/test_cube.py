@@ -53,7 +53,8 @@ def test_timing_only_keeps_the_cycles_and_says_that_results_are_not_computed(asc
     timed = ascsim("demo", "matmul-relu", "--timing-only", status=1)
     assert timed.cycles == computed.cycles
     assert timed.report["results_computed"] is False
-    for text in (timed.stderr, *((ascsim.folder / "ascsim-out" / n).read_text() for n in ("report.html", "trace.json"))):
+    files = [(ascsim.folder / "ascsim-out" / name).read_text() for name in ("report.html", "trace.json")]
+    for text in (timed.stderr, *files):
         assert "results are not computed" in text
 
 
@@ -107,7 +108,12 @@ def test_a_kernel_that_is_a_template_starts_the_cores_that_its_argument_needs(as
             if (AscendC::GetBlockNum() == 0) AscendC::Mmad(none, none, none, {});
           }
         };
-        int main() { aclInit(nullptr); aclrtSetDevice(0); adapter<Products><<<1, 0, nullptr>>>(); aclrtSynchronizeDevice(); }
+        int main() {
+          aclInit(nullptr);
+          aclrtSetDevice(0);
+          adapter<Products><<<1, 0, nullptr>>>();
+          aclrtSynchronizeDevice();
+        }
         """,
     )
     assert "<1>" in ascsim("run", "k.asc").stdout
@@ -126,7 +132,8 @@ def test_a_template_library_with_its_own_operators_compiles_and_runs(ascsim):
         template <int n> struct Int { static constexpr int value = n; };
         template <int a, int b> BOTH constexpr Int<a & b> operator&(Int<a>, Int<b>) { return {}; }
         template <int a, int b> BOTH constexpr Int<a * b> operator*(Int<a>, Int<b>) { return {}; }
-        template <class T, std::enable_if_t<sizeof(T) == 4>* = nullptr> BOTH constexpr auto twice(T const& t) { return 2 * t; }
+        template <class T, std::enable_if_t<sizeof(T) == 4>* = nullptr>
+        BOTH constexpr auto twice(T const& t) { return 2 * t; }
         template <int a> BOTH constexpr Int<-a> operator-(Int<a>) { return {}; }
         struct Pair {
           int each[2];

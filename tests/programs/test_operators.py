@@ -241,7 +241,8 @@ outputs = [{name = "y", shape = [2], dtype = "bfloat16"}]"""
 
 def test_the_key_chooses_the_kinds_of_core(ascsim):
     kernel = TEMPLATE_KERNEL.replace("  ((__gm__ T*)y)[0]", "  if ASCEND_IS_AIC ((__gm__ T*)y)[0]")
-    for name, text in [("keys.h", KEYS.replace("AIV_ONLY", "MIX_AIC_1_1")), ("k.cpp", kernel), ("h.cpp", TEMPLATE_HOST)]:
+    keys = KEYS.replace("AIV_ONLY", "MIX_AIC_1_1")
+    for name, text in [("keys.h", keys), ("k.cpp", kernel), ("h.cpp", TEMPLATE_HOST)]:
         ascsim.write(name, text)
     ascsim.write(
         "d.toml",

@@ -82,7 +82,8 @@ class Simulator:
     def run(self, command: list[Path | str], soc: str, values: Values) -> tuple[list[dict[str, Any]], str]:
         """Returns the launches of the report, and what the program printed."""
         lines = [f'base = "{soc}"'] + [f"{key} = {value!r}" for key, value in values.items()]
-        options = "--chip chip.toml --out . --trace none --threads 1" + (" --strict" if self.check else " --no-check --timing-only")
+        options = "--chip chip.toml --out . --trace none --threads 1"
+        options += " --strict" if self.check else " --no-check --timing-only"
         with tempfile.TemporaryDirectory(dir=self.folder) as name:
             folder = Path(name)
             (folder / "chip.toml").write_text("\n".join(lines), encoding="utf-8")

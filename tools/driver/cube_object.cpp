@@ -36,7 +36,8 @@ void add_cube_object(const fs::path& object, const fs::path& cube) {
   const auto symbols_of = [&](const fs::path& file) {
     std::map<std::string, std::string> symbols;
     std::istringstream lines(run("nm", {"-P", "--defined-only", "--extern-only", file}));
-    for (std::string symbol, type, address, size; lines >> symbol >> type >> address && std::getline(lines, size);)
+    for (std::string symbol, type, address, size;
+         lines >> symbol >> type >> address && std::getline(lines, size);)
       symbols[symbol] = type + size;
     return symbols;
   };

@@ -239,7 +239,8 @@ MarkedHelpers mark_helpers(Source& source, const std::vector<Declaration>& decla
     return Helpers(source, declarations, tracer, options.device_attribute).run(functions);
   CallOperands operands(source, declarations);
   for (const Declaration& declaration : declarations) {
-    if (declaration.body != kNone && !functions.empty() && !source[declaration.body].in_system_header) operands.expose(declaration.body, declaration.end);
+    if (declaration.body != kNone && !functions.empty() && !source[declaration.body].in_system_header)
+      operands.expose(declaration.body, declaration.end);
   }
   announce_seen(source, declarations, [](std::string_view) { return true; });
   return {};

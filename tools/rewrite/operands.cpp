@@ -95,7 +95,8 @@ void CallOperands::learn(std::string_view name, Index open, unsigned position) {
 
 void CallOperands::learn_local_names(Index begin, Index end) {
   for (Index at = begin; at <= end; ++at) {
-    if (source_.is(at, "=") && starts_lambda(source_, at + 1) && source_.is(source_.skip(at + 1), "(") && source_.opens(source_.skip(at + 1)))
+    if (source_.is(at, "=") && starts_lambda(source_, at + 1) && source_.is(source_.skip(at + 1), "(") &&
+        source_.opens(source_.skip(at + 1)))
       learn(source_[at - 1].text, source_.skip(at + 1), 0);
     if (!source_.is_word(at) || !is_one_of(source_[at + 1].text, {"=", ",", ")", ":", ";", "{", "("}))
       continue;
