@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace ascsim::rewrite {
 namespace {
@@ -90,9 +89,10 @@ KernelTypes::Reached KernelTypes::reach(std::vector<Range> from) const {
       for (Index at = reached.ranges[done].begin; at <= reached.ranges[done].end; ++at)
         reached.words.insert(source_[at = past_dead_branch(source_, at)].text);
     }
-    const auto named = std::ranges::stable_partition(left, std::not_fn(is_named));
-    for (const Declaration* each : named) reached.ranges.push_back({each->begin, each->end});
-    left.erase(named.begin(), named.end());
+    std::erase_if(left, [&](const Declaration* each) {
+      if (is_named(each)) reached.ranges.push_back({each->begin, each->end});
+      return is_named(each);
+    });
   }
   return reached;
 }
