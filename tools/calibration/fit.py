@@ -120,7 +120,7 @@ def cube_parameters(arch: str) -> list[Parameter]:
     def stores(scenario: Scenario) -> bool:
         return scenario.family == "handoff" or scenario.name in ("cube_pipe/2201/1", "cube_pipe/2201/4")
 
-    found = [Parameter("cube_mte2.burst_cycles", 3.0, loads), Parameter("cube_mte2.requests_in_flight", 55.0, loads)]
+    found = [Parameter("cube_mte2.requests_in_flight", 55.0, loads)]
     if arch == "3510":
         return found
     return [

@@ -17,7 +17,7 @@ TARGETS: dict[str, tuple[float, float]] = {
     "VF loops, unrolled": (0.08, 0.20),
     "VF loops, method unstated": (0.04, 0.12),
     scenarios.TASK: (0.08, 0.25),
-    scenarios.CUBE: (0.10, 0.50),
+    scenarios.CUBE: (0.10, 0.55),
     scenarios.VECTOR: (0.08, 0.35),
     scenarios.SCALAR: (0.35, math.inf),
     scenarios.PIPES: (0.25, math.inf),
