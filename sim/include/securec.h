@@ -38,18 +38,19 @@ inline errno_t strcat_s(char* to, std::size_t capacity, const char* from) {
 }
 
 /// The length of the text, or -1 if it had to be cut.
-template <class... Values>
-int snprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format, Values... values) {
-  const std::size_t room = count < capacity ? count + 1 : capacity;
-  const int length = std::snprintf(to, room, format, values...);
-  return static_cast<std::size_t>(length) < room ? length : -1;
-}
-
 inline int vsnprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format,
                        va_list values) {
   const std::size_t room = count < capacity ? count + 1 : capacity;
   const int length = std::vsnprintf(to, room, format, values);
   return static_cast<std::size_t>(length) < room ? length : -1;
+}
+
+inline int snprintf_s(char* to, std::size_t capacity, std::size_t count, const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  const int length = vsnprintf_s(to, capacity, count, format, values);
+  va_end(values);
+  return length;
 }
 
 template <class... Values>

@@ -72,7 +72,6 @@ Drain drain_for(const DrainOperands& operands, const AscendC::DataCopyCO12DstPar
       operands, fields, kBlockBytes,
       AscendC::Nz2NdParams(registers.matrices, registers.src_matrix_stride, registers.dst_matrix_stride),
       isa::cube::matrix_stride_rows());
-  drain.scales = registers.scales;
   drain.api = "DataCopy";
   return drain;
 }

@@ -67,7 +67,9 @@ def test_every_deletion_is_caught_or_was_called_redundant(ascsim, kernel):
             verdicts.setdefault(site["locations"][0]["line"], set()).add(site["verdict"])
 
     lines = [line_of(site) for site in SITE.finditer(source)]
-    uncaught = [line for line in lines if not any(run(line, arguments, "--strict").status == 3 for arguments in inputs)]
+    # A flag between cores that is left set at the end is only a warning.
+    strict = "--strict" if "CrossCore" in source else ""
+    uncaught = [line for line in lines if not any(run(line, arguments, strict).status == 3 for arguments in inputs)]
     print(f"{kernel}: {len(lines)} sites, {len(lines) - len(uncaught)} caught")
     assert lines
     assert [line for line in uncaught if verdicts.get(line) != {"redundant"}] == []

@@ -90,8 +90,9 @@ KernelTypes::Reached KernelTypes::reach(std::vector<Range> from) const {
         reached.words.insert(source_[at = past_dead_branch(source_, at)].text);
     }
     std::erase_if(left, [&](const Declaration* each) {
-      if (is_named(each)) reached.ranges.push_back({each->begin, each->end});
-      return is_named(each);
+      const bool named = is_named(each);
+      if (named) reached.ranges.push_back({each->begin, each->end});
+      return named;
     });
   }
   return reached;
