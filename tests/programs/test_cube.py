@@ -119,6 +119,23 @@ def test_a_kernel_that_is_a_template_starts_the_cores_that_its_argument_needs(as
     assert "<1>" in ascsim("run", "k.asc").stdout
 
 
+def test_a_kernel_with_no_type_runs_a_cube_branch_that_only_copies(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        __global__ __aicore__ void kernel(GM_ADDR gm) {
+          GlobalTensor<half> x;
+          x.SetGlobalBuffer((__gm__ half*)gm);
+          if ASCEND_IS_AIC {
+            LocalTensor<half> staged(TPosition::A1, 0, 256);
+            DataCopy(staged, x, 256);
+            DataCopy(x[256], staged, 256);
+          }
+        }""",
+    )
+    assert ascsim("run", "k.asc", "--arch", "dav-2201", status=3).kinds == ["race"]
+
+
 def test_a_program_without_the_matmul_header_may_use_its_names(ascsim):
     ascsim.write_kernel("k.asc", "enum class CubeFormat { ND };\n__global__ __cube__ void kernel(GM_ADDR) {}")
     assert ascsim("run", "k.asc").findings == []

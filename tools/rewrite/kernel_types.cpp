@@ -13,6 +13,11 @@ bool is_cube_work(std::string_view word) {
              "LoadDataWithStride", "MatmulImpl", "register_matmuls", "copy_matrix_cc_to_gm", "asc_mmad"});
 }
 
+bool names_l1(const Source& source, Index at) {
+  return is_one_of(source[at].text, {"A1", "B1", "C1", "L1"}) && source.is(at - 1, "::") &&
+         is_one_of(source[at - 2].text, {"TPosition", "QuePosition", "Hardware"});
+}
+
 /// REGIST_MATMUL_OBJ leaves the name of ASCENDC_CUBE_ONLY as a string unless that macro is defined.
 bool is_vector_work(std::string_view word) {
   return is_one_of(word, {"VECIN", "VECOUT", "VECCALC", "__ubuf__", "g_coreType", "\"ASCENDC_CUBE_ONLY\"",
@@ -50,7 +55,7 @@ KernelTypes::KernelTypes(Source& source, const Options& options)
     if (source[at].in_system_header && !source.is(at, "register_matmuls") &&
         !source[at].text.starts_with("KERNEL_TASK_TYPE"))
       continue;
-    has_cube_words_ |= is_cube_work(source[at].text);
+    has_cube_words_ |= is_cube_work(source[at].text) || names_l1(source, at);
     if (!is_one_of(source[at].text,
                    {"KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT", "KERNEL_TASK_TYPE_OF_FILE"}) ||
         !source.opens(at + 1))
@@ -86,8 +91,10 @@ KernelTypes::Reached KernelTypes::reach(std::vector<Range> from) const {
   };
   for (std::size_t done = 0; done < reached.ranges.size();) {
     for (; done < reached.ranges.size(); ++done) {
-      for (Index at = reached.ranges[done].begin; at <= reached.ranges[done].end; ++at)
+      for (Index at = reached.ranges[done].begin; at <= reached.ranges[done].end; ++at) {
         reached.words.insert(source_[at = past_dead_branch(source_, at)].text);
+        reached.uses_l1 |= names_l1(source_, at);
+      }
     }
     std::erase_if(left, [&](const Declaration* each) {
       const bool named = is_named(each);
@@ -128,7 +135,10 @@ KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) cons
   if (is_cube || is_vector) return {is_cube ? "KERNEL_TYPE_AIC_ONLY" : "KERNEL_TYPE_AIV_ONLY", is_cube};
   const Reached reached = declarations_.empty() ? Reached{} : reach(kernel);
   const bool hides_cube_work = options_.cube_kernels.contains(std::string(source_[name].text));
-  Type type{"KERNEL_TYPE_MAX", hides_cube_work || std::ranges::any_of(reached.words, is_cube_work)};
+  // A branch for the cube core may do nothing but copy.
+  const bool copies_on_cube = reached.uses_l1 && reached.words.contains("g_coreType");
+  Type type{"KERNEL_TYPE_MAX",
+            hides_cube_work || copies_on_cube || std::ranges::any_of(reached.words, is_cube_work)};
   if (type.may_start_cubes) {
     const bool is_mixed = (hides_cube_work && !std::ranges::any_of(reached.words, is_cube_work)) ||
                           std::ranges::any_of(reached.words, is_vector_work);

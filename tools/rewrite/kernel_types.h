@@ -34,6 +34,7 @@ class KernelTypes {
   struct Reached {
     std::set<std::string_view> words;
     std::vector<Range> ranges;
+    bool uses_l1 = false;
   };
 
   Reached reach(std::vector<Range> from) const;
