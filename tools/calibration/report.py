@@ -108,13 +108,16 @@ def out_of_order(rows: list[Row]) -> list[tuple[Row, Row]]:
 
 
 def ordering(rows: list[Row]) -> str:
-    wrong, pairs = out_of_order(rows), len(clear_pairs(rows))
+    def share(on_cube: bool) -> str:
+        some = [row for row in rows if (row.measure == scenarios.CUBE) == on_cube]
+        return f"{len(clear_pairs(some)) - len(out_of_order(some))} of {len(clear_pairs(some))}"
+
     return (
-        f"{pairs - len(wrong)} of {pairs} pairs that differ by more than 10% come out in the published order.\n"
-        + "".join(
-            f"- {a.case} beats {b.case} ({a.metric}): predicted {figure(a.predicted)} and {figure(b.predicted)}\n"
-            for a, b in wrong
-        )
+        f"Of the pairs that differ by more than 10%, {share(False)} come out in the published order for vector kernels,\n"
+        f"and {share(True)} for cube and mixed ones.\n"
+    ) + "".join(
+        f"- {a.case} beats {b.case} ({a.metric}): predicted {figure(a.predicted)} and {figure(b.predicted)}\n"
+        for a, b in out_of_order(rows)
     )
 
 

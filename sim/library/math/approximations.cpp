@@ -232,11 +232,10 @@ Value tanh(const Value& x, bool precise) {
   return select(square < 0.5, above / polynomial(square, kBelow) * x, ratio);
 }
 
+/// The documented formula. Below the bound it loses more digits than x itself is off by.
 Value asinh(const Value& x) {
-  const Value a = abs(x);
-  const Value square = a * a;
-  const Value moderate = ln_of_one_plus(square / (sqrt(square + 1) + 1) + a);
-  return with_sign_of(select(a < kLarge, moderate, ln(a) + ln2), x);
+  const Value square = x * x;
+  return select(square < 8e-5, x, with_sign_of(ln(sqrt(square + 1) + abs(x)), x));
 }
 
 Value acosh(const Value& x) {

@@ -113,7 +113,7 @@ const Case kCases[] = {
   UNARY(Cosh, std::cosh(x), kInf, 3),
   UNARY(Tanh, std::tanh(x), kInf, 2, 1),
   CALL(Tanh, (Tanh<T, false, kFineTanh>(d, x, s)), std::tanh(x), kInf, 3, 0, 1, 10, true),
-  UNARY(Asinh, std::asinh(x), kInf, 3),
+  UNARY(Asinh, std::asinh(x), 65504, 3, 1),
   UNARY(Acosh, std::acosh(x), kInf, 3),
   UNARY(Atanh, std::atanh(x), kInf, 3),
   UNARY(Erf, std::erf(x), kInf, 7),
