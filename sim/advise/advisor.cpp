@@ -151,7 +151,7 @@ void Advisor::Parts::add_thread_verdicts(const check::ThreadOrder& threads, Find
     const Finding finding{.kind = Kind::redundant_sync,
                           .severity = Severity::advice,
                           .site = verdict.site,
-                          .message = "this barrier between threads is redundant for the inputs that were run",
+                          .message = "this " + verdict.call + " is redundant for the inputs that were run",
                           .fix = "remove it"};
     findings.add(finding);
     propose(finding, removal_of(verdict, sources));

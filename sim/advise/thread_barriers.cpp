@@ -26,7 +26,9 @@ std::vector<traces::SyncVerdict> judge_thread_barriers(const std::map<Site, chec
                           fmt::format("orders line {{line:{}}} before another thread's line {{line:{}}}",
                                       use.earlier, use.later)});
     } else if (!use.in_doubt && sees_every_access) {
-      verdicts.push_back({site, Kind::redundant, call, "no two threads rely on it to share any bytes"});
+      verdicts.push_back({site, Kind::redundant, call,
+                          use.is_fence ? "no thread signals to another with an atomic or a volatile access"
+                                       : "no two threads rely on it to share any bytes"});
     }
   }
   return verdicts;
@@ -36,7 +38,8 @@ Repair removal_of(const traces::SyncVerdict& barrier, SourceMap& sources) {
   const Location& place = sources.locate(barrier.site).front();
   const std::vector<std::string>& lines = sources.lines(place.file);
   std::string word = barrier.call;
-  for (const char* older : {"__syncthreads", "__sync_workitems", "ThreadBarrier"}) {
+  for (const char* older : {"__syncthreads", "__sync_workitems", "ThreadBarrier", "asc_threadfence_block",
+                            "__threadfence", "__threadfence_block", "ThreadFence"}) {
     if (place.line <= std::ssize(lines) && lines[place.line - 1].find(older) != std::string::npos)
       word = older;
   }

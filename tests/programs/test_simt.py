@@ -1,5 +1,6 @@
 """SIMT kernels: their results, each fault with its lines, the verdicts on barriers, and what slows them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,25 @@ def test_advise_keeps_the_barrier_that_orders_and_removes_the_other(ascsim):
 def test_advise_names_a_fence_that_hands_data_over(threads):
     (site,) = threads("advise", "k.asc", "--", "hands_over").report["sync_sites"]
     assert (site["locations"][0]["line"], site["verdict"]) == (line_of(threads, "fence"), "needed")
+
+
+def test_advise_removes_a_fence_only_if_no_thread_signals(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        __simt_vf__ inline void fill(__gm__ int* words) {
+          words[threadIdx.x + 1] = 1;
+          asc_threadfence_block();
+          if (SIGNALS) asc_atomic_exch(words, 1);
+        }
+        __global__ __vector__ void kernel(GM_ADDR gm) {
+          asc_vf_call<fill>(dim3(32), (__gm__ int*)gm);
+          PipeBarrier<PIPE_ALL>();
+        }""",
+    )
+    assert ascsim("advise", "k.asc", "-DSIGNALS=1").findings == []
+    assert ascsim("advise", "k.asc", "-DSIGNALS=0", "--patch", "fix.diff").kinds == ["redundant-sync"]
+    assert re.search(r"^- *asc_threadfence_block", (ascsim.folder / "fix.diff").read_text(), re.MULTILINE)
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,14 @@ constexpr Mode mode_of(Plane plane) {
   return plane <= Plane::flag ? Mode::write : plane == Plane::atomic ? Mode::atomic : Mode::read;
 }
 
+constexpr bool only_reads(Plane plane) { return plane == Plane::read || plane == Plane::fresh_read; }
+constexpr bool stores(Plane plane) { return plane == Plane::write || plane == Plane::flag; }
+constexpr bool conflict(Plane a, Plane b) {
+  if (only_reads(a) && only_reads(b)) return false;
+  return a == Plane::write || b == Plane::write || a == Plane::read || b == Plane::read ||
+         (stores(a) && stores(b));
+}
+
 class Shadow {
  public:
   static constexpr std::uint64_t kPageBytes = 4096;
@@ -45,8 +53,6 @@ class Shadow {
     std::uint64_t begin = 0;
     std::uint8_t bits = 0;  // of a cell's size
     bool unsettled = false;
-    bool written = false;
-    std::uint8_t reads_put_off = 0;
     std::array<std::array<ThreadMark*, 2>, std::size(kPlanes)> planes{};  // null until they are used
     ThreadMark* line_writers = nullptr;
 
@@ -66,6 +72,7 @@ class Shadow {
     return page != nullptr && page->bits <= bits ? *page : fit(bytes.begin / kPageBytes, bits);
   }
   Page* find(std::uint64_t number) const { return number < by_number_.size() ? by_number_[number] : nullptr; }
+  void prefetch(std::uint64_t number) const { __builtin_prefetch(find(number)); }
   const std::deque<Page>& pages() const { return pages_; }
 
   ThreadMark* marks_of(Page& page, Plane plane, int slot) {

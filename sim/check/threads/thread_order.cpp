@@ -22,6 +22,12 @@ void ThreadOrder::begin_launch() {
   barrier_flags_.clear();
 }
 
+void ThreadOrder::end_launch() {
+  for (const Site site : fences_) uses_[site].in_doubt |= has_signals_;
+  fences_.clear();
+  has_signals_ = false;
+}
+
 void ThreadOrder::next_phase(Core& core, const Phase& phase) {
   if (phases_.size() > ThreadMark::kMostPhases) {
     stop(Kind::limit,
@@ -93,9 +99,8 @@ void ThreadOrder::fence(Place place, std::uint32_t thread, Site site, bool whole
   fences.block = {core.phase, fences.block.phase == core.phase ? fences.block.number + 1 : 1, site};
   core.threads[thread].flags_left = kFlagsAfterFence;
   if (whole_device) fences.device = fences.block;
-  ThreadSyncUse& use = uses_[site];
-  // Scalar code or a copy may be what reads the data, and a fence also orders a thread's reads.
-  use.is_fence = use.in_doubt = true;
+  uses_[site].is_fence = true;
+  fences_.insert(site);
 }
 
 std::uint64_t ThreadOrder::key_of(Place place, const ThreadAccess& access) const {

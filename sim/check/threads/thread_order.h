@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -33,10 +34,14 @@ class ThreadOrder {
   explicit ThreadOrder(std::uint32_t cores) : cores_(cores) {}
 
   void begin_launch();
+  void end_launch();
   /// `clock` has what finished before the function began.
   void begin(Place place, const Step& step, const Clock& clock);
   void barrier(Place place, Site site, bool whole);
   void fence(Place place, std::uint32_t thread, Site site, bool whole_device);
+  bool has_fences() const { return !fences_.empty(); }
+  /// An atomic or a volatile access, which a fence may order against another without any flag being seen.
+  void note_signal() { has_signals_ = true; }
   void write_flag(Place place, const ThreadAccess& access);
   void read_flag(Place place, const ThreadAccess& access);
 
@@ -111,6 +116,8 @@ class ThreadOrder {
   std::unordered_map<std::uint64_t, Flag> flags_;
   std::deque<Flag> barrier_flags_;
   std::map<Site, ThreadSyncUse> uses_;
+  std::set<Site> fences_;  // of this launch
+  bool has_signals_ = false;
 };
 
 }  // namespace ascsim::check

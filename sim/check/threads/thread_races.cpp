@@ -10,15 +10,7 @@ namespace {
 using simt::kLineBytes;
 using simt::Use;
 
-constexpr bool only_reads(Plane plane) { return plane == Plane::read || plane == Plane::fresh_read; }
-
-constexpr bool stores(Plane plane) { return plane == Plane::write || plane == Plane::flag; }
-
-constexpr bool conflict(Plane a, Plane b) {
-  if (only_reads(a) && only_reads(b)) return false;
-  return a == Plane::write || b == Plane::write || a == Plane::read || b == Plane::read ||
-         (stores(a) && stores(b));
-}
+constexpr std::size_t kReadsAtOnce = 512;
 
 template <class Visit>
 void for_each_run(const Shadow::Page& page, Plane plane, int slot, Visit&& visit) {
@@ -50,7 +42,10 @@ void ThreadRaces::end_launch(const std::function<void(Range)>& written) {
   for (Core& core : cores_) core.ub.clear();
   running_.clear();
   doubt_.reset();
-  reads_ = {};
+  reads_.clear();
+  page_states_.clear();
+  displaced_.clear();
+  order_.end_launch();
 }
 
 void ThreadRaces::begin(Place place, const Step& step, const Clock& clock) {
@@ -127,9 +122,16 @@ void ThreadRaces::resolve_doubt(const ThreadAccess* next) {
   if (visit.plane != Plane::write && newer.phase >= visit.oldest &&
       (newer.thread != visit.mark.thread || is_foreign(newer))) {
     ThreadMark& older = visit.shadow.marks_of(page, visit.plane, 1)[cell];
-    if (is_over(older) || (!is_over(newer) && (is_foreign(newer) || !is_foreign(older))) ||
-        (older.thread == visit.mark.thread && !is_foreign(older)))
+    const bool older_is_over = is_over(older) || (older.thread == visit.mark.thread && !is_foreign(older));
+    if (older_is_over) {
       older = newer;
+    } else if (!is_over(newer)) {
+      const ThreadMark displaced =
+          is_foreign(newer) || !is_foreign(older) ? std::exchange(older, newer) : newer;
+      const std::uint64_t begin = page.begin + (cell << page.bits);
+      if (order_.has_fences())
+        displaced_.add(&visit.shadow, {begin, begin + (1U << page.bits)}, visit.plane, displaced);
+    }
   }
   newer = visit.mark;
 }
@@ -184,34 +186,43 @@ void ThreadRaces::follow_cache(const Visit& visit, Shadow::Page& page, Range byt
   }
   if (visit.access->space == Space::gm) {
     page.unsettled = true;
-    page.written |= !only_reads(visit.plane);
-    if (!only_reads(visit.plane) || (visit.plane == Plane::read && page.written))
+    if (!only_reads(visit.plane) || (visit.plane == Plane::read && page.line_writers != nullptr))
       follow_cache(visit, page, bytes);
   }
   return any_written;
 }
 
-[[gnu::always_inline]] inline void ThreadRaces::finish(Place place, Read& read) {
-  if (read.page == nullptr) return;
-  Shadow::Page& page = *std::exchange(read.page, nullptr);
-  --page.reads_put_off;
-  page.unsettled = true;
-  remember({place, gm_, Plane::read, read.mark, 1}, page, (read.offset - page.begin) >> page.bits);
-}
-
-[[gnu::always_inline]] inline void ThreadRaces::put_off(const Visit& visit, Shadow::Page& page,
-                                                        std::uint64_t offset) {
-  Read& read = reads_[next_read_++ % reads_.size()];
-  finish(visit.place, read);
-  read = {&page, offset, visit.mark};
-  ++page.reads_put_off;
-  for (const ThreadMark* marks : page.planes[static_cast<int>(Plane::read)]) {
-    if (marks != nullptr) __builtin_prefetch(marks + ((offset - page.begin) >> page.bits), 1);
-  }
+[[gnu::always_inline]] inline ThreadRaces::PageState& ThreadRaces::state_of(std::uint64_t offset) {
+  const std::uint64_t number = offset / Shadow::kPageBytes;
+  if (number >= page_states_.size()) page_states_.resize(2 * number + 1);
+  return page_states_[number];
 }
 
 void ThreadRaces::catch_up(Place place) {
-  for (std::size_t i = 0; i < reads_.size(); ++i) finish(place, reads_[(next_read_ + i) % reads_.size()]);
+  for (const Read& read : reads_) gm_.prefetch(read.offset / Shadow::kPageBytes);
+  for (const Read& read : reads_) {
+    const Shadow::Page& page = gm_.page_for({read.offset, std::uint64_t{read.offset} + read.bytes});
+    for (const ThreadMark* marks : page.planes[static_cast<int>(Plane::read)]) {
+      if (marks != nullptr) __builtin_prefetch(marks + ((read.offset - page.begin) >> page.bits), 1);
+    }
+  }
+  for (const Read& read : reads_) {
+    Shadow::Page& page = *gm_.find(read.offset / Shadow::kPageBytes);
+    page.unsettled = true;
+    state_of(read.offset) = PageState::plain;
+    for (std::uint64_t at = read.offset - page.begin; at < read.offset + read.bytes - page.begin;
+         at += 1U << page.bits)
+      remember({place, gm_, Plane::read, read.mark, 1}, page, at >> page.bits);
+  }
+  reads_.clear();
+}
+
+void ThreadRaces::meet_displaced(const Visit& visit) {
+  const ThreadAccess& access = *visit.access;
+  displaced_.for_each(&visit.shadow, access.bytes, visit.plane, [&](ThreadMark earlier, Plane plane) {
+    const bool own = earlier.phase == visit.mark.phase && earlier.thread == visit.mark.thread;
+    if (earlier.phase >= visit.oldest && !own) meet(visit, earlier, plane, true);
+  });
 }
 
 bool ThreadRaces::access(Place place, const ThreadAccess& access) {
@@ -231,18 +242,22 @@ bool ThreadRaces::access(Place place, const ThreadAccess& access) {
   bool written = false;
   for (Range part{0, access.bytes.begin}; part.end < access.bytes.end;) {
     part = {part.end, std::min(access.bytes.end, round_up(part.end + 1, Shadow::kPageBytes))};
-    // A read that was put off must find the cells as they were.
-    const Shadow::Page* const known = shadow.find(part.begin / Shadow::kPageBytes);
-    if (known != nullptr && known->reads_put_off != 0 &&
-        (plane != Plane::read || part.size() != 1U << known->bits || part.begin % part.size() != 0))
-      catch_up(place);
-    Shadow::Page& page = shadow.page_for(part);
-    if (in_gm && plane == Plane::read && !page.written && part.size() == 1U << page.bits) {
-      put_off(visit, page, part.begin);
-      continue;
+    if (in_gm) {
+      PageState& state = state_of(part.begin);
+      if (plane == Plane::read && state != PageState::written && part.size() <= UINT8_MAX) {
+        state = PageState::has_reads_put_off;
+        reads_.push_back({part.begin, part.size(), visit.mark});
+        if (reads_.size() == kReadsAtOnce) catch_up(place);
+        continue;
+      }
+      // A read that was put off must find the cells as they were.
+      if (state == PageState::has_reads_put_off) catch_up(place);
+      if (!only_reads(plane)) state = PageState::written;
     }
-    written |= visit_page(visit, page, part);
+    written |= visit_page(visit, shadow.page_for(part), part);
   }
+  if (!displaced_.empty()) meet_displaced(visit);
+  if (access.use != Use::read && access.use != Use::write) order_.note_signal();
   if (is_flag || plane == Plane::atomic) order_.write_flag(place, access);
   return written;
 }

@@ -8,6 +8,7 @@
 
 #include "models/events/finding.h"
 #include "sim/check/races/policy.h"
+#include "sim/check/threads/displaced_marks.h"
 #include "sim/check/threads/thread_order.h"
 
 namespace ascsim::check {
@@ -61,19 +62,22 @@ class ThreadRaces {
     std::uint32_t oldest;  // earlier phases are of functions that no longer count
     const ThreadAccess* access = nullptr;
   };
-  /// Of a page that no thread has written, so it is in no race yet. It waits while the host fetches its cell.
+  /// Of a page that no thread has written, so it is in no race yet. They are remembered in batches, which
+  /// lets the host fetch many scattered cells at once.
   struct Read {
-    Shadow::Page* page = nullptr;
-    std::uint64_t offset = 0;
+    std::uint64_t offset : 56;
+    std::uint64_t bytes : 8;
     ThreadMark mark;
   };
+  /// Kept apart from a page's marks, so that all fit in the host's cache.
+  enum class PageState : std::uint8_t { plain, has_reads_put_off, written };
 
   bool visit_page(const Visit& visit, Shadow::Page& page, Range bytes);
   void meet(const Visit& visit, ThreadMark earlier, Plane plane, bool conflicts);
   void remember(const Visit& visit, Shadow::Page& page, std::size_t cell);
+  void meet_displaced(const Visit& visit);
   void follow_cache(const Visit& visit, Shadow::Page& page, Range bytes);
-  void put_off(const Visit& visit, Shadow::Page& page, std::uint64_t offset);
-  void finish(Place place, Read& read);
+  PageState& state_of(std::uint64_t offset);
   void catch_up(Place place);
   void resolve_doubt(const ThreadAccess* next);
   void report(const Conflict& conflict);
@@ -88,8 +92,9 @@ class ThreadRaces {
   std::map<std::uint32_t, std::uint32_t>
       running_;  // the blocks whose function has not retired, with their cores
   std::optional<Doubt> doubt_;
-  std::array<Read, 16> reads_;
-  std::size_t next_read_ = 0;
+  std::vector<Read> reads_;
+  std::vector<PageState> page_states_;  // of GM
+  DisplacedMarks displaced_;
   std::map<Site, std::size_t> reported_;  // the finding that each access is part of
 };
 

@@ -42,7 +42,25 @@ struct Program {
   std::uint8_t* gm = nullptr;
 };
 
-Program draw_program(std::mt19937& random, bool with_flags) {
+enum class Shape : std::uint8_t { plain, with_flags, many_readers };
+
+/// Most readers of one word tell the last thread that they are done, and it then writes the word.
+Program draw_readers(std::mt19937& random) {
+  Program program;
+  const Action flag{Op::signal, false, 4 * kWords};
+  for (auto& block : program.actions) {
+    for (auto& actor : block) {
+      actor[0] = {{Op::read}, {Op::fence}, flag};
+      if (random() % 8 == 0) actor[0].pop_back();
+    }
+  }
+  program.actions[kBlocks - 1][random() % kActors][kPhases - 1] = {flag, {Op::write}};
+  return program;
+}
+
+Program draw_program(std::mt19937& random, Shape shape) {
+  if (shape == Shape::many_readers) return draw_readers(random);
+  const bool with_flags = shape == Shape::with_flags;
   Program program;
   for (int left = 2 + random() % 6; left > 0; --left) {
     auto& actions = program.actions[random() % kBlocks][random() % kActors][random() % kPhases];
@@ -112,7 +130,7 @@ bool has_race(const std::vector<Event>& trace) {
   return false;
 }
 
-class ThreadRaces : public testing::TestWithParam<bool> {};
+class ThreadRaces : public testing::TestWithParam<Shape> {};
 
 TEST_P(ThreadRaces, AreFoundExactlyWhenAnOracleFindsOne) {
   std::mt19937 random(18);
@@ -141,7 +159,8 @@ TEST_P(ThreadRaces, AreFoundExactlyWhenAnOracleFindsOne) {
   EXPECT_THAT(racy, testing::AllOf(testing::Gt(kPrograms / 10), testing::Lt(kPrograms * 9 / 10)));
 }
 
-INSTANTIATE_TEST_SUITE_P(WithAndWithoutFlags, ThreadRaces, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutFlags, ThreadRaces,
+                         testing::Values(Shape::plain, Shape::with_flags, Shape::many_readers));
 
 }  // namespace
 }  // namespace ascsim::test
