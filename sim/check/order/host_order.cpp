@@ -19,8 +19,10 @@ std::uint64_t last_of(const Clock& clock, std::uint64_t stream) {
 
 void HostOrder::Stream::sort_recent() {
   for (const Access& access : recent) {
-    access.bytes.for_each_run(
-        [&](Range run) { last[static_cast<int>(access.mode)].assign(run, access.task); });
+    RangeMap<Task>& tasks = last[static_cast<int>(access.mode)];
+    // A matmul reads each tile many times.
+    if (access.bytes.runs() > 1 && tasks.holds(access.bytes.hull(), access.task)) continue;
+    access.bytes.for_each_run([&](Range run) { tasks.assign(run, access.task); });
   }
   recent.clear();
 }

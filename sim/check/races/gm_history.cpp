@@ -1,6 +1,6 @@
 #include "sim/check/races/gm_history.h"
 
-#include <span>
+#include <utility>
 
 namespace ascsim::check {
 namespace {
@@ -8,6 +8,9 @@ namespace {
 /// Enough to find a block's own series among those of every other core.
 constexpr std::size_t kSearchDepth = 160;
 constexpr std::size_t kArchivedAtOnce = 64;
+constexpr std::uint64_t kStretchBytes = 256 << 10;
+constexpr std::uint64_t kLeastRowsPutOff = 16;
+constexpr std::size_t kMostReadsPutOff = 1 << 21;
 
 bool extend(GmSeries& series, const GmSeries& single) {
   if (single.bytes != series.bytes || single.begin <= series.begin || single.stamp < series.stamp)
@@ -31,6 +34,7 @@ void add_recent(std::vector<GmSeries>& recent, const GmSeries& single) {
     if (known.author != single.author) continue;
     ++own_seen;
     if (known.begin == single.begin && known.bytes == single.bytes) {
+      if (known.stamp > single.stamp) return;
       // A second pass over the same bytes replaces the first, element by element.
       known.begin = static_cast<std::uint16_t>(known.begin + known.stride);
       known.stamp += known.stamp_step;
@@ -47,9 +51,34 @@ void add_recent(std::vector<GmSeries>& recent, const GmSeries& single) {
 void GmHistory::clear() {
   for (const std::uint64_t number : used_) pages_[number] = {};
   used_.clear();
+  reads_.clear();
+  stretches_.clear();
+}
+
+std::span<GmHistory::Stretch> GmHistory::stretches_of(Range bytes) {
+  const std::uint64_t end = (bytes.end - 1) / kStretchBytes + 1;
+  if (end > stretches_.size()) stretches_.resize(end);
+  return std::span(stretches_).first(end).subspan(bytes.begin / kStretchBytes);
+}
+
+bool GmHistory::put_off(const GmAuthor& reader, const Region& region, Stamp stamp) {
+  if (region.runs() < kLeastRowsPutOff || reads_.size() == kMostReadsPutOff) return false;
+  const std::span stretches = stretches_of(region.hull());
+  if (std::ranges::count(stretches, Stretch::written) != 0) return false;
+  std::ranges::fill(stretches, Stretch::has_reads_put_off);
+  reads_.push_back({reader, region, stamp});
+  return true;
+}
+
+void GmHistory::catch_up(Range bytes) {
+  if (std::ranges::count(stretches_of(bytes), Stretch::has_reads_put_off) == 0) return;
+  std::ranges::replace(stretches_, Stretch::has_reads_put_off, Stretch::plain);
+  for (const Read& read : std::exchange(reads_, {}))
+    read.region.for_each_run([&](Range run) { add(read.author, run, read.stamp); });
 }
 
 void GmHistory::add(const GmAuthor& author, Range bytes, Stamp stamp) {
+  if (!reads_.empty() && !only_reads(author.use)) catch_up(bytes);
   for_each_page(bytes, [&](std::uint64_t number, Range part) {
     if (number >= pages_.size()) pages_.resize(number + 1);
     Page& page = pages_[number];
@@ -59,6 +88,8 @@ void GmHistory::add(const GmAuthor& author, Range bytes, Stamp stamp) {
       page.sole_scalar_block = author.block;
     }
     if (author.pipe != Pipe::s || author.block != page.sole_scalar_block) page.sole_scalar_block = kShared;
+    if (!only_reads(author.use) && (page.uses & ~kReads) == 0)
+      stretches_of({number * kPageBytes, number * kPageBytes + 1}).front() = Stretch::written;
     page.uses |= bit_of(author.use);
     std::vector<GmSeries>& recent = only_reads(author.use) ? page.reads : page.writes;
     add_recent(recent, {author, 0, stamp, static_cast<std::uint16_t>(part.begin),

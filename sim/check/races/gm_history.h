@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/check/races/gm_archive.h"
@@ -18,8 +19,14 @@ class GmHistory {
   void clear();
   void add(const GmAuthor& author, Range bytes, Stamp stamp);
 
+  /// Takes a read of many rows, unless the launch has written near them. It then conflicts with nothing so
+  /// far, and is entered row by row only if something comes to write near it, as nothing does for a matmul's
+  /// operands.
+  bool put_off(const GmAuthor& reader, const Region& region, Stamp stamp);
+
   /// A quick first test, for a few bytes.
-  bool has_conflicting(Range bytes, GmUse use) const {
+  bool has_conflicting(Range bytes, GmUse use) {
+    if (!reads_.empty() && !only_reads(use)) catch_up(bytes);
     const std::uint64_t number = bytes.begin / kPageBytes;
     return number != (bytes.end - 1) / kPageBytes ||
            (number < pages_.size() && (pages_[number].uses & conflicting(use)) != 0);
@@ -29,6 +36,7 @@ class GmHistory {
   /// `bytes` and is not in `past`. Once that returns true, other accesses of the same site may be left out.
   template <class Visit>
   void for_each_conflict(Range bytes, GmUse use, const GmPast& past, Visit&& visit) {
+    if (!reads_.empty() && !only_reads(use)) catch_up(bytes);
     const unsigned uses = conflicting(use);
     for_each_page(bytes, [&](std::uint64_t number, Range part) {
       if (number >= pages_.size() || (pages_[number].uses & uses) == 0) return;
@@ -68,6 +76,17 @@ class GmHistory {
     std::uint32_t sole_scalar_block = kShared;  // if nothing but its scalar unit has used the page
   };
 
+  struct Read {
+    GmAuthor author;
+    Region region;
+    Stamp stamp;
+  };
+  enum class Stretch : std::uint8_t { plain, has_reads_put_off, written };
+
+  std::span<Stretch> stretches_of(Range bytes);
+  /// Before a write to these bytes.
+  void catch_up(Range bytes);
+
   template <class Visit>
   static void for_each_page(Range bytes, Visit&& visit) {
     for (std::uint64_t number = bytes.begin / kPageBytes; number * kPageBytes < bytes.end; ++number) {
@@ -78,6 +97,8 @@ class GmHistory {
 
   std::vector<Page> pages_;
   std::vector<std::uint64_t> used_;
+  std::vector<Read> reads_;  // that were put off
+  std::vector<Stretch> stretches_;
 };
 
 }  // namespace ascsim::check

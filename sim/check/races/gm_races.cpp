@@ -99,6 +99,9 @@ void GmRaces::direct(const Accessor& accessor, const Region& region, Mode mode) 
   const RaceEnd& end = accessor.party.end;
   GmUse use = use_of(mode);
   if (end.pipe == Pipe::s) use = mode == Mode::read ? GmUse::uncached_read : GmUse::uncached_write;
+  if (use == GmUse::read &&
+      history_.put_off({end.block, end.site, end.pipe, use}, region, accessor.party.stamp))
+    return;
   reported_.clear();
   const GmPast past = past_of(accessor, accessor.clock);
   region.for_each_run([&](Range run) {

@@ -28,7 +28,7 @@ class GmRaces {
   /// Goes around the data cache: a transfer, or an uncached scalar access.
   void direct(const Accessor& accessor, const Region& region, Mode mode);
   /// Whether the history has an access near these bytes that a thread's might conflict with.
-  bool may_meet(Range bytes, Mode mode) const {
+  bool may_meet(Range bytes, Mode mode) {
     return history_.has_conflicting(bytes, use_of(mode)) || !dirty_.empty();
   }
   /// Threads are checked against the other pipes here, and against each other elsewhere.

@@ -42,6 +42,11 @@ class RangeMap {
     return run != runs_.end() && run->bytes.begin < bytes.end;
   }
 
+  bool holds(Range bytes, const T& value) const {
+    const auto run = runs_.upper_bound(bytes.begin);
+    return run != runs_.end() && run->bytes.covers(bytes) && run->value == value;
+  }
+
   /// Calls `visit(part, value)` for each part of `bytes` that has a value, lowest first.
   template <class Visit>
   void for_each_in(Range bytes, Visit&& visit) const {

@@ -115,6 +115,38 @@ RC_GTEST_PROP(GmHistory, FindsEverySiteThatAListOfAllAccessesDoes, (std::uint32_
   }
 }
 
+RC_GTEST_PROP(GmHistory, AWriteMeetsTheRowsOfReadsThatWerePutOff, (std::uint32_t seed)) {
+  std::mt19937 random(seed);
+  GmHistory history;
+  std::vector<std::pair<Site, Region>> reads;
+  const Clock clock;
+  for (Site site = 1; site <= 60; ++site) {
+    const std::uint64_t begin = random() % (4 << 20);
+    if (random() % 6 != 0) {
+      const Region region{begin, 1 + random() % 2048, 16 + random() % 16, 4096};
+      const GmAuthor reader{0, site, Pipe::mte2, GmUse::read};
+      if (!history.put_off(reader, region, site))
+        region.for_each_run([&](Range run) { history.add(reader, run, site); });
+      reads.emplace_back(site, region);
+      continue;
+    }
+    const Range bytes{begin, begin + 512};
+    std::set<Site> wanted;
+    for (const auto& [reader, region] : reads) {
+      if (common_bytes(region, {bytes.begin, bytes.size()})) wanted.insert(reader);
+    }
+    std::set<Site> found;
+    history.for_each_conflict(bytes, GmUse::write, {clock, 1, Pipe::mte3},
+                              [&](const GmAuthor& author, Range, Stamp) {
+                                found.insert(author.site);
+                                return true;
+                              });
+    RC_ASSERT(found == wanted);
+    history.add({1, site, Pipe::mte3, GmUse::write}, bytes, site);
+    RC_ASSERT(!history.put_off({}, {begin, 1, 16, 4096}, site));
+  }
+}
+
 RC_GTEST_PROP(LoadedLines, KeepsTheClockOfEachLinesFirstLoadUntilItIsDropped, (std::uint32_t seed)) {
   std::mt19937 random(seed);
   LoadedLines lines;
