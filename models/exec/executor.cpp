@@ -95,7 +95,9 @@ void Executor::complete(const Step& step) {
   } else if (!context_.backlog.add(instruction, place_.core, memory_.ub)) {
     instruction.execute(memory());
   }
-  if (instruction.stores_gm()) context_.gm_written.notify();
+  if (!instruction.stores_gm()) return;
+  if (context_.audits && step.pipe == Pipe::fix) context_.audit.scan_stored(instruction);
+  context_.gm_written.notify();
 }
 
 void Executor::complete_for_cube(const Step& step) {

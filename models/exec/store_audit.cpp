@@ -72,6 +72,17 @@ void StoreAudit::note(const isa::Instruction& transfer, std::uint32_t core, std:
   }
 }
 
+void StoreAudit::scan_stored(const isa::Instruction& transfer) {
+  const lanes::Kernel scan = lanes::find_non_finite(transfer.type());
+  for (const isa::Access& access : transfer.footprint()) {
+    if (access.space != Space::gm || scan == nullptr || use_at(access.region.offset) == nullptr) continue;
+    access.region.for_each_run([&](Range run) {
+      const auto count = static_cast<std::uint32_t>(run.size() / size_of(transfer.type()));
+      scan(&non_finite_, transfer.gm_base() + run.begin, nullptr, nullptr, count, 0);
+    });
+  }
+}
+
 void StoreAudit::undo() const {
   for (const auto& [offset, kept] : kept_) std::ranges::copy(kept.bytes, kept.place);
 }

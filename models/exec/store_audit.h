@@ -21,6 +21,8 @@ class StoreAudit {
   void note(const isa::Instruction& transfer, std::uint32_t core, std::uint8_t* ub, DataBacklog& backlog);
   /// The same for any access to GM.
   void note(const isa::Access& access);
+  /// Just after a Fixpipe, which converts on the way, has stored its bytes.
+  void scan_stored(const isa::Instruction& transfer);
 
   /// Once the backlog has settled.
   bool stored_non_finite() const { return non_finite_; }

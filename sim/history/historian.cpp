@@ -77,7 +77,7 @@ void Historian::answer(Question& question) {
     history.steps = narrate(
         tracer, {writer, Value::Home::gm, bytes.begin, Number::at(gm_bytes(bytes), question.type, size)});
   }
-  for (const auto& [stored, node] :
+  for (const auto& [stored, node, space] :
        history.written ? decltype(writers){} : gm().around(bytes.begin, bounds)) {
     const auto element = [&](std::uint64_t offset) {
       return (std::max(offset, bounds.begin) - bounds.begin) / size;

@@ -57,10 +57,11 @@ class Narrator {
   std::string origin_text(const Value& value) const {
     if (!value.is_unwritten())
       return fmt::format("{} = {} is an input", tracer_.name_of(value), value.number.text());
-    return value.home == Value::Home::ub ? fmt::format("{} = {} is garbage: nothing wrote UB {:#x}",
-                                                       value.operand, value.number.text(), value.offset)
-                                         : fmt::format("{} = {} is garbage: nothing wrote that register",
-                                                       value.operand, value.number.text());
+    return value.home == Value::Home::local
+               ? fmt::format("{} = {} is garbage: nothing wrote {} {:#x}", value.operand, value.number.text(),
+                             name(value.space), value.offset)
+               : fmt::format("{} = {} is garbage: nothing wrote that register", value.operand,
+                             value.number.text());
   }
 
   std::string sentence(const Value& value, const Derivation& step) const {

@@ -5,14 +5,16 @@
 
 namespace ascsim::history {
 
-void Writers::assign(Range bytes, const NodeRef& node) {
+void Writers::assign(const Span& span) {
+  const Range bytes = span.bytes;
   if (bytes.size() == 0) return;
   for (const Span& old : within(bytes)) {
     spans_.erase(old.bytes.begin);
-    if (old.bytes.begin < bytes.begin) spans_[old.bytes.begin] = {{old.bytes.begin, bytes.begin}, old.node};
-    if (old.bytes.end > bytes.end) spans_[bytes.end] = {{bytes.end, old.bytes.end}, old.node};
+    if (old.bytes.begin < bytes.begin)
+      spans_[old.bytes.begin] = {{old.bytes.begin, bytes.begin}, old.node, old.space};
+    if (old.bytes.end > bytes.end) spans_[bytes.end] = {{bytes.end, old.bytes.end}, old.node, old.space};
   }
-  spans_[bytes.begin] = {bytes, node};
+  spans_[bytes.begin] = span;
 }
 
 std::vector<Writers::Span> Writers::within(Range bytes) const {
@@ -32,10 +34,10 @@ std::vector<Writers::Span> Writers::around(std::uint64_t offset, Range bounds) c
   return found;
 }
 
-NodeRef Slice::writer_at(std::uint64_t offset) const {
+Writers::Span Slice::writer_at(std::uint64_t offset) const {
   const auto found =
       std::ranges::upper_bound(writers, offset, {}, [](const auto& span) { return span.bytes.end; });
-  return found != writers.end() && found->bytes.begin <= offset ? found->node : nullptr;
+  return found != writers.end() && found->bytes.begin <= offset ? *found : Writers::Span{{}, nullptr, space};
 }
 
 Node::~Node() {

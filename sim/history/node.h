@@ -18,9 +18,10 @@ class Writers {
   struct Span {
     Range bytes;
     NodeRef node;
+    Space space = Space::gm;  // as the writer calls this memory
   };
 
-  void assign(Range bytes, const NodeRef& node);
+  void assign(const Span& span);
   /// Those that hold a byte of `bytes`, in order.
   std::vector<Span> within(Range bytes) const;
   /// The nearest below `offset` and above it, as far as they lie within `bounds`.
@@ -40,7 +41,8 @@ struct Slice {
   std::vector<std::uint8_t> data;
   std::vector<Writers::Span> writers;
 
-  NodeRef writer_at(std::uint64_t offset) const;
+  /// With no node if there is none.
+  Writers::Span writer_at(std::uint64_t offset) const;
 };
 
 struct Node {

@@ -68,18 +68,24 @@ void Recorder::on_issue(Place place, const Step& step) {
   known->second.varied |= known->second.first != scalar->bits;
 }
 
+Writers& Recorder::writers_of(Place place, Space space) {
+  if (space == Space::gm) return gm_;
+  const Home home = Layout{Environment::current->chip.cores, launch_.mix}.home_of(place, space);
+  return cores_[home.place.core].memories[home.space];
+}
+
 void Recorder::add_slice(Node& node, const isa::Access& access, DType type, Range run,
-                         const std::uint8_t* ub) {
-  const bool in_gm = access.space == Space::gm;
-  if (!in_gm) run.end = std::min<std::uint64_t>(run.end, Environment::current->chip.ub.bytes);
-  const std::uint8_t* const bytes = in_gm ? gm_bytes(run) : ub + run.begin;
-  if (bytes == nullptr || run.begin >= run.end || (!in_gm && access.space != Space::ub)) return;
+                         const std::uint8_t* local) {
+  if (access.space == Space::ub)
+    run.end = std::min<std::uint64_t>(run.end, Environment::current->chip.ub.bytes);
+  const std::uint8_t* const bytes = access.space == Space::gm ? gm_bytes(run) : local + run.begin;
+  if (bytes == nullptr || run.begin >= run.end) return;
   node.reads.push_back({access.operand,
                         access.space,
                         type,
                         run,
                         {bytes, bytes + run.size()},
-                        (in_gm ? gm_ : cores_[node.place.core].ub).within(run)});
+                        writers_of(node.place, access.space).within(run)});
 }
 
 void Recorder::before_execute(Place place, const Step& step, const isa::Memory& memory) {
@@ -99,23 +105,18 @@ void Recorder::before_execute(Place place, const Step& step, const isa::Memory& 
   node.results = *memory.results;
   node.results_writer = core.results_writer;
   for (const isa::Access& access : instruction.footprint()) {
-    if (access.mode == Mode::write || instruction.uses_cube_memory()) continue;
-    access.region.for_each_run(
-        [&](Range run) { add_slice(node, access, instruction.type_of(access), run, memory.ub); });
+    if (access.mode == Mode::write) continue;
+    access.region.for_each_run([&](Range run) {
+      add_slice(node, access, instruction.type_of(access), run, (*memory.local)[access.space]);
+    });
   }
   node.weigh();
 }
 
 void Recorder::note_write(const NodeRef& node, const isa::Access& access, DType type, bool& wanted) {
   access.region.for_each_run([&](Range run) {
-    if (access.space != Space::gm) {
-      const Home home =
-          Layout{Environment::current->chip.cores, launch_.mix}.home_of(node->place, access.space);
-      if (home.space == Space::ub) cores_[home.place.core].ub.assign(run, node);
-      return;
-    }
-    gm_.assign(run, node);
-    wanted |= on_store(node, run, type);
+    writers_of(node->place, access.space).assign({run, node, access.space});
+    if (access.space == Space::gm) wanted |= on_store(node, run, type);
   });
 }
 

@@ -51,7 +51,7 @@ class Recorder : public Observer, public InstructionKeeper {
     std::vector<NodeRef> scalar_reads;
   };
   struct Core {
-    Writers ub;
+    PerSpace<Writers> memories;
     NodeRef results_writer;
     std::vector<NodeRef> scalar_reads;  // since it last did something else
     bool reading = false;
@@ -67,8 +67,9 @@ class Recorder : public Observer, public InstructionKeeper {
     bool varied = false;
   };
 
+  Writers& writers_of(Place place, Space space);
   std::uint64_t call_of(Core& core, const char* library_call, Site site);
-  void add_slice(Node& node, const isa::Access& access, DType type, Range run, const std::uint8_t* ub);
+  void add_slice(Node& node, const isa::Access& access, DType type, Range run, const std::uint8_t* local);
   void note_write(const NodeRef& node, const isa::Access& access, DType type, bool& wanted);
 
   std::uint64_t live_bytes_ = 0;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <set>
 
+#include "models/isa/cube/composed.h"
 #include "models/machine/chip_spec.h"
 #include "models/memory/gm_space.h"
 #include "models/memory/local_memory.h"
@@ -22,8 +23,24 @@ constexpr std::size_t kMostTraces = 8;
 
 Value value_in(const Slice& slice, std::uint64_t offset, DType type, std::uint32_t size) {
   size = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, slice.bytes.end - offset));
-  return {slice.writer_at(offset), slice.space == Space::gm ? Home::gm : Home::ub, offset,
-          Number::at(&slice.data[offset - slice.bytes.begin], type, size), slice.operand};
+  const Writers::Span written = slice.writer_at(offset);
+  return {.writer = written.node,
+          .home = slice.space == Space::gm ? Home::gm : Home::local,
+          .offset = offset,
+          .number = Number::at(&slice.data[offset - slice.bytes.begin], type, size),
+          .operand = slice.operand,
+          .space = written.space};
+}
+
+const isa::cube::CubeInstruction* as_cube(const isa::Instruction& instruction) {
+  return dynamic_cast<const isa::cube::CubeInstruction*>(&instruction);
+}
+
+/// A copy's own type may be any of the right size, so its elements are taken as the reader of the copy took
+/// them.
+bool only_moves(const isa::Instruction& instruction, Space from) {
+  const auto* const cube = as_cube(instruction);
+  return cube != nullptr ? cube->types[from] == DType::none : instruction.gm_bytes() != 0;
 }
 
 /// Puts back what a node found in GM, and afterwards what the launch left there.
@@ -160,9 +177,8 @@ Derivation Tracer::derive_part(const Value& value) {
     step.opaque = true;
   } else if (node.kind != Node::Kind::instruction) {
     derive_scalar_code(value, step);
-  } else if (node.instruction->uses_cube_memory()) {
-    step.remark = "it comes from the cube core, whose memories keep no history";
-    step.opaque = true;
+  } else if (node.instruction->pipe() == Pipe::m) {
+    derive_product(value, step);
   } else if (node.instruction->is_vector_function()) {
     derive_in_function(value, step);
   } else {
@@ -172,10 +188,17 @@ Derivation Tracer::derive_part(const Value& value) {
   return step;
 }
 
-void Tracer::restore_ub(const Node& node) {
-  ub_.assign(Environment::current->chip.ub.bytes, LocalMemory::kFreshByte);
+void Tracer::restore_memories(const Node& node) {
+  memories_[Space::ub].assign(Environment::current->chip.ub.bytes, LocalMemory::kFreshByte);
+  for (const isa::Access& access : node.instruction->footprint()) {
+    // An instruction may fetch a whole fractal of which it uses a part.
+    constexpr std::uint64_t kBeyond = 1024;
+    std::vector<std::uint8_t>& memory = memories_[access.space];
+    if (access.space != Space::gm && access.space != Space::ub)
+      memory.resize(std::max(memory.size(), access.end + kBeyond));
+  }
   for (const Slice& slice : node.reads) {
-    if (slice.space == Space::ub) std::ranges::copy(slice.data, &ub_[slice.bytes.begin]);
+    if (slice.space != Space::gm) std::ranges::copy(slice.data, &memories_[slice.space][slice.bytes.begin]);
   }
 }
 
@@ -191,34 +214,38 @@ void Tracer::derive_instruction(const Value& value, Derivation& step) {
   isa::VectorResults before = node.results;
   std::vector<ProbedInput> inputs;
   const auto type_in = [&](const Slice& slice) {
-    return instruction.gm_bytes() != 0 ? value.number.type : slice.type;
+    return only_moves(instruction, slice.space) ? value.number.type : slice.type;
   };
   const auto size_in = [&](const Slice& slice) {
-    return instruction.gm_bytes() != 0 ? value.number.size : size_of(slice.type);
+    return only_moves(instruction, slice.space) ? value.number.size : size_of(slice.type);
   };
   for (Slice& slice : reads) inputs.push_back({slice.data, size_in(slice)});
   if (node.results_writer)
     inputs.push_back({{reinterpret_cast<std::uint8_t*>(before.compare_mask), sizeof before.compare_mask}});
-  restore_ub(node);
+  restore_memories(node);
+  PerSpace<std::uint8_t*> local;
+  for (std::size_t i = 0; i < kMaxSpaces; ++i) local.items[i] = memories_.items[i].data();
   std::uint8_t* const in_gm =
       value.home == Home::gm ? gm_bytes({value.offset, value.offset + value.number.size}) : nullptr;
   const auto compute = [&] {
     isa::VectorResults results = before;
-    std::uint8_t* const result = value.home == Home::results
-                                     ? reinterpret_cast<std::uint8_t*>(&results) + value.offset
-                                 : in_gm != nullptr ? in_gm
-                                                    : &ub_[value.offset % ub_.size()];
+    std::uint8_t* const result =
+        value.home == Home::results ? reinterpret_cast<std::uint8_t*>(&results) + value.offset
+        : in_gm != nullptr          ? in_gm
+                                    : local[value.space] + value.offset % memories_[value.space].size();
     if (value.home != Home::results) std::memset(result, 0x5a, value.number.size);
     // Operands that overlap each show their own changes.
     for (const bool changes : {false, true}) {
       for (std::size_t i = 0; i < reads.size(); ++i) {
         if (changes && reads[i].data == node.reads[i].data) continue;
-        std::ranges::copy(reads[i].data, reads[i].space == Space::gm ? gm_bytes(reads[i].bytes)
-                                                                     : &ub_[reads[i].bytes.begin]);
+        std::ranges::copy(reads[i].data, reads[i].space == Space::gm
+                                             ? gm_bytes(reads[i].bytes)
+                                             : local[reads[i].space] + reads[i].bytes.begin);
       }
     }
-    isa::Memory memory{ub_.data(), static_cast<std::uint32_t>(ub_.size()), &results, LocalMemory::kFreshByte,
-                       !instruction.stores_gm()};
+    isa::Memory memory{local[Space::ub], Environment::current->chip.ub.bytes, &results,
+                       LocalMemory::kFreshByte, !instruction.stores_gm()};
+    memory.local = &local;
     instruction.execute(memory);
     return Number::at(result, DType::none, value.number.size).bits;
   };
@@ -233,7 +260,12 @@ void Tracer::derive_instruction(const Value& value, Derivation& step) {
                                Number::at(byte, DType::none), "the compare register"});
     }
   }
-  if (instruction.gm_bytes() == 0 && value.home == Home::ub) step.lane = lane_of(instruction, value);
+  // A copy inside UB may take floats for integers.
+  if (step.operands.size() == 1 && step.operands[0].number.size == value.number.size &&
+      step.operands[0].number.bits == value.number.bits && !value.number.finite())
+    step.operands[0].number = value.number;
+  if (instruction.gm_bytes() == 0 && !instruction.uses_cube_memory() && value.home == Home::local)
+    step.lane = lane_of(instruction, value);
   if (const auto scalar = instruction.scalar_operand(); scalar && takes_number(instruction.definition())) {
     step.scalar = Number{scalar->type, size_of(scalar->type), scalar->bits};
     add_scalar_sources(node, step);
@@ -247,12 +279,23 @@ void Tracer::derive_instruction(const Value& value, Derivation& step) {
   }
 }
 
+void Tracer::derive_product(const Value& value, Derivation& step) {
+  const Node& node = *value.writer;
+  for (const auto& source : as_cube(*node.instruction)->sources(value.offset)) {
+    const auto slice = std::ranges::find_if(node.reads, [&](const Slice& each) {
+      return each.space == source.space && each.bytes.covers({source.offset, source.offset + 1});
+    });
+    if (slice != node.reads.end())
+      step.operands.push_back(value_in(*slice, source.offset, source.type, size_of(source.type)));
+  }
+}
+
 /// If the scalar has the bits of one of them, that is its source.
 void Tracer::add_scalar_sources(const Node& node, Derivation& step) {
   for (const NodeRef& read : node.scalar_reads) {
     if (read->forgotten) continue;
     const Slice& slice = read->reads.front();
-    const NodeRef writer = slice.writer_at(slice.bytes.begin);
+    const NodeRef writer = slice.writer_at(slice.bytes.begin).node;
     const auto size = static_cast<std::uint32_t>(slice.bytes.size());
     DType type = step.scalar->size == size ? step.scalar->type : DType::none;
     if (writer && writer->instruction && !writer->instruction->footprint().empty()) {
@@ -291,8 +334,10 @@ void Tracer::derive_scalar_code(const Value& value, Derivation& step) {
 const VfTrace& Tracer::trace_of(const Node& node) {
   if (const auto known = traces_.find(&node); known != traces_.end()) return known->second;
   if (traces_.size() == kMostTraces) traces_.clear();
-  restore_ub(node);
-  return traces_.try_emplace(&node, *isa::VectorFunction::from(node.instruction.get()), ub_, node.results)
+  restore_memories(node);
+  return traces_
+      .try_emplace(&node, *isa::VectorFunction::from(node.instruction.get()), memories_[Space::ub],
+                   node.results)
       .first->second;
 }
 
@@ -366,13 +411,16 @@ void Tracer::derive_op(const Value& value, const VfTrace& trace, std::uint32_t n
       continue;
     }
     const std::uint64_t address = again.loads[input - probed.size()].offset + offset;
-    Value loaded{nullptr, Home::ub, address, Number::at(bytes, type, element), "src"};
+    Value loaded{nullptr, Home::local, address, Number::at(bytes, type, element), "src"};
     if (trace.last_store(address, number)) {
       loaded.writer = value.writer;
       loaded.op = number + 1;
     } else {
       for (const Slice& slice : value.writer->reads) {
-        if (slice.bytes.covers({address, address + 1})) loaded.writer = slice.writer_at(address);
+        if (!slice.bytes.covers({address, address + 1})) continue;
+        const Writers::Span written = slice.writer_at(address);
+        loaded.writer = written.node;
+        loaded.space = written.space;
       }
     }
     step.operands.push_back(loaded);

@@ -13,18 +13,19 @@
 namespace ascsim::history {
 
 struct Value {
-  enum class Home : std::uint8_t { ub, gm, results, vf_register, scalar_code };
+  enum class Home : std::uint8_t { local, gm, results, vf_register, scalar_code };
 
-  NodeRef writer;  // null: the launch found it there, or in UB or a register nothing wrote it
-  Home home = Home::ub;
+  NodeRef writer;  // null: the launch found it there, or inside the core nothing wrote it
+  Home home = Home::local;
   std::uint64_t offset = 0;
   Number number;
   std::string operand{};    // its name in the instruction that read it
   std::uint32_t op = 0;     // of a VF: in UB, one more than that which read it; 0 after its end
   std::uint32_t value = 0;  // the number of the register's value
+  Space space = Space::ub;  // of a local one, as its writer calls it
 
   bool is_unwritten() const { return !writer && home != Home::gm; }
-  auto key() const { return std::tuple(writer.get(), home, offset, op, value); }
+  auto key() const { return std::tuple(writer.get(), home, space, offset, op, value); }
 };
 
 struct Derivation {
@@ -52,15 +53,16 @@ class Tracer {
  private:
   Derivation derive_part(const Value& value);
   void derive_instruction(const Value& value, Derivation& step);
+  void derive_product(const Value& value, Derivation& step);
   void derive_in_function(const Value& value, Derivation& step);
   void derive_op(const Value& value, const VfTrace& trace, std::uint32_t op, Derivation& step);
   void derive_scalar_code(const Value& value, Derivation& step);
   void add_scalar_sources(const Node& node, Derivation& step);
   const VfTrace& trace_of(const Node& node);
-  void restore_ub(const Node& node);
+  void restore_memories(const Node& node);
 
   const Recorder& recorder_;
-  std::vector<std::uint8_t> ub_;
+  PerSpace<std::vector<std::uint8_t>> memories_;
   std::map<const Node*, VfTrace> traces_;
 };
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "models/isa/bounds.h"
 #include "models/isa/cube/calls.h"
@@ -39,7 +40,20 @@ class CubeInstruction final : public Instruction {
   void takes(double cycles) { work_.cycles = static_cast<std::uint32_t>(std::ceil(cycles)); }
   void execute(Memory& memory) const override { body(memory); }
 
+  DType type_of(const Access& access) const override {
+    return types[access.space] != DType::none ? types[access.space] : type();
+  }
+
+  struct Element {
+    Space space;
+    std::uint64_t offset;
+    DType type;
+  };
+
   std::function<void(Memory&)> body;
+  PerSpace<DType> types;  // where it computes with elements, and does not just move them
+  /// What the result at an offset is made of, if that is too much to find by trial.
+  std::function<std::vector<Element>(std::uint64_t offset)> sources;
 };
 
 inline std::unique_ptr<CubeInstruction> make(const Definition& definition, DType type) {

@@ -62,6 +62,7 @@ void copy_runs(const Definition& definition, DType type, UbRef dst, UbRef src, c
   copy->uses(Mode::read, "src", src, side(nest, &Loop::src_stride));
   copy->uses(Mode::write, "dst", dst, written, alignment);
   copy->takes(as_double(nest.bytes * nest.runs()) / rate);
+  if (widens) copy->types[Space::l1] = type;
   issue(copy, [=](Memory& memory) {
     for (std::uint64_t run = 0; run < nest.runs(); ++run) {
       std::uint8_t* const to = memory.at(dst.offset) + run * nest.loops[0].dst_stride;

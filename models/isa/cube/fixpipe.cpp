@@ -161,6 +161,8 @@ void issue_parts(const Definition& definition, const Drain& drain, std::vector<P
   if (drain.m == 0 || drain.n == 0 || drain.matrices == 0) return;
   const Quantiser quantiser(drain);
   auto instruction = make(definition, drain.dst_type);
+  instruction->types[Space::l0c] = drain.src_type;
+  instruction->types[Space::fixpipe_buffer] = DType::u64;
   const Region fractals = declare_source(*instruction, drain);
   if (quantiser.has_word_for_each_column()) {
     const UbRef scales = parts[0].drain.scales = fetch_scales(drain);

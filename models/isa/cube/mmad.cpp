@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "models/events/environment.h"
 #include "models/isa/cube/fractals.h"
 #include "models/isa/cube/unit_flags.h"
 #include "models/isa/lanes/matrix.h"
@@ -88,10 +89,14 @@ void round_to_hf32(std::vector<float>& values, const Plan& plan) {
   }
 }
 
-/// The scale of `row`, from the element `k` on.
-float scale_at(const std::uint8_t* scales, const Plan& plan, std::size_t row, std::size_t k) {
+/// Where the scale of `row` lies, from the element `k` on.
+std::size_t scale_offset(const Plan& plan, std::size_t row, std::size_t k) {
   const std::size_t fractal = row / kFractalRows * plan.scale_fractals() + k / kScaleGroup / 2;
-  return numbers::E8m0::decode(scales[fractal * kScaleGroup + row % kFractalRows * 2 + k / kScaleGroup % 2]);
+  return fractal * kScaleGroup + row % kFractalRows * 2 + k / kScaleGroup % 2;
+}
+
+float scale_at(const std::uint8_t* scales, const Plan& plan, std::size_t row, std::size_t k) {
+  return numbers::E8m0::decode(scales[scale_offset(plan, row, k)]);
 }
 
 /// In the layout that it has in L0A.
@@ -204,6 +209,38 @@ void multiply(const Plan& plan, const Memory& memory) {
   }
 }
 
+/// What the sum starts from, a row of A and a column of B.
+std::vector<CubeInstruction::Element> sources_of(const Plan& plan, std::uint64_t offset) {
+  const Product& product = plan.product;
+  const std::uint64_t sum = (offset - product.c.address()) / sizeof(float);
+  const std::uint64_t row = sum / kFractalRows % (std::uint64_t{plan.m_fractals} * kFractalRows);
+  const std::uint64_t column = sum / kSums / plan.m_fractals * kFractalRows + sum % kFractalRows;
+  std::vector<CubeInstruction::Element> sources;
+  if (product.start == Product::Start::result) sources.push_back({Space::l0c, offset, product.c_type});
+  if (product.start == Product::Start::bias)
+    sources.push_back({Space::bias_table, product.bias.address() + column * sizeof(float), product.c_type});
+  const bool is_sparse = product.kind == Product::Kind::sparse;
+  for (std::uint64_t k = 0; k < product.k; k += std::max(plan.c0 / kBlockBytes, 1U)) {
+    const std::uint64_t fractal = k / plan.c0;
+    const std::uint64_t within = k % plan.c0 * kBlockBytes / plan.c0;
+    const std::uint64_t a = plan.is_row
+                                ? fractal * kBlockBytes
+                                : row / kFractalRows * plan.a_steps.down + fractal * plan.a_steps.across +
+                                      row % kFractalRows * kBlockBytes;
+    const std::uint64_t b = (fractal * plan.n_fractals + column / kFractalRows) * kFractalBytes +
+                            column % kFractalRows * kBlockBytes;
+    sources.push_back({Space::l0a, product.a.address() + a + within, product.a_type});
+    if (!is_sparse || 2 * k < product.k)
+      sources.push_back({Space::l0b, product.b.address() + b + within, product.b_type});
+    if (product.kind != Product::Kind::scaled || k % kScaleGroup != 0) continue;
+    const std::uint64_t of_a = plan.is_row ? k / kScaleGroup : scale_offset(plan, row, k);
+    sources.push_back({Space::l0a, plan.a_scales % UbRef::kSpaceBytes + of_a, f8_e8m0});
+    sources.push_back(
+        {Space::l0b, plan.b_beside % UbRef::kSpaceBytes + scale_offset(plan, column, k), f8_e8m0});
+  }
+  return sources;
+}
+
 void check(const Definition& definition, const Product& product) {
   const char* const api = definition.api;
   require_in({api, "dst", Mode::write}, product.c, {Space::l0c});
@@ -283,6 +320,8 @@ void mmad(const Product& product) {
   instruction->uses(product.start == Product::Start::result ? Mode::atomic : Mode::write, "dst", product.c,
                     result, kResultFractalBytes);
   instruction->takes(cycles_for(plan));
+  if (Environment::current->keeper != nullptr)
+    instruction->sources = [plan](std::uint64_t offset) { return sources_of(plan, offset); };
   result.offset = product.c.address();
   UnitFlags& flags = block_local<UnitFlags>();
   flags.before(Pipe::m, result, product.unit_flag);
