@@ -1,5 +1,6 @@
 """Cube and mixed kernels as users build and run them."""
 
+import re
 import shutil
 
 import numpy as np
@@ -71,8 +72,49 @@ def test_advice_removes_a_barrier_that_a_cube_core_does_not_need(ascsim):
 def test_why_follows_a_value_back_through_the_cube_core(ascsim):
     result = ascsim("demo", "matmul-relu", "--why", "y:0", "--", "--m", "128", "--n", "256", "--k", "64")
     steps = " ".join(step["text"] for step in result.report["histories"][0]["steps"])
-    assert "LeakyRelu" in steps
-    assert "Fixpipe" in steps
+    for call in ("LeakyRelu", "Fixpipe", "Mmad", "LoadData"):
+        assert call in steps
+    # y[0] comes from the first row of x and that of w, which is transposed.
+    (left,), (right,) = (re.findall(rf"{name}\[(\d+)\]", steps) for name in "xw")
+    assert int(left) < 64
+    assert int(right) < 64
+
+
+BUILT_INS = """
+    __global__ __mix__(1, 2) void kernel(GM_ADDR gm) {
+      if ASCEND_IS_AIC {
+        LocalTensor<half> l1(TPosition::A1, 0, 512), a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+        LocalTensor<float> c(TPosition::CO1, 0, 256);
+        create_cbuf_matrix((__cbuf__ half*)l1.GetPhyAddr(), 16 << 16 | 1, half(LEFT));
+        create_cbuf_matrix((__cbuf__ half*)l1.GetPhyAddr() + 256, 16 << 16 | 1, half(300));
+        PipeBarrier<PIPE_ALL>();
+        LoadData(a, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+        LoadData(b, l1[256], LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+        PipeBarrier<PIPE_ALL>();
+        auto* sums = (__cc__ float*)c.GetPhyAddr();
+        mad(sums, (__ca__ half*)a.GetPhyAddr(), (__cb__ half*)b.GetPhyAddr(), 16, 16, 16, 0, false, false, true);
+        PipeBarrier<PIPE_ALL>();
+        set_nd_para(1);
+        copy_matrix_cc_to_gm((__gm__ half*)gm, sums, 0, 16, 16, 16, 16, 0, F322F16, 0, false, true);
+        ffts_cross_core_sync(PIPE_FIX, 1 | 2 << 4 | 5 << 8);
+      } else {
+        wait_flag_dev(5);
+        printf("<%f>", (float)((__gm__ half*)gm)[255]);
+      }
+    }"""
+
+
+def test_the_compilers_built_ins_multiply_and_signal(ascsim):
+    ascsim.write_kernel("k.asc", BUILT_INS)
+    result = ascsim("run", "k.asc", "--arch", "dav-2201", "-DLEFT=2")
+    assert (result.findings, result.stdout.count(f"<{16 * 2 * 300:f}>")) == ([], 2)
+
+
+def test_a_sum_that_overflows_on_its_way_out_of_the_cube_core_is_reported(ascsim):
+    ascsim.write_kernel("k.asc", BUILT_INS.replace("PipeBarrier<PIPE_ALL>();", "set_ctrl(get_ctrl() | 1ULL << 48); PipeBarrier<PIPE_ALL>();"))
+    (finding,) = ascsim("run", "k.asc", "--arch", "dav-2201", "-DLEFT=20").findings
+    assert finding["kind"] == "non-finite"
+    assert f"makes inf from src = {16 * 20 * 300}" in finding["message"]
 
 
 def test_each_kind_of_core_has_its_own_macros_and_functions(ascsim, arch):
@@ -117,6 +159,39 @@ def test_a_kernel_that_is_a_template_starts_the_cores_that_its_argument_needs(as
         """,
     )
     assert "<1>" in ascsim("run", "k.asc").stdout
+
+
+def test_a_template_with_work_of_its_own_runs_the_cube_branch_of_its_argument(ascsim):
+    ascsim.write(
+        "k.asc",
+        """
+        #include "acl/acl.h"
+        #include "kernel_operator.h"
+        using namespace AscendC;
+        struct Products {
+          __aicore__ void Run() {
+            LocalTensor<float> none;
+            if ASCEND_IS_AIC {
+              printf("<cube>");
+              if (GetBlockNum() == 0) Mmad(none, none, none, {});
+            }
+          }
+        };
+        template <class Work> __global__ __aicore__ void fused() { GlobalTensor<float> x; Work().Run(); }
+        template <class T> __global__ __aicore__ void plain() { GlobalTensor<T> x; printf("<plain>"); }
+        template <class Work> void launch() { fused<Work><<<1, 0, nullptr>>>(); }
+        int main() {
+          aclInit(nullptr);
+          aclrtSetDevice(0);
+          using Chosen = Products;
+          launch<Chosen>();
+          plain<float><<<1, 0, nullptr>>>();
+          aclrtSynchronizeDevice();
+        }
+        """,
+    )
+    printed = ascsim("run", "k.asc").stdout
+    assert (printed.count("<cube>"), printed.count("<plain>")) == (1, 1)
 
 
 def test_a_kernel_with_no_type_runs_a_cube_branch_that_only_copies(ascsim):

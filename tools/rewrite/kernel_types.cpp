@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ascsim::rewrite {
 namespace {
@@ -105,16 +106,53 @@ KernelTypes::Reached KernelTypes::reach(std::vector<Range> from) const {
   return reached;
 }
 
+/// The template arguments at `at`, with the local aliases that they name. Deduced ones may come from anywhere
+/// in the caller.
+void KernelTypes::add_use(const Declaration& caller, Index at, std::vector<Range>& to) const {
+  if (!source_.is(at + 1, "<") || source_.is(at + 2, "<")) return to.push_back({caller.begin, caller.end});
+  std::set<std::string_view> words;
+  const auto add = [&](Index begin, Index end) {
+    to.push_back({begin, end});
+    for (; begin <= end; ++begin) words.insert(source_[begin].text);
+  };
+  add(at + 1, after_angles(source_, at + 1) - 1);
+  for (Index end = at; at > caller.body; --at) {
+    if (source_.is(at, ";")) end = at;
+    if ((source_.is(at, "using") && words.contains(source_[at + 1].text)) ||
+        (source_.is(at, "typedef") && words.contains(source_[end - 1].text)))
+      add(at, end);
+  }
+}
+
+/// Where a template gets its arguments, directly or through other templates.
+std::vector<KernelTypes::Range> KernelTypes::uses_of(std::string_view name) const {
+  std::vector<Range> uses;
+  std::set<std::string_view> templates{name};
+  for (std::size_t known = 0; std::exchange(known, templates.size()) != templates.size();) {
+    uses.clear();
+    for (const Declaration& each : declarations_) {
+      for (Index at = each.body; each.body != kNone && at < each.end; ++at) {
+        if (!templates.contains(source_[at].text)) continue;
+        add_use(each, at, uses);
+        if (each.is_private_to_file && each.name != kNone)
+          templates.insert(each.owner.empty() ? source_[each.name].text : each.owner);
+      }
+    }
+  }
+  return uses;
+}
+
 /// A template that does no work of its own gets it from a class, which the functions of the main file name.
-KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel) const {
-  std::vector<Range> from{{kernel.body, source_[kernel.body].partner}};
-  Reached own = reach(from);
+KernelTypes::Reached KernelTypes::reach(const DeviceFunction& kernel, Index name) const {
+  std::vector<Range> from{{kernel.parameters, source_[kernel.body].partner}};
+  if (!holds(source_, kernel.start, kernel.parameters, {"class", "typename"})) return reach(std::move(from));
   const auto is_work = [](std::string_view word) {
     return is_cube_work(word) || word.starts_with("DataCopy") || word == "GlobalTensor";
   };
-  if (!holds(source_, kernel.start, kernel.parameters, {"class", "typename"}) ||
-      std::ranges::any_of(own.words, is_work))
-    return own;
+  if (std::ranges::any_of(reach(from).words, is_work)) {
+    std::ranges::copy(uses_of(source_[name].text), std::back_inserter(from));
+    return reach(std::move(from));
+  }
   for (const Declaration& each : declarations_) {
     if (each.body != kNone && source_[each.end].file == source_[source_.size() - 1].file &&
         !holds(source_, each.begin, each.body, {"__global__"}))
@@ -133,7 +171,7 @@ KernelTypes::Type KernelTypes::of(const DeviceFunction& kernel, Index name) cons
   const bool is_cube = holds(source_, kernel.start, name, {"__cube__"});
   const bool is_vector = holds(source_, kernel.start, name, {"__vector__"});
   if (is_cube || is_vector) return {is_cube ? "KERNEL_TYPE_AIC_ONLY" : "KERNEL_TYPE_AIV_ONLY", is_cube};
-  const Reached reached = declarations_.empty() ? Reached{} : reach(kernel);
+  const Reached reached = declarations_.empty() ? Reached{} : reach(kernel, name);
   const bool hides_cube_work = options_.cube_kernels.contains(std::string(source_[name].text));
   // A branch for the cube core may do nothing but copy.
   const bool copies_on_cube = reached.uses_l1 && reached.words.contains("g_coreType");

@@ -38,7 +38,9 @@ class KernelTypes {
   };
 
   Reached reach(std::vector<Range> from) const;
-  Reached reach(const DeviceFunction& kernel) const;
+  Reached reach(const DeviceFunction& kernel, Index name) const;
+  void add_use(const Declaration& caller, Index at, std::vector<Range>& to) const;
+  std::vector<Range> uses_of(std::string_view name) const;
 
   const Source& source_;
   const Options& options_;

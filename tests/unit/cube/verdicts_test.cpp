@@ -82,6 +82,39 @@ TEST(MixedKernel, LetsTheCubeCoreGoOnOnlyWhenBothVectorCoresHaveSet) {
   EXPECT_THAT(bench.report(), StartsWith("deadlock:"));
 }
 
+TEST(MixedKernel, InMode4WaitsForJustTheVectorCoreThatItNames) {
+  const auto report = [](std::uint16_t awaited) {
+    Bench bench(Arch::dav_3510, {.mix = {1, 2}});
+    bench.run([&] {
+      if (isa::core().on_cube) return CrossCoreWaitFlag<4, PIPE_S>(awaited);
+      if (GetSubBlockIdx() == 1) CrossCoreSetFlag<4, PIPE_MTE3>(2);
+    });
+    return bench.report();
+  };
+  EXPECT_EQ(report(16 + 2), "");
+  EXPECT_THAT(report(2), StartsWith("deadlock:"));
+}
+
+TEST(MixedKernel, InMode4OrdersOnlyThePipeThatWaits) {
+  const auto report = [](pipe_t waiting) {
+    Bench bench(Arch::dav_3510, {.mix = {1, 1}});
+    half* const shared = bench.gm<half>(256);
+    bench.run([&] {
+      if (isa::core().on_cube) {
+        wait_intra_block(waiting, 0);
+        return DataCopy(at<half>(TPosition::A1), global(shared), 256);
+      }
+      Duplicate(at<half>(TPosition::VECOUT), half(1), 256);
+      order<HardEvent::V_MTE3>();
+      DataCopy(global(shared), at<half>(TPosition::VECOUT), 256);
+      set_intra_block(PIPE_MTE3, 0);
+    });
+    return bench.report();
+  };
+  EXPECT_EQ(report(PIPE_MTE2), "");
+  EXPECT_THAT(report(PIPE_FIX), StartsWith("race:"));
+}
+
 TEST(MixedKernel, NumbersTheVectorCoresWithinTheirBlocks) {
   Bench bench(Arch::dav_3510, {.mix = {1, 2}});
   std::vector<std::array<std::int64_t, 4>> seen;
