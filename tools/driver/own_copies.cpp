@@ -19,12 +19,6 @@ bool is_of_the_library(std::string_view symbol) {
 
 }  // namespace
 
-std::string output_of(const Words& words, const fs::path& log) {
-  const bool succeeded = execute({.words = words, .log = log}).ok();
-  if (!succeeded) throw std::runtime_error(fmt::format("{} failed: {}", words.front(), read_file(log)));
-  return read_file(log);
-}
-
 void keep_own_copies(const fs::path& object, const rewrite::Result& unit, const std::string& tag) {
   if (!unit.calls_library && unit.inline_helpers.empty()) return;
   const ScratchFolder scratch;

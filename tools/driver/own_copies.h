@@ -11,7 +11,4 @@ namespace ascsim::tools {
 /// `object` was compiled from `unit`. No other object may have the same `tag`.
 void keep_own_copies(const fs::path& object, const rewrite::Result& unit, const std::string& tag);
 
-/// Runs one of the binary utilities, and throws if it fails.
-std::string output_of(const Words& words, const fs::path& log);
-
 }  // namespace ascsim::tools

@@ -13,6 +13,8 @@
 #include <csignal>
 #include <optional>
 
+#include "tools/support/files.h"
+
 namespace ascsim::tools {
 
 namespace bp = boost::process;
@@ -77,6 +79,12 @@ Ending execute(const Process& process) {
   Ending ending = WIFSIGNALED(code) ? Ending{.signal = WTERMSIG(code)} : Ending{.status = WEXITSTATUS(code)};
   if (forwarding) ending.forwarded = Forwarding::last();
   return ending;
+}
+
+std::string output_of(const Words& words, const fs::path& log) {
+  if (!execute({.words = words, .log = log}).ok())
+    throw std::runtime_error(words.front() + " failed: " + read_file(log));
+  return read_file(log);
 }
 
 bool is_on_path(const std::string& name) { return !bp::search_path(name).empty(); }

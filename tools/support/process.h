@@ -37,6 +37,9 @@ struct Ending {
 /// Waits for the process, which never outlives ascsim.
 Ending execute(const Process& process);
 
+/// For a utility that must succeed: throws with its output if it fails.
+std::string output_of(const Words& words, const std::filesystem::path& log);
+
 bool is_on_path(const std::string& name);
 
 /// Looks on PATH unless `name` holds a slash. Throws if there is no such program.
