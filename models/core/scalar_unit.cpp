@@ -19,25 +19,31 @@ namespace {
 using isa::Sync;
 using isa::SyncKind;
 
-const isa::Constraint& kIdExists = isa::constrain({.calls = "SetFlag, WaitFlag, Mutex",
-                                                   .rule = "Event IDs are 0 to 7, and mutex IDs 0 to 31",
-                                                   .kind = Kind::flag_misuse,
-                                                   .breach = isa::Breach::stop});
+// Kernels that run on chips pass uninitialised IDs, so the run goes on with the low bits.
+const isa::Constraint& kEventIdExists =
+    isa::constrain({.calls = "SetFlag, WaitFlag", .rule = "Event IDs are 0 to 7", .kind = Kind::flag_misuse});
+const isa::Constraint& kIdExists =
+    isa::constrain({.calls = "Mutex, CrossCoreSetFlag, CrossCoreWaitFlag",
+                    .rule = "Mutex IDs are 0 to 31, and cross-core flag IDs 0 to 15, or 31 in mode 4",
+                    .kind = Kind::flag_misuse,
+                    .breach = isa::Breach::stop});
 
 constexpr const char* kGuardVectorCode =
     "declare the kernel __mix__(1, 2), and put vector code under `if ASCEND_IS_AIV`";
 
-void require_valid_id(const Sync& sync) {
+void require_valid_id(Sync& sync) {
   const bool mutex = sync.kind == SyncKind::lock || sync.kind == SyncKind::unlock;
   const bool cross_core = sync.kind == SyncKind::cross_set || sync.kind == SyncKind::cross_wait;
   const int cross_core_ids = (sync.mode >= isa::CrossCoreMode::one_vector ? 2 : 1) * isa::kCrossCoreIds;
   const int ids = mutex ? isa::kMutexIds : cross_core ? cross_core_ids : isa::kEventIds;
   if (sync.id >= 0 && sync.id < ids) return;
-  breach(kIdExists, fmt::format("{} ID {} does not exist: IDs are 0 to {}",
-                                mutex        ? "mutex"
-                                : cross_core ? "cross-core flag"
-                                             : "event",
-                                sync.id, ids - 1));
+  breach(mutex || cross_core ? kIdExists : kEventIdExists,
+         fmt::format("{} ID {} does not exist: IDs are 0 to {}",
+                     mutex        ? "mutex"
+                     : cross_core ? "cross-core flag"
+                                  : "event",
+                     sync.id, ids - 1));
+  sync.id &= ids - 1;
 }
 
 [[noreturn]] void stop_inside_vf(const isa::Instruction& instruction) {
@@ -218,7 +224,7 @@ void ScalarUnit::execute_here(Step& step) {
   sync->retire(step);
 }
 
-bool ScalarUnit::screen(Sync request, Site site) {
+bool ScalarUnit::screen(Sync& request, Site site) {
   if (library_call == nullptr || request.id < isa::kEventIds || !request.is_flag()) require_valid_id(request);
   if (recording != nullptr) {
     stop(Kind::unsupported, describe(request) + " was called inside a vector function",

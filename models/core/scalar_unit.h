@@ -71,7 +71,7 @@ class ScalarUnit final : public ScalarThread {
   void send(std::unique_ptr<isa::Instruction>& instruction, Site site);
   void execute_here(Step& step);
   /// For what is not a flag in a plain run. False if nothing is to be issued.
-  bool screen(isa::Sync request, Site site);
+  bool screen(isa::Sync& request, Site site);
   [[noreturn]] void stop_for_other_kind(const std::string& call, Pipe pipe) const;
   void pass_over(std::unique_ptr<isa::Instruction> instruction);
 

@@ -54,7 +54,7 @@ bool allows(const TemplateParameter& choice, std::uint64_t value) {
 
 }  // namespace
 
-std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<TemplateParameters> selections,
+std::uint64_t encode_key(TemplateParameters declared, TemplateParameters selections,
                          std::initializer_list<std::uint64_t> arguments, const char* file, int line) {
   const auto refuse = [&](const std::string& reason) {
     LogLine{LogLevel::error, file, line}.print(reason);
@@ -83,10 +83,12 @@ std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<Temp
     all += (all.empty() ? "" : ", ") + setting;
   }
 
-  for (const TemplateParameters selection : selections) {
+  for (const TemplateParameter& selection : selections) {
+    // The vendor's build passes over a choice that stands outside every selection.
+    if (selection.kind != TemplateParameter::selection) continue;
     argument = arguments.begin();
     Selected named;
-    const bool selected = std::ranges::all_of(selection, [&](const TemplateParameter& choice) {
+    const bool selected = std::ranges::all_of(selection.choices, [&](const TemplateParameter& choice) {
       if (choice.kind == TemplateParameter::tiling_struct) named.tiling_struct = choice.name;
       if (choice.is_kernel_type && choice.values.size() != 0 && choice.kind == TemplateParameter::remark)
         named.kernel_type = kernel_type_named(*choice.values.begin());

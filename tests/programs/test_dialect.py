@@ -174,6 +174,65 @@ def test_a_programs_own_min_is_kept(ascsim):
     assert "<42 2>" in ascsim("run", "k.asc").stdout
 
 
+def test_a_member_named_min_hides_the_built_in_only_in_its_classes(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        struct Base { __aicore__ int min(int, int) { return 42; } };
+        struct Derived : Base { __aicore__ int Get(); };
+        __aicore__ int Derived::Get() { return min(1, 2); }
+        __global__ __vector__ void kernel(GM_ADDR) { printf("<%d %d>", Derived().Get(), min(3, 4)); }""",
+    )
+    assert "<42 3>" in ascsim("run", "k.asc").stdout
+
+
+def test_a_tensor_takes_over_anothers_address(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        __global__ __vector__ void kernel(GM_ADDR) {
+          LocalTensor<float> floats(TPosition::VECCALC, 64, 16);
+          LocalTensor<int> bits;
+          bits.SetAddr(floats[8].address_);
+          floats.SetValue(9, 1.0F);
+          printf("<%x>", bits.GetValue(1));
+        }""",
+    )
+    assert "<3f800000>" in ascsim("run", "k.asc").stdout
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ("SetFlag<HardEvent::S_V>(0x1001); WaitFlag<HardEvent::S_V>(0x1001);", "flag-misuse"),
+        ("TPipe pipe; TBuf<> all; pipe.InitBuffer(all, 250 << 10); all.Get<int>().SetValue(63999, 1);", "out-of-bounds"),
+    ],
+)
+def test_a_fault_that_a_chip_survives_is_an_error_and_the_run_goes_on(ascsim, fault, kind):
+    ascsim.write_kernel("k.asc", f'__global__ __vector__ void kernel(GM_ADDR) {{ {fault} printf("<end>"); }}')
+    result = ascsim("run", "k.asc", "--arch", "dav-3510", status=3)
+    assert (set(result.kinds), "<end>" in result.stdout) == ({kind}, True)
+
+
+def test_a_nan_that_a_library_call_only_passes_on_is_no_finding(ascsim):
+    ascsim.write_kernel(
+        "k.asc",
+        """
+        __global__ __vector__ void kernel(GM_ADDR gm) {
+          LocalTensor<float> ones(TPosition::VECCALC, 0, 64), nans(TPosition::VECCALC, 256, 64);
+          LocalTensor<float> sums(TPosition::VECCALC, 512, 64);
+          GlobalTensor<float> out;
+          out.SetGlobalBuffer((__gm__ float*)gm);
+          Duplicate(ones, 1.0F, 64);
+          Duplicate(nans, __builtin_nanf(""), 64);
+          Fma(sums, ones, ones, nans, LocalTensor<uint8_t>(TPosition::VECCALC, 1024, 1024), 64);
+          PipeBarrier<PIPE_ALL>();
+          DataCopy(out, sums, 64);
+        }""",
+    )
+    assert ascsim("run", "k.asc", "--arch", "dav-3510").findings == []
+
+
 def test_calling_a_kernel_without_launching_it_is_an_error(ascsim):
     ascsim.write("k.asc", "__global__ __vector__ void kernel() {}\nint main() { kernel(); }")
     assert "called like a host function" in ascsim("run", "k.asc", status=3).stderr

@@ -200,7 +200,8 @@ ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV
                                      ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 11, 40), ASCENDC_TPL_BOOL_SEL(B, 1)),
                 ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_BF16),
                                      ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, NEVER_DECLARED),
-                                     ASCENDC_TPL_BOOL_SEL(B, 0)));
+                                     ASCENDC_TPL_BOOL_SEL(B, 0)),
+                ASCENDC_TPL_BOOL_SEL(OUTSIDE_EVERY_SELECTION, 0, 1))
 }
 """
 TEMPLATE_KERNEL = """#include "kernel_operator.h"
@@ -252,6 +253,35 @@ outputs = [{name = "y", shape = [1], dtype = "bfloat16"}]""",
     )
     assert ascsim("op", "d.toml").launches[0]["mix"] == [1, 1]
     assert saved(ascsim, "y")[0] == 42
+
+
+def test_threads_may_use_only_the_ub_that_the_tiling_function_declares(ascsim):
+    ascsim.write(
+        "k.cpp",
+        """#include "kernel_operator.h"
+__simt_vf__ inline void fill(__ubuf__ int* far, __gm__ int* y) { y[threadIdx.x] = far[threadIdx.x] = 7; }
+extern "C" __global__ __aicore__ void fill_all(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+  AscendC::LocalTensor<int> far(AscendC::TPosition::VECCALC, 160 << 10, 8);
+  asc_vf_call<fill>(dim3({8U, 1U}), (__ubuf__ int*)far.GetPhyAddr(), (__gm__ int*)y);
+}""",
+    )
+    ascsim.write(
+        "h.cpp",
+        """#include "register/op_impl_registry.h"
+static ge::graphStatus Tile(gert::TilingContext* context) {
+  context->SetLocalMemorySize(*context->GetAttrs()->GetInt(0) << 10);
+  return context->SetBlockDim(1);
+}
+IMPL_OP_OPTILING(FillAll).Tiling(Tile);""",
+    )
+    ascsim.write(
+        "d.toml",
+        """operator = "FillAll"\nkernel = "k.cpp"\nhost = ["h.cpp"]\nattrs = {kib = 200}
+outputs = [{name = "y", shape = [8], dtype = "int32"}]""",
+    )
+    assert ascsim("op", "d.toml").findings == []
+    assert saved(ascsim, "y").tolist() == [7] * 8
+    assert "the SIMT data cache begins at" in ascsim("op", "d.toml", "--set", "kib=128", status=3).stderr
 
 
 def test_without_host_files_the_description_gives_the_tiling(ascsim):

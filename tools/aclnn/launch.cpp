@@ -108,6 +108,7 @@ class Task {
     };
     runtime::launch({.kernel = launch_->kernel->name,
                      .blocks = tiling.blocks,
+                     .dynamic_ub_bytes = tiling.dynamic_ub_bytes,
                      .auto_sync = launch_->kernel->auto_sync,
                      .body = block,
                      .closure = this,

@@ -48,6 +48,7 @@ struct Tiling {
   std::string kernel_type;      // if the selection of its key names one
   /// Names and bodies of the structures that the kernel may name without declaring them, inner ones first.
   std::vector<std::pair<std::string, std::string>> structs;
+  std::uint64_t dynamic_ub_bytes = 0;  // from SetLocalMemorySize
 };
 
 /// A parameter of the kernel that is no tensor.

@@ -78,7 +78,7 @@ class OperatorRun {
     entry_point = {call, arguments_.data(), workspace_};
     const KernelMetaType type =
         api::type_of_kernel([](const void*) { entry_point.call(entry_point.arguments); }, nullptr);
-    const api::LaunchConfig config(plan_.tiling.blocks);
+    const api::LaunchConfig config(plan_.tiling.blocks, plan_.tiling.dynamic_ub_bytes);
     api::kernel_entry(
         kernel, auto_sync,
         [] {

@@ -371,6 +371,7 @@ class Planner {
     const framework::Selected selected = framework::selected_by(tiling.key);
     tiling.selected_struct = selected.tiling_struct;
     tiling.kernel_type = selected.kernel_type;
+    tiling.dynamic_ub_bytes = context.GetLocalMemorySize();
     add_structs(description_.op, tiling);
     return tiling;
   }

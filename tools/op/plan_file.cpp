@@ -74,6 +74,7 @@ void save_plan(const fs::path& path, const Plan& plan) {
                           {"selected_struct", tiling.selected_struct},
                           {"kernel_type", tiling.kernel_type},
                           {"structs", array_of(tiling.structs, saved_struct)},
+                          {"dynamic_ub_bytes", as_integer(tiling.dynamic_ub_bytes)},
                           {"overrides", array_of(plan.overrides, std::identity{})}};
   tools::write_file(path, (std::ostringstream() << table).str());
 }
@@ -86,7 +87,8 @@ Plan load_plan(const fs::path& path) {
           vector_of(table["outputs"], loaded_argument),
           {natural(table["blocks"]), natural(table["key"]), natural(table["workspace"]),
            vector_of(table["data"], byte), text(table["default_struct"]), text(table["selected_struct"]),
-           text(table["kernel_type"]), vector_of(table["structs"], loaded_struct)},
+           text(table["kernel_type"]), vector_of(table["structs"], loaded_struct),
+           natural(table["dynamic_ub_bytes"])},
           vector_of(table["overrides"], text)};
 }
 

@@ -253,29 +253,6 @@ void separate_twins(Source& source, const DeviceFunctions& functions, const std:
   }
 }
 
-// Declaring these at global scope would collide with the many programs that have their own.
-void supply_builtins(Source& source, const DeviceFunctions& functions) {
-  for (const std::string name : {"min", "max"}) {
-    bool is_declared = false;
-    for (Index at = 0; at < source.size() && !is_declared; ++at) {
-      const bool follows_type = source.is_word(at - 1)
-                                    ? !source.is(at - 1, "return") && !source.is(at - 1, "else")
-                                    : source.is(at - 1, "&") && !source.is(at - 2, "&");
-      is_declared =
-          source.is(at, name) && source.is(at + 1, "(") && follows_type && !source[at].in_system_header;
-    }
-    if (is_declared) continue;
-    for (const DeviceFunction& function : functions) {
-      for (Index at = function.body; at < source[function.body].partner; ++at) {
-        const bool is_qualified =
-            source.is(at - 1, "::") || source.is(at - 1, ".") || source.is(at - 1, "->");
-        if (source.is(at, name) && source.is(at + 1, "(") && !is_qualified)
-          source.replace(at, " ::ascsim::api::" + name);
-      }
-    }
-  }
-}
-
 void wrap_kernels(Source& source, const DeviceFunctions& functions, const Options& options, Result& result) {
   const KernelTypes types(source, options);
   Scopes scopes(source);

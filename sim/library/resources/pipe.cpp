@@ -17,6 +17,12 @@ const Constraint& kHasMemory =
                .rule = "A pool gets its memory from InitBufPool first, and a TPipe from Init after Destroy",
                .kind = Kind::queue_misuse,
                .breach = Breach::stop});
+// The bytes exist, so the run goes on.
+const Constraint& kLeavesReserve =
+    constrain({.calls = "InitBuffer, InitBufPool",
+               .rule = "A TPipe leaves the top 8 KiB of UB to spills and library calls",
+               .kind = Kind::out_of_bounds,
+               .only_on = Arch::dav_3510});
 const Constraint& kFits =
     constrain({.calls = "InitBuffer, InitBufPool",
                .rule = "What is handed out fits in UB, or in its pool, or in the pool that it shares",
@@ -103,10 +109,14 @@ std::uint32_t take_bytes(Pool& pool, const char* api, AscendC::TPosition positio
   if (resources().has_allocated && is_of_pipe(pool)) report_two_sources(api);
   const std::uint64_t left = pool.end - std::min(pool.next, pool.end);
   if (count * bytes > left) {
-    breach(kFits,
+    isa::CoreState& core = isa::core();
+    const bool is_reserved =
+        pool.capacity == kPipeBuffers && pool.next + count * bytes <= core.ub_physical_bytes;
+    breach(is_reserved ? kLeavesReserve : kFits,
            fmt::format("{} needs {} bytes of {} ({} x {}), but the {} has {} left of {}", api, count * bytes,
                        name(space), count, bytes, pool.owner, left, pool.end - pool.begin),
            "use smaller tiles or fewer buffers");
+    pool.end = core.ub_bytes = core.ub_physical_bytes;
   }
   const std::uint32_t offset = pool.next;
   pool.next += count * bytes;

@@ -28,8 +28,8 @@ def elements_of(tensor: Any) -> tuple[Any, int]:
         address = int(tensor["place_"]["address"])
         count = int(tensor["size_"]) or (UNSIZED_ELEMENTS if address else 0)
     else:
-        address = int(gdb.parse_and_eval("*(unsigned long*)&ascsim_ub")) + int(tensor["view_"]["place"]["offset"])
-        count = int(tensor["view_"]["bytes"]) // element.sizeof
+        address = int(gdb.parse_and_eval("*(unsigned long*)&ascsim_ub")) + int(tensor["address_"]["place"]["offset"])
+        count = int(tensor["address_"]["bytes"]) // element.sizeof
     return gdb.Value(address).cast(element.pointer()), count
 
 
@@ -50,7 +50,7 @@ class TensorPrinter:
         name = self.tensor.type.strip_typedefs().name.removeprefix("AscendC::")
         if name.startswith("Global"):
             return f"{name} at {int(self.first):#x}"
-        return f"{name} of {self.count} at UB {int(self.tensor['view_']['place']['offset']):#x}"
+        return f"{name} of {self.count} at UB {int(self.tensor['address_']['place']['offset']):#x}"
 
     def children(self) -> Iterator[tuple[str, Any]]:
         return ((f"[{index}]", self.first[index]) for index in range(self.count))

@@ -201,9 +201,9 @@ class LocalTensor {
   using PrimType = PrimT<T>;
 
   LocalTensor() = default;
-  ASCSIM_API explicit LocalTensor(const ascsim::api::LocalView& view) : view_(view) {}
+  ASCSIM_API explicit LocalTensor(const ascsim::api::LocalView& view) : address_(view) {}
   ASCSIM_API LocalTensor(TPosition pos, std::uint32_t addr, std::uint32_t tileSize)
-      : view_(ascsim::api::view_at(pos, addr, bytes_of(tileSize))) {}
+      : address_(ascsim::api::view_at(pos, addr, bytes_of(tileSize))) {}
   template <class Trait = T, class LayoutType = typename Trait::LiteLayoutType>
   ASCSIM_API LocalTensor(std::uint32_t addr, const LayoutType& layout = {})
       : LocalTensor(Trait::tPos, addr, layout.GetSize()) {}
@@ -217,13 +217,13 @@ class LocalTensor {
   ASCSIM_API LocalTensor operator[](std::uint32_t offset) const {
     const std::uint64_t skipped = bytes_of(offset);
     LocalTensor rest = *this;
-    rest.view_.place = view_.place + skipped;
-    rest.view_.bytes = skipped < view_.bytes ? view_.bytes - skipped : 0;
+    rest.address_.place = address_.place + skipped;
+    rest.address_.bytes = skipped < address_.bytes ? address_.bytes - skipped : 0;
     return rest;
   }
   template <class U>
   ASCSIM_API LocalTensor<U> ReinterpretCast() const {
-    return LocalTensor<U>(view_);
+    return LocalTensor<U>(address_);
   }
 
   ASCSIM_API PrimType GetValue(std::uint32_t index) const {
@@ -238,28 +238,29 @@ class LocalTensor {
   }
 
   ASCSIM_API std::uint64_t GetPhyAddr(std::uint32_t offset = 0) const {
-    return ascsim::api::host_address(view_) + bytes_of(offset);
+    return ascsim::api::host_address(address_) + bytes_of(offset);
   }
-  ASCSIM_API std::int32_t GetPosition() const { return static_cast<std::int32_t>(view_.position); }
-  ASCSIM_API std::uint32_t GetSize() const { return ascsim::api::count_in<PrimType>(view_.bytes); }
-  ASCSIM_API std::uint32_t GetLength() const { return view_.bytes; }
-  ASCSIM_API void SetSize(std::uint32_t size) { view_.bytes = bytes_of(size); }
+  ASCSIM_API std::int32_t GetPosition() const { return static_cast<std::int32_t>(address_.position); }
+  ASCSIM_API std::uint32_t GetSize() const { return ascsim::api::count_in<PrimType>(address_.bytes); }
+  ASCSIM_API std::uint32_t GetLength() const { return address_.bytes; }
+  ASCSIM_API void SetSize(std::uint32_t size) { address_.bytes = bytes_of(size); }
   ASCSIM_API void SetBufferLen(std::uint32_t dataLen) { SetSize(dataLen); }
-  ASCSIM_API void SetUserTag(TTagType tag) { ascsim::api::buffer_of(view_, "SetUserTag").tag = tag; }
-  ASCSIM_API TTagType GetUserTag() const { return ascsim::api::buffer_of(view_, "GetUserTag").tag; }
+  ASCSIM_API void SetUserTag(TTagType tag) { ascsim::api::buffer_of(address_, "SetUserTag").tag = tag; }
+  ASCSIM_API TTagType GetUserTag() const { return ascsim::api::buffer_of(address_, "GetUserTag").tag; }
   ASCSIM_API void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
   ASCSIM_API ShapeInfo GetShapeInfo() const { return shape_; }
 
   template <class S>
   ASCSIM_API void SetAddrWithOffset(const LocalTensor<S>& src, std::uint32_t offset) {
-    view_ = src[offset].view();
+    address_ = src[offset].view();
   }
+  ASCSIM_API void SetAddr(const ascsim::api::LocalView& address) { address_ = address; }
   ASCSIM_API void SetAddr(const TBuffAddr& address) {
-    view_ =
+    address_ =
         ascsim::api::view_at(static_cast<TPosition>(address.logicPos), address.bufferAddr, address.dataLen);
   }
   ASCSIM_API void InitBuffer(std::uint32_t bufferOffset, std::uint32_t bufferSize) {
-    view_ = ascsim::api::view_at(view_.position, bufferOffset, bytes_of(bufferSize));
+    address_ = ascsim::api::view_at(address_.position, bufferOffset, bytes_of(bufferSize));
   }
 
   ASCSIM_API void Print() const { Print(GetSize()); }
@@ -267,7 +268,7 @@ class LocalTensor {
     ascsim::api::print_tensor(place(), ascsim::dtype_of<PrimType>, len);
   }
   ASCSIM_API std::int32_t ToFile(const char* fileName) const {
-    return ascsim::api::save_tensor(place(), view_.bytes, fileName);
+    return ascsim::api::save_tensor(place(), address_.bytes, fileName);
   }
   template <class String>
   ASCSIM_API std::int32_t ToFile(const String& fileName) const {
@@ -275,20 +276,21 @@ class LocalTensor {
   }
 
   // These two are ascsim's own.
-  ASCSIM_API const ascsim::api::LocalView& view() const { return view_; }
+  ASCSIM_API const ascsim::api::LocalView& view() const { return address_; }
   ASCSIM_API ascsim::isa::UbRef place() const {
-    if (view_.buffer != nullptr && view_.buffer->state == ascsim::api::Buffer::State::free) {
-      ascsim::api::warn_used_after_free(*view_.buffer);
+    if (address_.buffer != nullptr && address_.buffer->state == ascsim::api::Buffer::State::free) {
+      ascsim::api::warn_used_after_free(*address_.buffer);
     }
-    return view_.place;
+    return address_.place;
   }
+
+  ascsim::api::LocalView address_;  // template libraries pass it to another tensor's SetAddr
 
  private:
   ASCSIM_API static constexpr std::uint64_t bytes_of(std::uint64_t count) {
     return ascsim::api::bytes_of<PrimType>(count);
   }
 
-  ascsim::api::LocalView view_;
   ShapeInfo shape_;
 };
 

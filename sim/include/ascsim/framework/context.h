@@ -51,6 +51,8 @@ struct ComputeNodeInfo {
   }
   const CompileTimeTensorDesc* GetInputTdInfo(std::size_t index) const { return inputs.at(index); }
   const CompileTimeTensorDesc* GetOutputTdInfo(std::size_t index) const { return outputs.at(index); }
+  CompileTimeTensorDesc* MutableInputTdInfo(std::size_t index) const { return inputs.at(index); }
+  CompileTimeTensorDesc* MutableOutputTdInfo(std::size_t index) const { return outputs.at(index); }
   const RuntimeAttrs* GetAttrs() const { return &attrs; }
 
   std::string type;

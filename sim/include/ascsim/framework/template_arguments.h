@@ -36,6 +36,7 @@ struct TemplateParameter {
     numbered,  // the field holds the value's position. `values` starts with a mode, and may hold ranges
     tiling_struct,
     remark,  // says how to build the kernel, and is not a parameter
+    selection,
   };
 
   /// The n-th of the values, or kInvalidKey.
@@ -56,12 +57,13 @@ struct TemplateParameter {
   std::initializer_list<std::uint64_t> values;
   const char* unparsed = nullptr;  // in place of `values`
   bool is_kernel_type = false;
+  std::initializer_list<TemplateParameter> choices{};  // of a selection
 };
 
 using TemplateParameters = std::initializer_list<TemplateParameter>;
 
 /// Logs the reason and gives kInvalidKey unless one of `selections` allows the arguments.
-std::uint64_t encode_key(TemplateParameters declared, std::initializer_list<TemplateParameters> selections,
+std::uint64_t encode_key(TemplateParameters declared, TemplateParameters selections,
                          std::initializer_list<std::uint64_t> arguments, const char* file, int line);
 
 /// What the selection behind an encoded key names, if anything.
@@ -87,7 +89,7 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 #define ASCSIM_TPL(name, kind, bits, ...) {#name, ::ascsim::framework::TemplateParameter::kind, bits, {__VA_ARGS__}}
 #define ASCSIM_TPL_TEXT(name, ...) {#name, ::ascsim::framework::TemplateParameter::numbered, 0, {}, #__VA_ARGS__}
 #define ASCSIM_TPL_TYPE(name, kind, ...) {#name, ::ascsim::framework::TemplateParameter::kind, 8, {__VA_ARGS__}, nullptr, true}
-#define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
+#define ASCENDC_TPL_ARGS_SEL(...) {"", ::ascsim::framework::TemplateParameter::selection, 0, {}, nullptr, false, {__VA_ARGS__}}
 // clang-format on
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCSIM_TPL(name, plain, 8, __VA_ARGS__)
 #define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
@@ -117,10 +119,9 @@ constexpr std::uint64_t decode_key(TemplateParameters declared, std::uint64_t ke
 #define ASCENDC_TPL_SEL(...)
 #else
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
-  static constexpr ::ascsim::framework::TemplateParameters ascsim_template_parameters = {__VA_ARGS__}
-#define ASCENDC_TPL_SEL(...)                                                                                 \
-  static const std::initializer_list<::ascsim::framework::TemplateParameters> ascsim_template_selections = { \
-      __VA_ARGS__}
+  static constexpr ::ascsim::framework::TemplateParameters ascsim_template_parameters = {__VA_ARGS__};
+#define ASCENDC_TPL_SEL(...) \
+  static const ::ascsim::framework::TemplateParameters ascsim_template_selections = {__VA_ARGS__};
 #endif
 
 #define GET_TPL_TILING_KEY(...)                                                                          \

@@ -12,7 +12,9 @@ namespace ascsim::simt::types {
 struct dim3 {
   ASCSIM_API constexpr dim3(std::uint32_t width = 1, std::uint32_t height = 1, std::uint32_t depth = 1)
       : x(width), y(height), z(depth) {}
-  ASCSIM_API constexpr dim3(Index3 index) : dim3(index.x, index.y, index.z) {}
+  // A template, so that `dim3({x, y})` is not ambiguous.
+  template <class Index, std::enable_if_t<std::is_same_v<Index, Index3>, int> = 0>
+  ASCSIM_API constexpr dim3(Index index) : dim3(index.x, index.y, index.z) {}
   ASCSIM_API constexpr operator Index3() const { return {x, y, z}; }
 
   std::uint32_t x, y, z;
