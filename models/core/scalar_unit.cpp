@@ -28,6 +28,11 @@ const isa::Constraint& kIdExists =
                     .kind = Kind::flag_misuse,
                     .breach = isa::Breach::stop});
 
+const isa::Constraint& kOwnPipe = isa::constrain({.calls = "CrossCoreSetFlag, CrossCoreWaitFlag",
+                                                  .rule = "The pipe is one of the core that makes the call",
+                                                  .kind = Kind::non_portable,
+                                                  .breach = isa::Breach::warning});
+
 constexpr const char* kGuardVectorCode =
     "declare the kernel __mix__(1, 2), and put vector code under `if ASCEND_IS_AIV`";
 
@@ -233,7 +238,13 @@ bool ScalarUnit::screen(Sync& request, Site site) {
   for (const Pipe pipe : {request.pipe, request.peer}) {
     if (pipe_in_slot_[pipe] == pipe) continue;
     const bool crosses = request.kind == SyncKind::cross_set || request.kind == SyncKind::cross_wait;
-    if (crosses || !state.mix.is_mixed()) stop_for_other_kind(describe(request), pipe);
+    if (!state.mix.is_mixed()) stop_for_other_kind(describe(request), pipe);
+    if (crosses) {
+      breach(kOwnPipe,
+             fmt::format("{} does nothing, since this kind of core has no {}", describe(request),
+                         ascsim::name(pipe)),
+             "name a pipe of this core, or put the call under ASCEND_IS_AIC or ASCEND_IS_AIV");
+    }
     return false;
   }
   if (editor_ != nullptr && !editor_->keep(request, site)) return false;

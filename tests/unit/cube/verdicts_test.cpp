@@ -115,6 +115,16 @@ TEST(MixedKernel, InMode4OrdersOnlyThePipeThatWaits) {
   EXPECT_THAT(report(PIPE_FIX), StartsWith("race:"));
 }
 
+TEST(MixedKernel, PassesOverAFlagOnAPipeOfTheOtherKindWithAWarning) {
+  Bench bench(Arch::dav_3510, {.mix = {1, 1}});
+  bench.run([] {
+    CrossCoreSetFlag<4, PIPE_V>(0);
+    if (isa::core().on_cube) CrossCoreWaitFlag<4, PIPE_FIX>(0);
+  });
+  ASSERT_EQ(bench.findings().size(), 1U);
+  EXPECT_THAT(bench.report(), StartsWith("non-portable: CrossCoreSetFlag<4, PIPE_V>(0) does nothing"));
+}
+
 TEST(MixedKernel, NumbersTheVectorCoresWithinTheirBlocks) {
   Bench bench(Arch::dav_3510, {.mix = {1, 2}});
   std::vector<std::array<std::int64_t, 4>> seen;
