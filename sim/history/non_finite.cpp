@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/isa/constraint.h"
 #include "models/isa/lanes/non_finite.h"
 #include "sim/history/narrator.h"
 
@@ -14,6 +15,13 @@ namespace {
 constexpr std::size_t kMostSuspects = 96;
 constexpr std::size_t kMostSteps = 20'000;
 constexpr std::size_t kMostFindings = 8;
+
+// Lanes that are never used may hold anything, so only a result that is stored counts.
+const isa::Constraint& kInDomain = isa::constrain(
+    {.calls = "Div, Ln, Reciprocal, Rsqrt, Sqrt",
+     .rule = "No divisor is zero and no root or logarithm is of a negative number, in lanes that reach GM",
+     .kind = Kind::non_finite,
+     .breach = isa::Breach::warning});
 
 bool is_nan(const Number& number) { return std::isnan(number.value()); }
 
@@ -122,7 +130,7 @@ void NonFinite::judge(Tracer& tracer, const Value& stored) {
   const std::string element = tracer.name_of(stored);
   const std::size_t bracket = element.find('[');
   findings.push_back(
-      {.kind = Kind::non_finite,
+      {.kind = kInDomain.kind,
        .severity = Severity::warning,
        .site = step.site,
        .message = fmt::format(

@@ -308,7 +308,7 @@ class PointerTracer::Body {
         holds(source_, expression.span.first, root.first, {"&"}))
       return;
     const std::string origin = origin_for_one_use(root.last);
-    if (wrap_use(expression, origin)) wrap(root, "number", origin);
+    if (wrap_use(expression, origin, false)) wrap(root, "number", origin);
   }
 
   void address(Index name) {
@@ -318,7 +318,7 @@ class PointerTracer::Body {
     const PointerExpression expression = expression_around(source_, root);
     if (!is_cast_to_ub(expression, root)) return;
     const std::string origin = origin_for_one_use(name);
-    if (wrap_use(expression, origin)) wrap(root, "taken", origin);
+    if (wrap_use(expression, origin, true)) wrap(root, "taken", origin);
   }
 
   /// `variable` is null for a root that has no Origin of its own.
@@ -339,7 +339,7 @@ class PointerTracer::Body {
     const bool is_stepped = expression.step.first != kNone;
     if (expression.use == Use::other && !(is_stepped && is_followed)) return;
     const std::string origin = variable != nullptr ? origin_of(*variable) : origin_for_one_use(root.last);
-    if (!wrap_use(expression, origin) && !is_stepped) return;
+    if (!wrap_use(expression, origin, is_followed) && !is_stepped) return;
     // A `Reg::` call may advance the variable that it is given.
     const bool moves = is_stepped || (is_operand(expression) && !expression.is_moved);
     wrap(root, kind == Kind::array ? "array" : moves && is_followed ? "moving" : "of", origin);
@@ -357,7 +357,7 @@ class PointerTracer::Body {
   }
 
   /// Returns whether it needs the root's Origin.
-  bool wrap_use(const PointerExpression& expression, const std::string& origin) {
+  bool wrap_use(const PointerExpression& expression, const std::string& origin, bool knows_home) {
     const Span span = expression.span;
     if (expression.use == Use::element || expression.use == Use::pointee) {
       wrap(span, expression.use == Use::element ? "element" : "pointee", origin);
@@ -368,7 +368,7 @@ class PointerTracer::Body {
            fmt::format("{}{}U, ", origin, key_of(source_[expression.callee].text, expression.position)));
     } else if (Variable* const to = expression.use == Use::assigned ? target(span.first - 2) : nullptr) {
       wrap(span, "assigned", origin_of(*to) + origin);
-    } else if (expression.use != Use::other && expression.is_moved) {
+    } else if (expression.use != Use::other && (expression.is_moved || knows_home)) {
       wrap(span, "passed", origin + "0, ");
     } else {
       return false;

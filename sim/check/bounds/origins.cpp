@@ -34,15 +34,18 @@ Origins::Home Origins::starting_at(std::uint32_t offset) const {
   // With pointers made from numbers, a buffer's start may be the base of all that follows.
   if (targets.anywhere() || ambiguous_.contains(offset)) return {};
   const Targets::Target* target = targets.holding({offset, offset + 1ULL});
-  return target != nullptr && target->bytes.begin == offset ? home_of(target->bytes, true) : Home{};
+  return target != nullptr && (target->bytes.begin == offset || kept_.contains(offset))
+             ? home_of(target->bytes, true)
+             : Home{};
 }
 
 bool Origins::hand_over(Home home, std::uint32_t offset, unsigned key) {
   if (home.end == 0) return false;
   arguments_[key % arguments_.size()] = {key, offset, home};
-  if (offset >= home.begin && offset < home.end) return false;
-  if (starting_at(offset).end != 0) ambiguous_.insert(offset);
-  return true;
+  const bool has_left = offset < home.begin || offset >= home.end;
+  if (has_left) ambiguous_.insert(offset);
+  if (!has_left && offset != home.begin) kept_.insert(offset);
+  return has_left;
 }
 
 Origins::Home Origins::take_over(std::uint32_t offset, unsigned key) {

@@ -6,6 +6,7 @@
 #include <boost/container/static_vector.hpp>
 #include <optional>
 #include <set>
+#include <unordered_set>
 #include <vector>
 
 #include "ascsim/origins.h"
@@ -88,7 +89,9 @@ class Origins {
 
   Home last_taken_{};
   std::array<Argument, 64> arguments_{};  // by key
-  std::set<std::uint32_t> ambiguous_;     // starts of buffers, which pointers from others have had as values
+  std::unordered_set<std::uint32_t>
+      kept_;  // values of pointers that were passed on while inside their buffer
+  std::unordered_set<std::uint32_t> ambiguous_;  // and of those that were outside it
   std::set<std::uint32_t> subtracted_;
   std::uint64_t subtracted_digest_ = 0;
   RecentClaims recent_;

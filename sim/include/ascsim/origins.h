@@ -10,7 +10,7 @@ using Word = __UINT64_TYPE__;
 struct Home {
   unsigned begin;
   unsigned end : 31;
-  unsigned inferred : 1;  // from a value that is the buffer's start, and not from where that value was made
+  unsigned inferred : 1;  // from its value, and not from where that value was made
 };
 
 /// It stands beside a pointer variable. A change that the rewriter did not see shows in `value`.
@@ -111,11 +111,12 @@ ASCSIM_WRAPPER P assigned(const Origin& to, const Origin& from, P&& pointer) {
   return static_cast<P&&>(pointer);
 }
 
-/// As an argument of the program's own function, which may also change the variable.
+/// As an argument of the program's own function, which may also change the variable; or with no key, on its
+/// way into a member, an array or a return value.
 template <class P>
 ASCSIM_WRAPPER P passed(const Origin& origin, unsigned key, P&& pointer) {
   const Word value = origins::address_in(pointer);
-  if (hand_over(origin.home, value, key) && value == origin.value) forget(origin);
+  if (hand_over(origin.home, value, key) && value == origin.value && key != 0) forget(origin);
   return static_cast<P&&>(pointer);
 }
 

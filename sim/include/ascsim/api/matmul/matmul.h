@@ -50,10 +50,14 @@ ASCSIM_API bool register_matmuls(const char* macro, AscendC::TPipe* pipe, Argume
 
 namespace AscendC {
 
-// Kernels rely on these two coming with the Matmul object.
+// Kernels rely on these coming with the Matmul object.
 template <class T>
 ASCSIM_API T CeilAlign(T value, T unit) {
   return unit == 0 ? 0 : (value + unit - 1) / unit * unit;
+}
+
+ASCSIM_API std::uint16_t CeilAlign(std::uint16_t value, std::uint16_t unit) {
+  return CeilAlign<std::uint16_t>(value, unit);
 }
 
 ASCSIM_API std::uint16_t CeilDiv(std::uint16_t value, std::uint16_t unit) {
