@@ -93,14 +93,16 @@ L2Cache::Outcome L2Cache::access(Range bytes, bool write) {
   page.newer = 0;
   pages_[page.older].newer = pages_[0].older = entry;
 
-  Outcome outcome{.missed = bytes_in(sectors & ~page.valid)};
+  const std::uint32_t absent = sectors & ~page.valid;
+  Outcome outcome{.missed = absent != 0 ? bytes_in(absent) : 0};
   if (std::exchange(page.launch, launch_) != launch_ && !write) {
     ++first_reads_;
     inherited_ += outcome.missed == 0 ? 1 : 0;
   }
+  if (write) page.dirty |= sectors;
+  if (absent == 0) return outcome;
   lines_ += lines_in(page.valid | sectors) - lines_in(page.valid);
   page.valid |= sectors;
-  if (write) page.dirty |= sectors;
   while (lines_ > capacity_) outcome.written_back += evict(pages_[0].newer);
   return outcome;
 }
