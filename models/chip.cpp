@@ -90,6 +90,7 @@ class Chip::Top final : public sc_core::sc_module {
       for (const auto& core : cores_) core->drop();
       run_delta_cycles();
     }
+    gm_.bytes().end_launch();
     return result;
   }
 

@@ -134,6 +134,17 @@ bool GmSpace::release(const void* address) {
   return true;
 }
 
+void GmSpace::release_after_launch(const void* address) {
+  constexpr std::uint64_t kMostRetiredBytes = 256 << 20;
+  retired_bytes_ += by_address_.at(address)->offsets.size();
+  retired_bytes_ <= kMostRetiredBytes ? retired_.push_back(address) : void(release(address));
+}
+
+void GmSpace::end_launch() {
+  for (const void* const address : std::exchange(retired_, {})) release(address);
+  retired_bytes_ = 0;
+}
+
 const GmSpace::Allocation* GmSpace::allocation_near(std::uint64_t offset) const {
   const auto after = allocations_.upper_bound(offset);
   if (after == allocations_.begin()) return nullptr;

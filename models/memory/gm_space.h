@@ -59,6 +59,9 @@ class GmSpace {
   void* allocate(std::uint64_t bytes, int device = kShared, std::uint32_t padding = 0);
   /// False unless `address` is the start of a live allocation.
   bool release(const void* address);
+  /// For a library's scratch space, which a history may lead through until the launch has ended.
+  void release_after_launch(const void* address);
+  void end_launch();
 
   static bool contains(const void* address) {
     return reinterpret_cast<std::uintptr_t>(address) - kGmWindow < kWindowsEnd - kGmWindow;
@@ -108,6 +111,8 @@ class GmSpace {
   std::map<std::uint64_t, Allocation> allocations_;  // by offset
   std::map<const void*, const Allocation*> by_address_;
   std::vector<std::uint64_t> opened_;
+  std::vector<const void*> retired_;
+  std::uint64_t retired_bytes_ = 0;
   std::set<std::uintptr_t> backed_;
   std::map<const void*, std::uint8_t*> copies_;
   std::deque<Range> freed_;  // host addresses

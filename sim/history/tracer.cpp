@@ -108,8 +108,9 @@ std::vector<Value> representatives(const std::vector<Value>& operands) {
   std::vector<Value> chosen;
   for (const Value& each : operands) {
     const auto alike = std::ranges::find_if(chosen, [&](const Value& other) {
-      return each.writer && other.writer ? each.writer->site == other.writer->site
-                                         : each.writer == other.writer;
+      return each.writer && other.writer
+                 ? each.writer->site == other.writer->site && each.space == other.space
+                 : each.writer == other.writer;
     });
     if (alike == chosen.end())
       chosen.push_back(each);

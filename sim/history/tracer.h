@@ -66,7 +66,7 @@ class Tracer {
   std::map<const Node*, VfTrace> traces_;
 };
 
-/// Few enough to follow: all of a short list; of a reduction's, one for each line that wrote some, the worst
+/// Few enough to follow: all of a short list; of a reduction's, one for each line and memory, the worst
 /// first.
 std::vector<Value> representatives(const std::vector<Value>& operands);
 inline constexpr std::size_t kMostOperandsListed = 4;

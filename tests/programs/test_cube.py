@@ -38,6 +38,8 @@ def test_the_matmul_object_agrees_with_numpy_on_random_shapes(ascsim, variant):
         assert ascsim.execute("./program", m, n, k, cores, env={"ASCSIM_OPTIONS": "--trace none"}).findings == []
         result = np.fromfile(ascsim.folder / "c.bin", sum_type).reshape(m, n)
         np.testing.assert_array_equal(result, a.astype(float) @ b + bias, f"{m} by {n} by {k} on {cores}")
+    history = ascsim.execute("./program", m, n, k, cores, env={"ASCSIM_OPTIONS": "--trace none --why c:0"}).stderr
+    assert re.search(r"\ba\[\d+\] = ", history)
 
 
 def test_the_bundled_mixed_kernel_is_right_and_clean_whatever_the_latencies(ascsim, arch):

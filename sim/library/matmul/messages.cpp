@@ -105,7 +105,7 @@ Client::~Client() {
     }
     send({});
   }
-  for (void* const bytes : scratch_) isa::GmSpace::current().release(bytes);
+  for (void* const bytes : scratch_) isa::GmSpace::current().release_after_launch(bytes);
 }
 
 std::uint64_t Client::post(std::size_t object, Job job, bool answered) {
