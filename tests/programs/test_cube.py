@@ -113,7 +113,7 @@ def test_the_compilers_built_ins_multiply_and_signal(ascsim):
 
 
 def test_a_sum_that_overflows_on_its_way_out_of_the_cube_core_is_reported(ascsim):
-    ascsim.write_kernel("k.asc", BUILT_INS.replace("PipeBarrier<PIPE_ALL>();", "set_ctrl(get_ctrl() | 1ULL << 48); PipeBarrier<PIPE_ALL>();"))
+    ascsim.write_kernel("k.asc", BUILT_INS.replace("auto* sums", "set_ctrl(get_ctrl() | 1ULL << 48); auto* sums"))
     (finding,) = ascsim("run", "k.asc", "--arch", "dav-2201", "-DLEFT=20").findings
     assert finding["kind"] == "non-finite"
     assert f"makes inf from src = {16 * 20 * 300}" in finding["message"]

@@ -205,7 +205,7 @@ def test_a_tensor_takes_over_anothers_address(ascsim):
     ("fault", "kind"),
     [
         ("SetFlag<HardEvent::S_V>(0x1001); WaitFlag<HardEvent::S_V>(0x1001);", "flag-misuse"),
-        ("TPipe pipe; TBuf<> all; pipe.InitBuffer(all, 250 << 10); all.Get<int>().SetValue(63999, 1);", "out-of-bounds"),
+        ("TPipe pipe; TBuf<> ub; pipe.InitBuffer(ub, 250 << 10); ub.Get<int>().SetValue(63999, 1);", "out-of-bounds"),
     ],
 )
 def test_a_fault_that_a_chip_survives_is_an_error_and_the_run_goes_on(ascsim, fault, kind):

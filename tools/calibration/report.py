@@ -113,8 +113,8 @@ def ordering(rows: list[Row]) -> str:
         return f"{len(clear_pairs(some)) - len(out_of_order(some))} of {len(clear_pairs(some))}"
 
     return (
-        f"Of the pairs that differ by more than 10%, {share(False)} come out in the published order for vector kernels,\n"
-        f"and {share(True)} for cube and mixed ones.\n"
+        f"Of the pairs that differ by more than 10%, {share(False)} come out in the published order\n"
+        f"for vector kernels, and {share(True)} for cube and mixed ones.\n"
     ) + "".join(
         f"- {a.case} beats {b.case} ({a.metric}): predicted {figure(a.predicted)} and {figure(b.predicted)}\n"
         for a, b in out_of_order(rows)
