@@ -137,7 +137,8 @@ bool GmSpace::release(const void* address) {
 void GmSpace::release_after_launch(const void* address) {
   constexpr std::uint64_t kMostRetiredBytes = 256 << 20;
   retired_bytes_ += by_address_.at(address)->offsets.size();
-  retired_bytes_ <= kMostRetiredBytes ? retired_.push_back(address) : void(release(address));
+  if (retired_bytes_ <= kMostRetiredBytes) return retired_.push_back(address);
+  release(address);
 }
 
 void GmSpace::end_launch() {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "models/isa/constraint.h"
+#include "models/events/breach.h"
 #include "models/isa/lanes/non_finite.h"
 #include "sim/history/narrator.h"
 
@@ -129,18 +129,17 @@ void NonFinite::judge(Tracer& tracer, const Value& stored) {
   const bool by_scalar = step.scalar && !step.scalar->finite();
   const std::string element = tracer.name_of(stored);
   const std::size_t bracket = element.find('[');
-  findings.push_back(
-      {.kind = kInDomain.kind,
-       .severity = Severity::warning,
-       .site = step.site,
-       .message = fmt::format(
-           "{} makes {}{} from {}, and that spoils {}", step.what, maker->value.number.text(),
-           step.lane ? fmt::format(" in lane {}", *step.lane) : "", operands_text(tracer, step), element),
-       .notes = {{stored.writer->site,
-                  fmt::format("{} = {} is stored here (block {}, cycle {})", element, stored.number.text(),
-                              stored.writer->place.block, stored.writer->end)}},
-       .fix = by_scalar ? "see how scalar code computes that scalar"
-                        : "keep the operands within the call's range, or compute in a wider type"});
+  findings.push_back(finding_of(
+      kInDomain, step.site,
+      fmt::format("{} makes {}{} from {}, and that spoils {}", step.what, maker->value.number.text(),
+                  step.lane ? fmt::format(" in lane {}", *step.lane) : "", operands_text(tracer, step),
+                  element),
+      by_scalar ? "see how scalar code computes that scalar"
+                : "keep the operands within the call's range, or compute in a wider type"));
+  findings.back().notes = {
+      {stored.writer->site,
+       fmt::format("{} = {} is stored here (block {}, cycle {})", element, stored.number.text(),
+                   stored.writer->place.block, stored.writer->end)}};
   if (bracket != std::string::npos) {
     findings.back().fix += fmt::format("; --why {}:{} shows where they came from", element.substr(0, bracket),
                                        element.substr(bracket + 1, element.size() - bracket - 2));
