@@ -57,6 +57,8 @@ std::optional<std::uint32_t> Dispatcher::next_block(std::uint32_t core, Cycles t
 }
 
 void Dispatcher::run_kernel() {
+  const std::vector<std::uint32_t>& only = context_.launch.only_blocks;
+  if (!only.empty() && !std::ranges::binary_search(only, isa::core().block_index)) return;
   // An exception that left this thread would lose its type.
   std::string what;
   try {

@@ -13,6 +13,7 @@ struct ChipSpec;
 namespace isa {
 class GmSpace;
 class Instruction;
+class PointerTags;
 class SyncEditor;
 }  // namespace isa
 
@@ -33,6 +34,7 @@ class Environment {
   const ChipSpec& chip;
   isa::GmSpace* gm = nullptr;
   isa::SyncEditor* editor = nullptr;
+  isa::PointerTags* tags = nullptr;
   InstructionKeeper* keeper = nullptr;
 
   /// Where `stop`, `error` and `warn` go.

@@ -101,6 +101,7 @@ struct ThreadAccess {
   Site site = 0;
   Range bytes;
   const std::uint8_t* data = nullptr;  // where the host has them
+  bool by_tensor = false;              // in UB, and held to its buffer already
 
   Mode mode() const {
     return use <= simt::Use::fresh_read ? Mode::read : use < simt::Use::atomic ? Mode::write : Mode::atomic;
@@ -134,6 +135,7 @@ struct LaunchInfo {
   bool batch_mode = false;  // it starts only when all of its cores are free
   std::vector<Parameter> parameters{};
   CoreMix mix{};
+  std::vector<std::uint32_t> only_blocks{};  // sorted; if there are any, the others end at once
 };
 
 /// What the transfer engines asked of L2 and of GM behind it, in bytes.

@@ -4,9 +4,11 @@
 
 #include <utility>
 
+#include "models/events/environment.h"
 #include "models/isa/bounds.h"
 #include "models/isa/fault.h"
 #include "models/isa/issuer.h"
+#include "models/isa/pointer_tags.h"
 #include "models/memory/gm_space.h"
 
 namespace ascsim::isa {
@@ -46,8 +48,12 @@ void declare_buffer(std::uint32_t offset, std::uint32_t bytes) {
 
 std::uint8_t* ub_pointer(UbRef place) {
   Issuer& scalar_unit = issuer();
-  if (place.buffer_begin < place.buffer_end) scalar_unit.take_address({place.buffer_begin, place.buffer_end});
-  return scalar_unit.state.ub + place.offset;
+  std::uint8_t* const pointer = scalar_unit.state.ub + place.offset;
+  if (place.buffer_begin >= place.buffer_end) return pointer;
+  const Range buffer{place.buffer_begin, place.buffer_end};
+  scalar_unit.take_address(buffer);
+  PointerTags* const tags = Environment::current->tags;
+  return tags != nullptr ? pointer + tags->tag_of(buffer) : pointer;
 }
 
 void* access_ub(UbRef place, std::uint32_t bytes, Mode mode, ScalarPath path) {
@@ -84,11 +90,14 @@ bool is_ub(const void* pointer) {
 
 std::uint32_t ub_offset(const void* pointer, const char* api) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  const PointerTags* const tags = in_kernel() ? Environment::current->tags : nullptr;
+  const auto low_half = static_cast<std::uint32_t>(address);
+  const std::uint32_t offset = tags != nullptr ? tags->offset_of(low_half) : low_half;
+  if (is_ub(pointer)) return offset;
   // On the chip a UB address is a small number, and some kernels write it as one.
-  if (is_ub(pointer)) return static_cast<std::uint32_t>(address);
-  if (address < core().ub_physical_bytes) {
+  if (address == low_half && offset < core().ub_physical_bytes) {
     ub_pointer(UbRef::at(0));
-    return static_cast<std::uint32_t>(address);
+    return offset;
   }
   if (address >= kUbWindow && address < kGmWindow) {
     const auto distance = static_cast<std::int64_t>(address - reinterpret_cast<std::uintptr_t>(core().ub));
@@ -103,6 +112,13 @@ std::uint32_t ub_offset(const void* pointer, const char* api) {
   }
   stop(Kind::out_of_bounds, fmt::format("{} was given an address that is not in UB", api),
        "pass a __ubuf__ pointer, such as a LocalTensor's GetPhyAddr(), and check its offset");
+}
+
+std::uint32_t ub_target(const void* pointer, const char* api, std::uint32_t bytes) {
+  const std::uint32_t offset = ub_offset(pointer, api);
+  if (PointerTags* const tags = Environment::current->tags)
+    tags->claim(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer)), bytes);
+  return offset;
 }
 
 LibraryCall::LibraryCall(const char* api) : outermost_(issuer().begin_library_call(api)) {}

@@ -42,6 +42,9 @@ void await_gm(const void* word, bool (*ready)(std::int32_t value, std::int32_t w
 
 /// The UB offset of a `__ubuf__` pointer. Stops the run if it points anywhere else; `api` names the call.
 std::uint32_t ub_offset(const void* pointer, const char* api);
+/// The same for a pointer that is about to be used: for an element of `bytes`, or as an instruction's
+/// operand.
+std::uint32_t ub_target(const void* pointer, const char* api, std::uint32_t bytes = 0);
 bool is_ub(const void* pointer);
 
 /// The `__ubuf__` pointer to `place`. Accesses through it are expected to stay in its buffer.

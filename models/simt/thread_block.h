@@ -128,6 +128,7 @@ class ThreadBlock final : public isa::Issuer {
   std::uint64_t polls_ = 0;  // in this slice
   std::uint64_t clock_ = 0;
   bool failed_ = false;
+  bool by_tensor_ = false;  // the access that `touch` is about to get
   bool drops_result_ = false;
   bool bound_reported_ = false;
   std::vector<Window> windows_;

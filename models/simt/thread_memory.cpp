@@ -103,11 +103,13 @@ bool ThreadBlock::touch(const void* address, std::uint32_t bytes, Use use, bool 
   if (at < isa::kUbWindow || at >= isa::kWindowsEnd) return false;
   __builtin_prefetch(address);
   const bool drops_result = use >= Use::atomic && std::exchange(drops_result_, false);
+  const bool by_tensor = std::exchange(by_tensor_, false);
   const Site site = site_of_frame(frame);
   count_step();
   if (use == Use::fresh_read || use >= Use::atomic) note_poll(at, site);
 
-  ThreadAccess access{Space::gm, use, number(), site, {}, static_cast<const std::uint8_t*>(address)};
+  ThreadAccess access{Space::gm, use, number(), site, {}, static_cast<const std::uint8_t*>(address),
+                      by_tensor};
   const isa::Accessor who{"a thread", "a value", access.mode()};
   const std::uint32_t alignment = aligned && (bytes & (bytes - 1)) == 0 ? bytes : 1;
   if (isa::GmSpace::contains(address)) {
@@ -115,7 +117,7 @@ bool ThreadBlock::touch(const void* address, std::uint32_t bytes, Use use, bool 
     access.bytes = {offset, offset + bytes};
     if ((offset & (alignment - 1)) != 0) isa::check_gm(who, address, {0, bytes}, alignment);
   } else {
-    const std::uint32_t offset = isa::ub_offset(address, who.api);
+    const std::uint32_t offset = isa::ub_target(address, who.api, bytes);
     access.space = Space::ub;
     access.bytes = {offset, std::uint64_t{offset} + bytes};
     isa::check_ub(who, isa::UbRef::at(offset), access.bytes, alignment);
@@ -139,6 +141,7 @@ void ThreadBlock::access(const isa::ScalarAccess& access) {
     if (allocation == nullptr || !allocation->with_padding().covers(access.bytes)) return;
     address = allocation->at(access.bytes.begin);
   }
+  by_tensor_ = access.space == Space::ub;
   const bool fresh = access.path == isa::ScalarPath::uncached;
   const Use use = access.mode == Mode::atomic ? Use::atomic
                   : access.mode == Mode::read ? (fresh ? Use::fresh_read : Use::read)

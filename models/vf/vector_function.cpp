@@ -174,9 +174,9 @@ Recorder& Recorder::at(const void* pointer, std::uint32_t bytes, std::uint32_t a
   VectorFunction& function = *issuer().recording;
   const Mode mode = op_.definition->unit == Unit::vf_store ? Mode::write : Mode::read;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  op_.address = address - reinterpret_cast<std::uintptr_t>(issuer().state.ub) <= UINT32_MAX
+  op_.address = address - reinterpret_cast<std::uintptr_t>(issuer().state.ub) <= issuer().state.ub_bytes
                     ? static_cast<std::uint32_t>(address)
-                    : ub_offset(pointer, op_.definition->api);
+                    : ub_target(pointer, op_.definition->api);
   op_.ub_bytes = static_cast<std::uint16_t>(std::min<std::uint32_t>(bytes, UINT16_MAX));
   op_.extent = bytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared

@@ -36,6 +36,7 @@ void Checker::on_launch_begin(const LaunchInfo& launch) {
   nddma_.begin_launch();
   gm_.begin_launch();
   threads_.begin_launch();
+  overruns_.trails().begin_launch();
 }
 
 void Checker::on_launch_end(const LaunchResult& result) {
@@ -47,7 +48,7 @@ void Checker::on_launch_end(const LaunchResult& result) {
   reporter_.end_launch();
   uninitialized_.end_launch(findings_, raced);
   cores_of_blocks_.clear();
-  for (std::uint32_t core = 0; core < scalar_stamps_.size(); ++core) overruns_.end_block({core});
+  for (std::uint32_t core = 0; core < scalar_stamps_.size(); ++core) overruns_.end_block(core);
 }
 
 void Checker::on_block_begin(Place place, Cycles /*time*/) {
@@ -67,7 +68,7 @@ void Checker::on_block_begin(Place place, Cycles /*time*/) {
 void Checker::on_block_end(Place place, Cycles /*scalar_end*/, Cycles /*time*/) {
   cores_of_blocks_.erase(place.block);
   flags_.end_block(place);
-  overruns_.end_block(place);
+  overruns_.end_block(place.core);
   reserved_ub_.end_block(place);
   nddma_.end_block(place);
   // The compiler flushes the data cache when a kernel ends.
@@ -80,13 +81,13 @@ void Checker::on_issue(Place place, const Step& step) {
   polling_.issue(place, step);
   if (step.instruction) {
     const auto* function = isa::VectorFunction::from(step.instruction.get());
-    if (step.origin != Origin::user) return;
     if (function != nullptr) return overruns_.issue(place, step, *function);
-    if (step.library_call != nullptr) overruns_.issue_by_pointers(place, step);
+    if (step.origin == Origin::user && step.library_call != nullptr) overruns_.issue_by_pointers(place, step);
     return;
   }
   if (step.sync.kind == isa::SyncKind::cross_set && step.sync.mode == isa::CrossCoreMode::all_cores)
     note_joining(step.site);
+  if (step.sync.kind == isa::SyncKind::cross_set) overruns_.trails().note_meeting();
   flags_.issue(place, step);
   if (step.sync.kind == isa::SyncKind::set_flag) reporter_.note_flag(step);
 }
@@ -151,7 +152,7 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
   const Stamp stamp = event.index + 1;
   const bool uncached = access.path == isa::ScalarPath::uncached;
   scalar_stamps_[place.core] = stamp + (uncached ? 1 : 0);
-  if (uncached) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
+  if (uncached) meet_at(place, access.bytes.begin, access.mode, stamp);
 
   reserved_ub_.scalar_access(place, event);
   nddma_.scalar_access(place, event);
@@ -178,19 +179,23 @@ void Checker::on_scalar_access(Place place, const ScalarEvent& event) {
     const bool meets = polling_.access(place, event);
     gm_.cached(accessor, access.bytes, access.mode);
     // A fetch that does not poll is reported as a race itself, so what follows from it need not be.
-    if (meets) ordering_.meet_at(place, access.bytes.begin, access.mode, stamp);
+    if (meets) meet_at(place, access.bytes.begin, access.mode, stamp);
   }
 }
 
 void Checker::on_cache_clean(Place place, std::optional<std::uint64_t> gm_offset, Site /*site*/) {
   const Stamp stamp = scalar_stamps_[place.core];
   gm_.clean(place, gm_offset, stamp);
-  for (const std::uint64_t word : polling_.clean(place, gm_offset))
-    ordering_.meet_at(place, word, Mode::write, stamp);
+  for (const std::uint64_t word : polling_.clean(place, gm_offset)) meet_at(place, word, Mode::write, stamp);
 }
 
 void Checker::on_gm_wait(Place /*place*/, const char* /*what*/, Site site, Cycles /*start*/, Cycles /*end*/) {
   note_joining(site);
+}
+
+void Checker::meet_at(Place place, std::uint64_t word, Mode mode, Stamp stamp) {
+  ordering_.meet_at(place, word, mode, stamp);
+  overruns_.trails().note_meeting();
 }
 
 void Checker::note_joining(Site site) {
@@ -201,7 +206,6 @@ void Checker::note_joining(Site site) {
 void Checker::on_buffer(Place place, Range ub_bytes, Site site) {
   if (ub_bytes.begin >= isa::UbRef::kSpaceBytes) return buffers_.declare_for_cube(place, ub_bytes, site);
   buffers_.declare(place, ub_bytes, site);
-  overruns_.declare(place, ub_bytes);
   reserved_ub_.declare(place, ub_bytes, site);
 }
 

@@ -41,6 +41,7 @@ class Checker final : public Observer {
   /// A high-level call of this block was allowed to overwrite its source.
   void reuse_source(std::uint32_t block, Range bytes, Site site);
 
+  Overruns& overruns() { return overruns_; }
   Policy& policy() { return policy_; }
   const ThreadOrder& thread_order() const { return threads_.order(); }
 
@@ -54,6 +55,7 @@ class Checker final : public Observer {
   /// Before another pipe uses bytes of GM that threads may have.
   void settle_threads(Range bytes);
   void settle_threads(const Step& step);
+  void meet_at(Place place, std::uint64_t word, Mode mode, Stamp stamp);
   void note_joining(Site site);
 
   Policy policy_;

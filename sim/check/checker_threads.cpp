@@ -21,6 +21,7 @@ void Checker::on_thread_access(Place place, const ThreadAccess& access) {
     if (mode != Mode::read) check_value(Mode::write);
     return overruns_.thread_access(place, access);
   }
+  if (access.use == simt::Use::fresh_read || mode == Mode::atomic) overruns_.trails().note_meeting();
   if (needs_value && allocations_.may_be_unwritten(access.bytes)) check_value(mode);
   if (!gm_.may_meet(access.bytes, mode)) return;
   const ThreadOrder::Function& function = threads_.order().function_at(place);

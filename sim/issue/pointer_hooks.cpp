@@ -43,7 +43,7 @@ enum class Form : std::uint8_t { loose, aligned, is_volatile };
   if (isa::GmSpace::contains(address)) {
     isa::access_gm(address, bytes, mode, path);
   } else {
-    isa::access_ub(isa::UbRef::at(isa::ub_offset(address, "scalar code")), bytes, mode, path);
+    isa::access_ub(isa::UbRef::at(isa::ub_target(address, "scalar code", bytes)), bytes, mode, path);
   }
 }
 

@@ -11,11 +11,13 @@
 
 #include "models/exec/store_audit.h"
 #include "sim/acl/state.h"
+#include "sim/check/bounds/retrace.h"
 #include "sim/check/checker.h"
+#include "sim/history/non_finite.h"
 #include "sim/process/built_units.h"
 #include "sim/process/exits.h"
 #include "sim/process/fork_replayer.h"
-#include "sim/process/non_finite_replay.h"
+#include "sim/process/second_look.h"
 #include "sim/process/signals.h"
 #include "traces/files/run_files.h"
 #include "traces/findings/silencing.h"
@@ -189,13 +191,37 @@ void ProgramRun::launch(const LaunchInfo& launch, const std::function<void()>& k
     log().debug("{} ran {} blocks in {} cycles", launch.kernel, launch.blocks, result.cycles);
     elapsed_us_ += result.task_duration_us;
     cycles_ += result.cycles;
+    const auto took = std::chrono::steady_clock::now() - began;
+    if (const std::optional<Site> site = simulation_.doubtful_pointer())
+      follow_pointers(launch, kernel, took, *site);
     if (!result.finished) quit();
-    if (simulation_.audit().stored_non_finite())
-      explain_non_finite(launch, kernel, std::chrono::steady_clock::now() - began);
+    if (simulation_.audit().stored_non_finite()) explain_non_finite(launch, kernel, took);
   }
   obey_late_signal();
   // A destructor that runs after the report has been written.
   if (has_taken_over && finish(end_)) exit_now(kErrorStatus);
+}
+
+void ProgramRun::follow_pointers(const LaunchInfo& launch, const std::function<void()>& kernel,
+                                 std::chrono::duration<double> took, Site doubt) {
+  using check::Retrace;
+  FindingLog& findings = simulation_.findings();
+  const auto fatal = std::ranges::find_if(findings.all(), &Finding::fatal);
+  const bool was_stopped = fatal != findings.all().end();
+  if (was_stopped && fatal->kind == Kind::limit) return;
+  std::vector<Finding> found{Retrace::unfollowed(doubt, "the launch could not be replayed")};
+  if (simulation_.audit().can_undo()) {
+    found = second_look(simulation_, took, [&] {
+              remove_observers();
+              return simulation_.retrace(launch, kernel);
+            }).value_or(found);
+  }
+  for (const Finding& finding : found) {
+    const bool is_known = std::ranges::any_of(findings.all(), [&](const Finding& each) {
+      return each.site == finding.site && each.kind == finding.kind && each.severity == finding.severity;
+    });
+    if (!is_known && !(was_stopped && finding.kind == Kind::limit)) findings.add(finding);
+  }
 }
 
 /// A kernel that stores infinities on purpose does so in every launch, so ever fewer of them are replayed.
@@ -217,8 +243,13 @@ void ProgramRun::explain_non_finite(const LaunchInfo& launch, const std::functio
                          " stores a NaN or an infinity, but changes too much of its own input to be replayed",
                      "--why shows where an element came from"));
   }
-  for (Finding& finding : replay_for_non_finite(simulation_, took, [&] { replay(launch, kernel); }))
-    findings.add(std::move(finding));
+  const auto found = second_look(simulation_, took, [&] {
+    history::NonFinite observer;
+    simulation_.observers().add(observer);
+    replay(launch, kernel);
+    return observer.findings;
+  });
+  for (const Finding& finding : found.value_or(std::vector<Finding>())) findings.add(finding);
 }
 
 advise::Replay ProgramRun::replay(const LaunchInfo& launch, const std::function<void()>& kernel) {

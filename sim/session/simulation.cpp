@@ -1,8 +1,10 @@
 #include "sim/session/simulation.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "models/isa/c_call.h"
+#include "sim/check/bounds/retrace.h"
 #include "sim/check/checker.h"
 
 namespace ascsim {
@@ -24,6 +26,25 @@ LaunchResult Simulation::launch(const LaunchInfo& launch, const std::function<vo
   Environment::current = this;
   findings_.set_launch(launches_++);
   return chip_.launch(launch, kernel);
+}
+
+std::optional<Site> Simulation::doubtful_pointer() {
+  if (!checker_) return std::nullopt;
+  const auto& by_block = checker_->overruns().trails().doubts().by_block;
+  return by_block.empty() ? std::nullopt : std::optional(by_block.begin()->second.doubt);
+}
+
+std::vector<Finding> Simulation::retrace(LaunchInfo launch, const std::function<void()>& kernel) {
+  const check::Trails::Doubts& doubts = checker_->overruns().trails().doubts();
+  // Blocks may depend on each other through a race too.
+  const bool has_error = std::ranges::any_of(
+      findings_.all(), [](const Finding& each) { return each.severity == Severity::error; });
+  if (!doubts.blocks_meet && launch.mix.cubes == 0 && !has_error) {
+    for (const auto& [block, trail] : doubts.by_block) launch.only_blocks.push_back(block);
+  }
+  const check::Retrace with_tags(*this, checker_->overruns(), doubts.by_block);
+  chip_.launch(launch, kernel);
+  return with_tags.findings();
 }
 
 void Simulation::report(Finding finding) {

@@ -47,6 +47,10 @@ class Simulation final : public Environment {
 
   /// It may be called again after a launch that did not finish.
   LaunchResult launch(const LaunchInfo& launch, const std::function<void()>& kernel);
+  /// The first access of the last launch whose pointer only `retrace` can hold to a buffer, if there is one.
+  std::optional<Site> doubtful_pointer();
+  /// Repeats that launch, for which GM must be as it was then, and returns what such pointers do wrong.
+  std::vector<Finding> retrace(LaunchInfo launch, const std::function<void()>& kernel);
   void elaborate() { chip_.elaborate(); }
   void host_wrote(Range bytes) { chip_.host_wrote(bytes); }
   void rewind_caches() { chip_.rewind_caches(); }

@@ -80,7 +80,6 @@ void find_list(const Source& source, PointerExpression& expression) {
       if (const Index angle = source.template_open(at); angle != kNone) at = angle;
     }
   }
-  if (source.is(at, "{")) expression.use = Use::kept;
   if (!source.is(at, "(") || named_cast(source, at) != kNone) return;
   expression.callee = callee_before(source, at);
   const std::string_view name = source[expression.callee].text;
@@ -93,8 +92,7 @@ void find_use(const Source& source, PointerExpression& expression) {
   const Index before = expression.span.first - 1;
   if (!ends_expression(source, expression.span.last + 1)) return;
   if (is_assignment(source, before)) expression.use = Use::assigned;
-  if (source.is(before, "return")) expression.use = Use::kept;
-  if (is_one_of(source[before].text, {"(", ",", "{"}) && !source.is(expression.span.last + 1, ";"))
+  if (is_one_of(source[before].text, {"(", ","}) && !source.is(expression.span.last + 1, ";"))
     find_list(source, expression);
 }
 
@@ -130,11 +128,10 @@ Index postfix_start(const Source& source, Index name) {
   }
 }
 
-Span conditional_around(const Source& source, Span root) {
-  const Index open = source[root.last + 1].partner;
-  const bool is_one =
-      source.is(root.first - 1, ":") && source.is(root.last + 1, ")") && opens_group(source, open);
-  return is_one && !is_control(source[open - 1].text) ? Span{open, root.last + 1} : Span{};
+bool is_updated(const Source& source, Span element) {
+  const Index next = element.last + 1;
+  return is_step(source, next) || is_step(source, element.first - 2) ||
+         (is_one_of(source[next].text, {"+", "-", "*", "/", "%", "&", "|", "^"}) && source.is(next + 1, "="));
 }
 
 bool is_subtracted(const Source& source, Span root) {

@@ -17,7 +17,6 @@ struct PointerExpression {
     pointee,   // before `->`
     argument,  // of a call
     assigned,  // all that follows an `=`
-    kept,      // returned, or in a list
   };
 
   Span span;
@@ -32,8 +31,8 @@ struct PointerExpression {
 /// Takes in the casts, parentheses and offsets around `root`, which must be a pointer or an address.
 PointerExpression expression_around(const Source& source, Span root);
 
-/// `(c ? a : b)`, if the root is its `b`.
-Span conditional_around(const Source& source, Span root);
+/// Whether it is the left side of `+=` or its kin, or the operand of `++` or `--`.
+bool is_updated(const Source& source, Span element);
 
 /// Whether the root, with its casts, follows a `-`.
 bool is_subtracted(const Source& source, Span root);

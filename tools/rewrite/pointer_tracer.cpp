@@ -287,28 +287,9 @@ class PointerTracer::Body {
       return;
     if ((kind != Kind::other || file_.numbers_.contains(text)) && is_subtracted(source_, root))
       return wrap(root, "subtracted", "");
-    if (kind == Kind::other) return number(root);
-    if (kind != Kind::pointer && kind != Kind::array && root.last == at) return;
-    if (const Span choice = conditional_around(source_, root); choice.first != kNone)
-      return use(choice, Kind::pointer, nullptr);
-    use(root, kind, local != nullptr && is_near && kind != Kind::table ? local : nullptr);
-  }
-
-  /// Whether it makes a UB pointer of its root.
-  bool is_cast_to_ub(const PointerExpression& expression, Span root) const {
-    return expression.is_cast && holds(source_, expression.span.first, root.first, {"__ubuf__"});
-  }
-
-  /// Anything else that is cast to a pointer.
-  void number(Span root) {
-    if (is_one_of(source_[root.last + 1].text, {"[", "->", "<", "{"}) || source_.is_word(root.last + 1))
-      return;
-    const PointerExpression expression = expression_around(source_, root);
-    if (!is_cast_to_ub(expression, root) || expression.step.first != kNone ||
-        holds(source_, expression.span.first, root.first, {"&"}))
-      return;
-    const std::string origin = origin_for_one_use(root.last);
-    if (wrap_use(expression, origin, false)) wrap(root, "number", origin);
+    const bool has_origin = local != nullptr && is_near;
+    if (kind == Kind::array || (kind == Kind::pointer && has_origin))
+      use(root, kind, has_origin ? local : nullptr);
   }
 
   void address(Index name) {
@@ -316,12 +297,12 @@ class PointerTracer::Body {
     if (root.first == kNone) return;
     if (is_subtracted(source_, root)) return wrap(root, "subtracted", "");
     const PointerExpression expression = expression_around(source_, root);
-    if (!is_cast_to_ub(expression, root)) return;
+    if (!expression.is_cast || !holds(source_, expression.span.first, root.first, {"__ubuf__"})) return;
     const std::string origin = origin_for_one_use(name);
-    if (wrap_use(expression, origin, true)) wrap(root, "taken", origin);
+    if (wrap_use(expression, origin)) wrap(root, "taken", origin);
   }
 
-  /// `variable` is null for a root that has no Origin of its own.
+  /// `variable` is null for an array that has no Origin here.
   void use(Span root, Kind kind, Variable* variable) {
     const bool is_followed = variable != nullptr && variable->is_followed;
     const bool is_dereferenced = source_.is(root.first - 1, "*");
@@ -339,7 +320,7 @@ class PointerTracer::Body {
     const bool is_stepped = expression.step.first != kNone;
     if (expression.use == Use::other && !(is_stepped && is_followed)) return;
     const std::string origin = variable != nullptr ? origin_of(*variable) : origin_for_one_use(root.last);
-    if (!wrap_use(expression, origin, is_followed) && !is_stepped) return;
+    if (!wrap_use(expression, origin) && !is_stepped) return;
     // A `Reg::` call may advance the variable that it is given.
     const bool moves = is_stepped || (is_operand(expression) && !expression.is_moved);
     wrap(root, kind == Kind::array ? "array" : moves && is_followed ? "moving" : "of", origin);
@@ -357,10 +338,12 @@ class PointerTracer::Body {
   }
 
   /// Returns whether it needs the root's Origin.
-  bool wrap_use(const PointerExpression& expression, const std::string& origin, bool knows_home) {
+  bool wrap_use(const PointerExpression& expression, const std::string& origin) {
     const Span span = expression.span;
     if (expression.use == Use::element || expression.use == Use::pointee) {
       wrap(span, expression.use == Use::element ? "element" : "pointee", origin);
+      // One claim for its read, and one for its write.
+      if (expression.use == Use::element && is_updated(source_, span)) wrap(span, "element", origin);
     } else if (is_operand(expression)) {
       wrap(span, "operand", origin);
     } else if (expression.use == Use::argument) {
@@ -368,8 +351,6 @@ class PointerTracer::Body {
            fmt::format("{}{}U, ", origin, key_of(source_[expression.callee].text, expression.position)));
     } else if (Variable* const to = expression.use == Use::assigned ? target(span.first - 2) : nullptr) {
       wrap(span, "assigned", origin_of(*to) + origin);
-    } else if (expression.use != Use::other && (expression.is_moved || knows_home)) {
-      wrap(span, "passed", origin + "0, ");
     } else {
       return false;
     }

@@ -8,13 +8,16 @@
 
 namespace ascsim::check {
 
+/// The most that it may touch.
+Range reach_of(const isa::RegisterOp& op);
+
 /// It is the same for tile after tile.
 struct AddressPlan {
   AddressPlan(const isa::VectorFunction& function, const Origins& origins);
 
   std::vector<Suspect> suspects;
-  /// Of each access in its source whose buffer has to be inferred.
-  std::vector<std::uint32_t> first_ops;
+  std::vector<std::uint32_t> homeless;  // the accesses whose buffer is not known
+  std::uint64_t digest = 0;             // of all accesses
 };
 
 }  // namespace ascsim::check

@@ -25,6 +25,8 @@ class Buffers {
   void declare_for_cube(Place place, Range bytes, Site site);
   /// Those in UB.
   const std::vector<Buffer>& all(Place place) const { return cores_[place.core]; }
+  /// The one in UB that holds this byte; empty if there is none.
+  Range around(Place place, std::uint64_t offset) const;
   /// The call that allocated this byte, or 0.
   Site site_of(Place place, std::uint64_t offset, Space space = Space::ub) const;
 

@@ -1,6 +1,7 @@
 #include "sim/check/bounds/origins.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "models/isa/issuer.h"
@@ -15,10 +16,6 @@ struct Link {
 
 Range range_of(origins::Home home) { return {home.begin, home.end}; }
 
-origins::Home home_of(Range buffer, bool inferred) {
-  return {static_cast<unsigned>(buffer.begin), static_cast<unsigned>(buffer.end), inferred};
-}
-
 }  // namespace
 
 Origins* Origins::running() {
@@ -27,47 +24,53 @@ Origins* Origins::running() {
 
 void Origins::take(Range buffer) {
   isa::block_local<Link>().origins = this;
-  last_taken_ = home_of(buffer, false);
+  const Home home{static_cast<unsigned>(buffer.begin), static_cast<unsigned>(buffer.end)};
+  last_taken_ = by_tags_ ? Home{} : home;
+  has_numbers_ |= home.end == 0;
+  const auto [known, is_new] = ends_.try_emplace(home.begin, home.end);
+  if (!is_new && std::exchange(known->second, home.end) == home.end) return;
+  in_all_ = {std::max(in_all_.begin, buffer.begin), std::min(in_all_.end, buffer.end)};
+  buffers_digest_ = fold(buffers_digest_, std::bit_cast<std::uint64_t>(home));
 }
 
 Origins::Home Origins::starting_at(std::uint32_t offset) const {
-  // With pointers made from numbers, a buffer's start may be the base of all that follows.
-  if (targets.anywhere() || ambiguous_.contains(offset)) return {};
-  const Targets::Target* target = targets.holding({offset, offset + 1ULL});
-  return target != nullptr && (target->bytes.begin == offset || kept_.contains(offset))
-             ? home_of(target->bytes, true)
-             : Home{};
+  const auto found = ends_.find(offset);
+  return found != ends_.end() && !by_tags_ ? Home{offset, found->second} : Home{};
 }
 
 bool Origins::hand_over(Home home, std::uint32_t offset, unsigned key) {
-  if (home.end == 0) return false;
   arguments_[key % arguments_.size()] = {key, offset, home};
-  const bool has_left = offset < home.begin || offset >= home.end;
-  if (has_left) ambiguous_.insert(offset);
-  if (!has_left && offset != home.begin) kept_.insert(offset);
-  return has_left;
+  return offset < home.begin || offset >= home.end;
 }
 
 Origins::Home Origins::take_over(std::uint32_t offset, unsigned key) {
   Argument& argument = arguments_[key % arguments_.size()];
-  return argument.key == key && argument.offset == offset ? std::exchange(argument, {}).home
-                                                          : starting_at(offset);
+  return argument.key == key && argument.offset == offset ? std::exchange(argument, {}).home : Home{};
 }
 
-std::optional<Origins::Known> Origins::weigh(Home home, Range bytes) const {
-  if (home.end == 0) return std::nullopt;
-  const Known known{range_of(home), home.inferred != 0};
-  if (known.home.covers(bytes)) return known;
-  // The start of one buffer is also the end of the one before.
-  if (known.inferred && bytes.begin < home.begin) return std::nullopt;
-  const auto subtracted = subtracted_.lower_bound(home.begin);
-  if (subtracted != subtracted_.end() && *subtracted < home.end && !known.home.overlaps(bytes))
-    return std::nullopt;
-  return known;
+std::optional<Range> Origins::weigh(Home claimed, Range bytes) const {
+  const Range home = range_of(claimed);
+  // Where the bytes are in every buffer taken, it does not matter which one the pointer came from.
+  if (claimed.end == 0)
+    return !ends_.empty() && in_all_.covers(bytes) ? std::optional(in_all_) : std::nullopt;
+  if (home.overlaps(bytes)) return home;
+  const auto subtracted = subtracted_.lower_bound(claimed.begin);
+  return subtracted != subtracted_.end() && *subtracted < claimed.end ? std::nullopt : std::optional(home);
 }
 
 void Origins::note_difference(std::uint32_t offset) {
-  if (subtracted_.insert(offset).second) subtracted_digest_ += (offset + 1ULL) * 0xBF58476D1CE4E5B9ULL;
+  if (!by_tags_ && subtracted_.insert(offset).second) subtracted_digest_ = fold(subtracted_digest_, offset);
+}
+
+void Origins::claim(Home home, std::uint32_t offset, std::uint32_t bytes, bool is_recorded) {
+  isa::VectorFunction* const function = isa::Issuer::running->recording;
+  Claim& made = function != nullptr ? in_function_.emplace_back() : recent_.add();
+  made.home = home;
+  made.offset = offset;
+  made.bytes = bytes;
+  if (function == nullptr) return;
+  made.op = function->draft().size() - (is_recorded ? 1 : 0);
+  claims_digest_ = fold(claims_digest_, std::bit_cast<std::uint64_t>(home) + made.op);
 }
 
 Origins::Claim& Origins::RecentClaims::add() {
@@ -75,18 +78,13 @@ Origins::Claim& Origins::RecentClaims::add() {
   return open_.emplace_back();
 }
 
-Origins::Home Origins::RecentClaims::take(Range bytes, Mode mode) {
+Origins::Home Origins::RecentClaims::take(Range bytes) {
   Claim* found = nullptr;
   for (Claim& claim : open_) {
     if (claim.holds(bytes.begin) && (found == nullptr || range_of(found->home).covers(bytes))) found = &claim;
   }
-  if (found == nullptr) {
-    const auto written =
-        std::ranges::find_if(read_, [&](const Claim& claim) { return claim.holds(bytes.begin); });
-    return mode != Mode::read && written != read_.end() ? std::exchange(*written, {}).home : Home{};
-  }
+  if (found == nullptr) return {};
   const Home home = found->home;
-  if (mode == Mode::read && range_of(home).covers(bytes)) read_[reads_++ % read_.size()] = *found;
   *found = open_.back();
   open_.pop_back();
   return home;
@@ -108,7 +106,7 @@ void Origins::RecentClaims::drop_operands() {
 
 void Origins::end_function() {
   in_function_.clear();
-  digest_ = 0;
+  claims_digest_ = 0;
 }
 
 }  // namespace ascsim::check
@@ -123,17 +121,6 @@ using check::Origins;
   const isa::Issuer* core = isa::Issuer::running;
   if (core == nullptr || address - reinterpret_cast<Word>(core->state.ub) > UINT32_MAX) return nullptr;
   return Origins::running();
-}
-
-[[gnu::always_inline]] inline void claim(Home home, Word address, Word bytes) {
-  Origins* const origins = Origins::running();
-  if (origins == nullptr) return;
-  isa::VectorFunction* const function = isa::Issuer::running->recording;
-  Origins::Claim& made = function != nullptr ? origins->claim_in_function(home) : origins->recent().add();
-  made.home = home;
-  made.offset = static_cast<std::uint32_t>(address);
-  made.bytes = static_cast<std::uint32_t>(bytes);
-  if (function != nullptr) made.op = function->draft().size();
 }
 
 }  // namespace
@@ -158,10 +145,12 @@ Home take_over(Word address, unsigned key) noexcept {
   return origins != nullptr ? origins->take_over(address, key) : Home{};
 }
 
-void claim_operand(Home home, Word address) noexcept { claim(home, address, 0); }
+void claim_operand(Home home, Word address) noexcept {
+  if (Origins* const origins = Origins::running()) origins->claim(home, address, 0);
+}
 
 void claim_element(Home home, Word address, Word bytes) noexcept {
-  if (for_address(address) != nullptr) claim(home, address, bytes);
+  if (Origins* const origins = for_address(address)) origins->claim(home, address, bytes);
 }
 
 void note_difference(Word address) noexcept {

@@ -10,148 +10,118 @@
 namespace ascsim::check {
 namespace {
 
-using Verdict = PointerWalk::Verdict;
-
 constexpr std::size_t kMostPlans = 1024;
-
-/// Whether one more stride would take it out of `buffer`.
-bool at_far_end(Range buffer, std::uint64_t offset, std::int64_t stride) {
-  return !buffer.covers({offset + stride, offset + stride + 1});
-}
 
 }  // namespace
 
-void Overruns::declare(Place place, Range buffer) {
-  Targets& targets = cores_[place.core].origins.targets;
-  if (targets.anywhere()) targets.take(buffer);
+void Overruns::set_judge(Judge* judge) {
+  judge_ = judge;
+  plans_.clear();
+}
+
+void Overruns::begin_block(Place place) {
+  cores_[place.core] = {.block = place.block, .origins = Origins(judge_ != nullptr)};
+}
+
+void Overruns::end_block(std::uint32_t number) {
+  Core& core = cores_[number];
+  if (!core.block) return;
+  core.trail.digest = fold(core.trail.digest, core.origins.buffers_digest());
+  judge_ != nullptr ? judge_->end_block(*core.block, core.trail, core.for_judge)
+                    : trails_.end_block(*core.block, core.trail);
+  core.block.reset();
 }
 
 void Overruns::take_address(Place place, Range buffer) {
-  Origins& origins = cores_[place.core].origins;
   const bool from_a_number = buffer.end == UINT32_MAX;
-  origins.take(from_a_number ? Range{} : buffer);
-  from_a_number ? allow_anywhere(place) : origins.targets.take(buffer);
-}
-
-void Overruns::allow_anywhere(Place place) {
-  Targets& targets = cores_[place.core].origins.targets;
-  if (targets.anywhere()) return;
-  targets.allow_anywhere();
-  for (const Buffers::Buffer& each : buffers_.all(place)) targets.take(each.bytes);
-}
-
-const Targets& Overruns::targets_of(Place place) {
-  const Targets& targets = cores_[place.core].origins.targets;
-  if (targets.empty()) allow_anywhere(place);
-  return targets;
-}
-
-void Overruns::end_block(Place place) {
-  for (auto& [operand, walker] : cores_[place.core].operands) {
-    if (walker.running_on) report(place, *std::exchange(walker.running_on, std::nullopt));
-  }
+  cores_[place.core].origins.take(from_a_number ? Range{} : buffer);
 }
 
 void Overruns::scalar_access(Place place, const ScalarEvent& event) {
   const isa::ScalarAccess& access = event.access;
-  const Origins::Home home = cores_[place.core].origins.recent().take(access.bytes, access.mode);
-  if (home.inferred == 0 && Range{home.begin, home.end}.covers(access.bytes)) return;
-  follow(place, 0, {event.site, "scalar code", access.mode, access.bytes}, event.index, home);
+  follow(place, 0, {event.site, "scalar code", access.mode, access.bytes},
+         cores_[place.core].origins.recent().take(access.bytes));
 }
 
-/// Threads take turns at a line, so their addresses show no walk from which a buffer could be inferred.
 void Overruns::thread_access(Place place, const ThreadAccess& access) {
-  Origins& origins = cores_[place.core].origins;
-  const Origins::Home claimed = origins.recent().take(access.bytes, access.mode());
-  if (Range{claimed.begin, claimed.end}.covers(access.bytes)) return;
-  Overrun overrun{access.site, "a thread", access.mode(), access.bytes};
-  if (const std::optional<Origins::Known> known = origins.weigh(claimed, access.bytes)) {
-    overrun.home = known->home;
-    return report(place, overrun);
+  if (access.by_tensor) return;
+  Origins::RecentClaims& claims = cores_[place.core].origins.recent();
+  Origins::Home claimed = claims.take(access.bytes);
+  if (claimed.end == 0) {
+    claimed = claims.of_operand(access.bytes);  // of an atomic
+    claims.drop_operands();
   }
-  const Targets& targets = origins.targets;
-  if (targets.empty() || targets.anywhere() || targets.holding(access.bytes) != nullptr) return;
-  overrun.home = targets.nearest(access.bytes.begin);
-  report(place, overrun);
+  follow(place, 0, {access.site, "a thread", access.mode(), access.bytes}, claimed);
 }
 
 void Overruns::issue_by_pointers(Place place, const Step& step) {
   std::uint32_t operand = 0;
   for (const isa::Access& access : step.instruction->footprint()) {
     if (access.space != Space::ub || access.bound) continue;
-    follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()}, step.index,
+    follow(place, operand++, {step.site, step.library_call, access.mode, access.hull()},
            cores_[place.core].origins.recent().of_operand(access.hull()));
   }
   cores_[place.core].origins.recent().drop_operands();
 }
 
-void Overruns::follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index,
-                      Origins::Home claimed) {
-  const Range bytes = access.bytes;
-  const std::optional<Origins::Known> known = cores_[place.core].origins.weigh(claimed, bytes);
-  if (known) {
-    access.home = known->home;
-    if (!known->home.covers(bytes)) return report(place, access);
-    if (!known->inferred) return;
+void Overruns::follow(Place place, std::uint32_t operand, Overrun access, Origins::Home claimed) {
+  Core& core = cores_[place.core];
+  core.trail.digest = fold(core.trail.digest, std::uint64_t{access.site} << 32 | access.bytes.begin);
+  if (const std::optional<Range> home = core.origins.weigh(claimed, access.bytes)) {
+    access.home = *home;
+    if (!home->covers(access.bytes)) report(place, access, Severity::error);
+  } else if (!is_number(place)) {
+    doubt(place, access.site);
+  } else if (const std::optional<Range> left = run_out(place, access.site, operand, access.bytes)) {
+    access.home = *left;
+    report(place, access, Severity::warning);
   }
-  // An index into a known buffer is no move of the pointer.
-  const std::uint64_t pointer = known ? known->home.begin : bytes.begin;
-  const Targets& targets = targets_of(place);
-  Walker& walker = cores_[place.core].operands[{access.site, operand}];
-  PointerWalk& walk = walker.walk;
-  if (walker.running_on && !walk.home().overlaps(bytes))
-    report(place, *std::exchange(walker.running_on, std::nullopt));
-  const Verdict verdict = walk.step(targets, pointer, index - std::exchange(walker.index, index));
-  access.home = walk.home();
+}
 
-  // An index that depends on data jumps about, and so does a helper that is given several pointers.
-  if (verdict == Verdict::ran_on || verdict == Verdict::jumped) walk.move_home(targets);
-  if (verdict == Verdict::strayed || (verdict == Verdict::ran_on && walk.home().size() == 0))
-    return report(place, access);
-  if (verdict == Verdict::ran_on) walker.running_on = access;
-  if (walker.running_on && at_far_end(walk.home(), pointer, walk.last_stride()))
-    report_filling(place, *std::exchange(walker.running_on, std::nullopt), walk.home());
-  access.home = walk.home();
-  if (access.home.size() != 0 && bytes.end > access.home.end && targets.holding(bytes) == nullptr)
-    report(place, access);
+void Overruns::doubt(Place place, Site site) {
+  Trail& trail = cores_[place.core].trail;
+  if (!trail.has_doubt && !buffers_.all(place).empty()) trail = {trail.digest, site, true};
+}
+
+std::optional<Range> Overruns::run_out(Place place, Site site, std::uint32_t operand, Range bytes) {
+  Run& run = cores_[place.core].runs[{site, operand}];
+  if (std::exchange(run.end, bytes.end) != bytes.begin) run.home = buffers_.around(place, bytes.begin);
+  return run.home.size() != 0 && !run.home.covers(bytes) ? std::optional(run.home) : std::nullopt;
 }
 
 void Overruns::issue(Place place, const Step& step, const isa::VectorFunction& function) {
-  const Targets& targets = targets_of(place);
   Core& core = cores_[place.core];
+  if (step.origin != Origin::user) return core.origins.end_function();
   if (plans_.size() == kMostPlans) plans_.clear();
-  std::shared_ptr<const AddressPlan>& plan =
-      plans_[function.program().id * 0x9E3779B97F4A7C15ULL ^ core.origins.digest()];
+  std::shared_ptr<const AddressPlan>& plan = plans_[fold(core.origins.digest(), function.program().id)];
   if (!plan) plan = std::make_shared<const AddressPlan>(function, core.origins);
   core.origins.end_function();
-
-  // A loop around the function moves its pointers too.
   core.ub = {isa::core().ub, isa::core().ub_physical_bytes};
-  std::vector<Walker>& walkers = core.functions[step.site];
-  if (walkers.size() != plan->first_ops.size()) walkers.assign(plan->first_ops.size(), {});
-  std::vector<Suspect> across_calls;
-  for (std::size_t access = 0; access < walkers.size(); ++access) {
-    Walker& walker = walkers[access];
-    const std::uint32_t op = plan->first_ops[access];
-    const std::uint64_t level = step.index - std::exchange(walker.index, step.index);
-    const Verdict verdict = walker.walk.step(targets, function.ops()[op].address, level);
-    if (verdict == Verdict::ran_on) across_calls.push_back({op, walker.walk.home()});
-    if (verdict != Verdict::inside) walker.walk.move_home(targets);
+  core.trail.digest = fold(core.trail.digest, plan->digest + step.site);
+
+  const auto site_of = [&](std::uint32_t op) { return site_within(step.site, function.ops()[op].caller); };
+  std::vector<Suspect> runs;
+  if (is_number(place)) {
+    for (const std::uint32_t op : plan->homeless) {
+      if (const std::optional<Range> left = run_out(place, site_of(op), 0, reach_of(function.ops()[op])))
+        runs.push_back({op, *left});
+    }
+  } else if (!plan->homeless.empty() && !core.trail.has_doubt) {
+    doubt(place, site_of(plan->homeless.front()));
   }
-  if (!plan->suspects.empty() || !across_calls.empty())
-    core.issued.push_back({step.index, plan, std::move(across_calls)});
+  if (!plan->suspects.empty() || !runs.empty()) core.issued.push_back({step.index, plan, std::move(runs)});
 }
 
 void Overruns::retire(Place place, const Step& step, const isa::VectorFunction& function) {
   std::deque<Issued>& issued = cores_[place.core].issued;
   if (issued.empty() || issued.front().index != step.index) return;
-  check_lanes(place, step, function, issued.front().across_calls);
-  check_lanes(place, step, function, issued.front().plan->suspects);
+  check_lanes(place, step, function, issued.front().plan->suspects, Severity::error);
+  check_lanes(place, step, function, issued.front().runs, Severity::warning);
   issued.pop_front();
 }
 
 void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
-                           const std::vector<Suspect>& suspects) {
+                           const std::vector<Suspect>& suspects, Severity of_stores) {
   std::vector<Suspect> loads;
   std::vector<Overrun> overreads;
   const std::vector<isa::Touch>& touched = function.touched();
@@ -166,8 +136,8 @@ void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunct
       const Overrun overrun{site_within(step.site, op.caller), op.definition->api, touch->mode, bytes,
                             suspect.home};
       if (isa::access_class(op) != isa::MemClass::vec_load) {
-        report(place, overrun);
-      } else if (!findings_.repeat(Kind::out_of_bounds, Severity::warning, overrun.site)) {
+        report(place, overrun, of_stores);
+      } else if (!log_of(place).repeat(Kind::out_of_bounds, Severity::warning, overrun.site)) {
         loads.push_back(suspect);
         overreads.push_back(overrun);
       }
@@ -190,27 +160,11 @@ void Overruns::check_lanes(Place place, const Step& step, const isa::VectorFunct
   }
 }
 
-void Overruns::report_filling(Place place, const Overrun& overrun, Range next) {
-  if (findings_.repeat(Kind::out_of_bounds, Severity::warning, overrun.site)) return;
-  findings_.add(
-      {.kind = Kind::out_of_bounds,
-       .severity = Severity::warning,
-       .site = overrun.site,
-       .message =
-           fmt::format("{} {} UB at one stride through the buffer at [{:#x}, {:#x}) and on through all "
-                       "of the next, at [{:#x}, {:#x}); ascsim could not see where the pointer came from",
-                       overrun.call, overrun.mode == Mode::read ? "reads" : "writes", overrun.home.begin,
-                       overrun.home.end, next.begin, next.end),
-       .notes = {{buffers_.site_of(place, overrun.home.begin), "the first buffer is allocated here"}},
-       .fix = "if the loop has one pointer, check its bound; if it has one for each buffer, keep that in a "
-              "local __ubuf__ pointer variable, which ascsim follows"});
-}
-
 void Overruns::report(Place place, const Overrun& overrun, Severity severity) {
   const auto& [site, call, mode, bytes, home] = overrun;
-  if (findings_.repeat(Kind::out_of_bounds, severity, site)) return;
+  if (log_of(place).repeat(Kind::out_of_bounds, severity, site)) return;
   const bool before = bytes.begin < home.begin;
-  findings_.add(
+  log_of(place).add(
       {.kind = Kind::out_of_bounds,
        .severity = severity,
        .site = site,

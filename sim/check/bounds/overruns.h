@@ -18,12 +18,24 @@ namespace ascsim::check {
 
 class Overruns {
  public:
+  /// In a replay with tags, it gets each block's findings in place of the run's log.
+  class Judge {
+   public:
+    virtual void end_block(std::uint32_t block, const Trail& trail, const FindingLog& findings) = 0;
+
+   protected:
+    ~Judge() = default;
+  };
+
   Overruns(FindingLog& findings, const Buffers& buffers, std::uint32_t cores)
       : findings_(findings), buffers_(buffers), cores_(cores) {}
 
-  void begin_block(Place place) { cores_[place.core] = {}; }
-  void end_block(Place place);
-  void declare(Place place, Range buffer);
+  void set_judge(Judge* judge);
+  Trails& trails() { return trails_; }
+
+  void begin_block(Place place);
+  /// Does nothing if the core runs no block.
+  void end_block(std::uint32_t number);
   void take_address(Place place, Range buffer);
 
   void scalar_access(Place place, const ScalarEvent& event);
@@ -38,7 +50,7 @@ class Overruns {
   struct Issued {
     std::uint64_t index = 0;
     std::shared_ptr<const AddressPlan> plan;
-    std::vector<Suspect> across_calls;
+    std::vector<Suspect> runs;
   };
 
   struct Overrun {
@@ -49,34 +61,40 @@ class Overruns {
     Range home;
   };
 
-  struct Walker {
-    PointerWalk walk;
-    std::uint64_t index = 0;  // of the step before its last access
-    /// A loop may fill one buffer after another, so a run into the next is an error only if it stops short.
-    std::optional<Overrun> running_on;
+  /// Accesses of one operand in the source, each of which began where the one before had ended.
+  struct Run {
+    std::uint64_t end = UINT64_MAX;
+    Range home;
   };
 
   struct Core {
+    std::optional<std::uint32_t> block;
     std::span<const std::uint8_t> ub;
     Origins origins;
-    std::map<std::pair<Site, std::uint32_t>, Walker> operands;
-    std::unordered_map<Site, std::vector<Walker>> functions;
+    Trail trail;
+    std::map<std::pair<Site, std::uint32_t>, Run> runs;
     std::deque<Issued> issued;
+    FindingLog for_judge;
   };
 
-  void allow_anywhere(Place place);
-  const Targets& targets_of(Place place);
-  /// `access` has no `home` yet. `index` is that of the last step.
-  void follow(Place place, std::uint32_t operand, Overrun access, std::uint64_t index, Origins::Home claimed);
+  FindingLog& log_of(Place place) { return judge_ != nullptr ? cores_[place.core].for_judge : findings_; }
+  /// `access` has no `home` yet.
+  void follow(Place place, std::uint32_t operand, Overrun access, Origins::Home claimed);
+  void doubt(Place place, Site site);
+  /// Whether an access with no buffer is through a pointer that was made from a plain number.
+  bool is_number(Place place) const { return judge_ != nullptr && cores_[place.core].origins.has_numbers(); }
+  /// The buffer in which the run of such an access began, if it has left that.
+  std::optional<Range> run_out(Place place, Site site, std::uint32_t operand, Range bytes);
   void check_lanes(Place place, const Step& step, const isa::VectorFunction& function,
-                   const std::vector<Suspect>& suspects);
-  void report_filling(Place place, const Overrun& overrun, Range next);
-  void report(Place place, const Overrun& overrun, Severity severity = Severity::error);
+                   const std::vector<Suspect>& suspects, Severity of_stores);
+  void report(Place place, const Overrun& overrun, Severity severity);
 
   FindingLog& findings_;
   const Buffers& buffers_;
   std::vector<Core> cores_;
   std::unordered_map<std::uint64_t, std::shared_ptr<const AddressPlan>> plans_;
+  Trails trails_;
+  Judge* judge_ = nullptr;
 };
 
 }  // namespace ascsim::check

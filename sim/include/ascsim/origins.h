@@ -9,8 +9,7 @@ using Word = __UINT64_TYPE__;
 /// A pointer's buffer, as UB offsets. Empty if it is unknown.
 struct Home {
   unsigned begin;
-  unsigned end : 31;
-  unsigned inferred : 1;  // from its value, and not from where that value was made
+  unsigned end;
 };
 
 /// It stands beside a pointer variable. A change that the rewriter did not see shows in `value`.
@@ -49,7 +48,7 @@ template <class P>
 ASCSIM_WRAPPER P of(const Origin& origin, P&& pointer) {
   const Word value = origins::address_in(pointer);
   if (value != origin.value) {
-    if (origin.value != Origin::kMoving) origin.home = starting_at(value);
+    if (origin.value != Origin::kMoving) origin.home = {};
     origin.value = value;
   }
   return static_cast<P&&>(pointer);
@@ -65,15 +64,9 @@ ASCSIM_WRAPPER P moving(const Origin& origin, P&& pointer) {
 
 template <class P>
 ASCSIM_WRAPPER P array(const Origin& origin, P&& elements) {
-  origins::of(origin, elements);
-  origin.home.inferred = 0;
+  const Word value = origins::address_in(elements);
+  if (value != origin.value) origin.home = starting_at(origin.value = value);
   return static_cast<P&&>(elements);
-}
-
-/// Around what is cast to a pointer. It may be a constant that has no address.
-template <class P>
-ASCSIM_WRAPPER P number(const Origin& origin, P address) {
-  return origins::of(origin, address);
 }
 
 /// Around `GetPhyAddr`.
@@ -111,12 +104,11 @@ ASCSIM_WRAPPER P assigned(const Origin& to, const Origin& from, P&& pointer) {
   return static_cast<P&&>(pointer);
 }
 
-/// As an argument of the program's own function, which may also change the variable; or with no key, on its
-/// way into a member, an array or a return value.
+/// As an argument of the program's own function, which may also change the variable.
 template <class P>
 ASCSIM_WRAPPER P passed(const Origin& origin, unsigned key, P&& pointer) {
   const Word value = origins::address_in(pointer);
-  if (hand_over(origin.home, value, key) && value == origin.value && key != 0) forget(origin);
+  if (hand_over(origin.home, value, key) && value == origin.value) forget(origin);
   return static_cast<P&&>(pointer);
 }
 

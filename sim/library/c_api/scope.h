@@ -26,7 +26,7 @@ class Scope {
     isa::issue(isa::Sync::barrier_all());
   }
 
-  isa::UbRef ub(const void* pointer) const { return isa::UbRef::at(isa::ub_offset(pointer, call_.name)); }
+  isa::UbRef ub(const void* pointer) const { return isa::UbRef::at(isa::ub_target(pointer, call_.name)); }
 
  private:
   CallInfo call_;

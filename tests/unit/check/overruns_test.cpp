@@ -4,6 +4,7 @@
 
 #include "ascsim/origins.h"
 #include "kernel_operator.h"
+#include "sim/session/simulation.h"
 #include "tests/support/bench.h"
 
 namespace ascsim::test {
@@ -34,7 +35,7 @@ float* pointer(const LocalTensor<float>& tensor) { return reinterpret_cast<float
 
 /// What the hooks do for a dereference.
 void touch(const float* element, Mode mode = Mode::write) {
-  isa::access_ub(isa::UbRef::at(isa::ub_offset(element, "")), 4, mode, isa::ScalarPath::pointer);
+  isa::access_ub(isa::UbRef::at(isa::ub_target(element, "", 4)), 4, mode, isa::ScalarPath::pointer);
 }
 
 void store(float* to, std::uint32_t count = kLanes) {
@@ -54,12 +55,16 @@ void loop(int trips, Body&& body) {
   }
 }
 
+/// As a run does, it takes a second look if a pointer has no known buffer.
 std::string overruns(Arch arch, const std::function<void()>& kernel) {
   Bench bench(arch);
-  bench.run(kernel);
+  const bool finished = bench.run(kernel).finished;
+  std::vector<Finding> findings = bench.findings();
+  if (finished && bench.simulation().doubtful_pointer()) findings = bench.simulation().retrace({}, kernel);
   std::string messages;
-  for (const Finding& finding : bench.findings()) {
-    if (finding.kind == Kind::out_of_bounds) messages += finding.message + "\n";
+  for (const Finding& finding : findings) {
+    if (finding.kind == Kind::out_of_bounds || finding.kind == Kind::limit)
+      messages += std::string(name(finding.severity)) + ": " + finding.message + "\n";
   }
   return messages;
 }
@@ -120,9 +125,7 @@ TEST(Overruns, ALoopOverNeighbouringBuffersIsNone) {
                 const Buffers ub(vectors * kLanes, vectors * kLanes);
                 float* const both[] = {pointer(ub.own), pointer(ub.next)};
                 for (int pass = 0; pass < 4; ++pass) {
-                  const origins::Origin origin{};
-                  for (int i = 0; i < vectors * kLanes; ++i)
-                    touch(&origins::element(origin, origins::of(origin, both[pass % 2])[i]));
+                  for (int i = 0; i < vectors * kLanes; ++i) touch(both[pass % 2] + i);
                 }
                 for (int tile = 0; tile < 4; ++tile) {
                   const isa::VfScope function;
@@ -136,25 +139,27 @@ TEST(Overruns, ALoopOverNeighbouringBuffersIsNone) {
   }
 }
 
-/// Pointers to two neighbours of one size, as the rewriter follows them, and an index that may lead anywhere.
-RC_GTEST_PROP(Overruns, AFollowedPointerIsReportedExactlyIfItLeavesItsBuffer, ()) {
+/// Pointers to two neighbours of one size, followed by the rewriter or by tags, and an index that may lead
+/// anywhere.
+RC_GTEST_PROP(Overruns, APointerIsReportedExactlyIfItLeavesItsBuffer, ()) {
   const int vectors = pick(1, 3);
   const bool by_registers = pick(0, 1) == 1;
+  const bool is_rewritten = pick(0, 1) == 1;
   const int reach = pick(0, 1) * vectors;
   const auto steps = *rc::gen::container<std::vector<std::pair<int, int>>>(
       pick(1, 6),
       rc::gen::pair(rc::gen::element(0, 1), rc::gen::resize(100, rc::gen::inRange(-reach, vectors + reach))));
   const std::string found = overruns([&] {
     const Buffers ub(vectors * kLanes, vectors * kLanes);
-    const origins::Origin origin[2]{};
+    const origins::Origin origin[3]{};
     float* const both[] = {origins::taken(origin[0], pointer(ub.own)),
                            origins::taken(origin[1], pointer(ub.next))};
     std::optional<isa::VfScope> function;
     if (by_registers) function.emplace();
     for (const auto& [which, vector] : steps) {
       float* const at = both[which] + vector * kLanes;
-      by_registers ? store(origins::operand(origin[which], at))
-                   : touch(&origins::element(origin[which], *at));
+      const origins::Origin& told = is_rewritten ? origin[which] : origin[2];
+      by_registers ? store(origins::operand(told, at)) : touch(&origins::element(told, *at));
     }
   });
   RC_ASSERT(found.empty() == std::ranges::all_of(steps, [&](const auto& step) {
@@ -162,17 +167,48 @@ RC_GTEST_PROP(Overruns, AFollowedPointerIsReportedExactlyIfItLeavesItsBuffer, ()
             }));
 }
 
-TEST(Overruns, AnUnfollowedPointerThatFillsTheNextBufferGetsAWarning) {
+TEST(Overruns, ARunFromAPlainNumberIntoTheNextBufferGetsAWarning) {
+  for (const bool by_registers : {false, true}) {
+    for (const int count : {kLanes, 2 * kLanes}) {
+      const std::string found = overruns([&] {
+        const Buffers ub(kLanes, kLanes);
+        auto* const base = reinterpret_cast<float*>(isa::ub_pointer(isa::UbRef::at(4096)));
+        std::optional<isa::VfScope> function;
+        if (by_registers) function.emplace();
+        for (int i = 0; i < count; i += by_registers ? kLanes : 1)
+          by_registers ? store(base + i) : touch(base + i);
+      });
+      EXPECT_EQ(found.substr(0, 8), count == kLanes ? "" : "warning:") << found;
+    }
+  }
+}
+
+TEST(Overruns, ADistanceToAnotherBufferLeadsThere) {
+  for (const int index : {kLanes - 1, kLanes}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(kLanes);
+      const float* const base = pointer(ub.before);
+      touch(base + static_cast<std::int32_t>(pointer(ub.own) - base) + index);
+    });
+    EXPECT_EQ(found.substr(0, 6), index < kLanes ? "" : "error:") << found;
+  }
+}
+
+TEST(Overruns, BlocksAndLaunchesThatLeaveOneTrailShareOneReplay) {
   Bench bench(Arch::dav_3510);
-  bench.run([] {
-    const Buffers ub(kLanes, kLanes);
+  std::vector<std::int64_t> ran;
+  const std::function<void()> kernel = [&] {
+    ran.push_back(GetBlockIdx());
+    const Buffers ub(kLanes);
     pointer(ub.next);
-    const float* const base = pointer(ub.own);
-    for (int i = 0; i < 2 * kLanes; ++i) touch(base + i);
-  });
-  ASSERT_EQ(bench.findings().size(), 1U);
-  EXPECT_EQ(bench.findings().front().severity, Severity::warning);
-  EXPECT_THAT(bench.findings().front().message, HasSubstr("through all of the next, at [0x1100, 0x1200)"));
+    touch(pointer(ub.own) + GetBlockIdx() / 7);
+  };
+  bench.run(kernel, 8);
+  ran.clear();
+  EXPECT_TRUE(bench.simulation().retrace({.blocks = 8}, kernel).empty());
+  EXPECT_THAT(ran, testing::UnorderedElementsAre(testing::Lt(7), 7));
+  bench.run(kernel, 8);
+  EXPECT_FALSE(bench.simulation().doubtful_pointer());
 }
 
 TEST(Overruns, ALoadThatWasHarmlessInManyTilesIsStillExamined) {
@@ -216,13 +252,13 @@ TEST(Overruns, EveryAccessOfALongFunctionIsFollowedAcrossCalls) {
   }
 }
 
-TEST(Overruns, ABufferOfOneRegisterShowsByItsThirdTrip) {
+TEST(Overruns, ABufferOfOneRegisterShowsByItsSecondTrip) {
   EXPECT_THAT(overruns([] {
                 const Buffers ub(kLanes);
                 pointer(ub.next);
                 float* const base = pointer(ub.own);
                 const isa::VfScope function;
-                loop(3, [&](int i) { store(base + i * kLanes); });
+                loop(2, [&](int i) { store(base + i * kLanes); });
               }),
               HasSubstr("past the end of its buffer of 256 bytes"));
 }

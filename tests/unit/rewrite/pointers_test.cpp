@@ -26,6 +26,7 @@ TEST(Pointers, AnAccessIsWrappedWithItsCastsAndOffsets) {
   EXPECT_EQ(traced("x = *((__ubuf__ char*)p + 3);"), "x=element(*((char*)of(p)+3));");
   EXPECT_EQ(traced("Reg::LoadAlign(r, p + Size<T, U>(i));"),
             "Reg::LoadAlign(r,operand(of(p)+Size<T,U>(i)));");
+  EXPECT_EQ(traced("p[i] += 1;"), "element(element(of(p)[i]))+=1;");
   EXPECT_EQ(traced("g(1, &p[n]);"), "g(1,passed(&of(p)[n]));");
   EXPECT_EQ(traced("p += n; p = h();"), "moving(p)+=n;replaced(p)=h();");
 }

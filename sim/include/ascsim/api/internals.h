@@ -12,7 +12,7 @@
 namespace ascsim::api {
 
 ASCSIM_API isa::UbRef ub_at(const void* pointer, const char* api) {
-  return isa::UbRef::at(isa::ub_offset(pointer, api));
+  return isa::UbRef::at(isa::ub_target(pointer, api));
 }
 
 ASCSIM_API isa::GmRef gm_at(const void* pointer) { return {const_cast<void*>(pointer)}; }
