@@ -31,7 +31,7 @@ LaunchResult Simulation::launch(const LaunchInfo& launch, const std::function<vo
 std::optional<Site> Simulation::doubtful_pointer() {
   if (!checker_) return std::nullopt;
   const auto& by_block = checker_->overruns().trails().doubts().by_block;
-  return by_block.empty() ? std::nullopt : std::optional(by_block.begin()->second.doubt);
+  return by_block.empty() ? std::nullopt : by_block.begin()->second.doubt;
 }
 
 std::vector<Finding> Simulation::retrace(LaunchInfo launch, const std::function<void()>& kernel) {

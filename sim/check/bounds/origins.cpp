@@ -30,7 +30,8 @@ void Origins::take(Range buffer) {
   const auto [known, is_new] = ends_.try_emplace(home.begin, home.end);
   if (!is_new && std::exchange(known->second, home.end) == home.end) return;
   in_all_ = {std::max(in_all_.begin, buffer.begin), std::min(in_all_.end, buffer.end)};
-  buffers_digest_ = fold(buffers_digest_, std::bit_cast<std::uint64_t>(home));
+  buffers_digest_ += fold(home.end, home.begin);
+  ++taken_;
 }
 
 Origins::Home Origins::starting_at(std::uint32_t offset) const {
@@ -50,9 +51,11 @@ Origins::Home Origins::take_over(std::uint32_t offset, unsigned key) {
 
 std::optional<Range> Origins::weigh(Home claimed, Range bytes) const {
   const Range home = range_of(claimed);
-  // Where the bytes are in every buffer taken, it does not matter which one the pointer came from.
-  if (claimed.end == 0)
-    return !ends_.empty() && in_all_.covers(bytes) ? std::optional(in_all_) : std::nullopt;
+  if (claimed.end == 0) {
+    // Where the bytes are in every buffer taken, it does not matter which one the pointer came from.
+    const bool is_certain = taken_ != 0 && !has_numbers_ && (taken_ == 1 || in_all_.covers(bytes));
+    return is_certain ? std::optional(in_all_) : std::nullopt;
+  }
   if (home.overlaps(bytes)) return home;
   const auto subtracted = subtracted_.lower_bound(claimed.begin);
   return subtracted != subtracted_.end() && *subtracted < claimed.end ? std::nullopt : std::optional(home);

@@ -85,6 +85,7 @@ class Origins {
   Home last_taken_{};
   boost::container::flat_map<std::uint32_t, std::uint32_t> ends_;  // of the buffers taken, by their starts
   Range in_all_{0, UINT64_MAX};                                    // of them
+  std::uint64_t taken_ = 0;
   std::uint64_t buffers_digest_ = 0;
   std::array<Argument, 64> arguments_{};  // by key
   std::set<std::uint32_t> subtracted_;

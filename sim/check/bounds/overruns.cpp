@@ -26,7 +26,7 @@ void Overruns::begin_block(Place place) {
 void Overruns::end_block(std::uint32_t number) {
   Core& core = cores_[number];
   if (!core.block) return;
-  core.trail.digest = fold(core.trail.digest, core.origins.buffers_digest());
+  core.trail.add(0, core.origins.buffers_digest());
   judge_ != nullptr ? judge_->end_block(*core.block, core.trail, core.for_judge)
                     : trails_.end_block(*core.block, core.trail);
   core.block.reset();
@@ -66,7 +66,7 @@ void Overruns::issue_by_pointers(Place place, const Step& step) {
 
 void Overruns::follow(Place place, std::uint32_t operand, Overrun access, Origins::Home claimed) {
   Core& core = cores_[place.core];
-  core.trail.digest = fold(core.trail.digest, std::uint64_t{access.site} << 32 | access.bytes.begin);
+  core.trail.add(access.site, access.bytes.begin);
   if (const std::optional<Range> home = core.origins.weigh(claimed, access.bytes)) {
     access.home = *home;
     if (!home->covers(access.bytes)) report(place, access, Severity::error);
@@ -80,7 +80,7 @@ void Overruns::follow(Place place, std::uint32_t operand, Overrun access, Origin
 
 void Overruns::doubt(Place place, Site site) {
   Trail& trail = cores_[place.core].trail;
-  if (!trail.has_doubt && !buffers_.all(place).empty()) trail = {trail.digest, site, true};
+  if (!trail.doubt && !buffers_.all(place).empty()) trail.doubt = site;
 }
 
 std::optional<Range> Overruns::run_out(Place place, Site site, std::uint32_t operand, Range bytes) {
@@ -97,7 +97,7 @@ void Overruns::issue(Place place, const Step& step, const isa::VectorFunction& f
   if (!plan) plan = std::make_shared<const AddressPlan>(function, core.origins);
   core.origins.end_function();
   core.ub = {isa::core().ub, isa::core().ub_physical_bytes};
-  core.trail.digest = fold(core.trail.digest, plan->digest + step.site);
+  core.trail.add(step.site, plan->digest);
 
   const auto site_of = [&](std::uint32_t op) { return site_within(step.site, function.ops()[op].caller); };
   std::vector<Suspect> runs;
@@ -106,7 +106,7 @@ void Overruns::issue(Place place, const Step& step, const isa::VectorFunction& f
       if (const std::optional<Range> left = run_out(place, site_of(op), 0, reach_of(function.ops()[op])))
         runs.push_back({op, *left});
     }
-  } else if (!plan->homeless.empty() && !core.trail.has_doubt) {
+  } else if (!plan->homeless.empty() && !core.trail.doubt) {
     doubt(place, site_of(plan->homeless.front()));
   }
   if (!plan->suspects.empty() || !runs.empty()) core.issued.push_back({step.index, plan, std::move(runs)});

@@ -70,7 +70,7 @@ void Retrace::claim(std::uint32_t tagged, std::uint32_t bytes) {
 
 void Retrace::end_block(std::uint32_t block, const Trail& trail, const FindingLog& findings) {
   const auto awaited = awaited_.find(block);
-  if (awaited == awaited_.end() || awaited->second.digest != trail.digest) return;
+  if (awaited == awaited_.end() || awaited->second.offsets != trail.offsets) return;
   for (const Finding& finding : findings.all()) confirmed_.add(finding);
   if (!out_of_tags_) awaited_.erase(awaited);
 }
@@ -78,7 +78,7 @@ void Retrace::end_block(std::uint32_t block, const Trail& trail, const FindingLo
 std::vector<Finding> Retrace::findings() const {
   std::vector<Finding> all = confirmed_.all();
   if (awaited_.empty()) return all;
-  all.push_back(unfollowed(awaited_.begin()->second.doubt,
+  all.push_back(unfollowed(awaited_.begin()->second.doubt.value_or(0),
                            out_of_tags_ ? "the kernel takes the addresses of too many buffers"
                                         : "the kernel's accesses depend on where its buffers lie"));
   return all;

@@ -4,22 +4,29 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <unordered_set>
-#include <vector>
 
 #include "models/events/finding.h"
 
 namespace ascsim::check {
 
 inline std::uint64_t fold(std::uint64_t digest, std::uint64_t value) {
-  return (std::rotl(digest, 29) + value + 1) * 0x9E3779B97F4A7C15ULL;
+  const std::uint64_t mixed = (std::rotl(digest, 29) + value + 1) * 0x9E3779B97F4A7C15ULL;
+  return mixed ^ mixed >> 32;
 }
 
-/// What one block has done through pointers.
+/// What one block has done through pointers. Its digests are sums, since threads may take turns in any order.
 struct Trail {
-  std::uint64_t digest = 0;  // of each access's site and offset, in order
-  Site doubt = 0;            // the first access whose buffer is not known
-  bool has_doubt = false;
+  std::uint64_t offsets = 0;
+  /// With their sites. Tags may change those, where the compiler has made copies of a call.
+  std::uint64_t accesses = 0;
+  std::optional<Site> doubt;  // the first access whose buffer is not known
+
+  void add(Site site, std::uint64_t offset) {
+    offsets += fold(0, offset);
+    accesses += fold(site, offset);
+  }
 };
 
 /// Blocks with equal trails need only one replay, also in later launches.
