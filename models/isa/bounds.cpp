@@ -65,8 +65,7 @@ void first_use(const Accessor& who, const GmSpace::Allocation& allocation) {
                       allocation.device),
           "allocate it after the aclrtSetDevice of this launch, or call aclrtDeviceEnablePeerAccess");
   }
-  constexpr std::uint64_t kLaunchAsBytes = 1 << 20;
-  gm.open(allocation, kLaunchAsBytes);
+  gm.open(allocation);
 }
 
 /// A read is judged by what becomes of its value.

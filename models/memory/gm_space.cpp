@@ -3,12 +3,15 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <iterator>
 #include <utility>
 
 #include "models/machine/machine.h"
+
+#include "models/support/debugger.h"
 
 namespace ascsim::isa {
 namespace {
@@ -24,16 +27,20 @@ constexpr std::size_t kFreedRemembered = 1024;
 
 std::uint64_t span_of(std::uint64_t bytes) { return round_up(bytes, kGap) + kGap; }
 
-/// What it costs to protect an allocation, in pages, with the system call itself.
-std::int64_t price_of(const GmSpace::Allocation& allocation) {
-  return 256 + allocation.offsets.size() / 4096;
-}
-constexpr std::int64_t kFreeClosings = 32;
-
 /// A process has only fifteen keys.
 int protection_key() {
   static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
   return key;
+}
+
+/// Protecting takes time for each page, and moving only for each page table. So a large allocation is closed
+/// by moving it to the next copy of the offsets, unless a debugger may want to show it.
+bool is_closed_by_moving(const GmSpace::Allocation& allocation) {
+  return allocation.offsets.size() >= 4 * kGap && protection_key() < 0 && !under_debugger();
+}
+
+std::uint8_t* mapping_of(const GmSpace::Allocation& allocation) {
+  return allocation.address + (!allocation.exposed && is_closed_by_moving(allocation) ? GmSpace::kBytes : 0);
 }
 
 /// They share the process's addresses. Never destroyed, since the user's static objects may free GM.
@@ -50,7 +57,7 @@ GmSpace::GmSpace() : key_(protection_key()), next_(kGap) { all_spaces().push_bac
 
 GmSpace::~GmSpace() {
   for (const auto& [offset, allocation] : allocations_)
-    munmap(allocation.address, span_of(allocation.offsets.size()));
+    munmap(mapping_of(allocation), span_of(allocation.offsets.size()));
   for (const std::uintptr_t place : backed_) {
     if (!is_anothers(place, kGap)) munmap(reinterpret_cast<void*>(place), kGap);
   }
@@ -81,9 +88,16 @@ void GmSpace::admit(bool inside) const {
 }
 
 void GmSpace::guard(Allocation& allocation, bool on) const {
+  std::uint8_t* const mapping = mapping_of(allocation);
   if (!allocation.guarded || std::exchange(allocation.exposed, !on) == !on) return;
+  const std::uint64_t span = span_of(allocation.offsets.size());
+  if (mapping != mapping_of(allocation)) {
+    if (mremap(mapping, span, span, MREMAP_MAYMOVE | MREMAP_FIXED, mapping_of(allocation)) == MAP_FAILED)
+      allocation.exposed = on;
+    return;
+  }
   const int access = on && key_ < 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
-  pkey_mprotect(allocation.address, span_of(allocation.offsets.size()), access, on || key_ < 0 ? key_ : 0);
+  pkey_mprotect(mapping, span, access, on || key_ < 0 ? key_ : 0);
 }
 
 std::optional<std::uint64_t> GmSpace::find_room(std::uint64_t span) const {
@@ -101,7 +115,13 @@ void* GmSpace::allocate(std::uint64_t bytes, int device, std::uint32_t padding) 
   if (!begin) return nullptr;
   const bool apart = allocations_.size() < kMostApart;
   if (apart) copy_ = copy_ % kCopies + 1;
-  for (std::uint64_t tried = 0; is_anothers(kGmWindow + copy_ * kBytes + *begin, span_of(bytes)); ++tried) {
+  // A closed allocation may lie in the copy after its own.
+  const auto is_near_anothers = [&](std::uint64_t copy) {
+    return std::ranges::any_of(std::array{copy - 1, copy, copy + 1}, [&](std::uint64_t each) {
+      return is_anothers(kGmWindow + each * kBytes + *begin, span_of(bytes));
+    });
+  };
+  for (std::uint64_t tried = 0; is_near_anothers(copy_); ++tried) {
     if (tried == kCopies) return nullptr;
     copy_ = copy_ % kCopies + 1;
   }
@@ -115,7 +135,6 @@ void* GmSpace::allocate(std::uint64_t bytes, int device, std::uint32_t padding) 
   Allocation& added = allocations_[*begin] = {{*begin, *begin + bytes}, address, device, padding};
   std::fill_n(address + bytes, padding, kPoison);
   added.guarded = apart && device != kShared;
-  added.credit = kFreeClosings * price_of(added);
   by_address_[address] = &added;
   if (device != kShared) opened_.push_back(*begin);
   return address;
@@ -125,7 +144,7 @@ bool GmSpace::release(const void* address) {
   const auto found = by_address_.find(address);
   if (found == by_address_.end()) return false;
   const Allocation allocation = *found->second;
-  munmap(allocation.address, span_of(allocation.offsets.size()));
+  munmap(mapping_of(allocation), span_of(allocation.offsets.size()));
   by_address_.erase(found);
   allocations_.erase(allocation.offsets.begin);
   if (freed_.size() == kFreedRemembered) freed_.pop_front();
@@ -199,15 +218,14 @@ std::uint8_t* GmSpace::copy_of(const void* constants, std::uint64_t bytes) {
   return copy;
 }
 
-void GmSpace::open(const Allocation& allocation, std::uint64_t bytes) {
+void GmSpace::open(const Allocation& allocation) {
   Allocation& own = allocations_.at(allocation.offsets.begin);
-  own.credit += 8 + bytes / 512;
   if (key_ < 0) guard(own, false);
   if (!std::exchange(own.open, true)) opened_.push_back(own.offsets.begin);
 }
 
 void GmSpace::expose(const Allocation& allocation) {
-  open(allocation, 0);
+  open(allocation);
   guard(allocations_.at(allocation.offsets.begin), false);
 }
 
@@ -217,9 +235,6 @@ void GmSpace::close_all() {
     if (found == allocations_.end() || found->second.device == kShared) continue;
     Allocation& allocation = found->second;
     allocation.open = false;
-    // Many small uses of a large allocation must not each pay for all of its pages.
-    if (!allocation.exposed || (key_ < 0 && allocation.credit < price_of(allocation))) continue;
-    allocation.credit -= price_of(allocation);
     guard(allocation, true);
   }
   opened_.clear();

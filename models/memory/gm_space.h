@@ -31,10 +31,9 @@ class GmSpace {
     std::uint8_t* address = nullptr;
     int device = kShared;
     std::uint32_t padding = 0;  // bytes after its end that the allocator added, and that hold garbage
-    bool open = true;         // a device's memory is closed until the ACL call or kernel in progress uses it
-    bool guarded = false;     // its pages can be made to fault for host code
-    bool exposed = true;      // they do not now
-    std::int64_t credit = 0;  // without a protection key: how many pages we can afford to protect
+    bool open = true;      // a device's memory is closed until the ACL call or kernel in progress uses it
+    bool guarded = false;  // its pages can be made to fault for host code
+    bool exposed = true;   // they do not now
 
     Range with_padding() const { return {offsets.begin, offsets.end + padding}; }
     std::uint8_t* at(std::uint64_t offset) const { return address + (offset - offsets.begin); }
@@ -85,8 +84,7 @@ class GmSpace {
   /// A copy of constant host bytes, made once.
   std::uint8_t* copy_of(const void* constants, std::uint64_t bytes);
 
-  /// `bytes` is about as many as a copy would move in the time that this use takes.
-  void open(const Allocation& allocation, std::uint64_t bytes);
+  void open(const Allocation& allocation);
   /// Lets every thread touch it, until the next `close_all`.
   void expose(const Allocation& allocation);
   /// From here on, host code that touches a device's memory faults.

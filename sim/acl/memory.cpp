@@ -116,7 +116,7 @@ class End {
     if (!GmSpace::contains(pointer)) return;
     bytes_.offset = GmSpace::offset_of(pointer);
     allocation_ = GmSpace::current().allocation_at(pointer);
-    GmSpace::current().open(*allocation_, rows.width * rows.height);
+    GmSpace::current().open(*allocation_);
   }
   ~End() {
     if (pinned_) PinnedMemory::instance().close_what_is_in_use(bytes_.hull());

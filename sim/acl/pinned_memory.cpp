@@ -1,16 +1,17 @@
 #include "sim/acl/pinned_memory.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <boost/container/static_vector.hpp>
-#include <fstream>
 #include <utility>
 
 #include "models/memory/address_space.h"
+#include "models/support/debugger.h"
+#include "sim/acl/single_step.h"
 #include "sim/acl/state.h"
 #include "sim/check/checker.h"
+#include "sim/session/simulation.h"
 
 namespace ascsim::acl {
 namespace {
@@ -25,33 +26,22 @@ void protect(Range pages, int access) {
   if (pages.begin < pages.end) mprotect(reinterpret_cast<void*>(pages.begin), pages.size(), access);
 }
 
-#if defined(__x86_64__)
-greg_t* registers(void* context) { return static_cast<ucontext_t*>(context)->uc_mcontext.gregs; }
-Mode mode_of_fault(void* context) {
-  return (registers(context)[REG_ERR] & 2) != 0 ? Mode::write : Mode::read;
+/// A debugger would stop a correct program at each access to the host's part of such a page.
+Range pages_to_close(Range part, Range allocation) {
+  const Range pages = pages_around(part);
+  if (!under_debugger()) return pages;
+  const Range own{round_up(part.begin, page_bytes()),
+                  part.end == allocation.end ? pages.end : part.end / page_bytes() * page_bytes()};
+  if (own != pages) {
+    Simulation::current()->findings().add(
+        {.kind = Kind::limit,
+         .severity = Severity::advice,
+         .message = "an asynchronous copy shares a page with other data, and a debugger keeps ascsim from "
+                    "watching that page",
+         .fix = "run once without the debugger, to see whether the host uses the copy's bytes too early"});
+  }
+  return own;
 }
-
-void set_stepping(void* context, bool on) {
-  constexpr greg_t kTrapFlag = 0x100;
-  registers(context)[REG_EFL] = (registers(context)[REG_EFL] & ~kTrapFlag) | (on ? kTrapFlag : 0);
-}
-
-/// A debugger would stop a correct program at each such access.
-bool can_step() {
-  static const bool is_traced = [] {
-    std::ifstream status("/proc/self/status");
-    std::string word;
-    while (status >> word && word != "TracerPid:") {
-    }
-    return status >> word && word != "0";
-  }();
-  return !is_traced;
-}
-#else
-Mode mode_of_fault(void* /*context*/) { return Mode::write; }
-void set_stepping(void* /*context*/, bool /*on*/) {}
-bool can_step() { return false; }
-#endif
 
 /// The pages that are open for this thread's next instruction. A gather can reach one for each lane.
 thread_local boost::container::static_vector<std::uintptr_t, 32> stepping_through;
@@ -116,10 +106,7 @@ void PinnedMemory::close_what_is_in_use(Range bytes) {
   const Range allocation = *find(reinterpret_cast<void*>(bytes.begin));
   for (const auto& [mode, access] : {std::pair(Mode::read, PROT_READ), {Mode::write, PROT_NONE}}) {
     for (const Range part : checker()->host().in_use(pages_around(bytes), mode)) {
-      const Range whole{round_up(part.begin, page_bytes()), part.end == allocation.end
-                                                                ? pages_around(part).end
-                                                                : part.end / page_bytes() * page_bytes()};
-      protect(can_step() ? pages_around(part) : whole, access);
+      protect(pages_to_close(part, allocation), access);
       closed_.insert(allocation.begin);
       any_closed_ = true;
     }
@@ -142,18 +129,18 @@ std::optional<Range> PinnedMemory::closed_around(std::uintptr_t address) const {
 }
 
 bool PinnedMemory::let_through(const void* address, void* context) {
-  if (!any_closed_ || !can_step()) return false;
+  if (!any_closed_ || under_debugger()) return false;
+  if (!stepping_through.empty()) end_step(context);  // it has faulted again, on another page
   const Lock lock;
   const auto at = reinterpret_cast<std::uintptr_t>(address);
   check::HostOrder& host = checker()->host();
   const Range byte{at, at + 1};
   if (!lock.outermost() || !instance().closed_around(at) || !host.in_use(byte, Mode::write).empty() ||
-      (mode_of_fault(context) == Mode::write && !host.in_use(byte, Mode::read).empty()))
+      (fault_is_write(context) && !host.in_use(byte, Mode::read).empty()) || !begin_step(context))
     return false;
   const Range page = pages_around(byte);
   if (std::ranges::count(stepping_through, page.begin) == 0) stepping_through.push_back(page.begin);
   protect(page, PROT_READ | PROT_WRITE);
-  set_stepping(context, true);
   return true;
 }
 
@@ -163,7 +150,7 @@ bool PinnedMemory::close_behind(void* context) {
   for (const std::uintptr_t page : std::exchange(stepping_through, {})) {
     if (instance().closed_around(page)) instance().close_what_is_in_use({page, page + 1});
   }
-  set_stepping(context, false);
+  end_step(context);
   return true;
 }
 

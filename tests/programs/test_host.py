@@ -65,6 +65,11 @@ int main(int argc, char** argv) {
     *pinned = 1;  // OVERWRITE
   }
   if (mode == "dereference") printf("%d\\n", *y);  // DEREFERENCE
+  if (mode == "late") {
+    aclrtMalloc((void**)&y, 64 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+    for (int i = 0; i < 100; ++i) aclrtMemcpy(y + i, sizeof *y, pinned, sizeof *y, ACL_MEMCPY_HOST_TO_DEVICE);
+    printf("%d\\n", y[7]);  // LATE
+  }
   if (mode == "write") write(2, y, 1);  // WRITE
   if (mode == "ofstream") std::ofstream("y.bin").write((char*)y, 1 << 16);  // OFSTREAM
   if (mode == "huge") aclrtMalloc((void**)&y, 8ULL << 30, ACL_MEM_MALLOC_HUGE_FIRST);
@@ -117,6 +122,7 @@ def host(module_ascsim):
         ("early", "race", "// EARLY"),
         ("overwrite", "race", "// OVERWRITE"),
         ("dereference", "host-misuse", "// DEREFERENCE"),
+        ("late", "host-misuse", "// LATE"),
         ("write", "host-misuse", "// WRITE"),
         ("ofstream", "host-misuse", "// OFSTREAM"),
     ],
@@ -128,7 +134,9 @@ def test_memory_that_the_other_side_owns_is_an_error_at_its_line(host, mode, kin
     assert set(result.stdout.split()) == {"64"}
 
 
-@pytest.mark.parametrize(("mode", "kinds"), [("dereference", ["host-misuse"]), ("threads", [])])
+@pytest.mark.parametrize(
+    ("mode", "kinds"), [("dereference", ["host-misuse"]), ("late", ["host-misuse"]), ("threads", [])]
+)
 def test_device_memory_is_closed_without_protection_keys_too(host, mode, kinds):
     assert host.execute("./host", mode, "no-keys", status=None).kinds == kinds
 

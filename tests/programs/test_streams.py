@@ -1,6 +1,5 @@
 """Launches on ACL streams."""
 
-import platform
 
 import pytest
 
@@ -92,7 +91,6 @@ int main(int argc, char**) {
 """
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 lets a program step through an access")
 def test_early_use_is_seen_on_a_page_that_a_copy_shares_with_the_host(ascsim):
     ascsim.write("k.asc", PARTS)
     result = ascsim("run", "k.asc")
@@ -104,3 +102,11 @@ def test_early_use_is_seen_on_a_page_that_a_copy_shares_with_the_host(ascsim):
     assert {result.lines(each)[0] for each in result.findings} == {
         ascsim.line_of("k.asc", text) for text in ("// source", "// destination")
     }
+
+
+def test_a_debugger_does_not_stop_on_a_shared_page_and_the_report_says_what_was_not_watched(ascsim):
+    ascsim.write("k.asc", PARTS)
+    ascsim("cc", "k.asc", "-o", "k")
+    result = ascsim.execute("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "run", "./k")
+    assert "exited normally" in result.stdout
+    assert result.kinds == ["limit"]
