@@ -149,6 +149,20 @@ Index parameter_end(const Source& source, Index at, Index close) {
   return std::min(at, close);
 }
 
+Index expression_end(const Source& source, Index at) {
+  int unanswered = 0;  // the `?` of conditionals within it
+  while (at < source.size() && !source.closes(at) && !source.is(at, ";")) {
+    if (source.is(at, "?")) ++unanswered;
+    if ((source.is(at, ":") && unanswered-- == 0) || (source.is(at, ",") && unanswered == 0)) break;
+    const Index after = source.is(at, "<") ? after_angles(source, at) : at;
+    const bool is_template = after != at && source.is(after - 1, ">") && !source.is_word(after) &&
+                             source[after].kind != Token::Kind::literal &&
+                             !holds(source, at, after, {"?", ":"});
+    at = is_template ? after : source.skip(at);
+  }
+  return at;
+}
+
 Index after_angles(const Source& source, Index at) {
   for (int depth = 0; at < source.size() && !source.is(at, ";") && !source.closes(at); at = source.skip(at)) {
     if (source.is(at, "<")) ++depth;

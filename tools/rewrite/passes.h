@@ -76,6 +76,10 @@ bool opens_config(const Source& source, Index at);
 /// Turns `kernel<<<config>>>(arguments)` into `(LaunchConfig(config), kernel(arguments))`.
 void rewrite_launches(Source& source);
 
+/// Checks the counts and strides that these functions, which lie in no other, cut to 8 or 16 bits.
+void check_narrowing(Source& source, const std::vector<Declaration>& declarations,
+                     const DeviceFunctions& outermost);
+
 struct MarkedHelpers {
   bool calls_library =
       false;  // they or the device functions use the standard library's algorithms or containers

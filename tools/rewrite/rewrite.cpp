@@ -8,6 +8,21 @@
 #include "tools/rewrite/passes.h"
 
 namespace ascsim::rewrite {
+namespace {
+
+/// Those that lie in no other, and are not constexpr.
+DeviceFunctions outermost_of(const Source& source, const DeviceFunctions& functions) {
+  DeviceFunctions outermost;
+  Index done = 0;
+  for (const DeviceFunction& function : functions) {
+    if (function.body < done || is_constant(source, function.start, function.body)) continue;
+    outermost.push_back(function);
+    done = source[function.body].partner;
+  }
+  return outermost;
+}
+
+}  // namespace
 
 void reject_ai_cpu_code(const Source& source) {
   for (Index at = 0; at < source.size(); ++at) {
@@ -53,14 +68,11 @@ Result rewrite(std::string_view preprocessed, const Options& options) {
   make_member_traits_dependent(source);
   rewrite_launches(source);
   const std::vector<Declaration> declarations = outline(source, 0, source.size());
+  const DeviceFunctions outermost = outermost_of(source, functions);
+  check_narrowing(source, declarations, outermost);
   PointerTracer tracer(source, declarations);
   MarkedHelpers helpers = mark_helpers(source, declarations, functions, tracer, options);
-  Index done = 0;
-  for (const DeviceFunction& function : functions) {
-    if (function.body < done || is_constant(source, function.start, function.body)) continue;
-    tracer.trace(function.parameters, function.body, false);
-    done = source[function.body].partner;
-  }
+  for (const DeviceFunction& function : outermost) tracer.trace(function.parameters, function.body, false);
   result.text = source.str();
   result.files = source.files();
   result.calls_library = helpers.calls_library;

@@ -7,6 +7,7 @@
 #include <typeinfo>
 
 #include "ascsim/helpers.h"
+#include "ascsim/narrowing.h"
 #include "ascsim/kernel_type.h"
 #include "ascsim/runtime.h"
 #include "ascsim/simt/dim3.h"
