@@ -209,6 +209,7 @@ void ProgramRun::follow_pointers(const LaunchInfo& launch, const std::function<v
   const auto fatal = std::ranges::find_if(findings.all(), &Finding::fatal);
   const bool was_stopped = fatal != findings.all().end();
   if (was_stopped && fatal->kind == Kind::limit) return;
+  log().debug("replaying {} to follow its pointers", launch.kernel);
   std::vector<Finding> found{Retrace::unfollowed(doubt, "the launch could not be replayed")};
   if (simulation_.audit().can_undo()) {
     found = second_look(simulation_, took, [&] {

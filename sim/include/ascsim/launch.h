@@ -7,8 +7,8 @@
 #include <typeinfo>
 
 #include "ascsim/helpers.h"
-#include "ascsim/narrowing.h"
 #include "ascsim/kernel_type.h"
+#include "ascsim/narrowing.h"
 #include "ascsim/runtime.h"
 #include "ascsim/simt/dim3.h"
 #include "models/isa/dtype.h"
