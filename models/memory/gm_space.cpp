@@ -33,14 +33,11 @@ int protection_key() {
   return key;
 }
 
-/// Protecting takes time for each page, and moving only for each page table. So a large allocation is closed
-/// by moving it to the next copy of the offsets, unless a debugger may want to show it.
-bool is_closed_by_moving(const GmSpace::Allocation& allocation) {
-  return allocation.offsets.size() >= 4 * kGap && protection_key() < 0 && !under_debugger();
-}
-
+/// Without a key, an allocation is closed by moving it to the next copy of the offsets. That is quicker than
+/// protecting each page, and copies can use it there. But a debugger could not show it.
 std::uint8_t* mapping_of(const GmSpace::Allocation& allocation) {
-  return allocation.address + (!allocation.exposed && is_closed_by_moving(allocation) ? GmSpace::kBytes : 0);
+  const bool has_moved = !allocation.exposed && protection_key() < 0 && !under_debugger();
+  return allocation.address + (has_moved ? GmSpace::kBytes : 0);
 }
 
 /// They share the process's addresses. Never destroyed, since the user's static objects may free GM.
@@ -222,6 +219,11 @@ void GmSpace::open(const Allocation& allocation) {
   Allocation& own = allocations_.at(allocation.offsets.begin);
   if (key_ < 0) guard(own, false);
   if (!std::exchange(own.open, true)) opened_.push_back(own.offsets.begin);
+}
+
+std::uint8_t* GmSpace::open_for_copy(const Allocation& allocation) {
+  if (mapping_of(allocation) == allocation.address) open(allocation);
+  return mapping_of(allocation);
 }
 
 void GmSpace::expose(const Allocation& allocation) {

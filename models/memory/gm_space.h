@@ -85,6 +85,8 @@ class GmSpace {
   std::uint8_t* copy_of(const void* constants, std::uint64_t bytes);
 
   void open(const Allocation& allocation);
+  /// Returns where its bytes are for now, which need not be its address.
+  std::uint8_t* open_for_copy(const Allocation& allocation);
   /// Lets every thread touch it, until the next `close_all`.
   void expose(const Allocation& allocation);
   /// From here on, host code that touches a device's memory faults.

@@ -108,7 +108,8 @@ struct Rows {
 class End {
  public:
   End(const char* argument, const void* pointer, const Rows& rows, std::size_t pitch)
-      : bytes_{reinterpret_cast<std::uintptr_t>(pointer), rows.width, rows.height, pitch} {
+      : bytes_{reinterpret_cast<std::uintptr_t>(pointer), rows.width, rows.height, pitch},
+        data_(static_cast<std::uint8_t*>(const_cast<void*>(pointer))) {
     require_room(argument, pointer, rows.span(pitch));
     bytes_ = bytes_.simplified();
     pinned_ = PinnedMemory::instance().find(pointer).has_value();
@@ -116,7 +117,7 @@ class End {
     if (!GmSpace::contains(pointer)) return;
     bytes_.offset = GmSpace::offset_of(pointer);
     allocation_ = GmSpace::current().allocation_at(pointer);
-    GmSpace::current().open(*allocation_);
+    data_ = GmSpace::current().open_for_copy(*allocation_) + (data_ - allocation_->address);
   }
   ~End() {
     if (pinned_) PinnedMemory::instance().close_what_is_in_use(bytes_.hull());
@@ -131,6 +132,7 @@ class End {
   }
   bool pageable() const { return !on_device() && !pinned_; }
   int device() const { return on_device() ? allocation_->device : GmSpace::kShared; }
+  std::uint8_t* data() const { return data_; }
   const Region& bytes() const { return bytes_; }
 
   /// By a task on `lane`, or else by the host itself.
@@ -155,6 +157,7 @@ class End {
 
  private:
   Region bytes_;
+  std::uint8_t* data_;
   const GmSpace::Allocation* allocation_ = nullptr;
   bool pinned_ = false;
 };
@@ -171,10 +174,8 @@ struct Copy {
     from.check(api, Mode::read, lane);
     to.check(api, Mode::write, lane);
     if (!lane) from.check_reach(api, to.device());
-    for (std::size_t row = 0; row < rows.height; ++row) {
-      std::memmove(static_cast<char*>(dst) + row * rows.dst_pitch,
-                   static_cast<const char*>(src) + row * rows.src_pitch, rows.width);
-    }
+    for (std::size_t row = 0; row < rows.height; ++row)
+      std::memmove(to.data() + row * rows.dst_pitch, from.data() + row * rows.src_pitch, rows.width);
     to.leave_l2();
     if (checker() == nullptr || !to.on_device()) return;
     if (!from.on_device()) {
@@ -245,7 +246,7 @@ aclError fill(const char* api, void* pointer, std::size_t limit, int value, std:
     start(api, stream, false, [=](std::optional<Lane> lane) {
       const End to("devPtr", pointer, {count}, count);
       to.check(api, Mode::write, lane);
-      std::memset(pointer, value, count);
+      std::memset(to.data(), value, count);
       to.leave_l2();
       if (checker() != nullptr && to.on_device()) checker()->allocations().write(to.bytes());
     });
