@@ -33,10 +33,11 @@ int protection_key() {
   return key;
 }
 
-/// Without a key, an allocation is closed by moving it to the next copy of the offsets. That is quicker than
-/// protecting each page, and copies can use it there. But a debugger could not show it.
+/// Without a key, a large allocation is closed by moving it to the next copy of the offsets. That is quicker
+/// than protecting each page, and copies can use it there. But a debugger could not show it.
 std::uint8_t* mapping_of(const GmSpace::Allocation& allocation) {
-  const bool has_moved = !allocation.exposed && protection_key() < 0 && !under_debugger();
+  const bool has_moved = !allocation.exposed && allocation.offsets.size() > 2 * kGap &&
+                         protection_key() < 0 && !under_debugger();
   return allocation.address + (has_moved ? GmSpace::kBytes : 0);
 }
 
