@@ -14,6 +14,10 @@ struct Own {
   __aicore__ void Run(const LocalTensor<float>& x) { Abs(x, x, 64, this->repeat, {1, 1, 8, 8}); }  // warning
 };
 
+__aicore__ void Pass(const LocalTensor<float>& x, const uint8_t rounds) {
+  Abs(x, x, 64, rounds, {1, 1, 8, 8});  // warning
+}
+
 template <class Params>
 __aicore__ void Count(Params* params, int count) {
   params->blockCount = count;  // error
@@ -46,6 +50,7 @@ __global__ __vector__ void kernel(__gm__ float* gm, int more, int data) {
   Abs(x, x, 64, times, strides);  // warning
   own.repeat = one;
   own.Run(x);
+  Pass(x, one * 2);
   PipeBarrier<PIPE_ALL>();
   DataCopy(global, x, {1, (uint16_t)one, 0, 0});  // warning
 

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "tools/rewrite/passes.h"
 #include "tools/rewrite/pointer_expression.h"
@@ -28,6 +30,7 @@ class Narrowing {
     for (const Declaration& declaration : declarations) {
       own_.insert(declaration.owner);
       if (declaration.name != kNone) own_.insert(source[declaration.name].text);
+      if (declaration.name != kNone && declaration.body != kNone) learn_parameters(declaration);
     }
     for (const Declaration& declaration : declarations) {
       for (Index at = declaration.begin; at < declaration.end; ++at) learn(at);
@@ -42,14 +45,11 @@ class Narrowing {
     }
   }
 
-  void wrap_assignments(Index body) {
+  void wrap_stores(Index body) {
     for (Index at = body; at < source_[body].partner; ++at) {
+      if (source_.is(at, "(")) store_arguments(at);
       if (!used_.contains(source_[at].text) || !is_assignment(source_, at + 1) || is_field(at)) continue;
-      const Span value = right_side(at + 1);
-      const std::optional<Cast> cast = cast_in(value);
-      const std::string type = cast ? cast->type : is_deduced(at) ? "" : type_of(at);
-      if (!type.empty() && !source_.is(value.first, "{"))
-        wrap(cast ? cast->operand : value, fmt::format("stored<{}>(\"{}\", ", type, source_[at].text));
+      store(right_side(at + 1), is_deduced(at) ? "" : type_of(at), source_[at].text);
     }
   }
 
@@ -58,6 +58,8 @@ class Narrowing {
     std::string type;
     Span operand;
   };
+
+  using Parameters = std::map<unsigned, Index>;  // the names of the narrow ones, by position
 
   bool is_params_type(Index at) const {
     return source_.is_word(at) && source_[at].text.find("Params") != std::string_view::npos &&
@@ -77,6 +79,23 @@ class Narrowing {
     } else if (source_.is(at, "auto") && source_.is(at + 2, "=") && cast_in(right_side(at + 2))) {
       variables_.insert(source_[at + 1].text);
     }
+  }
+
+  /// Of overloads, only what they have in common is kept.
+  void learn_parameters(const Declaration& function) {
+    Parameters narrow;
+    const Index close = source_[function.parameters].partner;
+    unsigned position = 0;
+    for (Index at = function.parameters + 1; at < close;
+         at = parameter_end(source_, at, close) + 1, ++position) {
+      const Index type = at + (source_.is(at, "const") ? 1 : 0);
+      if (is_narrow_type(source_[type].text) && source_.is_word(type + 1)) narrow[position] = type + 1;
+    }
+    Parameters& known = functions_.emplace(source_[function.name].text, narrow).first->second;
+    std::erase_if(known, [&](const auto& each) {
+      return !narrow.contains(each.first) ||
+             !source_.is(narrow[each.first] - 1, source_[each.second - 1].text);
+    });
   }
 
   /// Whether the word names a field of one of the API's parameter structs.
@@ -138,6 +157,29 @@ class Narrowing {
   void wrap(Span span, std::string_view call) {
     source_.insert_after(span.first - 1, fmt::format(" ::ascsim::narrowing::{}", call));
     source_.insert_before(span.last + 1, ")");
+  }
+
+  /// `type` is empty if only a cast can tell it.
+  void store(Span value, std::string type, std::string_view name) {
+    if (const std::optional<Cast> cast = cast_in(value))
+      std::tie(type, value) = std::tie(cast->type, cast->operand);
+    if (!type.empty() && !source_.is(value.first, "{"))
+      wrap(value, fmt::format("stored<{}>(\"{}\", ", type, name));
+  }
+
+  void store_arguments(Index open) {
+    const auto callee = functions_.find(source_[name_before(open)].text);
+    if (callee == functions_.end() || callee->second.empty()) return;
+    unsigned position = 0;
+    for (Index at = open + 1; at < source_[open].partner; at = expression_end(source_, at) + 1, ++position) {
+      const auto parameter = callee->second.find(position);
+      const Span value{at, expression_end(source_, at) - 1};
+      if (parameter == callee->second.end() || !used_.contains(source_[parameter->second].text)) continue;
+      const bool is_declaration = source_.is_word(at) && source_.is_word(at + 1);
+      const bool is_narrow_already = value.first == value.last && variables_.contains(source_[at].text);
+      if (is_declaration || is_narrow_already || source_.is(value.last, ".")) continue;
+      store(value, fmt::format("::{}", source_[parameter->second - 1].text), source_[parameter->second].text);
+    }
   }
 
   /// A count or a stride, which `what` names.
@@ -209,7 +251,8 @@ class Narrowing {
   std::set<std::string_view> own_;        // functions and classes
   std::set<std::string_view> structs_;    // variables of the API's parameter types
   std::set<std::string_view> variables_;  // of narrow types
-  std::set<std::string_view> used_;       // those that reach the API
+  std::map<std::string_view, Parameters> functions_;
+  std::set<std::string_view> used_;  // those that reach the API
 };
 
 }  // namespace
@@ -218,7 +261,7 @@ void check_narrowing(Source& source, const std::vector<Declaration>& declaration
                      const DeviceFunctions& outermost) {
   Narrowing narrowing(source, declarations);
   for (const DeviceFunction& function : outermost) narrowing.wrap_uses(function.body);
-  for (const DeviceFunction& function : outermost) narrowing.wrap_assignments(function.body);
+  for (const DeviceFunction& function : outermost) narrowing.wrap_stores(function.body);
 }
 
 }  // namespace ascsim::rewrite
