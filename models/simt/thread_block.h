@@ -33,7 +33,8 @@ class ThreadBlock final : public isa::Issuer {
   // What the running thread asks for. `frame` is that of the function which its own code called.
   /// Just before it touches the bytes. With `aligned`, the compiler takes them to lie on a multiple of their
   /// size. False if they are neither in UB nor in GM.
-  bool touch(const void* address, std::uint32_t bytes, Use use, bool aligned, const void* frame);
+  bool touch(const void* address, std::uint32_t bytes, Use use, bool aligned, const void* frame,
+             bool by_tensor = false);
   void note_atomic(bool changed);
   void drop_result() { drops_result_ = true; }
   void check_bound(std::uint64_t threads);
@@ -128,7 +129,6 @@ class ThreadBlock final : public isa::Issuer {
   std::uint64_t polls_ = 0;  // in this slice
   std::uint64_t clock_ = 0;
   bool failed_ = false;
-  bool by_tensor_ = false;  // the access that `touch` is about to get
   bool drops_result_ = false;
   bool bound_reported_ = false;
   std::vector<Window> windows_;

@@ -98,12 +98,12 @@ void ThreadBlock::note_atomic(bool changed) {
   context_.observer.on_thread_access(place_, access);
 }
 
-bool ThreadBlock::touch(const void* address, std::uint32_t bytes, Use use, bool aligned, const void* frame) {
+bool ThreadBlock::touch(const void* address, std::uint32_t bytes, Use use, bool aligned, const void* frame,
+                        bool by_tensor) {
   const auto at = reinterpret_cast<std::uintptr_t>(address);
   if (at < isa::kUbWindow || at >= isa::kWindowsEnd) return false;
   __builtin_prefetch(address);
   const bool drops_result = use >= Use::atomic && std::exchange(drops_result_, false);
-  const bool by_tensor = std::exchange(by_tensor_, false);
   const Site site = site_of_frame(frame);
   count_step();
   if (use == Use::fresh_read || use >= Use::atomic) note_poll(at, site);
@@ -141,12 +141,12 @@ void ThreadBlock::access(const isa::ScalarAccess& access) {
     if (allocation == nullptr || !allocation->with_padding().covers(access.bytes)) return;
     address = allocation->at(access.bytes.begin);
   }
-  by_tensor_ = access.space == Space::ub;
   const bool fresh = access.path == isa::ScalarPath::uncached;
   const Use use = access.mode == Mode::atomic ? Use::atomic
                   : access.mode == Mode::read ? (fresh ? Use::fresh_read : Use::read)
                                               : (fresh ? Use::fresh_write : Use::write);
-  touch(address, static_cast<std::uint32_t>(access.bytes.size()), use, false, __builtin_frame_address(0));
+  touch(address, static_cast<std::uint32_t>(access.bytes.size()), use, false, __builtin_frame_address(0),
+        access.space == Space::ub);
 }
 
 /// A block is taken to bring no more than its share of an allocation through L2, or from GM if that is cold.

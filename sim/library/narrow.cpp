@@ -73,13 +73,13 @@ void note_store(const char* name, std::int64_t value, std::int64_t kept) {
   Losses& losses = isa::block_local<Losses>();
   if (value != kept) {
     losses[name] = {value, kept, current_site()};
-  } else if (!losses.empty()) {
+  } else {
     losses.erase(name);
   }
 }
 
 void check_load(const char* name, std::int64_t value) {
-  if (!isa::in_kernel() || isa::block_local<Losses>().empty()) return;
+  if (!isa::in_kernel()) return;
   const Losses& losses = isa::block_local<Losses>();
   const auto loss = losses.find(name);
   if (loss == losses.end() || loss->second.kept != value) return;

@@ -77,10 +77,10 @@ class ProgramRun {
 
   void add_observers();
   void remove_observers();
-  /// For the launch that has just ended.
   /// `doubt` is an access of the launch, which has just ended, whose pointer has no known buffer.
   void follow_pointers(const LaunchInfo& launch, const std::function<void()>& kernel,
                        std::chrono::duration<double> took, Site doubt);
+  /// For the launch that has just ended.
   void explain_non_finite(const LaunchInfo& launch, const std::function<void()>& kernel,
                           std::chrono::duration<double> took);
   void add_answers();

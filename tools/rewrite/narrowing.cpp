@@ -130,6 +130,14 @@ class Narrowing {
 
   Span right_side(Index equals) const { return {equals + 1, expression_end(source_, equals + 1) - 1}; }
 
+  /// Of the list that opens there.
+  std::vector<Span> elements_of(Index open) const {
+    std::vector<Span> elements;
+    for (Index at = open + 1; at < source_[open].partner; at = elements.back().last + 2)
+      elements.push_back({at, expression_end(source_, at) - 1});
+    return elements;
+  }
+
   bool is_postfix(Span span) const {
     Index at = span.first;
     while (at <= span.last && ((source_.is_word(at) && !source_.is_word(at + 1)) || source_.opens(at) ||
@@ -168,17 +176,16 @@ class Narrowing {
   }
 
   void store_arguments(Index open) {
-    const auto callee = functions_.find(source_[name_before(open)].text);
+    const auto callee = functions_.find(source_[word_before(source_, open)].text);
     if (callee == functions_.end() || callee->second.empty()) return;
-    unsigned position = 0;
-    for (Index at = open + 1; at < source_[open].partner; at = expression_end(source_, at) + 1, ++position) {
-      const auto parameter = callee->second.find(position);
-      const Span value{at, expression_end(source_, at) - 1};
-      if (parameter == callee->second.end() || !used_.contains(source_[parameter->second].text)) continue;
-      const bool is_declaration = source_.is_word(at) && source_.is_word(at + 1);
-      const bool is_narrow_already = value.first == value.last && variables_.contains(source_[at].text);
-      if (is_declaration || is_narrow_already || source_.is(value.last, ".")) continue;
-      store(value, fmt::format("::{}", source_[parameter->second - 1].text), source_[parameter->second].text);
+    const std::vector<Span> arguments = elements_of(open);
+    for (const auto& [position, name] : callee->second) {
+      if (position >= arguments.size() || !used_.contains(source_[name].text)) continue;
+      const auto [first, last] = arguments[position];
+      const bool is_declaration = source_.is_word(first) && source_.is_word(first + 1);
+      const bool is_narrow_already = first == last && variables_.contains(source_[first].text);
+      if (is_declaration || is_narrow_already || source_.is(last, ".")) continue;
+      store({first, last}, fmt::format("::{}", source_[name - 1].text), source_[name].text);
     }
   }
 
@@ -209,14 +216,8 @@ class Narrowing {
     use(value, name);
   }
 
-  /// The name before the bracket, passing over template arguments.
-  Index name_before(Index open) const {
-    const Index name = source_.is(open - 1, ">") ? source_.template_open(open - 1) - 1 : open - 1;
-    return source_.is_word(name) ? name : kNone;
-  }
-
   bool calls_api(Index open) const {
-    const Index callee = source_.is(open, "(") ? name_before(open) : kNone;
+    const Index callee = source_.is(open, "(") ? word_before(source_, open) : kNone;
     const std::string_view name = source_[callee].text;
     if (callee == kNone || own_.contains(name) || is_one_of(source_[callee - 1].text, {".", "->"}) ||
         is_one_of(name, {"asc_vf_call", "VF_CALL"}) || source_[open + 1].kind == Token::Kind::literal)
@@ -228,19 +229,19 @@ class Narrowing {
 
   /// `is_argument` is for braces that an API call takes as a struct.
   void list(Index open, bool is_argument = false) {
-    const Index name = name_before(source_.is(open - 1, "=") ? open - 1 : open);
+    const Index name = word_before(source_, source_.is(open - 1, "=") ? open - 1 : open);
     const bool is_struct = is_argument || is_params_type(name) ||
                            (structs_.contains(source_[name].text) &&
-                            (source_.is(open, "{") || is_params_type(name_before(name))));
+                            (source_.is(open, "{") || is_params_type(word_before(source_, name))));
     if (source_.is(open - 1, "=") && !source_.is(open, "{")) return;
     if ((!is_struct && !calls_api(open)) || holds(source_, open, source_[open].partner, {";"})) return;
-    unsigned position = 0;
-    for (Index at = open + 1; at < source_[open].partner; at = expression_end(source_, at) + 1, ++position) {
-      const Span element{at, expression_end(source_, at) - 1};
+    const std::vector<Span> elements = elements_of(open);
+    for (std::size_t position = 0; position < elements.size(); ++position) {
+      const Span element = elements[position];
       // The last of four in a struct with a flag first is a padding's value.
       if (position == 3 && is_one_of(source_[open + 1].text, {"true", "false"})) continue;
-      if (source_.is(at, "{") && !is_struct) {
-        list(at, true);
+      if (source_.is(element.first, "{") && !is_struct) {
+        list(element.first, true);
       } else if (is_struct || position >= kFirstCount) {
         use(element, fmt::format("{} {}", is_struct ? "field" : "argument", position + 1));
       }

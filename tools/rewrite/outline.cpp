@@ -22,17 +22,13 @@ class Outliner {
   std::vector<Declaration> found;
 
  private:
-  /// The word before `at`, passing over template arguments.
-  Index word_before(Index at) const {
-    const Index before = source_.is(at - 1, ">") ? source_.template_open(at - 1) - 1 : at - 1;
-    return source_.is_word(before) ? before : kNone;
-  }
-
   void name_function(Declaration& function, Index first) const {
     if (source_.is(first - 1, "~")) --first;
-    if (const Index owner = source_.is(first - 1, "::") ? word_before(first - 1) : kNone; owner != kNone)
+    if (const Index owner = source_.is(first - 1, "::") ? word_before(source_, first - 1) : kNone;
+        owner != kNone)
       function.owner = source_[owner].text;
-    while (source_.is(first - 1, "::") && word_before(first - 1) != kNone) first = word_before(first - 1);
+    while (source_.is(first - 1, "::") && word_before(source_, first - 1) != kNone)
+      first = word_before(source_, first - 1);
     function.qualified_name = first;
   }
 
@@ -83,7 +79,7 @@ class Outliner {
         made.parameters = at;
       } else if (in_head && text == "(" && !takes_parentheses(source_[at - 1].text)) {
         made.parameters = at;
-        made.name = word_before(at);
+        made.name = word_before(source_, at);
         made.qualified_name = made.begin;
         if (made.name != kNone) name_function(made, made.name);
       }
@@ -96,7 +92,7 @@ class Outliner {
         return source_[at].partner;
       }
       if (made.parameters == kNone && key != kNone) return class_body(made, key, at);
-      if (made.parameters == kNone || (in_initialisers && word_before(at) != kNone)) continue;
+      if (made.parameters == kNone || (in_initialisers && word_before(source_, at) != kNone)) continue;
       if (source_.opens(made.parameters)) made.body = at;
       at = source_[at].partner;
       break;
@@ -147,6 +143,11 @@ Index parameter_end(const Source& source, Index at, Index close) {
   while (at < close && !source.is(at, ","))
     at = source.is(at, "<") ? after_angles(source, at) : source.skip(at);
   return std::min(at, close);
+}
+
+Index word_before(const Source& source, Index at) {
+  const Index before = source.is(at - 1, ">") ? source.template_open(at - 1) - 1 : at - 1;
+  return source.is_word(before) ? before : kNone;
 }
 
 Index expression_end(const Source& source, Index at) {

@@ -40,6 +40,9 @@ inline bool is_constant(const Source& source, Index begin, Index end) {
 }
 /// The `,` after the parameter that starts at `at`, or `close`.
 Index parameter_end(const Source& source, Index at, Index close);
+/// The word before `at`, passing over template arguments; kNone if something else stands there.
+Index word_before(const Source& source, Index at);
+
 /// The `,`, `;`, `:` or closing bracket after the expression that starts at `at`.
 Index expression_end(const Source& source, Index at);
 

@@ -428,8 +428,7 @@ PointerTracer::PointerTracer(Source& source, const std::vector<Declaration>& dec
 }
 
 void PointerTracer::trace(Index parameters, Index body, bool is_helper) {
-  const Index name =
-      source_.is(parameters - 1, ">") ? source_.template_open(parameters - 1) - 1 : parameters - 1;
+  const Index name = word_before(source_, parameters);
   Body(*this, is_helper).run(source_[name].text, parameters, body, nullptr, false);
 }
 
