@@ -32,7 +32,7 @@ const isa::Definition& kTransData =
 
 const Constraint& kPadWidth =
     constrain({.calls = "Pad",
-               .rule = "The padded row is no longer than the original one rounded up to 32 bytes",
+               .rule = "The padded row is at most as long as the original one rounded up to 32 bytes",
                .breach = Breach::stop});
 const Constraint& kPadRightOnly =
     constrain({.calls = "Pad",
