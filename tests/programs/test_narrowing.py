@@ -42,6 +42,7 @@ __global__ __vector__ void kernel(__gm__ float* gm, int more, int data) {
   DataCopyParams braces{1, static_cast<uint16_t>(one * 8), 0, 0};  // warning
   const DataCopyParams equals = {uint16_t(one), 1, 0, 0};  // warning
   Abs(x, x, 64, static_cast<std::uint8_t>(one), {1, 1, 8, 8});  // warning
+  Abs(x, x, (uint16_t)(64 + more));  // warning
   uint8_t repeats = 2 + more;
   Abs(x, x, 64, repeats, strides);  // warning
   repeats = 2;

@@ -14,9 +14,11 @@
 namespace ascsim::rewrite {
 namespace {
 
-/// A call's scalar operand, which may be cut on purpose, comes before this argument, and its counts from it
-/// on.
-constexpr unsigned kFirstCount = 3;
+/// A call's scalar operand may be cut on purpose. It is among the first three arguments, and is the last of
+/// three only in an atomic.
+bool is_count(std::string_view callee, std::size_t position, std::size_t arguments) {
+  return position >= 3 || (position == 2 && arguments == 3 && callee.find("tomic") == std::string_view::npos);
+}
 
 bool is_narrow_type(std::string_view word) { return is_one_of(word, {"uint8_t", "uint16_t", "int16_t"}); }
 
@@ -242,7 +244,7 @@ class Narrowing {
       if (position == 3 && is_one_of(source_[open + 1].text, {"true", "false"})) continue;
       if (source_.is(element.first, "{") && !is_struct) {
         list(element.first, true);
-      } else if (is_struct || position >= kFirstCount) {
+      } else if (is_struct || is_count(source_[name].text, position, elements.size())) {
         use(element, fmt::format("{} {}", is_struct ? "field" : "argument", position + 1));
       }
     }
