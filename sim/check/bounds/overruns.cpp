@@ -85,7 +85,17 @@ void Overruns::doubt(Place place, Site site) {
 
 std::optional<Range> Overruns::run_out(Place place, Site site, std::uint32_t operand, Range bytes) {
   Run& run = cores_[place.core].runs[{site, operand}];
-  if (std::exchange(run.end, bytes.end) != bytes.begin) run.home = buffers_.around(place, bytes.begin);
+  const Range last = std::exchange(run.last, bytes);
+  const std::uint64_t stride = bytes.begin - last.begin;
+  if (last.end != bytes.begin && std::ranges::count(run.strides, stride) == 0) {
+    const Range home = buffers_.around(place, bytes.begin);
+    if (home == run.home && home.size() != 0) {
+      run.strides.push_back(stride);
+    } else {
+      run.strides.clear();
+    }
+    run.home = home;
+  }
   return run.home.size() != 0 && !run.home.covers(bytes) ? std::optional(run.home) : std::nullopt;
 }
 

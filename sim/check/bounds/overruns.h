@@ -1,6 +1,7 @@
 // Raw and `Reg::` accesses that leave their buffer in UB.
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <deque>
 #include <map>
 #include <memory>
@@ -61,9 +62,11 @@ class Overruns {
     Range home;
   };
 
-  /// Accesses of one operand in the source, each of which began where the one before had ended.
+  /// Accesses of one operand in the source. Each began where the one before had ended, or after a stride that
+  /// it had just taken within `home`.
   struct Run {
-    std::uint64_t end = UINT64_MAX;
+    Range last{UINT64_MAX, UINT64_MAX};
+    boost::circular_buffer<std::uint64_t> strides{4};
     Range home;
   };
 

@@ -183,6 +183,17 @@ TEST(Overruns, ARunFromAPlainNumberIntoTheNextBufferGetsAWarning) {
   }
 }
 
+TEST(Overruns, AStridedAndGappedRunFromAPlainNumberGetsAWarning) {
+  for (const int rows : {4, 5}) {
+    const std::string found = overruns([&] {
+      const Buffers ub(kLanes, kLanes);
+      auto* const base = reinterpret_cast<float*>(isa::ub_pointer(isa::UbRef::at(4096)));
+      for (int i = 0; i < rows * 3; ++i) touch(base + i / 3 * 16 + i % 3 * 2);
+    });
+    EXPECT_EQ(found.substr(0, 8), rows == 4 ? "" : "warning:") << found;
+  }
+}
+
 TEST(Overruns, ADistanceToAnotherBufferLeadsThere) {
   for (const int index : {kLanes - 1, kLanes}) {
     const std::string found = overruns([&] {
